@@ -1,0 +1,145 @@
+package debuginfo
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/binsize/binsize/internal/interval"
+)
+
+// Line says which source line the addresses from Address up to the next Line's
+// come from. One with Path None starts a stretch that has no line.
+type Line struct {
+	Address    uint64
+	Path, Line int32
+}
+
+// Builder makes units, one after another, in buffers that it reuses.
+//
+// For each function, add its frames, call Inline for each stretch of each
+// inlined call, Code for each contiguous part, and then EndFunction.
+type Builder struct {
+	unit    Unit
+	paths   map[string]int32
+	pending []interval.Span
+	inlines []interval.Span // flattened; ID is the frame
+}
+
+// Path returns the index of a source path.
+func (b *Builder) Path(path string) int32 {
+	if path == "" {
+		return None
+	}
+	id, ok := b.paths[path]
+	if !ok {
+		if b.paths == nil {
+			b.paths = map[string]int32{}
+		}
+		id = int32(len(b.unit.Paths))
+		b.paths[path] = id
+		b.unit.Paths = append(b.unit.Paths, path)
+	}
+	return id
+}
+
+// Function adds a function and returns its index.
+func (b *Builder) Function(f Function) int32 {
+	b.unit.Functions = append(b.unit.Functions, f)
+	return int32(len(b.unit.Functions) - 1)
+}
+
+// Frame adds a frame and returns its index.
+func (b *Builder) Frame(f Frame) int32 {
+	b.unit.Frames = append(b.unit.Frames, f)
+	return int32(len(b.unit.Frames) - 1)
+}
+
+// Outermost adds a frame without a parent and returns its index.
+func (b *Builder) Outermost(function int32) int32 {
+	return b.Frame(Frame{Parent: None, Function: function, CallPath: None})
+}
+
+// Inline says that an inlined call holds the addresses from lo up to hi. Where
+// calls overlap, the frame that was added last is the innermost.
+func (b *Builder) Inline(frame int32, lo, hi uint64) {
+	b.pending = append(b.pending, interval.Span{Lo: lo, Hi: hi, Rank: frame, ID: frame})
+}
+
+// Code adds the body from lo up to hi of the outermost frame, merging the
+// inlined calls and lines in one sweep. The lines are ordered by address and may
+// reach beyond the body; of several at one address, the last holds.
+func (b *Builder) Code(frame int32, lo, hi uint64, lines []Line) {
+	if hi <= lo || hi-lo > math.MaxUint32 {
+		return
+	}
+	if len(b.pending) > 0 {
+		b.inlines = interval.Flatten(b.inlines[:0], b.pending)
+		b.pending = b.pending[:0]
+	}
+	inlines := interval.From(b.inlines, lo)
+	lines = lines[max(0, sort.Search(len(lines), func(i int) bool { return lines[i].Address > lo })-1):]
+
+	runs := b.unit.Runs
+	first := len(runs)
+	run := Run{Path: None}
+	for pos := lo; pos < hi; {
+		end := hi
+		for ; len(lines) > 0 && lines[0].Address <= pos; lines = lines[1:] {
+			run.Path, run.Line = lines[0].Path, lines[0].Line
+		}
+		if len(lines) > 0 {
+			end = min(end, lines[0].Address)
+		}
+		if len(inlines) > 0 && inlines[0].Hi <= pos {
+			inlines = inlines[1:]
+		}
+		run.Frame = frame
+		if len(inlines) > 0 && inlines[0].Lo <= pos {
+			run.Frame, end = inlines[0].ID, min(end, inlines[0].Hi)
+		} else if len(inlines) > 0 {
+			end = min(end, inlines[0].Lo)
+		}
+		// run still has the offset of the one before it, so equal means unchanged.
+		if len(runs) == first || runs[len(runs)-1] != run {
+			run.Offset = uint32(pos - lo)
+			runs = append(runs, run)
+		}
+		pos = end
+	}
+	b.unit.Runs = runs
+	b.unit.Bodies = append(b.unit.Bodies, Body{
+		Address: lo, Size: hi - lo, Frame: frame, FirstRun: int32(first), EndRun: int32(len(runs)),
+	})
+}
+
+// EndFunction forgets the inlined calls.
+func (b *Builder) EndFunction() {
+	b.pending, b.inlines = b.pending[:0], b.inlines[:0]
+}
+
+// Whole adds a body that is all one run, such as a variable or a public symbol,
+// declared at a line of the function's file. It sets the body's frame and runs.
+func (b *Builder) Whole(body Body, f Function, line int32) {
+	body.Frame = b.Outermost(b.Function(f))
+	body.FirstRun = int32(len(b.unit.Runs))
+	body.EndRun = body.FirstRun + 1
+	b.unit.Runs = append(b.unit.Runs, Run{Frame: body.Frame, Path: f.Path, Line: line})
+	b.unit.Bodies = append(b.unit.Bodies, body)
+}
+
+// Finish fills the tables of u from what was added, and starts a new unit.
+func (b *Builder) Finish(u *Unit) *Unit {
+	u.Paths, u.Functions = take(&b.unit.Paths), take(&b.unit.Functions)
+	u.Frames, u.Bodies, u.Runs = take(&b.unit.Frames), take(&b.unit.Bodies), take(&b.unit.Runs)
+	clear(b.paths)
+	b.EndFunction()
+	return u
+}
+
+// take empties a buffer into a slice of just the right size.
+func take[T any](buffer *[]T) []T {
+	all := slices.Clone(*buffer)
+	*buffer = (*buffer)[:0]
+	return all
+}

@@ -1,0 +1,103 @@
+// Package debuginfo is what the readers of DWARF, PDB, Breakpad and pclntab
+// have in common: the units that they return, and the sweep that builds them.
+package debuginfo
+
+import "github.com/binsize/binsize/format"
+
+// None stands for a missing path, function or frame.
+const None = format.None
+
+// Reader reads all the debug info of one binary. It returns the same units in
+// the same order at any thread count. Where two describe the same address, the
+// earlier one is believed. What it cannot read, it reports to the job's Warn
+// and leaves out; it fails only if it can read nothing.
+type Reader func(*Job) ([]*Unit, error)
+
+// Job is what a reader may know of the binary, and how it reports. Its
+// functions are safe to call from several goroutines.
+type Job struct {
+	// IsCode reports whether a section of code holds the address.
+	IsCode func(address uint64) bool
+	// SymbolsAt returns the symbols that start at an address, best name first.
+	SymbolsAt func(address uint64) []Symbol
+	// HasSymbols reports whether the binary has a symbol table for SymbolsAt to consult.
+	HasSymbols bool
+	Warn       func(error)
+	// Progress reports how much of the work is done, in any unit.
+	Progress func(done, total int64)
+}
+
+// Symbol is an entry of the binary's symbol table.
+type Symbol struct {
+	Name string
+	Size uint64 // 0 if unknown
+}
+
+// Unit is what debug info says of one compile unit. Addresses are virtual
+// addresses, as objdump shows them. Paths, functions and frames are referred to
+// by their index here, and need not be distinct. Strings may point into the input.
+//
+// A unit with no Source and no Object is only a batch of work, and its bytes
+// belong to no compile unit.
+type Unit struct {
+	Source, Object, Archive string
+	Language                string // lower case, such as "c", "c++", "rust", "go" or "asm"
+	Evidence                format.Evidence
+
+	Paths     []string
+	Functions []Function
+	Frames    []Frame
+	Bodies    []Body
+	Runs      []Run
+
+	// Extents are the addresses known to come from this unit, described or not.
+	Extents []Extent
+	// Footprint is the room that the unit takes in the debug info itself.
+	Footprint []Footprint
+}
+
+// Function is a function or a variable.
+type Function struct {
+	Name string // mangled if the debug info has that; otherwise qualified
+	Path int32  // file that defines it, or None
+}
+
+// Frame is a function as it is called from its parent, which comes before it.
+type Frame struct {
+	Parent   int32 // None for an outermost function
+	Function int32
+	CallPath int32 // or None
+	CallLine int32 // or 0
+}
+
+// Body is a variable, or a contiguous part of a function's code.
+type Body struct {
+	Address uint64
+	Size    uint64 // 0: as large as the symbol there, or up to the next
+	// Frame is the outermost frame. It is None for code that has lines but no
+	// function, such as assembly: there the symbol table gives the names.
+	Frame int32
+	// Runs[FirstRun:EndRun] of the unit tile the body.
+	FirstRun, EndRun int32
+	Data             bool
+	ThreadLocal      bool // Address is an offset in the thread-local block
+	// Weak marks a linker's public symbol: it yields to other bodies, and is an alias of one at its address.
+	Weak bool
+}
+
+// Run is a stretch of a body with one stack and line. It ends where the next one starts.
+type Run struct {
+	Offset uint32 // from the start of the body
+	Frame  int32  // innermost frame, or None
+	Path   int32  // or None
+	Line   int32  // or 0
+}
+
+// Extent is a stretch of addresses.
+type Extent struct{ Lo, Hi uint64 }
+
+// Footprint is a stretch of a debug section, as it is once inflated.
+type Footprint struct {
+	Section      string // without prefix, as in "info" for .debug_info
+	Offset, Size uint64
+}

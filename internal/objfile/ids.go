@@ -1,0 +1,29 @@
+package objfile
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+)
+
+// breakpadID formats an identifier, cut or padded to 16 bytes, as a GUID whose
+// first three fields are stored in the given order, followed by an age.
+func breakpadID(id []byte, order binary.ByteOrder, age uint32) string {
+	var guid [16]byte
+	copy(guid[:], id)
+	if order == binary.LittleEndian {
+		slices.Reverse(guid[0:4])
+		slices.Reverse(guid[4:6])
+		slices.Reverse(guid[6:8])
+	}
+	return fmt.Sprintf("%X%x", guid, age)
+}
+
+// foldText is the identifier that Breakpad and samply use for a binary without one.
+func foldText(text []byte) []byte {
+	id := make([]byte, 16)
+	for i, b := range text[:min(len(text), 4096)] {
+		id[i%16] ^= b
+	}
+	return id
+}

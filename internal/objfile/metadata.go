@@ -1,0 +1,48 @@
+package objfile
+
+import "github.com/binsize/binsize/format"
+
+// Metadata is what the tables of a binary say about its other bytes.
+type Metadata struct {
+	Entries []Entry
+	// Pointers are the addresses that relocations put into data.
+	Pointers []Pointer
+	// Imports are the names of symbols that other modules define.
+	Imports []string
+}
+
+// Entry is a stretch of a table, and whom it serves. Entries that overlap and
+// serve different owners, such as a name that ends another, are shared.
+type Entry struct {
+	FileOffset int64
+	Size       int64
+	// Owner is the address of any byte of what the entry serves, or with Import,
+	// an index in Imports. It is unused unless Kind is content.
+	Owner  uint64
+	Import bool
+	Kind   format.RangeKind
+}
+
+// Pointer says that the data at From holds the address To.
+type Pointer struct{ From, To uint64 }
+
+// serves records that some file bytes exist for the sake of what is at an address.
+func (m *Metadata) serves(offset, size int64, address uint64) {
+	m.Entries = append(m.Entries, Entry{FileOffset: offset, Size: size, Owner: address})
+}
+
+// addImport returns the index by which servesImport refers to a name.
+func (m *Metadata) addImport(name string) int {
+	m.Imports = append(m.Imports, name)
+	return len(m.Imports) - 1
+}
+
+// servesImport records that some file bytes exist for the sake of an import.
+func (m *Metadata) servesImport(offset, size int64, index int) {
+	m.Entries = append(m.Entries, Entry{FileOffset: offset, Size: size, Owner: uint64(index), Import: true})
+}
+
+// mark records that some file bytes are headers, padding or shared.
+func (m *Metadata) mark(offset, size int64, kind format.RangeKind) {
+	m.Entries = append(m.Entries, Entry{FileOffset: offset, Size: size, Kind: kind})
+}

@@ -1,0 +1,152 @@
+// Package objfile reads the containers that binaries come in, one file for each
+// format, and presents them all alike. It works on bytes and opens no files.
+package objfile
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/binsize/binsize/format"
+)
+
+// ErrUnknownFormat means that the bytes are no binary, as opposed to a broken one.
+var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, or an archive of them")
+
+// openers each return ErrUnknownFormat for the formats of the others.
+var openers = []func(data []byte) ([]*Binary, error){}
+
+// Open reads the headers of a file: one binary, or one for each slice of a
+// universal binary. Strings in the result may point into data.
+func Open(data []byte) ([]*Binary, error) {
+	for _, open := range openers {
+		if binaries, err := open(data); !errors.Is(err, ErrUnknownFormat) {
+			return binaries, err
+		}
+	}
+	return nil, ErrUnknownFormat
+}
+
+// Binary is one module. Addresses are virtual addresses, as objdump shows them,
+// and file offsets count from the start of Data.
+type Binary struct {
+	// Module lacks Name, Path and DebugPath, and lacks DebugName if that is the
+	// binary's own. No address is below its BaseAddress. The slices of a
+	// universal binary tile the file between them.
+	format.Module
+	Data        []byte
+	ByteOrder   binary.ByteOrder
+	PointerSize int
+
+	// Sections are in any order and lie within the module's part of the file.
+	// What they leave uncovered becomes pseudo-sections later.
+	Sections []Section
+	// Segments give those gaps their addresses.
+	Segments []Segment
+	// ThreadLocal is the address of the image of the thread-local block.
+	ThreadLocal uint64
+	Links       Links
+	Tables
+}
+
+// Tables reads the parts of a binary that take time. What is unreadable goes to
+// warn, and the rest is returned.
+type Tables interface {
+	// Symbols returns the functions and data objects that the binary defines.
+	Symbols(warn func(error)) []Symbol
+	// DWARF returns the debug sections: one set, one for each member of an archive, or none.
+	DWARF() []DebugSections
+	// Metadata reports the entries of unwind, relocation, symbol and other tables.
+	Metadata(to *Metadata, warn func(error))
+}
+
+// Section is a section, or a pseudo-section whose name is in brackets. Its
+// Address is absolute, and its ModuleID is unset.
+type Section struct {
+	format.Section
+	// Member is the archive member that it belongs to, if any.
+	Member string
+	// Strings marks a section that is known to hold only zero-ended strings.
+	Strings bool
+	// Debug is the name of a DWARF section without prefix, as in "info".
+	Debug string
+	// InflatedSize is set if the section is compressed.
+	InflatedSize int64
+}
+
+// Segment is a stretch of the file that is mapped as a whole.
+type Segment struct {
+	Name        string
+	Permissions string
+	FileOffset  int64
+	FileSize    int64
+	Address     uint64
+	MemorySize  uint64
+}
+
+// Symbol is a function or a data object. Several may share an address.
+type Symbol struct {
+	Name    string // as the compiler mangled it, less any prefix of the container's; empty if only its bounds are known
+	Address uint64
+	Size    uint64 // 0: up to the next symbol or the section's end
+	Section int32  // index in Sections
+	Data    bool
+	Local   bool
+	Thumb   bool
+	File    string // source or object file that the symbol table gives for it, if any
+}
+
+// Links is what a binary says of debug info that lies elsewhere.
+type Links struct {
+	Path   string // .gnu_debuglink, the PDB's path, or Wasm's external_debug_info
+	CRC    uint32 // of the file that .gnu_debuglink names
+	Shared string // .gnu_debugaltlink or .debug_sup: the file that dwz moved common entries to
+	// SharedID is that file's build ID, in lower-case hex.
+	SharedID string
+}
+
+// DebugSections maps the name of a DWARF section, without prefix, to its contents.
+type DebugSections struct {
+	Member string // the archive member that they come from, if any
+	ByName map[string]DebugSection
+}
+
+// DebugSection is a section that may need inflating or relocating before use.
+type DebugSection struct {
+	Size int64 // once inflated
+	// Load returns the contents. If ready is not nil, Load may call it with ever
+	// longer prefixes of them on the way, so that work can start early.
+	Load func(ready func(prefix []byte)) ([]byte, error)
+}
+
+// Stored returns a debug section that is usable as it is in the file.
+func Stored(data []byte) DebugSection {
+	return DebugSection{Size: int64(len(data)), Load: func(func([]byte)) ([]byte, error) { return data, nil }}
+}
+
+// Contents returns the bytes that a section has in the file.
+func (b *Binary) Contents(s *Section) []byte { return b.Data[s.FileOffset : s.FileOffset+s.Size] }
+
+// Section returns the first section of a name, or nil.
+func (b *Binary) Section(name string) *Section {
+	for i := range b.Sections {
+		if b.Sections[i].Name == name {
+			return &b.Sections[i]
+		}
+	}
+	return nil
+}
+
+// pseudo describes bytes that are in no section of the binary's own.
+func pseudo(name string, kind format.SectionKind, offset, size int64) Section {
+	return Section{Section: format.Section{Name: "[" + name + "]", Kind: kind, Pseudo: true, FileOffset: offset, Size: size}}
+}
+
+func permissions(read, write, execute bool) string {
+	p := []byte("---")
+	for i, set := range []bool{read, write, execute} {
+		if set {
+			p[i] = "rwx"[i]
+		}
+	}
+	return string(p)
+}

@@ -1,0 +1,34 @@
+// Package parallel spreads numbered jobs over the processors that GOMAXPROCS allows.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// For calls job for each i below n, starting them in order, and waits for all.
+func For(n int, job func(i int)) {
+	Workers(n, func() func(int) { return job })
+}
+
+// Workers is For with state: each worker calls start once, and then the
+// function that it returns for each of its jobs, so those can share buffers.
+func Workers(n int, start func() func(i int)) {
+	var next atomic.Int64
+	var wg sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		wg.Go(func() {
+			job := start()
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				job(i)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+// Batches calls job for consecutive stretches of at most size of the numbers below n.
+func Batches(n, size int, job func(lo, hi int)) {
+	For((n+size-1)/size, func(i int) { job(i*size, min(n, (i+1)*size)) })
+}
