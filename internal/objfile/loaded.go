@@ -1,0 +1,69 @@
+package objfile
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/binsize/binsize/format"
+)
+
+// loadedImage finds the file's bytes by their address.
+type loadedImage struct {
+	bin   *Binary
+	order []int32 // the real sections that have an address and contents, by address
+}
+
+func (b *Binary) loadedImage() loadedImage {
+	image := loadedImage{bin: b}
+	for i := range b.Sections {
+		if s := &b.Sections[i]; s.Loaded && !s.Pseudo && s.Size > 0 {
+			image.order = append(image.order, int32(i))
+		}
+	}
+	slices.SortStableFunc(image.order, func(i, j int32) int { return cmp.Compare(b.Sections[i].Address, b.Sections[j].Address) })
+	return image
+}
+
+// index returns the section whose contents hold an address, or format.None.
+func (m loadedImage) index(address uint64) int32 {
+	after := sort.Search(len(m.order), func(i int) bool { return m.bin.Sections[m.order[i]].Address > address })
+	if after > 0 {
+		if s := &m.bin.Sections[m.order[after-1]]; address-s.Address < uint64(s.Size) {
+			return m.order[after-1]
+		}
+	}
+	return format.None
+}
+
+// section returns the section whose contents hold an address, or nil.
+func (m loadedImage) section(address uint64) *Section {
+	if i := m.index(address); i != format.None {
+		return &m.bin.Sections[i]
+	}
+	return nil
+}
+
+// word returns the pointer that is stored at an address, or 0.
+func (m loadedImage) word(address uint64) uint64 {
+	s := m.section(address)
+	if s == nil {
+		return 0
+	}
+	switch rest := m.bin.Contents(s)[address-s.Address:]; {
+	case len(rest) < m.bin.PointerSize:
+		return 0
+	case m.bin.PointerSize == 4:
+		return uint64(m.bin.ByteOrder.Uint32(rest))
+	default:
+		return m.bin.ByteOrder.Uint64(rest)
+	}
+}
+
+// appendBounds adds a nameless function, if there is code at its address.
+func (m loadedImage) appendBounds(symbols []Symbol, address, size uint64) []Symbol {
+	if i := m.index(address); i != format.None && m.bin.Sections[i].Kind == format.SectionCode {
+		return append(symbols, Symbol{Address: address, Size: size, Section: i, Local: true})
+	}
+	return symbols
+}
