@@ -12,8 +12,11 @@ import (
 // ErrUnknownFormat means that the bytes are no binary, as opposed to a broken one.
 var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, or an archive of them")
 
+// maxZerofill bounds the memory size of a section or segment, so that no sum of sizes overflows.
+const maxZerofill = 1 << 42
+
 // openers each return ErrUnknownFormat for the formats of the others.
-var openers = []func(data []byte) ([]*Binary, error){}
+var openers = []func(data []byte) ([]*Binary, error){openELF, openArchive}
 
 // Open reads the headers of a file: one binary, or one for each slice of a
 // universal binary. Strings in the result may point into data.
@@ -65,6 +68,8 @@ type Section struct {
 	format.Section
 	// Member is the archive member that it belongs to, if any.
 	Member string
+	// Overlaps marks thread-local zero-fill, whose addresses are also those of the next section.
+	Overlaps bool
 	// Strings marks a section that is known to hold only zero-ended strings.
 	Strings bool
 	// Debug is the name of a DWARF section without prefix, as in "info".
