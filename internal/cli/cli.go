@@ -1,0 +1,66 @@
+// Package cli holds what the commands share: exit codes, help, messages,
+// sizes as people write them, and text that is safe to show in a terminal.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+// The exit codes.
+const (
+	exitDone       = 0
+	exitFailed     = 1
+	exitUsage      = 2
+	exitOverBudget = 3
+)
+
+// ErrOverBudget, or an error that wraps it, makes a command exit with code 3.
+var ErrOverBudget = errors.New("over budget")
+
+// errDone ends a command that has only had to print its help or version.
+var errDone = errors.New("nothing more to do")
+
+// Run is a whole command. Its arguments do not include the program's name.
+type Run func(args []string, stdin io.Reader, stdout, stderr io.Writer) error
+
+// Main runs a command on the process's arguments and streams, and exits.
+func Main(name string, run Run) {
+	os.Exit(Report(name, run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr), os.Stderr))
+}
+
+// Report prints the error that a command returned, if any, and returns its exit code.
+func Report(name string, err error, stderr io.Writer) int {
+	if err == nil || errors.Is(err, errDone) {
+		return exitDone
+	}
+	fmt.Fprintf(stderr, "%s: %s\n", name, safeLines(err.Error()))
+	if _, ok := errors.AsType[usageError](err); ok {
+		return exitUsage
+	}
+	if errors.Is(err, ErrOverBudget) {
+		return exitOverBudget
+	}
+	return exitFailed
+}
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// Usagef returns an error that makes a command exit with code 2. It formats as [fmt.Errorf] does.
+func Usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// Warnf prints a warning, made safe for a terminal.
+func Warnf(stderr io.Writer, format string, args ...any) {
+	Notef(stderr, "warning: %s", fmt.Sprintf(format, args...))
+}
+
+// Notef prints a message and a newline, made safe for a terminal.
+func Notef(stderr io.Writer, format string, args ...any) {
+	fmt.Fprintln(stderr, safeLines(fmt.Sprintf(format, args...)))
+}

@@ -1,0 +1,90 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/binsize/binsize/internal/cli"
+)
+
+// Object is a JSON object whose keys keep their order.
+type Object []Field
+
+// Field is a member of an [Object].
+type Field struct {
+	Key   string
+	Value any
+}
+
+// With returns the object with one more member.
+func (o Object) With(key string, value any) Object {
+	return append(slices.Clip(o), Field{key, value})
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (o Object) MarshalJSON() ([]byte, error) {
+	b := bytes.NewBufferString("{")
+	encoder := newEncoder(b)
+	for i, f := range o {
+		if i > 0 {
+			b.WriteByte(',')
+		}
+		if err := encoder.Encode(f.Key); err != nil {
+			return nil, err
+		}
+		b.WriteByte(':')
+		if err := encoder.Encode(f.Value); err != nil {
+			return nil, err
+		}
+	}
+	b.WriteByte('}')
+	return b.Bytes(), nil
+}
+
+// Objects returns the rows as JSON has them.
+func (t *Table) Objects() []Object {
+	shown := t.columns(Column.key)
+	objects := make([]Object, len(t.Rows))
+	for r, row := range t.Rows {
+		objects[r] = make(Object, len(shown))
+		for i, c := range shown {
+			objects[r][i] = Field{t.Columns[c].Key, exact(row[c])}
+		}
+	}
+	return objects
+}
+
+func (t *Table) writeJSON(w *bufio.Writer) error {
+	value := t.Value
+	if value == nil {
+		value = t.Fields.With("rows", t.Objects())
+	}
+	var b bytes.Buffer
+	encoder := newEncoder(&b)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// encoding/json lets through some characters that a terminal acts on.
+	for text := b.Bytes(); len(text) > 0; {
+		i := bytes.IndexFunc(text, func(r rune) bool { return r != '\n' && cli.Unsafe(r) })
+		if i < 0 {
+			w.Write(text)
+			break
+		}
+		r, n := utf8.DecodeRune(text[i:])
+		fmt.Fprintf(w, `%s\u%04x`, text[:i], r)
+		text = text[i+n:]
+	}
+	return nil
+}
+
+func newEncoder(b *bytes.Buffer) *json.Encoder {
+	encoder := json.NewEncoder(b)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}

@@ -1,0 +1,90 @@
+package table
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func render(t *testing.T, table *Table, f Format) string {
+	t.Helper()
+	var b strings.Builder
+	if err := table.Write(&b, f); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func TestFormats(t *testing.T) {
+	t.Setenv("COLUMNS", "")
+	table := &Table{
+		Columns: []Column{{"bytes", "Size", Bytes}, {"", "Share", Percent}, {"name", "Name", Name}},
+		Rows: [][]any{
+			{1500, 0.75, "=cmd|' /C calc'!A0"},
+			{500, 0.25, "`<b>`\x1b[2J\u009b"},
+		},
+		Footer: []any{2000, nil, "total"},
+		Notes:  []string{"<b>*x*"},
+		Fields: Object{{"total", 2000}},
+	}
+	for f, want := range map[Format]string{
+		Text: "   Size  Share  Name\n1.50 kB  75.0%  =cmd|' /C calc'!A0\n  500 B  25.0%  `<b>`\\x1b[2J\\u009b\n" +
+			"2.00 kB         total\n\n<b>*x*\n",
+		CSV: "bytes,name\n1500,'=cmd|' /C calc'!A0\n500,`<b>`\\x1b[2J\\u009b\n",
+		Markdown: "| Size | Share | Name |\n| --: | --: | :-- |\n| 1.50 kB | 75.0% | `=cmd\\|' /C calc'!A0` |\n" +
+			"| 500 B | 25.0% | `` `<b>`\\x1b[2J\\u009b `` |\n| **2.00 kB** |  | **total** |\n\n&lt;b&gt;\\*x\\*\n",
+	} {
+		if diff := cmp.Diff(want, render(t, table, f)); diff != "" {
+			t.Errorf("%s:\n%s", f, diff)
+		}
+	}
+
+	text := render(t, table, JSON)
+	var got struct {
+		Total int
+		Rows  []struct{ Name string }
+	}
+	if err := json.Unmarshal([]byte(text), &got); err != nil {
+		t.Fatal(err)
+	}
+	if got.Total != 2000 || got.Rows[1].Name != table.Rows[1][2] || strings.ContainsAny(text, "\x1b\u009b") {
+		t.Errorf("JSON is %s", text)
+	}
+}
+
+func TestShorten(t *testing.T) {
+	const vector = "std::vector<std::pair<int, long>, std::allocator<int>>::push_back(value const&)"
+	for _, c := range []struct {
+		text  string
+		limit int
+		kind  Kind
+		want  string
+	}{
+		{vector, 100, Name, vector},
+		{vector, 70, Name, "std::vector<std::pair<…>, std::allocator<…>>::push_back(value const&)"},
+		{vector, 40, Name, "std::vector<…>::push_back(value const&)"},
+		{vector, 30, Name, "std::vector<…>::push_back(…)"},
+		{vector, 20, Name, "std::vecto…h_back(…)"},
+		{"<Vec<u8, Global> as Drop>::drop", 25, Name, "<Vec<…> as Drop>::drop"},
+		{"a<int, long>::operator<<(char const*)", 30, Name, "a<…>::operator<<(char const*)"},
+		{"/usr/include/stdio.h", 10, Path, "…e/stdio.h"},
+		{"日本語の名前です", 8, Source, "日本語…"},
+	} {
+		if got := shorten(c.text, c.limit, c.kind); got != c.want {
+			t.Errorf("shorten(%q, %d) = %q, want %q", c.text, c.limit, got, c.want)
+		}
+	}
+}
+
+func TestFitsTerminal(t *testing.T) {
+	t.Setenv("COLUMNS", "50")
+	table := &Table{Columns: []Column{{"", "Size", Bytes}, {"", "Name", Name}, {"", "File", Path}}}
+	table.Add(1, strings.Repeat("名", 90), strings.Repeat("dir/", 30))
+	for line := range strings.Lines(render(t, table, Text)) {
+		if width(strings.TrimSuffix(line, "\n")) > 50 {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+}
