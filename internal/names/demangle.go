@@ -1,0 +1,123 @@
+// Package names turns symbols into readable names and takes those apart: into
+// scopes, a package, the template they instantiate, and a form that is the
+// same in every build.
+//
+// Apart from [Demangle], the functions work on readable text, because PDB,
+// Breakpad and Go names were never mangled. All are safe for concurrent use.
+package names
+
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// Back-references let a short symbol stand for an exponentially long name, so both are limited.
+const (
+	maxSymbol   = 1 << 16
+	maxNameLog2 = 18
+)
+
+// Demangle returns the readable name of a C++ or Rust symbol, and any other
+// symbol as it is. It drops Rust's hashes, ELF versions, and the suffixes with
+// which compilers mark the parts and clones of a function.
+func Demangle(raw string) string {
+	symbol := trimVersion(raw)
+	if name, ok := demangleSymbol(symbol); ok {
+		return name
+	}
+	return trimClone(symbol)
+}
+
+func demangleSymbol(symbol string) (string, bool) {
+	if strings.HasPrefix(symbol, "__Z") || strings.HasPrefix(symbol, "__R") {
+		symbol = symbol[1:] // Mach-O and 32-bit Windows add an underscore
+	}
+	if len(symbol) > maxSymbol {
+		return "", false
+	}
+	switch {
+	case strings.HasPrefix(symbol, "_Z"), strings.HasPrefix(symbol, "_R"):
+		return demangleWithLibrary(trimMangledClone(symbol))
+	case strings.HasPrefix(symbol, "___Z"): // a block
+		return demangleWithLibrary(symbol)
+	}
+	return "", false
+}
+
+func demangleWithLibrary(symbol string) (name string, ok bool) {
+	defer func() {
+		if recover() != nil {
+			name, ok = "", false
+		}
+	}()
+	name, err := demangle.ToString(symbol, demangle.NoClones, demangle.MaxLength(maxNameLog2))
+	return name, err == nil && name != ""
+}
+
+// trimVersion drops "@GLIBC_2.2.5" or "@@Base".
+func trimVersion(symbol string) string {
+	at := strings.IndexByte(symbol, '@')
+	if at <= 0 {
+		return symbol
+	}
+	version := strings.TrimPrefix(symbol[at+1:], "@")
+	if version == "" || version == "plt" || isDigit(version[0]) || !isWords(symbol[:at], ".") || !isWords(version, ".-+") {
+		return symbol
+	}
+	return symbol[:at]
+}
+
+// trimMangledClone cuts a mangled symbol at its first suffix. Identifiers may
+// hold dots too: Rust's legacy ones, and GCC's "._anon_1".
+func trimMangledClone(symbol string) string {
+	for from := 0; ; {
+		dot := strings.IndexByte(symbol[from:], '.')
+		if dot < 0 {
+			return symbol
+		}
+		if from += dot + 1; isCloneSuffix(symbol[from:]) {
+			return symbol[:from-1]
+		}
+	}
+}
+
+// trimClone drops the suffixes of a name that is not mangled. Go's names have
+// dots of their own, so all that follows the first dot must be a known suffix.
+func trimClone(name string) string {
+	head, tail, found := strings.Cut(name, ".")
+	if !found {
+		return name
+	}
+	if head != "" && isWords(head, "") && isCloneSuffix(tail) {
+		return head
+	}
+	for _, mark := range []string{".__uniq.", ".llvm.", ".lto_priv."} {
+		if i := strings.Index(name, mark); i > 0 && isCloneSuffix(name[i+1:]) {
+			return name[:i]
+		}
+	}
+	return name
+}
+
+// isCloneSuffix reports whether s is a series such as "part.0.cold".
+func isCloneSuffix(s string) bool {
+	for {
+		word, rest, more := strings.Cut(s, ".")
+		switch word {
+		case "cold", "localalias", "__part":
+		case "part", "isra", "constprop", "lto_priv", "llvm", "__uniq", "clone", "specialized", "argprom", "argelim", "lto", "simdclone":
+			if !more && !strings.HasPrefix(word, "arg") {
+				return false
+			}
+		default:
+			if !isNumber(word) && (len(word) < minHash || !isHex(word)) {
+				return false
+			}
+		}
+		if !more {
+			return true
+		}
+		s = rest
+	}
+}

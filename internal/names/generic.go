@@ -1,0 +1,68 @@
+package names
+
+import "strings"
+
+// Generic returns the name that all instances of a template share: "..." for
+// its arguments, and no parameters or return type. A name that is not an
+// instance is returned as it is.
+func Generic(name string) string {
+	switch {
+	case isLiteral(name):
+		return name
+	case strings.IndexByte(name, '[') > 0 && importPath(name) != "":
+		return genericGo(name)
+	case strings.IndexByte(name, '<') < 0:
+		return name
+	}
+	s, subject, ok := cutSpecial(name)
+	if !ok {
+		subject = name
+	}
+	out := append(make([]byte, 0, 256), s.prefix...)
+	instance := false
+	for i, p := range scan(subject, make([]part, 0, maxParts)) {
+		if i > 0 {
+			out = append(out, "::"...)
+		}
+		text := subject[p.start:p.bare()]
+		if strings.IndexByte(text, '<') >= 0 && (text[0] == '<' || text[0] == '{' || strings.HasPrefix(text, "operator ")) {
+			var erased bool
+			out, erased = appendErased(out, text)
+			instance = instance || erased
+		} else {
+			out = append(out, text...)
+		}
+		if p.args > 0 {
+			out, instance = append(out, "<...>"...), true
+		}
+	}
+	if !instance {
+		return name
+	}
+	return string(out)
+}
+
+// appendErased appends text without the arguments of the types that it mentions.
+func appendErased(out []byte, text string) (_ []byte, erased bool) {
+	for i := 0; i < len(text); {
+		if text[i] == '<' && i > 0 && isWordByte(text[i-1]) {
+			out, i, erased = append(out, "<...>"...), skipAngles(text, i), true
+		} else {
+			out, i = append(out, text[i]), i+1
+		}
+	}
+	return out, erased
+}
+
+func genericGo(name string) string {
+	var out strings.Builder
+	for {
+		i := strings.IndexByte(name, '[')
+		if i < 0 {
+			return out.String() + name
+		}
+		out.WriteString(name[:i])
+		out.WriteString("[...]")
+		name = name[skipGroup(name, i):]
+	}
+}

@@ -1,0 +1,72 @@
+package names
+
+import "strings"
+
+// cutImpl takes apart Rust's "<Type as Trait>" and "<Type>".
+func cutImpl(text string) (typ, trait string, ok bool) {
+	if len(text) < 3 || text[0] != '<' || text[len(text)-1] != '>' || startsBracketedPart(text) {
+		return "", "", false
+	}
+	inner := text[1 : len(text)-1]
+	for i := 0; i < len(inner); {
+		switch {
+		case inner[i] == '<' || inner[i] == '(' || inner[i] == '[':
+			i = skipGroup(inner, i)
+		case strings.HasPrefix(inner[i:], " as "):
+			return inner[:i], inner[i+len(" as "):], true
+		default:
+			i++
+		}
+	}
+	return inner, "", true
+}
+
+// trimIndirection returns the type that references, pointers, slices and the like lead to.
+func trimIndirection(typ string) string {
+	for {
+		rest := strings.TrimLeft(typ, "&*[(<")
+		for _, word := range []string{"mut ", "const ", "dyn "} {
+			rest = strings.TrimPrefix(rest, word)
+		}
+		if rest == typ {
+			return typ
+		}
+		typ = rest
+	}
+}
+
+// crateOf returns the crate that a type's or a trait's path starts with, or "" for a primitive or a parameter.
+func crateOf(typ string) string {
+	typ = trimIndirection(typ)
+	if end := span(typ, 0, isWordByte); strings.HasPrefix(typ[end:], "::") {
+		return typ[:end]
+	}
+	return ""
+}
+
+// implCrate returns the crate of an impl block: its type's, or failing that its trait's.
+func implCrate(typ, trait string) string {
+	for _, path := range []string{typ, trait} {
+		if crate := crateOf(path); crate != "" {
+			return crate
+		}
+	}
+	return "core" // the methods of primitive types
+}
+
+// appendImpl appends the scopes of an impl block, which is text as a whole.
+func appendImpl(scopes []string, text, typ, trait string) []string {
+	parts := scan(typ, make([]part, 0, maxParts))
+	if crateOf(typ) == "" || !isWordByte(typ[0]) || parts[0].start > 0 {
+		return append(scopes, implCrate(typ, trait), text)
+	}
+	for _, p := range parts {
+		if p.start < p.end {
+			scopes = append(scopes, typ[p.start:p.end])
+		}
+	}
+	if trait != "" {
+		scopes = append(scopes, "<impl "+trait+">")
+	}
+	return scopes
+}

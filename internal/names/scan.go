@@ -1,0 +1,227 @@
+package names
+
+import "strings"
+
+// maxParts is how many parts of a name are held without allocating.
+const maxParts = 16
+
+// part is one of the names that "::" joins, as offsets into the whole.
+type part struct {
+	start  int
+	args   int // where template arguments start, or 0
+	params int // where parameters start, or 0
+	end    int
+}
+
+// bare returns where the part's own name ends.
+func (p part) bare() int {
+	switch {
+	case p.args > 0:
+		return p.args
+	case p.params > 0:
+		return p.params
+	}
+	return p.end
+}
+
+// scan appends the parts of a C++ or Rust name, leaving out a return type. There is at least one.
+func scan(s string, parts []part) []part {
+	var cur part
+	restart := func(at int) { parts, cur = parts[:0], part{start: at} }
+	i := 0
+loop:
+	for i < len(s) {
+		switch c := s[i]; c {
+		case ':':
+			i++
+			if i == len(s) || s[i] != ':' {
+				break
+			}
+			if i++; i < len(s) && s[i] == '<' && !startsBracketedPart(s[i:]) && cur.args == 0 && i-2 > cur.start {
+				cur.args = i - 2 // Rust's f::<T>
+				break
+			}
+			cur.end = i - 2
+			parts, cur = append(parts, cur), part{start: i}
+		case '<', '(', '[', '{', '`':
+			if c == '<' && i > cur.start && cur.args == 0 && cur.params == 0 {
+				cur.args = i
+			} else if c == '(' && i > cur.start && cur.params == 0 {
+				cur.params = i
+			}
+			i = skipGroup(s, i)
+		case ')': // the end of "void (*f(int))(char)"
+			break loop
+		case ' ':
+			i++
+			switch rest := s[i:]; {
+			case isTrailer(rest):
+			case rest[0] != '(' || strings.HasPrefix(rest, "(anonymous "):
+				restart(i)
+			case strings.HasSuffix(s[:i], "decltype "):
+				i = skipGroup(s, i)
+			case hasAnyPrefix(rest, "(*", "(&", "(__cdecl *"):
+				i++
+				restart(i)
+			}
+		case '*', '&':
+			if i++; i < len(s) && (isWordByte(s[i]) || hasAnyPrefix(s[i:], "(anonymous ", "`")) && !isTrailer(s[i:]) {
+				restart(i)
+			}
+		default:
+			if c == 'o' && hasWord(s[i:], "operator") {
+				i = skipOperator(s, i+len("operator"))
+			} else {
+				i = span(s, i+1, isWordByte)
+			}
+		}
+	}
+	cur.end = i
+	return append(parts, cur)
+}
+
+// startsBracketedPart tells the parts that start with "<" from Rust's generic arguments.
+func startsBracketedPart(s string) bool {
+	return hasAnyPrefix(s, "<impl ", "<lambda", "<unnamed", "<anonymous")
+}
+
+// isTrailer reports whether s, which follows a space, qualifies what came before.
+func isTrailer(s string) bool {
+	return s == "" || s[0] == '&' || s[0] == '[' || s[0] == '<' ||
+		hasWord(s, "const") || hasWord(s, "volatile") || hasWord(s, "restrict") || hasWord(s, "noexcept") || hasWord(s, "__ptr64")
+}
+
+// operators has the longer of two spellings first.
+var operators = []string{"()", "[]", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "&&", "||", "++", "--", `""`}
+
+// skipOperator returns the end of the operator's name, given the end of the word "operator".
+func skipOperator(s string, i int) int {
+	if i+1 < len(s) && s[i] == ' ' && !isWordByte(s[i+1]) && !hasAnyPrefix(s[i+1:], "(anonymous ", "`") {
+		i++
+	}
+	if i < len(s) && s[i] == ' ' {
+		return skipConversion(s, i)
+	}
+	for _, op := range operators {
+		switch {
+		case !strings.HasPrefix(s[i:], op):
+		case op == `""`:
+			return span(s, span(s, i+2, func(c byte) bool { return c == ' ' }), isWordByte)
+		case op == "<<" && i+2 < len(s) && isWordByte(s[i+2]): // MSVC's operator<<T> is operator< of T
+			return i + 1
+		default:
+			return i + len(op)
+		}
+	}
+	if i < len(s) && strings.IndexByte("+-*/%^&|~!=<>,", s[i]) >= 0 {
+		if i++; i < len(s) && s[i] == '=' {
+			i++
+		}
+	}
+	return i
+}
+
+// skipConversion skips "new[]" or the type of a conversion, up to the parameters.
+func skipConversion(s string, i int) int {
+	for i < len(s) {
+		switch s[i] {
+		case '(':
+			if s[i-1] != ' ' && s[i-1] != ':' && !strings.HasSuffix(s[:i], "*)") {
+				return i
+			}
+			i = skipGroup(s, i)
+		case '<', '{', '`':
+			i = skipGroup(s, i)
+		case ')', '>', ',':
+			return i
+		default:
+			i++
+		}
+	}
+	return i
+}
+
+// skipGroup returns the index after the bracket that closes the one at i, or len(s).
+func skipGroup(s string, i int) int {
+	switch s[i] {
+	case '<':
+		return skipAngles(s, i)
+	case '(':
+		return skipPair(s, i, '(', ')')
+	case '[':
+		return skipPair(s, i, '[', ']')
+	case '{':
+		return skipPair(s, i, '{', '}')
+	}
+	return skipQuotes(s, i)
+}
+
+func skipPair(s string, i int, opening, closing byte) int {
+	for depth := 0; i < len(s); i++ {
+		switch s[i] {
+		case opening:
+			depth++
+		case closing:
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return i
+}
+
+// skipQuotes skips MSVC's `text', which nests, also as `text 'name''.
+func skipQuotes(s string, i int) int {
+	for depth := 0; i < len(s); i++ {
+		switch {
+		case s[i] == '`', s[i] == '\'' && s[i-1] == ' ':
+			depth++
+		case s[i] == '\'':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return i
+}
+
+var angleStops = [256]bool{'<': true, '>': true, '(': true}
+
+// skipAngles skips template arguments, in which "<" and ">" may also be operators.
+func skipAngles(s string, i int) int {
+	for depth := 0; i < len(s); {
+		c := s[i]
+		switch {
+		case !angleStops[c]:
+			i++
+		case c == '(':
+			i = skipPair(s, i, '(', ')')
+		case depth > 0 && s[i-1] == 'r' && strings.HasSuffix(s[:i], "::operator"):
+			i = skipOperator(s, i)
+		case depth > 0 && isComparison(s, i):
+			if i++; i < len(s) && s[i] == c {
+				i++
+			}
+		case c == '<':
+			depth++
+			i++
+		default:
+			i++
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return i
+}
+
+// isComparison reports whether the "<" or ">" at i is an operator or an arrow rather than a bracket.
+func isComparison(s string, i int) bool {
+	switch {
+	case i+1 < len(s) && s[i+1] == '=':
+		return true
+	case s[i] == '>':
+		return s[i-1] == '-'
+	}
+	return s[i-1] == ')' && !strings.HasSuffix(s[:i], "operator()") || s[i-1] == '>' || strings.HasPrefix(s[i-1:], " < ") || strings.HasPrefix(s[i-1:], " << ")
+}

@@ -1,0 +1,135 @@
+package names
+
+import "strings"
+
+// Split returns the namespaces, types and functions that enclose a name, and
+// the name within them. A return type is in neither. The scope of a Go name is
+// its import path, that of a vtable or a thunk is its class, and a string
+// literal has none.
+func Split(name string) (scope, base string) {
+	if isLiteral(name) {
+		return "", name
+	}
+	if s, subject, ok := cutSpecial(name); ok {
+		if s.ofType {
+			return subject, s.label
+		}
+		scope, base = splitQualified(subject)
+		return scope, base + " [" + s.label + "]"
+	}
+	if scope, base, ok := splitObjC(name); ok {
+		return scope, base
+	}
+	if scope, base, ok := splitGo(name); ok {
+		return scope, base
+	}
+	return splitQualified(name)
+}
+
+func splitQualified(name string) (scope, base string) {
+	parts := scan(name, make([]part, 0, maxParts))
+	last := parts[len(parts)-1]
+	switch {
+	case last.start == last.end:
+		return "", name
+	case len(parts) > 1:
+		return name[parts[0].start : last.start-len("::")], name[last.start:last.end]
+	case last.params == 0: // no function, so what came before a space was no return type
+		return "", name
+	}
+	return "", name[last.start:last.end]
+}
+
+// Scopes returns the nested scopes that a scope from [Split] consists of,
+// outermost first. Those of a Go package are the folders of its import path.
+// Rust's "<a::T as Trait>" lies within its type: "a", "T", "<impl Trait>".
+func Scopes(scope string) []string {
+	if scope == "" {
+		return nil
+	}
+	if isWords(scope, importPunctuation) {
+		return strings.FieldsFunc(scope, func(r rune) bool { return r == '/' })
+	}
+	parts := scan(scope, make([]part, 0, maxParts))
+	parts[0].start = 0 // a type such as "unsigned int" has no return type to drop
+	parts[len(parts)-1].end = len(scope)
+	scopes := make([]string, 0, len(parts))
+	for i, p := range parts {
+		text := scope[p.start:p.end]
+		if typ, trait, ok := cutImpl(text); ok && i == 0 {
+			scopes = appendImpl(scopes, text, typ, trait)
+		} else if text != "" {
+			scopes = append(scopes, text)
+		}
+	}
+	return scopes
+}
+
+// Bare returns a base from [Split], or one of [Scopes], as a user would type
+// it: without template arguments, parameters and tags.
+func Bare(base string) string {
+	if isLiteral(base) {
+		return base
+	}
+	p := scan(base, make([]part, 0, maxParts))[0]
+	if p.start > 0 || p.bare() == 0 || base[0] == '(' {
+		return base
+	}
+	bare := base[:p.bare()]
+	if i := strings.IndexByte(bare, '['); i > 0 && bare[len(bare)-1] == ']' && !strings.HasPrefix(bare[i:], "[]") && isWordByte(bare[0]) {
+		bare = bare[:i]
+	}
+	return strings.TrimRight(bare, " ")
+}
+
+// special is a kind of symbol that the C++ compiler makes for a type or for another symbol.
+type special struct {
+	prefix, label string
+	ofType        bool
+}
+
+var specials = []special{
+	{"vtable for ", "vtable", true},
+	{"typeinfo for ", "typeinfo", true},
+	{"typeinfo name for ", "typeinfo name", true},
+	{"VTT for ", "VTT", true},
+	{"construction vtable for ", "construction vtable", true},
+	{"guard variable for ", "guard variable", false},
+	{"non-virtual thunk to ", "non-virtual thunk", false},
+	{"virtual thunk to ", "virtual thunk", false},
+	{"covariant return thunk to ", "covariant return thunk", false},
+	{"TLS init function for ", "TLS init function", false},
+	{"TLS wrapper function for ", "TLS wrapper function", false},
+	{"reference temporary for ", "reference temporary", false},
+	{"transaction clone for ", "transaction clone", false},
+	{"invocation function for block in ", "block", false},
+}
+
+func cutSpecial(name string) (s special, subject string, ok bool) {
+	for _, s := range specials {
+		if subject, ok := strings.CutPrefix(name, s.prefix); ok {
+			if s.label == "construction vtable" {
+				if _, derived, ok := strings.Cut(subject, "-in-"); ok {
+					subject = derived
+				}
+			}
+			return s, subject, true
+		}
+	}
+	return special{}, "", false
+}
+
+// splitObjC splits "-[Class(Category) selector:]" and the data that describes a class.
+func splitObjC(name string) (scope, base string, ok bool) {
+	if hasAnyPrefix(name, "-[", "+[") {
+		class, selector, ok := strings.Cut(name[2:], " ")
+		class, _, _ = strings.Cut(class, "(")
+		return class, name[:1] + strings.Replace(selector, "]", "", 1), ok
+	}
+	if strings.HasPrefix(strings.TrimLeft(name, "_"), "OBJC_") {
+		if _, class, ok := strings.Cut(name, "_$_"); ok {
+			return class[:span(class, 0, isWordByte)], name, true
+		}
+	}
+	return "", "", false
+}
