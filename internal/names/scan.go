@@ -170,7 +170,7 @@ func skipPair(s string, i int, opening, closing byte) int {
 	return i
 }
 
-// skipQuotes skips MSVC's `text', which nests, also as `text 'name''.
+// skipQuotes skips what MSVC puts between a backquote and a quote, which nests.
 func skipQuotes(s string, i int) int {
 	for depth := 0; i < len(s); i++ {
 		switch {
