@@ -1,0 +1,166 @@
+package selection
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/internal/names"
+)
+
+// Selector names a part of any profile, as "libxul::dom" does.
+type Selector struct {
+	text string
+	// Whether the first name is a module depends on the profile, so there are
+	// clauses both for the whole text and for what follows that name.
+	first       string
+	whole, rest []clause
+}
+
+// A clause is a row of names. A byte must match every clause of a selector.
+type clause struct {
+	prefix string   // the one reading that is allowed, or ""
+	text   string   // without the prefix
+	path   []string // the text read as folders and a file
+	scope  []string // the text read as scopes and a name
+}
+
+const (
+	prefixDir     = "dir:"
+	prefixScope   = "scope:"
+	prefixSection = "section:"
+	prefixFn      = "fn:"
+)
+
+var (
+	prefixes = []string{prefixDir, prefixScope, prefixSection, prefixFn}
+	// A word, one colon and a name. A single letter is a Windows drive.
+	prefixLike = regexp.MustCompile(`^([a-z]{2,}:)[^:]`)
+)
+
+// Parse reads a selector.
+func Parse(text string) (Selector, error) {
+	s := Selector{text: text}
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return s, errors.New("the selector is empty; try names joined by ::, as in libxul::dom")
+	}
+	var err error
+	if s.whole, err = parseClauses(text); err != nil {
+		return s, fmt.Errorf("selector %q: %w", text, err)
+	}
+	if s.whole[0].prefix == "" {
+		var rest string
+		s.first, rest, _ = strings.Cut(text, "::")
+		if s.rest, err = parseClauses(rest); err != nil {
+			return s, fmt.Errorf("selector %q: %w", text, err)
+		}
+	}
+	return s, nil
+}
+
+// String returns the selector as it was written.
+func (s Selector) String() string { return s.text }
+
+func parseClauses(text string) ([]clause, error) {
+	if text == "" {
+		return nil, nil
+	}
+	var clauses []clause
+	for _, name := range strings.Split(text, "::") {
+		prefix := prefixOf(name)
+		if name == prefix {
+			return nil, errors.New("a name is missing; try names joined by ::, as in libxul::dom or libxul::dir:dom/base")
+		}
+		last := len(clauses) - 1
+		// A section's name has no parts, so what follows it is a new clause.
+		if prefix == "" && last >= 0 && clauses[last].prefix != prefixSection {
+			clauses[last].text += "::" + name
+		} else {
+			clauses = append(clauses, clause{prefix: prefix, text: name[len(prefix):]})
+		}
+	}
+	for i := range clauses {
+		c := &clauses[i]
+		c.scope = names.Scopes(c.text)
+		c.path = strings.FieldsFunc(strings.ReplaceAll(c.text, "::", "/"), func(r rune) bool { return r == '/' || r == '\\' })
+		c.path = slices.DeleteFunc(c.path, func(name string) bool { return name == "." })
+	}
+	return clauses, nil
+}
+
+func prefixOf(name string) string {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(name, prefix) {
+			return prefix
+		}
+	}
+	return ""
+}
+
+func (c *clause) allows(prefix string) bool { return c.prefix == "" || c.prefix == prefix }
+
+// binarySuffix is what a file's name has that the module's common name lacks.
+var binarySuffix = regexp.MustCompile(`(\.(so|dylib|dll|exe|sys|efi|elf|axf|out|bin|wasm|node|pyd|ko|a|lib|rlib|o|obj|\d+))+$`)
+
+// moduleKey is the same for libxul.so.1, xul.dll and XUL.
+func moduleKey(name string) string {
+	name = strings.ToLower(name)
+	if bare := strings.TrimPrefix(binarySuffix.ReplaceAllString(name, ""), "lib"); bare != "" {
+		return bare
+	}
+	return name
+}
+
+// namesModule reports whether a name stands for a module, loosely.
+func namesModule(name, module string) bool {
+	key := moduleKey(name)
+	file, _, _ := strings.Cut(module, " ") // a slice's name ends in its architecture
+	stem, _, _ := strings.Cut(file, ".")
+	return key == moduleKey(module) || key == moduleKey(file) || key == moduleKey(stem)
+}
+
+// sameFile reports whether want is a file's name, with or without its extensions.
+func sameFile(want, file string) bool {
+	rest, ok := strings.CutPrefix(file, want)
+	return ok && (rest == "" || rest[0] == '.')
+}
+
+// sameName reports whether want is a scope's or function's name, with or
+// without its template arguments, parameters and ABI tags.
+func sameName(want, name string) bool {
+	if name == want {
+		return true
+	}
+	if receiver, ok := strings.CutPrefix(name, "(*"); ok { // Go's (*T)
+		name = strings.TrimSuffix(receiver, ")")
+	}
+	rest, ok := strings.CutPrefix(name, want)
+	if !ok || rest == "" {
+		return ok
+	}
+	if strings.HasSuffix(want, "operator") || strings.HasSuffix(want, "operator<") && rest[0] == '<' {
+		return false // the bracket belongs to another operator's name
+	}
+	return strings.ContainsRune("<([", rune(rest[0])) || strings.HasPrefix(rest, "::<") || strings.HasPrefix(rest, " <")
+}
+
+// findRow returns where the first run of the wanted names ends in have, no
+// earlier than from, or 0 if there is none.
+func findRow(want, have []string, from int, same func(want string, i int) bool) int {
+	if len(want) == 0 {
+		return 0
+	}
+next:
+	for end := max(from, len(want)); end <= len(have); end++ {
+		for i, name := range want {
+			if !same(name, end-len(want)+i) {
+				continue next
+			}
+		}
+		return end
+	}
+	return 0
+}

@@ -1,0 +1,207 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/selection"
+)
+
+// GroupBy chooses the levels between a section and a function. It is a flag's value.
+type GroupBy uint8
+
+// The ways to group.
+const (
+	ByPath  GroupBy = iota // folders and file
+	ByScope                // namespaces and types
+)
+
+var groupings = []string{"path", "scope"}
+
+// String implements pflag.Value.
+func (g *GroupBy) String() string { return groupings[*g] }
+
+// Type implements pflag.Value.
+func (*GroupBy) Type() string { return "path|scope" }
+
+// Set implements pflag.Value.
+func (g *GroupBy) Set(text string) error {
+	i := slices.Index(groupings, text)
+	if i < 0 {
+		return fmt.Errorf("cannot group by %q; try path or scope", text)
+	}
+	*g = GroupBy(i)
+	return nil
+}
+
+// Build arranges a selection. If that is of inlined code, each byte is directly
+// under its innermost function, and there are no nodes for inlined calls.
+//
+// It reads what [selection.NewIndex] does, and the ranges' kind.
+func Build(s *selection.Selection, by GroupBy) *Tree {
+	p := s.Profile
+	b := builder{
+		Tree:      &Tree{Profile: p, Leaf: make([]int32, len(s.Bytes))},
+		selection: s,
+		by:        by,
+		children:  map[edge]int32{},
+		groups:    map[group]int32{},
+		labelIDs:  map[string]int32{},
+		stacks:    make([]placed, p.Stacks.Len()),
+	}
+	b.add(format.None, KindRoot, b.label("[all]"))
+	r, owners := &p.Ranges, s.Owners()
+	last, top := owner{section: format.None}, int32(Root)
+	for i, bytes := range s.Bytes {
+		if bytes == 0 {
+			b.Leaf[i] = format.None
+			continue
+		}
+		stack := r.StackID[i]
+		o := owner{r.SectionID[i], format.None, r.UnitID[i], r.Kind[i]}
+		if stack != format.None {
+			o.function = owners[stack]
+		}
+		if o != last {
+			last, top = o, b.place(o)
+		}
+		leaf := top
+		if stack != format.None && !s.Inlined {
+			leaf = b.call(top, stack)
+		}
+		b.Leaf[i] = leaf
+		b.Self[leaf] += bytes
+	}
+	b.Total = b.totals(b.Self)
+	return b.Tree
+}
+
+type builder struct {
+	*Tree
+	selection *selection.Selection
+	by        GroupBy
+	children  map[edge]int32
+	groups    map[group]int32
+	labelIDs  map[string]int32
+	stacks    []placed
+}
+
+// An owner is all that decides a range's place, down to its function.
+type owner struct {
+	section, function, unit int32
+	kind                    format.RangeKind
+}
+
+// An edge is a parent and which child of it, packed for the map's fast path.
+type edge uint64
+
+// A group is a path or scope within a section.
+type group struct {
+	section int32
+	text    string
+}
+
+// placed remembers the node that a stack last had, and under which function's node.
+type placed struct{ top, node int32 }
+
+// place returns the node of an owner's function, or of its bytes if it has none.
+func (b *builder) place(o owner) int32 {
+	p := b.Profile
+	section := b.child(b.child(Root, KindModule, p.Sections[o.section].ModuleID), KindSection, o.section)
+	var unit format.Unit
+	if o.unit != format.None {
+		unit = p.Units[o.unit]
+	}
+	switch {
+	case o.function != format.None && b.by == ByScope:
+		return b.child(b.group(section, p.Text(p.Functions.ScopeID[o.function])), KindFunction, o.function)
+	case o.function != format.None:
+		return b.child(b.group(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), unit.Source)), KindFunction, o.function)
+	case o.kind == format.RangePadding && p.Sections[o.section].Kind == format.SectionPadding,
+		o.kind == format.RangeHeaders && p.Sections[o.section].Kind == format.SectionHeaders:
+		return section // its name says it all
+	case o.kind != format.RangeContent:
+		return b.child(section, KindUnnamed, b.label("["+o.kind.String()+"]"))
+	case b.by == ByPath && unit.Source != "":
+		return b.group(section, unit.Source)
+	case b.by == ByPath && cmp.Or(unit.Object, unit.Archive) != "":
+		return b.group(section, cmp.Or(unit.Object, unit.Archive))
+	}
+	return b.child(section, KindUnnamed, b.label("[unowned]"))
+}
+
+// group returns the node of a path or scope below a section's node.
+func (b *builder) group(section int32, text string) int32 {
+	if text == "" {
+		return section
+	}
+	node, ok := b.groups[group{section, text}]
+	if ok {
+		return node
+	}
+	node = section
+	if b.by == ByScope {
+		for _, scope := range names.Scopes(text) {
+			node = b.child(node, KindScope, b.label(scope))
+		}
+	} else {
+		parts := b.selection.Folders(text)
+		for i, part := range parts {
+			kind := KindFolder
+			if i == len(parts)-1 {
+				kind = KindFile
+			}
+			node = b.child(node, kind, b.label(part))
+		}
+	}
+	b.groups[group{section, text}] = node
+	return node
+}
+
+// call returns the node of a stack whose outermost function has the node top.
+func (b *builder) call(top, stack int32) int32 {
+	parent := b.Profile.Stacks.ParentID[stack]
+	if parent == format.None {
+		return top
+	}
+	if b.stacks[stack].top != top {
+		b.stacks[stack] = placed{top, b.child(b.call(top, parent), KindInlined, b.Profile.Stacks.FunctionID[stack])}
+	}
+	return b.stacks[stack].node
+}
+
+// child finds or adds a node.
+func (b *builder) child(parent int32, kind Kind, ref int32) int32 {
+	// Functions and labels can be siblings, so labels count down from -1, by kind.
+	which := ref
+	if kind >= KindFolder && kind <= KindUnnamed {
+		which = ^(ref*4 + int32(kind-KindFolder))
+	}
+	key := edge(parent)<<32 | edge(uint32(which))
+	node, ok := b.children[key]
+	if !ok {
+		node = b.add(parent, kind, ref)
+		b.children[key] = node
+	}
+	return node
+}
+
+func (b *builder) label(text string) int32 {
+	id, ok := b.labelIDs[text]
+	if !ok {
+		id = int32(len(b.labels))
+		b.labelIDs[text], b.labels = id, append(b.labels, text)
+	}
+	return id
+}
+
+func (t *Tree) add(parent int32, kind Kind, ref int32) int32 {
+	t.Parent = append(t.Parent, parent)
+	t.Kind = append(t.Kind, kind)
+	t.Ref = append(t.Ref, ref)
+	t.Self = append(t.Self, 0)
+	return int32(t.Len() - 1)
+}
