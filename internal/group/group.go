@@ -26,9 +26,6 @@ const (
 	Other     = "[other]"      // in no category, or hidden by a report
 )
 
-// Global names the scope of what is in no namespace or type.
-const Global = "(global)"
-
 // Dimension is a way to group bytes. It serves as a flag's value.
 type Dimension string
 

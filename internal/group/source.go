@@ -83,51 +83,88 @@ func homeUnits(p *format.Profile) func(i int) int32 {
 	}
 }
 
-// attribute keys a range by a column of its function, which holds string ids.
-// Where that is null, it falls back on what ofUnit says of the range's unit,
-// and then on a remainder, which is owned for bytes that have an owner.
-func attribute(p *format.Profile, opts Options, column []int32, ofUnit func(*format.Unit) string, owned int32) keys {
+// byFile falls back on the unit's source for bytes whose function has no file, or that have no function.
+func byFile(p *format.Profile, opts Options) keys {
 	firstUnit := int32(len(p.Strings))
-	unitNames := make([]string, len(p.Units))
-	for id := range p.Units {
-		unitNames[id] = ofUnit(&p.Units[id])
-	}
 	return keys{
 		count: len(p.Strings) + len(p.Units),
 		of: func(i int) int32 {
-			if function := owner(p, i, opts.Inlined); function != format.None && column[function] != format.None {
-				return column[function]
+			if function := owner(p, i, opts.Inlined); function != format.None && p.Functions.PathID[function] != format.None {
+				return p.Functions.PathID[function]
 			}
-			if unit := p.Ranges.UnitID[i]; unit != format.None && unitNames[unit] != "" {
+			if unit := p.Ranges.UnitID[i]; unit != format.None && p.Units[unit].Source != "" {
 				return firstUnit + unit
 			}
-			return remainder(p, i, owned)
+			return remainder(p, i, keyNoSource)
 		},
 		row: func(key int32) Row {
 			if key >= firstUnit {
-				return Row{Name: unitNames[key-firstUnit]}
+				return Row{Name: p.Units[key-firstUnit].Source}
 			}
 			return Row{Name: p.Strings[key]}
 		},
 	}
 }
 
-func byFile(p *format.Profile, opts Options) keys {
-	return attribute(p, opts, p.Functions.PathID, func(u *format.Unit) string { return u.Source }, keyNoSource)
-}
-
 func byDir(p *format.Profile, opts Options) keys {
 	k := byFile(p, opts)
 	file := k.row
-	k.row = func(key int32) Row { return Row{Name: cmp.Or(srcpath.Dir(file(key).Name), ".")} }
+	k.row = func(key int32) Row { return Row{Name: srcpath.Dir(file(key).Name)} }
 	return k
 }
 
 func byPackage(p *format.Profile, opts Options) keys {
-	ofUnit := func(u *format.Unit) string {
-		return names.Package("", cmp.Or(u.Source, u.Archive, u.Object), u.Language)
+	ofUnit := unitPackages(p)
+	return keys{
+		count: len(p.Strings),
+		of: func(i int) int32 {
+			if function := owner(p, i, opts.Inlined); function != format.None && p.Functions.PackageID[function] != format.None {
+				return p.Functions.PackageID[function]
+			}
+			if unit := p.Ranges.UnitID[i]; unit != format.None {
+				return remainder(p, i, ofUnit[unit])
+			}
+			return remainder(p, i, keyUnowned)
+		},
+		row: func(key int32) Row { return Row{Name: p.Strings[key]} },
 	}
-	return attribute(p, opts, p.Functions.PackageID, ofUnit, keyUnowned)
+}
+
+// unitPackages returns, for each unit, the key for its bytes that are in no
+// package of their own: the package that holds most of the unit, if one does.
+func unitPackages(p *format.Profile) []int32 {
+	type share struct{ unit, pkg int32 }
+	shares := map[share]int64{}
+	totals := make([]int64, len(p.Units))
+	r := &p.Ranges
+	var run int64
+	for i, symbol := range r.SymbolID {
+		unit := r.UnitID[i]
+		run += r.Size[i]
+		if i+1 < r.Len() && r.SymbolID[i+1] == symbol && r.UnitID[i+1] == unit {
+			continue
+		}
+		if symbol != format.None && unit != format.None {
+			if pkg := p.Functions.PackageID[p.Symbols.FunctionID[symbol]]; pkg != format.None {
+				shares[share{unit, pkg}] += run
+				totals[unit] += run
+			}
+		}
+		run = 0
+	}
+	packages := make([]int32, len(p.Units))
+	for unit, total := range totals {
+		packages[unit] = keyShared
+		if total == 0 {
+			packages[unit] = keyUnowned
+		}
+	}
+	for s, bytes := range shares {
+		if 2*bytes > totals[s.unit] {
+			packages[s.unit] = s.pkg
+		}
+	}
+	return packages
 }
 
 func byScope(p *format.Profile, opts Options) keys {
@@ -146,7 +183,7 @@ func byScope(p *format.Profile, opts Options) keys {
 		},
 		row: func(key int32) Row {
 			if key == global {
-				return Row{Name: Global}
+				return Row{Name: names.Global}
 			}
 			return Row{Name: p.Strings[key]}
 		},
