@@ -223,21 +223,13 @@ func nameParts(name string) []string {
 	return append(names.Scopes(scope), base)
 }
 
-// bare returns a part of a name without its arguments, as a selector may give it.
-func bare(name string) string {
-	if i := strings.IndexAny(name, "<(["); i > 0 && !strings.HasPrefix(name, "operator") {
-		return strings.TrimSuffix(name[:i], "::")
-	}
-	return name
-}
-
 func joinBare(parts []string) string {
 	var text strings.Builder
 	for i, part := range parts {
 		if i > 0 {
 			text.WriteString("::")
 		}
-		text.WriteString(bare(part))
+		text.WriteString(names.Bare(part))
 	}
 	return text.String()
 }

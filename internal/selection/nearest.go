@@ -9,6 +9,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/names"
 )
 
 // NoMatchError means that a selector matched nothing or, if Selector is empty,
@@ -99,7 +100,7 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 		for _, name := range x.ownerNames() {
 			parts := nameParts(name)
 			for i := range parts {
-				parts[i] = bare(parts[i])
+				parts[i] = names.Bare(parts[i])
 			}
 			switch c.prefix {
 			case prefixScope:

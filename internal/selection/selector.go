@@ -131,20 +131,11 @@ func sameFile(want, file string) bool {
 // sameName reports whether want is a scope's or function's name, with or
 // without its template arguments, parameters and ABI tags.
 func sameName(want, name string) bool {
-	if name == want {
-		return true
+	if name == want || !strings.Contains(name, want) {
+		return name == want
 	}
-	if receiver, ok := strings.CutPrefix(name, "(*"); ok { // Go's (*T)
-		name = strings.TrimSuffix(receiver, ")")
-	}
-	rest, ok := strings.CutPrefix(name, want)
-	if !ok || rest == "" {
-		return ok
-	}
-	if strings.HasSuffix(want, "operator") || strings.HasSuffix(want, "operator<") && rest[0] == '<' {
-		return false // the bracket belongs to another operator's name
-	}
-	return strings.ContainsRune("<([", rune(rest[0])) || strings.HasPrefix(rest, "::<") || strings.HasPrefix(rest, " <")
+	// "f<int>" is "f<int>(int)", but "operator<" is not "operator<<".
+	return names.Bare(name) == want || strings.HasPrefix(name, want+"(") && want != "operator"
 }
 
 // findRow returns where the first run of the wanted names ends in have, no

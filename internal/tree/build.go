@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/selection"
 )
@@ -41,16 +42,18 @@ func (g *GroupBy) Set(text string) error {
 // under its innermost function, and there are no nodes for inlined calls.
 //
 // It reads what [selection.NewIndex] does, and the ranges' kind.
-func Build(s *selection.Selection, by GroupBy) *Tree {
+func Build(s *selection.Selection, by GroupBy) *Tree { return build(s, by, s.Folders) }
+
+func build(s *selection.Selection, by GroupBy, folders func(path string) []string) *Tree {
 	p := s.Profile
 	b := builder{
-		Tree:      &Tree{Profile: p, Leaf: make([]int32, len(s.Bytes))},
-		selection: s,
-		by:        by,
-		children:  map[edge]int32{},
-		groups:    map[group]int32{},
-		labelIDs:  map[string]int32{},
-		stacks:    make([]placed, p.Stacks.Len()),
+		Tree:     &Tree{Profile: p, Leaf: make([]int32, len(s.Bytes))},
+		folders:  folders,
+		by:       by,
+		children: map[edge]int32{},
+		branches: map[branch]int32{},
+		labelIDs: map[string]int32{},
+		stacks:   make([]placed, p.Stacks.Len()),
 	}
 	b.add(format.None, KindRoot, b.label("[all]"))
 	r, owners := &p.Ranges, s.Owners()
@@ -81,12 +84,12 @@ func Build(s *selection.Selection, by GroupBy) *Tree {
 
 type builder struct {
 	*Tree
-	selection *selection.Selection
-	by        GroupBy
-	children  map[edge]int32
-	groups    map[group]int32
-	labelIDs  map[string]int32
-	stacks    []placed
+	folders  func(path string) []string
+	by       GroupBy
+	children map[edge]int32
+	branches map[branch]int32
+	labelIDs map[string]int32
+	stacks   []placed
 }
 
 // An owner is all that decides a range's place, down to its function.
@@ -98,14 +101,16 @@ type owner struct {
 // An edge is a parent and which child of it, packed for the map's fast path.
 type edge uint64
 
-// A group is a path or scope within a section.
-type group struct {
+// A branch is a path or scope within a section.
+type branch struct {
 	section int32
 	text    string
 }
 
 // placed remembers the node that a stack last had, and under which function's node.
 type placed struct{ top, node int32 }
+
+var unnamed = [...]string{format.RangePadding: group.Padding, format.RangeHeaders: group.Headers, format.RangeShared: group.Shared}
 
 // place returns the node of an owner's function, or of its bytes if it has none.
 func (b *builder) place(o owner) int32 {
@@ -117,28 +122,31 @@ func (b *builder) place(o owner) int32 {
 	}
 	switch {
 	case o.function != format.None && b.by == ByScope:
-		return b.child(b.group(section, p.Text(p.Functions.ScopeID[o.function])), KindFunction, o.function)
+		return b.child(b.branch(section, p.Text(p.Functions.ScopeID[o.function])), KindFunction, o.function)
 	case o.function != format.None:
-		return b.child(b.group(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), unit.Source)), KindFunction, o.function)
+		return b.child(b.branch(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), unit.Source)), KindFunction, o.function)
 	case o.kind == format.RangePadding && p.Sections[o.section].Kind == format.SectionPadding,
 		o.kind == format.RangeHeaders && p.Sections[o.section].Kind == format.SectionHeaders:
 		return section // its name says it all
 	case o.kind != format.RangeContent:
-		return b.child(section, KindUnnamed, b.label("["+o.kind.String()+"]"))
+		return b.child(section, KindUnnamed, b.label(unnamed[o.kind]))
 	case b.by == ByPath && unit.Source != "":
-		return b.group(section, unit.Source)
+		return b.branch(section, unit.Source)
 	case b.by == ByPath && cmp.Or(unit.Object, unit.Archive) != "":
-		return b.group(section, cmp.Or(unit.Object, unit.Archive))
+		return b.branch(section, cmp.Or(unit.Object, unit.Archive))
 	}
-	return b.child(section, KindUnnamed, b.label("[unowned]"))
+	if o.unit != format.None && p.Sections[o.section].Kind == format.SectionDebug {
+		return b.child(section, KindUnnamed, b.label(group.DebugInfo))
+	}
+	return b.child(section, KindUnnamed, b.label(group.Unowned))
 }
 
-// group returns the node of a path or scope below a section's node.
-func (b *builder) group(section int32, text string) int32 {
+// branch returns the node of a path or scope below a section's node.
+func (b *builder) branch(section int32, text string) int32 {
 	if text == "" {
 		return section
 	}
-	node, ok := b.groups[group{section, text}]
+	node, ok := b.branches[branch{section, text}]
 	if ok {
 		return node
 	}
@@ -148,7 +156,7 @@ func (b *builder) group(section int32, text string) int32 {
 			node = b.child(node, KindScope, b.label(scope))
 		}
 	} else {
-		parts := b.selection.Folders(text)
+		parts := b.folders(text)
 		for i, part := range parts {
 			kind := KindFolder
 			if i == len(parts)-1 {
@@ -157,7 +165,7 @@ func (b *builder) group(section int32, text string) int32 {
 			node = b.child(node, kind, b.label(part))
 		}
 	}
-	b.groups[group{section, text}] = node
+	b.branches[branch{section, text}] = node
 	return node
 }
 

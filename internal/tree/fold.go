@@ -26,41 +26,51 @@ func (t *Tree) Survivors(keep func(n int32) bool) []int32 {
 func (t *Tree) Fold(keep func(n int32) bool) *Tree {
 	out := &Tree{Profile: t.Profile, labels: t.labels}
 	into := t.Survivors(keep)
-	for n, survivor := range into {
-		if int(survivor) != n {
-			into[n] = into[survivor]
+	into[Root] = out.add(format.None, KindRoot, t.Ref[Root])
+	out.Folded = []int64{0}
+	for n := 1; n < len(into); n++ {
+		if int(into[n]) != n {
+			into[n] = into[into[n]]
 			out.Folded[into[n]] += t.Self[n]
-		} else {
-			parent := t.Parent[n]
-			if n != Root {
-				parent = into[parent]
-			}
-			into[n] = out.add(parent, t.Kind[n], t.Ref[n])
-			out.Total = append(out.Total, t.Total[n])
-			out.Folded = append(out.Folded, 0)
-			if t.Folded != nil {
-				out.Folded[into[n]] = t.Folded[n]
-			}
+			continue
 		}
-		out.Self[into[n]] += t.Self[n]
+		into[n] = out.add(into[t.Parent[n]], t.Kind[n], t.Ref[n])
+		out.Folded = append(out.Folded, 0)
+		if t.Folded != nil {
+			out.Folded[into[n]] = t.Folded[n]
+		}
 	}
-	out.Leaf = slices.Clone(t.Leaf)
-	for i, leaf := range out.Leaf {
-		if leaf != format.None {
-			out.Leaf[i] = into[leaf]
-		}
+	out.Self, out.Total, out.Leaf = out.gather(into, t.Self, t.Leaf)
+	if t.Base != nil {
+		out.Base = &Base{Profile: t.Base.Profile}
+		out.Base.Self, out.Base.Total, out.Base.Leaf = out.gather(into, t.Base.Self, t.Base.Leaf)
 	}
 	return out
 }
 
+// gather carries another tree's bytes and leaves over to t, given the node that each of its nodes became.
+func (t *Tree) gather(into []int32, from []int64, leaves []int32) (self, total []int64, leaf []int32) {
+	self = make([]int64, t.Len())
+	for n, bytes := range from {
+		self[into[n]] += bytes
+	}
+	leaf = slices.Clone(leaves)
+	for i, n := range leaf {
+		if n != format.None {
+			leaf[i] = into[n]
+		}
+	}
+	return self, t.totals(self), leaf
+}
+
 // Limit folds the nodes that are deeper than maxDepth, where a module is at
-// depth 1, or that hold fewer than minBytes. Zero is no limit.
+// depth 1, or that weigh less than minBytes. Zero is no limit.
 func (t *Tree) Limit(maxDepth int, minBytes int64) *Tree {
 	if maxDepth <= 0 && minBytes <= 0 {
 		return t
 	}
-	depths := t.Depths()
+	depths, weights := t.Depths(), t.Weights()
 	return t.Fold(func(n int32) bool {
-		return (maxDepth <= 0 || int(depths[n]) <= maxDepth) && t.Total[n] >= minBytes
+		return (maxDepth <= 0 || int(depths[n]) <= maxDepth) && weights[n] >= minBytes
 	})
 }

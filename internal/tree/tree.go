@@ -55,7 +55,40 @@ type Tree struct {
 	// Leaf is the node of each range of the profile, or None for one that is left out.
 	Leaf []int32
 
+	// Base is set in a tree from [Diff]. The columns above are then of the new build.
+	Base *Base
+
 	labels []string
+}
+
+// Base has the columns of the old build. A node that it lacks has a Total of 0
+// here, and a node that only it has has a Total of 0 in the tree.
+type Base struct {
+	Profile *format.Profile
+	Self    []int64
+	Total   []int64
+	Leaf    []int32
+}
+
+// ProfileOf returns the profile that a node's Ref points into.
+func (t *Tree) ProfileOf(n int32) *format.Profile {
+	if t.Base != nil && t.Total[n] == 0 {
+		return t.Base.Profile
+	}
+	return t.Profile
+}
+
+// Weights returns how much each node matters: its total or, in a tree from
+// [Diff], the bytes that were added or removed anywhere within it.
+func (t *Tree) Weights() []int64 {
+	if t.Base == nil {
+		return t.Total
+	}
+	changed := make([]int64, t.Len())
+	for n := range changed {
+		changed[n] = max(t.Self[n]-t.Base.Self[n], t.Base.Self[n]-t.Self[n])
+	}
+	return t.totals(changed)
 }
 
 // Len returns the number of nodes.
@@ -64,7 +97,7 @@ func (t *Tree) Len() int { return len(t.Parent) }
 // Name returns what a node is called. Functions have their qualified names, and
 // folders, files and scopes their last part.
 func (t *Tree) Name(n int32) string {
-	p, ref := t.Profile, t.Ref[n]
+	p, ref := t.ProfileOf(n), t.Ref[n]
 	switch t.Kind[n] {
 	case KindModule:
 		return p.Modules[ref].Name
