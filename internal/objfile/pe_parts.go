@@ -1,0 +1,96 @@
+package objfile
+
+import (
+	"bytes"
+	"cmp"
+	"debug/pe"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+)
+
+// pePart is a table that the linker merged into another section. It has the name
+// that its section had in the object files.
+type pePart struct {
+	name   string
+	lo, hi int64 // file offsets
+}
+
+// splitSections fills the binary's Sections, giving merged tables rows of their
+// own. The parts of one section share its name as their Segment.
+func (p *peFile) splitSections() {
+	parts := p.findParts()
+	slices.SortStableFunc(parts, func(a, b pePart) int { return cmp.Compare(a.lo, b.lo) })
+	for i := range p.sections {
+		s := &p.sections[i]
+		s.first = int32(len(p.bin.Sections))
+		rest := s.Section
+		for _, part := range parts {
+			ordinary := s.Kind == format.SectionCode || s.Kind == format.SectionData
+			if ordinary && part.name != s.Name && part.lo >= rest.FileOffset && part.hi <= rest.FileOffset+rest.Size {
+				p.cut(&rest, part.lo, s.Name, s.Kind)
+				p.cut(&rest, part.hi, part.name, coffSectionKind(part.name, 0))
+			}
+		}
+		if rest.Size+rest.Zerofill > 0 {
+			p.bin.Sections = append(p.bin.Sections, rest)
+		}
+		s.end = int32(len(p.bin.Sections))
+	}
+}
+
+// cut makes a section of what rest has before a file offset.
+func (p *peFile) cut(rest *Section, end int64, name string, kind format.SectionKind) {
+	head := *rest
+	head.Name, head.Kind, head.Size, head.Zerofill = name, kind, end-rest.FileOffset, 0
+	if head.Size > 0 {
+		p.bin.Sections = append(p.bin.Sections, head)
+	}
+	rest.FileOffset, rest.Address, rest.Size = end, rest.Address+uint64(head.Size), rest.Size-head.Size
+}
+
+func (p *peFile) findParts() []pePart {
+	var parts []pePart
+	for _, table := range []struct {
+		name      string
+		directory int
+	}{
+		{".edata", pe.IMAGE_DIRECTORY_ENTRY_EXPORT},
+		{".rsrc", pe.IMAGE_DIRECTORY_ENTRY_RESOURCE},
+		{".pdata", pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION},
+		{".reloc", pe.IMAGE_DIRECTORY_ENTRY_BASERELOC},
+	} {
+		if c := p.directory(table.directory); c.Len() > 0 {
+			parts = append(parts, pePart{table.name, int64(c.Pos()), int64(c.Pos() + c.Len())})
+		}
+	}
+	// No directory gives the extent of these. Metadata reports what is broken in them.
+	var imports, delayed Metadata
+	_, _ = p.importMetadata(&imports), p.delayImportMetadata(&delayed)
+	parts = append(parts, p.stretches(".idata", imports.Entries)...)
+	parts = append(parts, p.stretches(".didat", delayed.Entries)...)
+	return append(parts, p.stretches(".xdata", p.unwindInfos())...)
+}
+
+// stretches joins the entries of a table that have only alignment between them.
+// A table that is strewn among other data has none.
+func (p *peFile) stretches(name string, entries []Entry) []pePart {
+	const maxAlignment, maxStretches = 16, 8
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.FileOffset, b.FileOffset) })
+	var zeros [maxAlignment]byte
+	var parts []pePart
+	for _, e := range entries {
+		lo, hi := e.FileOffset, e.FileOffset+e.Size
+		if len(parts) > 0 {
+			last := &parts[len(parts)-1]
+			if lo <= last.hi || bytes.HasPrefix(zeros[:], p.bin.Data[last.hi:lo]) {
+				last.hi = max(last.hi, hi)
+				continue
+			}
+		}
+		if parts = append(parts, pePart{name, lo, hi}); len(parts) > maxStretches {
+			return nil
+		}
+	}
+	return parts
+}

@@ -1,0 +1,162 @@
+package objfile
+
+import (
+	"debug/pe"
+	"iter"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cursor"
+)
+
+// Storage classes.
+const (
+	coffExternal = 2
+	coffStatic   = 3
+	coffFileName = 103
+)
+
+// coffSymbol is an entry of the symbol table, with its auxiliary entries.
+type coffSymbol struct {
+	name     string
+	nameAt   uint32 // in the string table, or 0 if the entry holds the name
+	value    uint32
+	section  int32 // from 1; 0 for an undefined symbol, and below for none
+	function bool
+	class    uint8
+	aux      []byte
+}
+
+func (f *coffFile) symbolAt(index int) coffSymbol {
+	c := cursor.Little(f.symbols)
+	c.Seek(uint64(index) * uint64(f.symbolSize))
+	var s coffSymbol
+	s.name, s.nameAt = f.symbolName(c.Bytes(8))
+	s.value = c.U32()
+	const firstReserved = 0xff00
+	if f.symbolSize > coffSymbolSize {
+		s.section = int32(c.U32())
+	} else if s.section = int32(c.U16()); s.section >= firstReserved {
+		s.section = -1
+	}
+	s.function = c.U16()>>4 == 2
+	s.class = c.U8()
+	s.aux = c.Bytes(uint64(c.U8()) * uint64(f.symbolSize))
+	return s
+}
+
+// symbolName reads a field that holds a name, or zero and the name's offset in the string table.
+func (f *coffFile) symbolName(field []byte) (name string, offset uint32) {
+	c := cursor.Little(field)
+	if c.U32() != 0 {
+		return shortName(field), 0
+	}
+	if offset = c.U32(); offset == 0 {
+		return "", 0
+	}
+	return cursor.StringAt(f.strings, uint64(offset)), offset
+}
+
+// allSymbols yields the symbols with their indexes.
+func (f *coffFile) allSymbols() iter.Seq2[int, coffSymbol] {
+	return func(yield func(int, coffSymbol) bool) {
+		for i := 0; i < len(f.symbols)/f.symbolSize; i++ {
+			s := f.symbolAt(i)
+			if !yield(i, s) {
+				return
+			}
+			i += len(s.aux) / f.symbolSize
+		}
+	}
+}
+
+// place returns the address of a symbol and the index of its Section, or format.None.
+func (f *coffFile) place(s coffSymbol) (uint64, int32) {
+	if s.section < 1 || int(s.section) > len(f.sections) {
+		return 0, format.None
+	}
+	section := &f.sections[s.section-1]
+	address := section.Address + uint64(s.value)
+	return address, f.partAt(section, address)
+}
+
+// isDefinition tells functions and variables from labels and the names of input sections.
+func (s coffSymbol) isDefinition() bool {
+	if s.name == "" || s.class != coffExternal && s.class != coffStatic {
+		return false
+	}
+	isSection := s.class == coffStatic && !s.function && (len(s.aux) > 0 || s.name[0] == '.' || s.name[0] == '$')
+	return !isSection && !strings.HasPrefix(s.name, ".weak.")
+}
+
+// tableSymbols returns the functions and variables of the symbol table.
+func (f *coffFile) tableSymbols() []Symbol {
+	var symbols []Symbol
+	file := ""
+	for _, s := range f.allSymbols() {
+		if s.class == coffFileName {
+			file, _ = f.symbolName(s.aux)
+		}
+		address, section := f.place(s)
+		if section == format.None || !s.isDefinition() {
+			continue
+		}
+		kind := f.bin.Sections[section].Kind
+		if kind != format.SectionCode && kind != format.SectionData {
+			continue // tables, whose entries Metadata gives to their owners
+		}
+		symbol := f.newSymbol(f.bin.Undecorated(s.name), address, section)
+		// The GNU linker calls the objects that it makes up "fake".
+		if symbol.Local = s.class == coffStatic; symbol.Local && file != "fake" {
+			symbol.File = file
+		}
+		symbols = append(symbols, symbol)
+	}
+	return symbols
+}
+
+func (f *coffFile) newSymbol(name string, address uint64, section int32) Symbol {
+	symbol := Symbol{Name: name, Address: address, Section: section, Data: f.bin.Sections[section].Kind != format.SectionCode}
+	if !symbol.Data && f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+		symbol.Address, symbol.Thumb = address&^1, true
+	}
+	return symbol
+}
+
+// Undecorated removes what 32-bit x86 Windows adds to a name to mark its calling
+// convention, as in _cdecl, _stdcall@8 and @fastcall@8.
+func (b *Binary) Undecorated(name string) string {
+	if b.Arch != "x86" || len(name) < 2 || name[0] != '_' && name[0] != '@' {
+		return name
+	}
+	if bare := strings.TrimRight(name, "0123456789"); len(bare) > 2 && bare != name && strings.HasSuffix(bare, "@") {
+		return bare[1 : len(bare)-1]
+	}
+	return strings.TrimPrefix(name, "_")
+}
+
+// symbolMetadata gives each entry of the symbol table, and its name, to what it names.
+// Undefined symbols, and those that the linker puts on import tables, go to the import.
+func (f *coffFile) symbolMetadata(to *Metadata) {
+	if len(f.strings) >= 4 {
+		to.mark(f.stringsAt(), 4, format.RangeHeaders)
+	}
+	for i, s := range f.allSymbols() {
+		entry := Entry{Kind: format.RangeHeaders}
+		imported, isPointer := strings.CutPrefix(s.name, "__imp_")
+		if address, section := f.place(s); s.class == coffExternal && (isPointer || s.section == 0) {
+			entry = Entry{Owner: uint64(to.addImport(f.bin.Undecorated(imported))), Import: true}
+		} else if section != format.None {
+			entry = Entry{Owner: address}
+		}
+		entry.FileOffset, entry.Size = f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux))
+		to.Entries = append(to.Entries, entry)
+		if s.class == coffFileName {
+			s.name, s.nameAt = f.symbolName(s.aux)
+		}
+		if s.nameAt != 0 && s.name != "" {
+			entry.FileOffset, entry.Size = f.stringsAt()+int64(s.nameAt), int64(len(s.name)+1)
+			to.Entries = append(to.Entries, entry)
+		}
+	}
+}
