@@ -1,0 +1,245 @@
+package columnar
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math/bits"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/encoding/delta"
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// Chunk is one column of one row group, encoded and compressed.
+type Chunk struct {
+	Data []byte
+	meta format.ColumnMetaData // offsets are from the start of Data
+}
+
+// Encoder makes chunks. The zero value is ready for use by one goroutine.
+type Encoder struct {
+	zstd                     *zstd.Encoder
+	body, values, text, page []byte
+	ints                     []int32
+	offsets                  []uint32
+	err                      error
+}
+
+// Encode returns b as a chunk of one data page. It may change b.
+func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
+	c := Chunk{meta: format.ColumnMetaData{
+		Type:         f.Type.physical(),
+		PathInSchema: []string{f.Name},
+		Codec:        format.Zstd,
+		NumValues:    int64(b.Rows),
+		Statistics:   statistics(f, b),
+		Encoding:     []format.Encoding{format.RLE},
+	}}
+	encoding := e.encodeValues(&c, f, b)
+	c.meta.Encoding = append(c.meta.Encoding, encoding)
+	c.meta.DataPageOffset = int64(len(c.Data))
+
+	e.body = e.body[:0]
+	if f.Optional {
+		e.appendLevels(b)
+	}
+	e.body = append(e.body, e.values...)
+	e.appendPage(&c, e.body, format.PageHeader{
+		Type: format.DataPage,
+		DataPageHeader: thrift.New(format.DataPageHeader{
+			NumValues:               int32(b.Rows),
+			Encoding:                encoding,
+			DefinitionLevelEncoding: format.RLE,
+			RepetitionLevelEncoding: format.RLE,
+			Statistics:              format.Statistics{NullCount: c.meta.Statistics.NullCount},
+		}),
+	})
+	c.meta.TotalCompressedSize = int64(len(c.Data))
+	c.meta.KeyValueMetadata = []format.KeyValue{{Key: chunkSumKey, Value: chunkSum(c.Data)}}
+	return c, e.err
+}
+
+func chunkSum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) }
+
+func (e *Encoder) keep(data []byte, err error) []byte {
+	e.err = errors.Join(e.err, err)
+	return data
+}
+
+// encodeValues fills e.values, and adds a dictionary page to c if it needs one.
+func (e *Encoder) encodeValues(c *Chunk, f Field, b *Batch) format.Encoding {
+	switch {
+	case b.Values() == 0:
+		e.values = e.values[:0]
+		return format.Plain
+	case f.Encoding == Dictionary:
+		e.encodeIndexes(c, f, b)
+		return format.RLEDictionary
+	case f.Encoding == Plain:
+		e.values = appendPlain(e.values[:0], f.Type, b.Ints, b.Texts)
+		return format.Plain
+	case f.Type == Text:
+		e.text, e.offsets = e.text[:0], append(e.offsets[:0], 0)
+		for _, s := range b.Texts {
+			e.text = append(e.text, s...)
+			e.offsets = append(e.offsets, uint32(len(e.text)))
+		}
+		e.values = e.keep(new(delta.ByteArrayEncoding).EncodeByteArray(e.values, e.text, e.offsets))
+		return format.DeltaByteArray
+	case f.Type == Int32:
+		e.values = e.keep(new(delta.BinaryPackedEncoding).EncodeInt32(e.values, e.narrow(b.Ints)))
+	default:
+		e.values = e.keep(new(delta.BinaryPackedEncoding).EncodeInt64(e.values, b.Ints))
+	}
+	return format.DeltaBinaryPacked
+}
+
+func (e *Encoder) narrow(values []int64) []int32 {
+	e.ints = resize(e.ints, len(values))
+	for i, v := range values {
+		e.ints[i] = int32(v)
+	}
+	return e.ints
+}
+
+func (e *Encoder) encodeIndexes(c *Chunk, f Field, b *Batch) {
+	entries := len(b.Texts)
+	var distinct []int64
+	if f.Type != Text {
+		distinct = index(b.Ints)
+		entries = len(distinct)
+	}
+	e.body = appendPlain(e.body[:0], f.Type, distinct, b.Texts)
+	e.appendPage(c, e.body, format.PageHeader{
+		Type:                 format.DictionaryPage,
+		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(entries), Encoding: format.Plain}),
+	})
+	c.meta.Encoding = append(c.meta.Encoding, format.Plain)
+
+	// Indexes of whole bytes let zstd find repeats and skew that packed bits would hide.
+	width := max(1, (bits.Len(uint(entries-1))+7)/8)
+	e.values = append(e.values[:0], byte(8*width))
+	e.values = appendHybrid(e.values, b.Ints, width)
+}
+
+// index replaces each value by its place among the distinct values, which it returns.
+func index(values []int64) (distinct []int64) {
+	places := map[int64]int64{}
+	var recent [1024]struct{ value, next int64 } // spares most map look-ups; next is the place plus one
+	for i, v := range values {
+		slot := &recent[uint64(v)%uint64(len(recent))]
+		if slot.next == 0 || slot.value != v {
+			place, ok := places[v]
+			if !ok {
+				place = int64(len(distinct))
+				places[v], distinct = place, append(distinct, v)
+			}
+			slot.value, slot.next = v, place+1
+		}
+		values[i] = slot.next - 1
+	}
+	return distinct
+}
+
+// appendHybrid appends values of width bytes each in the RLE/bit-packing
+// hybrid encoding. Short runs are left for zstd.
+func appendHybrid(dst []byte, values []int64, width int) []byte {
+	const group, longRun = 8, 64
+	put := func(v int64) { dst = binary.LittleEndian.AppendUint32(dst, uint32(v))[:len(dst)+width] }
+	for len(values) > 0 {
+		packed, run := 0, 0
+		for ; packed < len(values); packed += group {
+			for run = 1; packed+run < len(values) && values[packed+run] == values[packed]; run++ {
+			}
+			if run >= longRun {
+				break
+			}
+		}
+		if packed == 0 {
+			dst = binary.AppendUvarint(dst, uint64(run)<<1)
+			put(values[0])
+			values = values[run:]
+			continue
+		}
+		dst = binary.AppendUvarint(dst, uint64(packed/group)<<1|1)
+		n := min(packed, len(values))
+		for _, v := range values[:n] {
+			put(v)
+		}
+		dst = append(dst, make([]byte, (packed-n)*width)...)
+		values = values[n:]
+	}
+	return dst
+}
+
+func appendPlain(dst []byte, t Type, ints []int64, texts []string) []byte {
+	switch t {
+	case Text:
+		for _, s := range texts {
+			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(s))), s...)
+		}
+	case Bool:
+		for i, v := range ints {
+			if i%8 == 0 {
+				dst = append(dst, 0)
+			}
+			dst[len(dst)-1] |= byte(v) << (i % 8)
+		}
+	case Int32:
+		for _, v := range ints {
+			dst = binary.LittleEndian.AppendUint32(dst, uint32(v))
+		}
+	default:
+		for _, v := range ints {
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(v))
+		}
+	}
+	return dst
+}
+
+func (e *Encoder) appendLevels(b *Batch) {
+	if b.Values() == b.Rows {
+		e.page = append(binary.AppendUvarint(e.page[:0], uint64(b.Rows)<<1), 1)
+	} else {
+		e.page = e.keep((&rle.Encoding{BitWidth: 1}).EncodeLevels(e.page, b.Present))
+	}
+	e.body = append(binary.LittleEndian.AppendUint32(e.body, uint32(len(e.page))), e.page...)
+}
+
+func (e *Encoder) appendPage(c *Chunk, body []byte, header format.PageHeader) {
+	if len(body) > maxPageSize {
+		e.err = errPageSize
+	}
+	if e.zstd == nil && e.err == nil {
+		e.zstd, e.err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression),
+			zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
+	}
+	if e.err != nil {
+		return
+	}
+	e.page = e.zstd.EncodeAll(body, e.page[:0])
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(e.page))
+	header.CRC = int32(crc32.ChecksumIEEE(e.page))
+	head := e.keep(thrift.Marshal(new(thrift.CompactProtocol), &header))
+	c.Data = slices.Concat(c.Data, head, e.page)
+	c.meta.TotalUncompressedSize += int64(len(head) + len(body))
+}
+
+// statistics gives bounds for signed integers only: nothing is found by the others.
+func statistics(f Field, b *Batch) format.Statistics {
+	s := format.Statistics{NullCount: int64(b.Rows - b.Values())}
+	if (f.Type == Int32 || f.Type == Int64) && len(b.Ints) > 0 {
+		lo, hi := b.Ints[0], b.Ints[0]
+		for _, v := range b.Ints {
+			lo, hi = min(lo, v), max(hi, v)
+		}
+		s.MinValue = appendPlain(nil, f.Type, []int64{lo}, nil)
+		s.MaxValue = appendPlain(nil, f.Type, []int64{hi}, nil)
+	}
+	return s
+}

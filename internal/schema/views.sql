@@ -1,0 +1,1 @@
+-- DuckDB views of this profile.

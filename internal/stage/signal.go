@@ -1,0 +1,68 @@
+package stage
+
+import (
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// active holds the workspaces that this process is writing in.
+var active struct {
+	sync.Mutex
+	workspaces map[*workspace]bool
+	signals    chan os.Signal // nil until CleanOnSignal
+}
+
+// CleanOnSignal makes Ctrl-C and a request to terminate remove what is being
+// staged before they end the process. A command calls it once; a library must not.
+func CleanOnSignal() {
+	active.Lock()
+	defer active.Unlock()
+	if active.signals != nil {
+		return
+	}
+	active.signals = make(chan os.Signal, 1)
+	go func() {
+		received := <-active.signals
+		active.Lock() // for good: nothing is committed from here on
+		for w := range active.workspaces {
+			// The writer may still be adding files.
+			for try := 0; try < 10 && w.empty() != nil; try++ {
+			}
+			w.release()
+		}
+		// Ending by the signal itself tells a shell to stop its script.
+		signal.Stop(active.signals)
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {
+			time.Sleep(time.Second)
+		}
+		os.Exit(130)
+	}()
+}
+
+// track marks w as in use until the function that it returns is called.
+// Signals are caught only in that time.
+func track(w *workspace) (done func()) {
+	active.Lock()
+	defer active.Unlock()
+	if active.workspaces == nil {
+		active.workspaces = map[*workspace]bool{}
+	}
+	active.workspaces[w] = true
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if active.signals != nil && !signal.Ignored(s) {
+			signal.Notify(active.signals, s)
+		}
+	}
+	return func() {
+		_ = w.empty()
+		active.Lock()
+		defer active.Unlock()
+		delete(active.workspaces, w)
+		if len(active.workspaces) == 0 && active.signals != nil {
+			signal.Stop(active.signals)
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package reader
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/columnar"
+	"github.com/binsize/binsize/internal/schema"
+)
+
+// maxZipped is the largest table that is inflated from a zip file.
+const maxZipped = 1 << 30
+
+// opener opens a file of a profile by its name.
+type opener func(name string) (data io.ReaderAt, size int64, err error)
+
+// open opens some tables of a profile. It starts again if the profile is replaced meanwhile.
+func open(name string, tables []*schema.Table) (*Reader, error) {
+	for {
+		before, err := os.Stat(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, cause(err))
+		}
+		r := &Reader{name: name, files: map[string]*columnar.File{}, loaded: map[string]bool{}}
+		if err = r.openTables(before, tables); err == nil {
+			return r, nil
+		}
+		r.Close()
+		// A folder's number can be used again, but not with the same time.
+		if after, _ := os.Stat(name); after == nil || os.SameFile(before, after) && before.ModTime().Equal(after.ModTime()) {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+}
+
+// cause drops the operation and path from an error of the file system.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+func (r *Reader) openTables(info fs.FileInfo, tables []*schema.Table) (err error) {
+	source := func(name string) (io.ReaderAt, int64, error) { return r.openFile(filepath.Join(r.name, name)) }
+	if !info.IsDir() {
+		if source, err = r.openZip(); err != nil {
+			return err
+		}
+	}
+	var missing []string
+	for _, t := range tables {
+		data, size, err := source(t.File())
+		if errors.Is(err, fs.ErrNotExist) {
+			missing = append(missing, t.File())
+			continue
+		}
+		if err == nil {
+			r.files[t.Name], err = openTable(t, data, size)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.File(), err)
+		}
+	}
+	switch len(missing) {
+	case 0:
+		return r.checkIDs(tables)
+	case len(schema.Tables):
+		return ErrNotProfile
+	}
+	return fmt.Errorf("the profile is incomplete: it lacks %s", strings.Join(missing, ", "))
+}
+
+func (r *Reader) openFile(name string) (io.ReaderAt, int64, error) {
+	// Look before opening: opening a pipe would block.
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, 0, errors.New("is not a regular file")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, 0, cause(err)
+	}
+	r.handles = append(r.handles, file)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, cause(err)
+	}
+	return file, info.Size(), nil
+}
+
+// openZip finds the one folder of a zip file that holds tables.
+func (r *Reader) openZip() (opener, error) {
+	file, size, err := r.openFile(r.name)
+	if err != nil {
+		return nil, err
+	}
+	var magic [4]byte
+	if _, err := file.ReadAt(magic[:], 0); err != nil || string(magic[:]) != "PK\x03\x04" {
+		return nil, ErrNotProfile
+	}
+	archive, err := zip.NewReader(file, size)
+	if archive == nil { // odd paths are no error, as nothing is unpacked
+		return nil, fmt.Errorf("damaged or cut short: %w", err)
+	}
+	entries, dirs := map[string]*zip.File{}, []string{}
+	for _, f := range archive.File {
+		dir, name := path.Split(strings.ReplaceAll(f.Name, `\`, "/"))
+		if slices.ContainsFunc(schema.Tables, func(t *schema.Table) bool { return t.File() == name }) {
+			if entries[name] = f; !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+		if len(dirs) > 1 {
+			return nil, fmt.Errorf("holds several profiles, such as %q and %q; unzip it first", dirs[0], dirs[1])
+		}
+	}
+	return func(name string) (io.ReaderAt, int64, error) { return unzip(entries[name]) }, nil
+}
+
+func unzip(f *zip.File) (io.ReaderAt, int64, error) {
+	if f == nil {
+		return nil, 0, fs.ErrNotExist
+	}
+	if f.UncompressedSize64 > maxZipped {
+		return nil, 0, fmt.Errorf("is larger than the limit of %d MiB for a zipped table; unzip it first", maxZipped>>20)
+	}
+	entry, err := f.Open()
+	if err != nil {
+		return nil, 0, err
+	}
+	defer entry.Close()
+	data, err := io.ReadAll(entry) // stops at the stated size
+	if err != nil {
+		return nil, 0, fmt.Errorf("damaged: %w", err)
+	}
+	return bytes.NewReader(data), int64(len(data)), nil
+}
+
+func openTable(t *schema.Table, data io.ReaderAt, size int64) (*columnar.File, error) {
+	f, err := columnar.Open(data, size)
+	if err != nil {
+		return nil, err
+	}
+	version, err := strconv.Atoi(f.Metadata(schema.VersionKey))
+	switch {
+	case err != nil || version < 1:
+		return nil, fmt.Errorf("not a table of a profile: its metadata has no %s", schema.VersionKey)
+	case version > format.Version:
+		return nil, fmt.Errorf("format version %d is newer than this binsize, which reads up to %d; upgrade binsize", version, format.Version)
+	case f.Metadata(schema.IDKey) == "":
+		return nil, fmt.Errorf("its metadata has no %s", schema.IDKey)
+	}
+	for _, c := range t.Columns {
+		if !f.Has(c.Name) {
+			return nil, fmt.Errorf("the column %s is missing", c.Name)
+		}
+	}
+	return f, nil
+}
+
+// checkIDs takes the id that most tables have as the profile's, and names the others.
+func (r *Reader) checkIDs(tables []*schema.Table) error {
+	count := map[string]int{}
+	for _, t := range tables {
+		id := r.files[t.Name].Metadata(schema.IDKey)
+		if count[id]++; count[id] > count[r.id] {
+			r.id = id
+		}
+	}
+	var strangers []string
+	for _, t := range tables {
+		if r.files[t.Name].Metadata(schema.IDKey) != r.id {
+			strangers = append(strangers, t.File())
+		}
+	}
+	if len(strangers) > 0 {
+		return fmt.Errorf("the tables are mixed: %s came from another profile", strings.Join(strangers, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+package reader
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/columnar"
+	"github.com/binsize/binsize/internal/schema"
+)
+
+// Place is a byte of a section.
+type Place struct {
+	SectionID int32
+	Offset    int64
+}
+
+// LoadAt loads only the ranges that hold one of the places, from the few row
+// groups that it takes. They come in order, in a new profile that has all the
+// modules, sections and units, and just the stacks, symbols, functions and
+// strings that the ranges lead to, under new ids.
+func (r *Reader) LoadAt(places ...Place) (*format.Profile, error) {
+	whole, err := r.Load("modules", "sections", "units")
+	if err != nil {
+		return nil, err
+	}
+	e := excerpt{reader: r, parts: map[string]*part{}}
+	for _, t := range []*schema.Table{schema.Ranges, schema.Stacks, schema.Symbols, schema.Functions, schema.Strings} {
+		e.parts[t.Name] = &part{t, r.files[t.Name], map[int]*format.Profile{}, map[int32]int32{}}
+	}
+	for _, place := range places {
+		e.find(place)
+	}
+	for len(e.queue) > 0 && e.err == nil {
+		next := e.queue[0]
+		e.queue = e.queue[1:]
+		e.follow(next)
+	}
+	if e.err != nil {
+		return nil, e.err
+	}
+	p := &format.Profile{Modules: whole.Modules, Sections: whole.Sections, Units: whole.Units}
+	e.copyTo(p)
+	if err := r.check(p); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// excerpt gathers some rows and all that they refer to.
+type excerpt struct {
+	reader *Reader
+	parts  map[string]*part
+	queue  []rowOf // taken, but not followed yet
+	err    error
+}
+
+// part is what an excerpt has of one table.
+type part struct {
+	table  *schema.Table
+	file   *columnar.File
+	groups map[int]*format.Profile // each holds just that row group
+	rows   map[int32]int32         // the rows taken, and in the end their new ids
+}
+
+type rowOf struct {
+	part *part
+	row  int32
+}
+
+// group returns a row group, or nil after an error.
+func (e *excerpt) group(t *part, group int) *format.Profile {
+	if t.groups[group] == nil && e.err == nil {
+		var columns []*schema.Column
+		for i := range t.table.Columns {
+			columns = append(columns, &t.table.Columns[i])
+		}
+		p := new(format.Profile)
+		if e.err = e.reader.run(e.reader.plan(p, t.table, columns, group, group+1)); e.err == nil {
+			t.groups[group] = p
+		}
+	}
+	return t.groups[group]
+}
+
+// row returns the row group that holds a row, and the row's index in it.
+func (e *excerpt) row(t *part, row int32) (*format.Profile, int) {
+	group := t.file.GroupOf(int(row))
+	first, _ := t.file.Span(group)
+	return e.group(t, group), int(row) - first
+}
+
+// find takes the last range that starts at or before a place, if it reaches that far.
+func (e *excerpt) find(place Place) {
+	t := e.parts["ranges"]
+	for group := t.file.Groups() - 1; group >= 0; group-- {
+		firstSection, lastSection := t.file.Bounds(group, "section_id")
+		firstStart, _ := t.file.Bounds(group, "start")
+		if s := int64(place.SectionID); s < firstSection || s > lastSection || place.Offset < firstStart {
+			continue
+		}
+		p := e.group(t, group)
+		if p == nil {
+			return
+		}
+		r := &p.Ranges
+		i := sort.Search(r.Len(), func(i int) bool {
+			return cmp.Or(cmp.Compare(r.SectionID[i], place.SectionID), cmp.Compare(r.Start[i], place.Offset)) > 0
+		}) - 1
+		if i < 0 {
+			continue
+		}
+		if r.SectionID[i] == place.SectionID && place.Offset-r.Start[i] < r.Size[i]+r.Zerofill[i] {
+			first, _ := t.file.Span(group)
+			e.take(t, int32(first+i))
+		}
+		return
+	}
+}
+
+func (e *excerpt) take(t *part, row int32) {
+	if _, taken := t.rows[row]; !taken && row != format.None {
+		t.rows[row] = 0
+		e.queue = append(e.queue, rowOf{t, row})
+	}
+}
+
+func (e *excerpt) follow(from rowOf) {
+	p, i := e.row(from.part, from.row)
+	for _, c := range from.part.table.Columns {
+		if to := e.parts[c.Refers]; to != nil && p != nil {
+			e.take(to, (*c.IDs(p))[i])
+		}
+	}
+}
+
+// copyTo numbers the rows anew, in their old order, and copies them.
+func (e *excerpt) copyTo(p *format.Profile) {
+	for _, t := range e.parts {
+		for id, row := range slices.Sorted(maps.Keys(t.rows)) {
+			t.rows[row] = int32(id)
+		}
+	}
+	var b columnar.Batch
+	for _, t := range e.parts {
+		if t.table.Make != nil {
+			t.table.Make(p, len(t.rows))
+		}
+		for _, c := range t.table.Columns {
+			if c.Make != nil {
+				c.Make(p, len(t.rows))
+			}
+			for row, id := range t.rows {
+				group, i := e.row(t, row)
+				b.Reset(1)
+				c.Get(group, i, &b)
+				if to := e.parts[c.Refers]; to != nil && len(b.Ints) > 0 {
+					b.Ints[0] = int64(to.rows[int32(b.Ints[0])])
+				}
+				c.Set(p, int(id), &b)
+			}
+		}
+	}
+}
