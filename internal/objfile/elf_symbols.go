@@ -15,6 +15,7 @@ type elfSymbol struct {
 	value, size uint64
 	kind        elf.SymType
 	local       bool
+	undefined   bool
 	section     int // 0 if it is undefined, absolute or common
 }
 
@@ -67,6 +68,7 @@ func (t *elfSymbolTable) at(i int) elfSymbol {
 		s.value, s.size = c.U64(), c.U64()
 	}
 	s.kind, s.local = elf.ST_TYPE(info), elf.ST_BIND(info) == elf.STB_LOCAL
+	s.undefined = index == elf.SHN_UNDEF
 	if index < elf.SHN_LORESERVE {
 		s.section = int(index)
 	} else if index == elf.SHN_XINDEX && 4*i+4 <= len(t.indexes) {
@@ -105,8 +107,16 @@ func (e *elfFile) address(s elfSymbol) uint64 {
 
 func (s elfSymbol) isFunction() bool { return s.kind == elf.STT_FUNC || s.kind == elf.STT_GNU_IFUNC }
 
-// Symbols reads the full symbol table, or failing that the dynamic one.
+// Symbols adds the bounds of functions from the unwind tables, if the binary is stripped.
 func (e *elfFile) Symbols(warn func(error)) []Symbol {
+	if e.file.SectionByType(elf.SHT_SYMTAB) != nil {
+		return e.namedSymbols(warn)
+	}
+	return append(e.namedSymbols(warn), e.unwindSymbols()...)
+}
+
+// namedSymbols reads the full symbol table, or failing that the dynamic one.
+func (e *elfFile) namedSymbols(warn func(error)) []Symbol {
 	var table *elfSymbolTable
 	for i, s := range e.file.Sections {
 		if e.bin.Sections[i].Size > 0 && (s.Type == elf.SHT_SYMTAB || s.Type == elf.SHT_DYNSYM && table == nil) {

@@ -9,6 +9,13 @@ type Metadata struct {
 	Pointers []Pointer
 	// Imports are the names of symbols that other modules define.
 	Imports []string
+
+	// Fixed says that no relocation marks the pointers, as the binary runs only at its own addresses.
+	Fixed bool
+	// Unlinked says that code does not yet hold the addresses that it uses, and Pointers has them.
+	Unlinked bool
+	// Anchor is an address that code keeps in a register and reaches data from, or 0.
+	Anchor uint64
 }
 
 // Entry is a stretch of a table, and whom it serves. Entries that overlap and

@@ -1,0 +1,96 @@
+package objfile
+
+import (
+	"debug/elf"
+	"fmt"
+	"strings"
+)
+
+// symbolSection gives each entry of a symbol table, and its name, to the symbol.
+func (t *elfTables) symbolSection(i int, s *Section) {
+	table := t.symbolTable(i)
+	if table.len() == 0 {
+		return
+	}
+	names := &Section{}
+	if len(table.strings) > 0 {
+		names = &t.bin.Sections[t.file.Sections[i].Link]
+	}
+	owners := make([]Entry, table.len())
+	for n, symbol := range table.all() {
+		name := table.name(symbol)
+		owners[n] = t.symbolOwner(symbol, name)
+		t.add(s, n*table.entrySize(), table.entrySize(), owners[n])
+		if name != "" || n == 0 {
+			t.add(names, int(symbol.name), len(name)+1, owners[n])
+		}
+		if name == "__global_pointer$" {
+			t.to.Anchor = symbol.value
+		}
+	}
+	t.bySymbol[i] = owners
+}
+
+func (t *elfTables) symbolOwner(s elfSymbol, name string) Entry {
+	if s.undefined && name != "" && !s.local {
+		name, _, _ = strings.Cut(name, "@") // .symtab adds the version
+		index, ok := t.imports[name]
+		if !ok {
+			index = t.to.addImport(name)
+			t.imports[name] = index
+		}
+		return Entry{Owner: uint64(index), Import: true}
+	}
+	section := t.file.Sections[s.section]
+	isMarker := s.kind == elf.STT_NOTYPE && s.size == 0 && !s.local && section.Flags&elf.SHF_EXECINSTR == 0
+	if s.section == 0 || section.Flags&elf.SHF_ALLOC == 0 || isMarker || s.kind == elf.STT_SECTION && !t.to.Unlinked {
+		return headerEntry
+	}
+	if t.bin.Sections[s.section].Overlaps {
+		return sharedEntry // its address is also that of something else
+	}
+	return Entry{Owner: t.address(s)}
+}
+
+// perSymbol reads an array that has an element for each of some symbols.
+func (t *elfTables) perSymbol(s *Section, offset, size int, symbols []Entry) {
+	for i, owner := range symbols {
+		t.add(s, offset+i*size, size, owner)
+	}
+}
+
+// hash reads the gABI's hash table: two counts, the buckets, and a link for each symbol.
+func (t *elfTables) hash(s *Section, symbols []Entry, entrySize uint64) {
+	word := 4
+	if entrySize == 8 { // s390x and Alpha
+		word = 8
+	}
+	c := t.cursor(s)
+	buckets := c.Count(c.Uint(word), word)
+	t.hashTable(s, c.Err(), 2*word, buckets*word)
+	if c.Err() == nil {
+		t.perSymbol(s, (2+buckets)*word, word, symbols)
+	}
+}
+
+// gnuHash reads GNU's: four counts, a Bloom filter, the buckets, and the hash of each defined symbol.
+func (t *elfTables) gnuHash(s *Section, symbols []Entry) {
+	const headerSize = 16
+	c := t.cursor(s)
+	buckets, first := c.Count(uint64(c.U32()), 4), c.U32()
+	shared := 4*buckets + t.bin.PointerSize*c.Count(uint64(c.U32()), t.bin.PointerSize)
+	t.hashTable(s, c.Err(), headerSize, shared)
+	if c.Err() == nil && uint64(first) < uint64(len(symbols)) {
+		t.perSymbol(s, headerSize+shared, 4, symbols[first:])
+	}
+}
+
+// hashTable marks the parts of a hash table that belong to no one symbol.
+func (t *elfTables) hashTable(s *Section, err error, headerSize, sharedSize int) {
+	if err != nil {
+		t.warn(fmt.Errorf("%s %w", s.Name, err))
+		return
+	}
+	t.add(s, 0, headerSize, headerEntry)
+	t.add(s, headerSize, sharedSize, sharedEntry)
+}
