@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Rebuilds the firmware here, and records what each toolchain's size says of it.
+# Needs gcc-arm-none-eabi, clang-19, binutils-riscv64-unknown-elf and gcc-xtensa-lx106.
+set -euo pipefail
+cd "$(dirname "$0")"
+trap 'rm -f blink.o' EXIT
+
+# firmware NAME BINUTILS-PREFIX EMULATION COMPILER...
+firmware() {
+  "${@:4}" -Os -g -ffreestanding -ffunction-sections -fdata-sections -ffile-prefix-map="$PWD"=/src -c blink.c
+  "$2-ld" -m "$3" -n -T blink.ld --gc-sections --no-warn-rwx-segments blink.o -o "$1.elf"
+  chmod a-x "$1.elf"
+  { "$2-size" "$1.elf"; "$2-size" -A "$1.elf"; } >"$1.size"
+}
+
+firmware cortex-m arm-none-eabi armelf arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb
+firmware riscv riscv64-unknown-elf elf32lriscv clang-19 --target=riscv32-unknown-elf -march=rv32imc -gdwarf-4
+firmware xtensa xtensa-lx106-elf elf32xtensa xtensa-lx106-elf-gcc -mlongcalls
