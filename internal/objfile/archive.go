@@ -22,6 +22,8 @@ type Member struct {
 	Name   string // empty for the archive's own tables
 	Offset int64  // of Data in the archive
 	Data   []byte
+	// Modified is in Unix seconds, or 0 in a reproducible archive.
+	Modified int64
 }
 
 // Members lists a static archive, in the System V or the BSD variant of ar(5).
@@ -47,6 +49,7 @@ func Members(data []byte) ([]Member, error) {
 			return nil, fmt.Errorf("archive is cut short: the member at %#x needs %d bytes", pos, size)
 		}
 		m := Member{Name: strings.TrimSpace(header[:16]), Offset: int64(pos), Data: data[pos : pos+size]}
+		m.Modified, _ = strconv.ParseInt(strings.TrimSpace(header[16:28]), 10, 64)
 		if m.Name == "//" {
 			longNames = m.Data
 		}

@@ -67,3 +67,6 @@ func (m loadedImage) appendBounds(symbols []Symbol, address, size uint64) []Symb
 	}
 	return symbols
 }
+
+// SectionFinder returns a function that finds the real section whose contents hold an address, or nil.
+func (b *Binary) SectionFinder() func(address uint64) *Section { return b.loadedImage().section }

@@ -16,7 +16,7 @@ var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, o
 const maxZerofill = 1 << 42
 
 // openers each return ErrUnknownFormat for the formats of the others.
-var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openArchive}
+var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO, openWasm, openArchive}
 
 // Open reads the headers of a file: one binary, or one for each slice of a
 // universal binary. Strings in the result may point into data.
@@ -107,6 +107,15 @@ type Links struct {
 	Shared string // .gnu_debugaltlink or .debug_sup: the file that dwz moved common entries to
 	// SharedID is that file's build ID, in lower-case hex.
 	SharedID string
+	// DebugMap, if not nil, lists the object files in which a Mach-O linker left the debug info.
+	DebugMap func() []LinkedObject
+}
+
+// LinkedObject is an object file that went into a binary.
+type LinkedObject struct {
+	Path      string            // as in "lib.a(member.o)" for a member of an archive
+	Modified  int64             // in Unix seconds, or 0 if the linker did not say
+	Addresses map[string]uint64 // where its symbols ended up, by name
 }
 
 // DebugSections maps the name of a DWARF section, without prefix, to its contents.

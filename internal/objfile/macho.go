@@ -1,0 +1,248 @@
+package objfile
+
+// Mach-O, as Apple's <mach-o/loader.h> and <mach-o/fat.h> define it.
+
+import (
+	"bytes"
+	"cmp"
+	"debug/macho"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cursor"
+)
+
+const (
+	machoMagicFat64 = 0xcafebabf
+	machoLoadUUID   = 0x1b
+
+	machoCPUArm64_32 macho.Cpu = 0x200000c
+)
+
+// machoFile is a thin file, or one slice of a universal one.
+type machoFile struct {
+	*Binary
+	image    []byte // the slice, from whose start its own offsets count
+	start    int64  // of image in Data
+	cpu      macho.Cpu
+	fileType macho.Type
+	segments []Segment      // all of them, as fixups number them
+	headers  []machoSection // the real sections, which come first in Sections
+
+	// The parts of __LINKEDIT.
+	symtab, strtab, indirect, functionStarts, dataInCode extent
+	rebases, binds, weakBinds, lazyBinds, fixups         extent
+	exports, signature                                   extent
+}
+
+// extent is a stretch of the file that is known to lie within it.
+type extent struct {
+	offset int64
+	data   []byte
+}
+
+func (e extent) size() int64 { return int64(len(e.data)) }
+
+func openMachO(data []byte) ([]*Binary, error) {
+	if machoByteOrder(data) != nil {
+		b, err := openMachOSlice(data, extent{0, data})
+		if err != nil {
+			return nil, fmt.Errorf("Mach-O: %w", err)
+		}
+		return []*Binary{b}, nil
+	}
+	c := cursor.New(data, binary.BigEndian)
+	magic, count := c.U32(), c.U32()
+	// A Java class has the same magic number, and then a version of at least 45.
+	if magic != macho.MagicFat && magic != machoMagicFat64 || count >= 45 {
+		return nil, ErrUnknownFormat
+	}
+	binaries, err := openUniversal(data, &c, count, magic == machoMagicFat64)
+	if err != nil {
+		return nil, fmt.Errorf("universal binary: %w", err)
+	}
+	return binaries, nil
+}
+
+// openUniversal gives each slice the bytes before it, and the last one those after it too.
+func openUniversal(data []byte, c *cursor.Cursor, count uint32, wide bool) ([]*Binary, error) {
+	images := readFatArchs(data, c, count, wide)
+	if c.Err() != nil {
+		return nil, c.Err()
+	}
+	if len(images) == 0 {
+		return nil, errors.New("it has no slices")
+	}
+	var binaries []*Binary
+	from, used := int64(0), int64(c.Pos())
+	for _, image := range images {
+		if image.offset < used {
+			return nil, fmt.Errorf("the slice at %#x overlaps what comes before it", image.offset)
+		}
+		b, err := openMachOSlice(data, image)
+		if err != nil {
+			return nil, fmt.Errorf("slice at %#x: %w", image.offset, err)
+		}
+		used = image.offset + image.size()
+		b.FileOffset, b.FileSize = from, used-from
+		binaries, from = append(binaries, b), used
+	}
+	binaries[len(binaries)-1].FileSize += int64(len(data)) - used
+	binaries[0].Sections = append(binaries[0].Sections, pseudo("universal header", format.SectionHeaders, 0, int64(c.Pos())))
+	return binaries, nil
+}
+
+func readFatArchs(data []byte, c *cursor.Cursor, count uint32, wide bool) []extent {
+	width := uint64(4)
+	if wide {
+		width = 8
+	}
+	var images []extent
+	for range count {
+		c.Skip(8) // the slice's own header repeats the CPU type
+		offset, size := c.Uint(int(width)), c.Uint(int(width))
+		c.Skip(width)
+		image, ok := extent{0, data}.part(offset, size)
+		if !ok {
+			c.Failf("a slice of %d bytes at %#x lies beyond the end of the file", size, offset)
+		}
+		images = append(images, image)
+	}
+	slices.SortStableFunc(images, func(a, b extent) int { return cmp.Compare(a.offset, b.offset) })
+	return images
+}
+
+// part returns a stretch of e, and whether e holds it.
+func (e extent) part(offset, size uint64) (extent, bool) {
+	if n := uint64(len(e.data)); offset > n || size > n-offset {
+		return extent{}, false
+	}
+	return extent{e.offset + int64(offset), e.data[offset : offset+size]}, true
+}
+
+// machoByteOrder returns nil unless data starts as a thin Mach-O file does.
+func machoByteOrder(data []byte) binary.ByteOrder {
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		if len(data) >= 4 && order.Uint32(data)&^1 == macho.Magic32 {
+			return order
+		}
+	}
+	return nil
+}
+
+func openMachOSlice(data []byte, image extent) (*Binary, error) {
+	order := machoByteOrder(image.data)
+	if order == nil {
+		if bytes.HasPrefix(image.data, []byte(archiveMagic)) {
+			return nil, errors.New("it is a static library; take it out with lipo -thin")
+		}
+		return nil, errors.New("it is not a Mach-O file")
+	}
+	f := &machoFile{Binary: &Binary{Data: data, ByteOrder: order, PointerSize: 4}, image: image.data, start: image.offset}
+	f.Tables = f
+	f.Format, f.FileOffset, f.FileSize = "macho", image.offset, image.size()
+
+	c := cursor.New(image.data, order)
+	if c.U32() == macho.Magic64 {
+		f.PointerSize = 8
+	}
+	f.cpu = macho.Cpu(c.U32())
+	f.Arch = machoArch(f.cpu, c.U32())
+	f.fileType = macho.Type(c.U32())
+	count, size := c.U32(), c.U32()
+	c.Skip(uint64(f.PointerSize)) // flags, and in a 64-bit file a reserved word
+	headerSize := int64(c.Pos())
+	commands := c.Sub(uint64(size))
+	if c.Err() != nil {
+		return nil, fmt.Errorf("load commands: %w", c.Err())
+	}
+	parts, err := f.readCommands(&commands, count)
+	if err != nil {
+		return nil, err
+	}
+	parts = append(parts,
+		pseudo("Mach-O header", format.SectionHeaders, f.start, headerSize),
+		pseudo("load commands", format.SectionHeaders, f.start+headerSize, int64(size)))
+	for _, part := range parts {
+		f.addPart(part)
+	}
+	f.Links.DebugMap = f.debugMap
+	return f.Binary, nil
+}
+
+// readCommands returns the pseudo-sections that the load commands describe.
+func (f *machoFile) readCommands(commands *cursor.Cursor, count uint32) ([]Section, error) {
+	var parts []Section
+	for i := range count {
+		kind, size := commands.U32(), commands.U32()
+		c := commands.Sub(uint64(size - 8)) // a size below 8 wraps around and fails
+		switch macho.LoadCmd(kind) {
+		case macho.LoadCmdSegment:
+			parts = f.readSegment(parts, &c, 4)
+		case macho.LoadCmdSegment64:
+			parts = f.readSegment(parts, &c, 8)
+		case machoLoadUUID:
+			id := c.Bytes(16)
+			f.BuildID = hex.EncodeToString(id)
+			f.CodeID, f.DebugID = strings.ToUpper(f.BuildID), breakpadID(id, binary.BigEndian, 0)
+		default:
+			parts = f.readLinkEdit(parts, &c, kind)
+		}
+		if c.Err() != nil {
+			return nil, fmt.Errorf("load command %d: %w", i, c.Err())
+		}
+	}
+	if len(f.Segments) > 0 {
+		f.BaseAddress = slices.MinFunc(f.Segments, func(a, b Segment) int { return cmp.Compare(a.Address, b.Address) }).Address
+	}
+	return parts, nil
+}
+
+// addPart adds a pseudo-section, with the address that its segment gives it.
+func (f *machoFile) addPart(s Section) {
+	for _, segment := range f.Segments {
+		if s.FileOffset >= segment.FileOffset && s.FileOffset+s.Size <= segment.FileOffset+segment.FileSize {
+			s.Segment, s.Permissions = segment.Name, segment.Permissions
+			s.Loaded, s.Address = true, segment.Address+uint64(s.FileOffset-segment.FileOffset)
+		}
+	}
+	if s.Size > 0 {
+		f.Sections = append(f.Sections, s)
+	}
+}
+
+// within returns a stretch of the slice, and fails c if there is no such thing.
+func (f *machoFile) within(c *cursor.Cursor, what string, offset, size uint64) extent {
+	e, ok := extent{f.start, f.image}.part(offset, size)
+	if !ok && size > 0 {
+		c.Failf("%s (%d bytes at %#x) lies beyond the end of the file", what, size, offset)
+	}
+	if !ok {
+		return extent{offset: f.start}
+	}
+	return e
+}
+
+func (f *machoFile) cursor(e extent) cursor.Cursor { return cursor.New(e.data, f.ByteOrder) }
+
+// machoArch tells apart the subtypes that can share a universal binary.
+func machoArch(cpu macho.Cpu, subtype uint32) string {
+	type key struct {
+		cpu     macho.Cpu
+		subtype uint32
+	}
+	variants := map[key]string{
+		{macho.CpuAmd64, 8}: "x86_64h", {macho.CpuArm64, 2}: "arm64e",
+		{macho.CpuArm, 6}: "armv6", {macho.CpuArm, 11}: "armv7s", {macho.CpuArm, 12}: "armv7k",
+	}
+	families := map[macho.Cpu]string{
+		macho.Cpu386: "x86", macho.CpuAmd64: "x86_64", macho.CpuArm: "arm", macho.CpuArm64: "arm64",
+		machoCPUArm64_32: "arm64_32", macho.CpuPpc: "ppc", macho.CpuPpc64: "ppc64",
+	}
+	return cmp.Or(variants[key{cpu, subtype & 0xffffff}], families[cpu], fmt.Sprintf("cpu%d", cpu))
+}

@@ -1,0 +1,209 @@
+package objfile
+
+import (
+	"debug/macho"
+	"fmt"
+
+	"github.com/binsize/binsize/format"
+)
+
+// machoOwner is whom an entry serves, in the fields of Entry that say so.
+type machoOwner struct {
+	id       uint64
+	imported bool
+	kind     format.RangeKind
+}
+
+var (
+	machoHeaders = machoOwner{kind: format.RangeHeaders}
+	machoShared  = machoOwner{kind: format.RangeShared}
+)
+
+// machoTables is the state of one call of Metadata.
+type machoTables struct {
+	*machoFile
+	to       *Metadata
+	defined  map[string]uint64
+	imports  map[string]int
+	loaded   loadedImage
+	handlers []exceptionTable
+}
+
+// Metadata reads the tables that dyld, the unwinder and debuggers use.
+func (f *machoFile) Metadata(to *Metadata, warn func(error)) {
+	t := &machoTables{machoFile: f, to: to, defined: f.definitions(), imports: map[string]int{}, loaded: f.loadedImage()}
+	t.indirectTables() // first, so that an import is placed at its stub
+	for _, table := range []struct {
+		name string
+		read func() error
+	}{
+		{"__unwind_info", t.unwindInfo},
+		{"rebase info", t.rebaseInfo},
+		{"binding info", func() error { return t.bindInfo(f.binds) }},
+		{"weak binding info", func() error { return t.bindInfo(f.weakBinds) }},
+		{"lazy binding info", func() error { return t.bindInfo(f.lazyBinds) }},
+		{"chained fixups", t.chainedFixups},
+	} {
+		if err := table.read(); err != nil {
+			warn(fmt.Errorf("%s: %w", table.name, err))
+		}
+	}
+	// In an object file, relocations say what each record describes.
+	if s := f.Section("__eh_frame"); s != nil && f.fileType != macho.TypeObj {
+		t.handlers = append(t.handlers, f.ehFrameMetadata(s, to, warn)...)
+	}
+	f.exceptionMetadata(t.handlers, to)
+	t.symbolTable()
+	t.exportTrie()
+	t.addressTables()
+	t.give(f.signature, 0, len(f.signature.data), machoHeaders)
+}
+
+// give records whom the bytes of a table between two offsets serve.
+func (t *machoTables) give(table extent, from, to int, owner machoOwner) {
+	if to = min(to, len(table.data)); from < to {
+		t.to.Entries = append(t.to.Entries, Entry{
+			FileOffset: table.offset + int64(from), Size: int64(to - from),
+			Owner: owner.id, Import: owner.imported, Kind: owner.kind,
+		})
+	}
+}
+
+// named returns the symbol of a stored name: the binary's own, or else an import.
+func (t *machoTables) named(raw string) machoOwner {
+	if address, ok := t.defined[raw]; ok {
+		return machoOwner{id: address}
+	}
+	index, ok := t.imports[raw]
+	if !ok {
+		index = t.to.addImport(machoSymbolName(raw))
+		t.imports[raw] = index
+	}
+	return machoOwner{id: uint64(index), imported: true}
+}
+
+func (t *machoTables) ownerOf(n *nlist) machoOwner {
+	switch {
+	case n.is(machoUndefined) && n.raw != "":
+		return t.named(n.raw)
+	case !n.is(machoInSection) || t.sectionAt(n.value) < 0:
+		return machoHeaders
+	}
+	return machoOwner{id: n.value}
+}
+
+func (t *machoTables) symbolTable() {
+	functions := map[uint64]uint64{} // by the address of their exception table, which has a symbol
+	for _, table := range t.handlers {
+		functions[table.address] = table.function
+	}
+	owner := machoHeaders
+	for i, n := range t.nlists() {
+		if function, ok := functions[n.value]; ok {
+			n.value = function
+		}
+		switch {
+		case n.kind == stabFunction && n.raw == "", n.kind == stabEndFunction: // these end the one before
+		case n.kind == stabBeginFunction, n.kind == stabFunction, n.kind == stabStatic:
+			owner = machoOwner{id: n.value}
+		case n.kind == stabGlobal:
+			owner = t.named(n.raw)
+		default:
+			owner = t.ownerOf(&n)
+		}
+		t.give(t.symtab, i*t.symbolSize(), (i+1)*t.symbolSize(), owner)
+		if n.raw != "" {
+			t.give(t.strtab, int(n.nameOffset), int(n.nameOffset)+len(n.raw)+1, owner)
+		}
+	}
+	if len(t.strtab.data) > 1 && t.strtab.data[0] == ' ' { // the linker's name for what has none
+		t.give(t.strtab, 0, 2, machoHeaders)
+	}
+}
+
+// indirectTables reads the stubs and pointer tables, whose slots the indirect symbols name.
+func (t *machoTables) indirectTables() {
+	for i, header := range t.headers {
+		size := t.PointerSize
+		switch header.kind {
+		case machoStubs:
+			size = int(header.stubSize)
+		case machoPointers, machoLazyPointers, machoLazyDylibPointers, machoThreadLocalPointers:
+		default:
+			continue
+		}
+		table := t.extentOf(&t.Sections[i])
+		c := t.cursor(t.indirect)
+		c.Seek(4 * uint64(header.firstIndirect))
+		for pos := 0; size > 0 && size <= len(table.data)-pos && c.Len() >= 4; pos += size {
+			owner := machoShared // the slot of a local symbol has no name
+			if index := c.U32(); uint64(index) < uint64(t.symbolCount()) {
+				n := t.symbol(int(index))
+				owner = t.ownerOf(&n)
+			}
+			t.give(table, pos, pos+size, owner)
+			t.give(t.indirect, c.Pos()-4, c.Pos(), owner)
+			if header.kind == machoLazyPointers {
+				t.stubHelper(t.Sections[i].Address+uint64(pos), owner)
+			}
+		}
+	}
+}
+
+// stubHelper finds the code that a lazy pointer leads to until it is bound.
+func (t *machoTables) stubHelper(pointer uint64, owner machoOwner) {
+	header, size := 24, 12
+	if t.cpu == macho.CpuAmd64 {
+		header, size = 16, 10
+	} else if t.cpu != macho.CpuArm64 {
+		return
+	}
+	target := t.loaded.word(pointer)
+	if s := t.Section("__stub_helper"); s != nil && target-s.Address < uint64(s.Size) {
+		pos := int(target - s.Address)
+		t.give(t.extentOf(s), pos, pos+size, owner)
+		if pos == header {
+			t.give(t.extentOf(s), 0, header, machoShared)
+		}
+	}
+}
+
+// exportTrie gives a name the nodes that only it needs. Common prefixes are shared.
+func (t *machoTables) exportTrie() {
+	_ = t.walkExports(func(node *exportNode) { // Symbols has warned of any error
+		owner := machoShared
+		switch {
+		case node.reexport:
+			owner = t.named(string(node.name))
+		case node.defined && t.sectionAt(node.address) >= 0:
+			owner = machoOwner{id: node.address}
+		case node.leaf:
+			owner = machoHeaders
+		}
+		t.give(t.exports, node.from, node.to, owner)
+		if !node.leaf {
+			owner = machoShared
+		}
+		t.give(t.exports, node.edgeFrom, node.edgeTo, owner)
+	})
+}
+
+// addressTables reads the tables whose entries simply start with an address.
+func (t *machoTables) addressTables() {
+	t.walkFunctionStarts(func(address uint64, _ bool, from, to int) {
+		t.give(t.functionStarts, from, to, machoOwner{id: address})
+	})
+	each := func(table extent, size, width int, base uint64) {
+		for c := t.cursor(table); c.Len() >= size; c.Skip(uint64(size - width)) {
+			from := c.Pos()
+			t.give(table, from, from+size, machoOwner{id: base + c.Uint(width)})
+		}
+	}
+	each(t.dataInCode, 8, 4, t.BaseAddress)
+	each(t.extentOf(t.Section("__compact_unwind")), 3*t.PointerSize+8, t.PointerSize, 0)
+	for i, header := range t.headers {
+		if s := &t.Sections[i]; s.Loaded {
+			each(header.relocations, 8, 4, s.Address)
+		}
+	}
+}
