@@ -119,13 +119,14 @@ func (b *Builder) EndFunction() {
 }
 
 // Whole adds a body that is all one run, such as a variable or a public symbol,
-// declared at a line of the function's file. It sets the body's frame and runs.
-func (b *Builder) Whole(body Body, f Function, line int32) {
+// declared at a line of the function's file. It sets the body's runs and frame, which it returns.
+func (b *Builder) Whole(body Body, f Function, line int32) int32 {
 	body.Frame = b.Outermost(b.Function(f))
 	body.FirstRun = int32(len(b.unit.Runs))
 	body.EndRun = body.FirstRun + 1
 	b.unit.Runs = append(b.unit.Runs, Run{Frame: body.Frame, Path: f.Path, Line: line})
 	b.unit.Bodies = append(b.unit.Bodies, body)
+	return body.Frame
 }
 
 // Finish fills the tables of u from what was added, and starts a new unit.

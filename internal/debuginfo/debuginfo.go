@@ -22,6 +22,8 @@ type Job struct {
 	SymbolsAt func(address uint64) []Symbol
 	// HasSymbols reports whether the binary has a symbol table for SymbolsAt to consult.
 	HasSymbols bool
+	// Footprints is set if the binary itself holds debug sections, so that units should have theirs.
+	Footprints bool
 	Warn       func(error)
 	// Progress reports how much of the work is done, in any unit.
 	Progress func(done, total int64)
@@ -52,7 +54,8 @@ type Unit struct {
 
 	// Extents are the addresses known to come from this unit, described or not.
 	Extents []Extent
-	// Footprint is the room that the unit takes in the debug info itself.
+	// Footprint is the room that the unit takes in the debug info itself. That of
+	// a unit without a name is what several units share.
 	Footprint []Footprint
 }
 
@@ -83,6 +86,8 @@ type Body struct {
 	ThreadLocal      bool // Address is an offset in the thread-local block
 	// Weak marks a linker's public symbol: it yields to other bodies, and is an alias of one at its address.
 	Weak bool
+	// Origin is the unit that its source was compiled in, if link-time optimisation moved it from there.
+	Origin *Unit
 }
 
 // Run is a stretch of a body with one stack and line. It ends where the next one starts.

@@ -1,0 +1,139 @@
+package dwarf
+
+import (
+	"cmp"
+
+	"github.com/binsize/binsize/internal/debuginfo"
+)
+
+// maxHops bounds a chain of references, which in a damaged file may be a cycle.
+const maxHops = 32
+
+// declaration is what the entries of a function or variable say between them.
+type declaration struct {
+	name, linkageName string
+	file              fileRef
+	line              int32
+	external          bool
+	typ               ref
+	// root is the end of the chain of origins and specifications: the entry that stands in the scope.
+	root ref
+}
+
+// read follows the chain from an entry. What an earlier entry says holds.
+func (d *declaration) read(r ref) {
+	*d = declaration{}
+	var e entry
+	for hops := 0; hops < maxHops && e.load(r); hops++ {
+		d.root = r
+		if d.name == "" {
+			d.name = e.text(atName)
+		}
+		if d.linkageName == "" {
+			d.linkageName = e.text(atLinkageName)
+		}
+		if d.file.unit == nil && e.has.has(atDeclFile) {
+			d.file = fileRef{e.unit, e.number(atDeclFile)}
+		}
+		if d.typ.unit == nil && e.tag != tagSubprogram {
+			d.typ = e.follow(atType)
+		}
+		d.line = cmp.Or(d.line, int32(e.number(atDeclLine)))
+		d.external = d.external || e.number(atExternal) != 0
+		r = e.follow(atOrigin)
+	}
+}
+
+// outermost adds the frame of a function whose code starts with entry.
+func (s *scanner) outermost(decl *declaration, entry debuginfo.Extent) int32 {
+	path := s.path(decl.file)
+	if path == none {
+		if seq := s.lines.find(entry, decl.line); seq != nil {
+			path = s.lines.rowAt(seq, entry.Lo).Path
+		}
+	}
+	function := s.addFunction(decl, path)
+	if unnamed := s.unnamed[function]; unnamed != nil && unnamed.linkageName == "" {
+		unnamed.linkageName = s.symbolFor(decl, entry.Lo)
+	}
+	frame := s.builder.Outermost(function)
+	s.noteOrigin(frame, decl)
+	return frame
+}
+
+// inlinedFunction returns the builder's index for the function that e is a call of.
+func (s *scanner) inlinedFunction(e *entry) int32 {
+	origin := e.ref()
+	if e.has.has(atOrigin) {
+		origin = e.follow(atOrigin)
+	}
+	function, ok := s.functions[origin]
+	if !ok {
+		var decl declaration
+		decl.read(origin)
+		function = s.addFunction(&decl, s.path(decl.file))
+		s.functions[origin] = function
+	}
+	return function
+}
+
+func (s *scanner) addFunction(decl *declaration, path int32) int32 {
+	if decl.linkageName != "" {
+		return s.builder.Function(debuginfo.Function{Name: decl.linkageName, Path: path})
+	}
+	// GCC gives no linkage name to what is local to its unit. All copies wait for
+	// one name, so that those inlined share the symbol of one that is not.
+	function, ok := s.functions[decl.root]
+	if !ok || decl.root.unit == nil {
+		function = s.builder.Function(debuginfo.Function{Path: path})
+		s.functions[decl.root], s.unnamed[function] = function, new(*decl)
+	}
+	return function
+}
+
+// symbolFor returns the name of the symbol at an address if that says more than the declaration does.
+func (s *scanner) symbolFor(decl *declaration, address uint64) string {
+	symbols := s.job.SymbolsAt(address)
+	for _, sym := range symbols {
+		if decl.name == "" || isMangled(sym.Name) && (len(symbols) == 1 || decl.matches(sym.Name)) {
+			return sym.Name
+		}
+	}
+	return ""
+}
+
+// nameFunctions names those that had no linkage name.
+func (s *scanner) nameFunctions(out *debuginfo.Unit) {
+	for i := range out.Functions {
+		if decl := s.unnamed[int32(i)]; decl != nil {
+			out.Functions[i].Name = s.name(decl)
+		}
+	}
+}
+
+func (s *scanner) name(decl *declaration) string {
+	switch {
+	case decl.linkageName != "":
+		return decl.linkageName
+	case decl.name == "":
+		return "(unnamed)"
+	}
+	// Units that dwz made have no language.
+	return s.namer.qualify(decl, cmp.Or(decl.root.unit.language, s.unit.language))
+}
+
+// noteOrigin remembers, for what link-time optimisation compiled, the unit that it was declared in.
+func (s *scanner) noteOrigin(frame int32, decl *declaration) {
+	if origin := decl.root.unit; origin != nil && origin != s.unit && origin.file == s.unit.file &&
+		origin.root.tag == tagCompileUnit && s.unit.root.text(atName) == artificial {
+		s.origins[frame] = origin
+	}
+}
+
+func (s *scanner) setOrigins(out *debuginfo.Unit) {
+	for i := range out.Bodies {
+		if origin := s.origins[out.Bodies[i].Frame]; origin != nil {
+			out.Bodies[i].Origin = &origin.result
+		}
+	}
+}
