@@ -3,13 +3,16 @@ package objfile
 // The symbol table and the debug map in it: <mach-o/nlist.h> and <mach-o/stab.h>.
 
 import (
+	"cmp"
 	"debug/macho"
 	"fmt"
 	"iter"
 	"strings"
+	"sync"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cursor"
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 const (
@@ -42,7 +45,10 @@ type nlist struct {
 func (n *nlist) is(kind uint8) bool { return n.kind&(machoStab|machoTypeMask) == kind }
 func (n *nlist) name() string       { return machoSymbolName(n.raw) }
 
-func machoSymbolName(raw string) string { return strings.TrimPrefix(raw, "_") }
+// machoSymbolName also gives a thread-local variable's first value the name of the variable.
+func machoSymbolName(raw string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(raw, "_"), "$tlv$init")
+}
 
 // isLabel reports whether the assembler made the name up. Such bytes belong to their users.
 func (n *nlist) isLabel() bool {
@@ -74,10 +80,10 @@ func (f *machoFile) nlists() iter.Seq2[int, nlist] {
 // Symbols merges the symbol table, the exports and the function starts. None
 // of them has sizes, so each symbol ends at the next.
 func (f *machoFile) Symbols(warn func(error)) []Symbol {
-	objects := map[uint64]string{}
+	sources := map[uint64]string{}
 	for _, object := range f.debugMap() {
-		for _, address := range object.Addresses {
-			objects[address] = object.Path
+		for _, s := range object.Symbols {
+			sources[s.Address] = cmp.Or(object.Source, object.Path)
 		}
 	}
 	var symbols []Symbol
@@ -85,7 +91,7 @@ func (f *machoFile) Symbols(warn func(error)) []Symbol {
 	add := func(s Symbol) {
 		// Markers such as _mh_execute_header lie outside the section that they name.
 		if i := f.sectionAt(s.Address); i >= 0 {
-			s.Section, s.Data, s.File = int32(i), f.Sections[i].Kind != format.SectionCode, objects[s.Address]
+			s.Section, s.Data, s.File = int32(i), f.Sections[i].Kind != format.SectionCode, sources[s.Address]
 			symbols, known[s.Address] = append(symbols, s), true
 		}
 	}
@@ -138,26 +144,35 @@ func (f *machoFile) definitions() map[string]uint64 {
 	return addresses
 }
 
+// debugMap reads the stabs. For each object they are its source's folder and
+// name, its own path, its symbols, and a source without a name.
 func (f *machoFile) debugMap() []LinkedObject {
 	var objects []LinkedObject
-	var current map[string]uint64
-	var globals map[string]uint64
+	var current map[string]LinkedSymbol
+	var source, function string
+	globals := sync.OnceValue(f.definitions)
 	for _, n := range f.nlists() {
 		switch {
-		case n.kind == stabObject:
-			current = map[string]uint64{}
-			objects = append(objects, LinkedObject{Path: n.raw, Modified: int64(n.value), Addresses: current})
+		case n.kind == stabSource && n.raw == "":
+			current, source = nil, ""
 		case n.kind == stabSource:
-			current = nil
-		case current == nil || n.raw == "":
-		case n.kind == stabFunction || n.kind == stabStatic:
-			current[n.name()] = n.value
-		case n.kind == stabGlobal: // has no address of its own
-			if globals == nil {
-				globals = f.definitions()
+			source = srcpath.Join(source, n.raw)
+		case n.kind == stabObject:
+			current = map[string]LinkedSymbol{}
+			objects = append(objects, LinkedObject{Path: n.raw, Source: source, Modified: int64(n.value), Symbols: current})
+		case current == nil:
+		case n.kind == stabFunction && n.raw == "":
+			if s, ok := current[function]; ok {
+				current[function] = LinkedSymbol{s.Address, n.value}
 			}
-			if address, ok := globals[n.raw]; ok {
-				current[n.name()] = address
+			function = ""
+		case n.isLabel():
+		case n.kind == stabFunction || n.kind == stabStatic:
+			function = n.name()
+			current[function] = LinkedSymbol{Address: n.value}
+		case n.kind == stabGlobal: // has no address of its own
+			if address, ok := globals()[n.raw]; ok {
+				current[n.name()] = LinkedSymbol{Address: address}
 			}
 		}
 	}

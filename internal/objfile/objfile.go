@@ -113,9 +113,16 @@ type Links struct {
 
 // LinkedObject is an object file that went into a binary.
 type LinkedObject struct {
-	Path      string            // as in "lib.a(member.o)" for a member of an archive
-	Modified  int64             // in Unix seconds, or 0 if the linker did not say
-	Addresses map[string]uint64 // where its symbols ended up, by name
+	Path     string // as in "lib.a(member.o)" for a member of an archive
+	Source   string
+	Modified int64                   // in Unix seconds, or 0 if the linker did not say
+	Symbols  map[string]LinkedSymbol // by name; what the linker dropped is not there
+}
+
+// LinkedSymbol is where a symbol of an object file ended up.
+type LinkedSymbol struct {
+	Address uint64
+	Size    uint64 // 0 for data
 }
 
 // DebugSections maps the name of a DWARF section, without prefix, to its contents.

@@ -1,0 +1,8 @@
+#define INLINE static inline __attribute__((always_inline))
+
+extern volatile unsigned sink;
+
+INLINE void emit(unsigned x) {
+  sink = x;
+  sink = sink + 3;
+}
