@@ -14,6 +14,12 @@ import (
 // startDir is taken before any test can change the working folder.
 var startDir, _ = os.Getwd()
 
+// No test may reach the symbol servers of whoever runs it.
+func init() {
+	os.Unsetenv("DEBUGINFOD_URLS")
+	os.Unsetenv("_NT_SYMBOL_PATH")
+}
+
 // Path returns the absolute form of a slash-separated path below the module's root.
 func Path(t testing.TB, name string) string {
 	t.Helper()
