@@ -68,7 +68,12 @@ func (p *peFile) findParts() []pePart {
 	var imports, delayed Metadata
 	_, _ = p.importMetadata(&imports), p.delayImportMetadata(&delayed)
 	parts = append(parts, p.stretches(".idata", imports.Entries)...)
-	parts = append(parts, p.stretches(".didat", delayed.Entries)...)
+	for _, part := range p.stretches(".didat", delayed.Entries) {
+		const descriptorSize = 32 // less is a library's name, which MSVC keeps among other strings
+		if part.hi-part.lo >= descriptorSize {
+			parts = append(parts, part)
+		}
+	}
 	return append(parts, p.stretches(".xdata", p.unwindInfos())...)
 }
 

@@ -1,0 +1,181 @@
+package pdb
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cursor"
+	"github.com/binsize/binsize/internal/debuginfo"
+)
+
+// variable is a data symbol or a public symbol.
+type variable struct {
+	name string
+	rva  uint32
+	kind uint32 // the index of its type; of a public symbol, its flags
+	code bool   // whether it lies in a section of code
+}
+
+// readVariable reads a data or public symbol. It is not ok if it has no place in the binary.
+func (r *reader) readVariable(c cursor.Cursor) (variable, bool) {
+	kind, offset, number, name := c.U32(), c.U32(), c.U16(), c.CString()
+	at := r.sections.span(number, offset, 1)
+	if at.empty() {
+		return variable{}, false
+	}
+	return variable{name, at.lo, kind, r.sections[number-1].code}, true
+}
+
+// isLabel tells the labels that compilers put on jump tables and unwind data from variables.
+func (v variable) isLabel() bool { return v.name == "" || v.name[0] == '$' || v.code && v.kind == 0 }
+
+// hashedSymbols returns, by address, the data and public symbols in the hash
+// table at an offset of a stream. Records that it lacks are left over from earlier links.
+func (r *reader) hashedSymbols(s *stream, offset int64) ([]variable, error) {
+	const headerSize, entrySize = 16, 8
+	if s.size == 0 {
+		return nil, nil
+	}
+	header := s.cursor(offset, headerSize)
+	header.Skip(8)
+	c := s.cursor(offset+headerSize, int64(header.U32()))
+	offsets := make([]uint32, c.Len()/entrySize)
+	for i := range offsets {
+		offsets[i], _ = c.U32()-1, c.U32()
+	}
+	slices.Sort(offsets)
+	records := r.file.stream(r.file.dbi.records)
+	var symbols []variable
+	for _, offset := range offsets {
+		switch kind, record := records.recordAt(int64(offset)); kind {
+		case symPublic, symGlobalData, symLocalData, symGlobalThread, symLocalThread:
+			if v, ok := r.readVariable(record); ok && (kind == symPublic || !v.isLabel()) {
+				symbols = append(symbols, v)
+			}
+		}
+	}
+	slices.SortFunc(symbols, func(a, b variable) int {
+		if a.rva != b.rva {
+			return cmp.Compare(a.rva, b.rva)
+		}
+		return cmp.Or(strings.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind))
+	})
+	return symbols, cmp.Or(header.Err(), c.Err())
+}
+
+func (r *reader) loadPublics() (err error) {
+	const headerSize = 28
+	r.publics, err = r.hashedSymbols(r.file.stream(r.file.dbi.publics), headerSize)
+	r.cFunctions = map[string]bool{}
+	for i := range r.publics {
+		p := &r.publics[i]
+		if p.name = r.bin.Undecorated(p.name); p.code && !strings.HasPrefix(p.name, "?") {
+			r.cFunctions[p.name] = true
+		}
+	}
+	return err
+}
+
+// loadGlobals gives each global variable to the module that contributed its bytes.
+func (r *reader) loadGlobals() error {
+	globals, err := r.hashedSymbols(r.file.stream(r.file.dbi.globals), 0)
+	r.globals = make([][]variable, len(r.modules)+1)
+	for _, v := range globals {
+		owner := len(r.modules)
+		if c, ok := r.contributions.at(v.rva); ok && r.modules[c.module].object != mergedModule {
+			owner = int(c.module)
+		}
+		r.globals[owner] = append(r.globals[owner], v)
+	}
+	return err
+}
+
+func (r *reader) addVariable(b *debuginfo.Builder, v variable, path int32) {
+	body := debuginfo.Body{Address: r.address(v.rva), Size: uint64(r.types.sizeOf(v.kind)), Data: true}
+	b.Whole(body, debuginfo.Function{Name: uniform(v.name), Path: path}, 0)
+}
+
+// namesNothing reports whether a public symbol stands for bytes that get a better
+// owner in another way: a literal, a constant, or a part of the import table.
+func namesNothing(name string) bool {
+	for _, prefix := range [...]string{
+		"??_C@", "__real@", "__xmm@", "__ymm@", "__zmm@", "_real@", "_xmm@", "_ymm@", "_zmm@",
+		"__imp_", "_imp_", "__IMPORT_DESCRIPTOR_", "_IMPORT_DESCRIPTOR_", "__NULL_", "_NULL_", "\x7f",
+		"__DELAY_IMPORT_DESCRIPTOR_", "_DELAY_IMPORT_DESCRIPTOR_",
+	} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return name == ""
+}
+
+// leftovers returns what no module describes: variables, and the public symbols
+// that are more than the decorated name of a body that starts at one of described.
+func (r *reader) leftovers(described []uint32) *debuginfo.Unit {
+	var b debuginfo.Builder
+	for _, v := range r.globals[len(r.modules)] {
+		r.addVariable(&b, v, debuginfo.None)
+	}
+	for rest := r.publics; len(rest) > 0; {
+		rva, count := rest[0].rva, 1
+		for count < len(rest) && rest[count].rva == rva {
+			count++
+		}
+		first, _ := slices.BinarySearch(described, rva)
+		if last := first + count - 1; last >= len(described) || described[last] != rva {
+			for _, p := range rest[:count] {
+				if !namesNothing(p.name) {
+					body := debuginfo.Body{Address: r.address(rva), Data: !p.code, Weak: true}
+					b.Whole(body, debuginfo.Function{Name: p.name, Path: debuginfo.None}, 0)
+				}
+			}
+		}
+		rest = rest[count:]
+	}
+	return b.Finish(&debuginfo.Unit{Evidence: format.EvidencePDB})
+}
+
+// starts returns, in order, where the named bodies of the modules and the other variables start.
+func (r *reader) starts(units []*debuginfo.Unit) []uint32 {
+	var starts []uint32
+	for _, u := range units {
+		for _, body := range u.Bodies {
+			if body.Frame != debuginfo.None {
+				starts = append(starts, r.rva(body.Address))
+			}
+		}
+	}
+	for _, v := range r.globals[len(r.modules)] {
+		starts = append(starts, v.rva)
+	}
+	slices.Sort(starts)
+	return starts
+}
+
+// fillSizes ends each body of unknown size at the next symbol, or where its input section ends.
+func (r *reader) fillSizes(u *debuginfo.Unit, starts []uint32) {
+	for i := range u.Bodies {
+		body := &u.Bodies[i]
+		if body.Size != 0 {
+			continue
+		}
+		rva, end := r.rva(body.Address), uint32(math.MaxUint32)
+		if c, ok := r.contributions.at(rva); ok {
+			end = c.hi
+		}
+		if next, _ := slices.BinarySearch(starts, rva+1); next < len(starts) {
+			end = min(end, starts[next])
+		}
+		next, _ := slices.BinarySearchFunc(r.publics, rva+1, func(p variable, rva uint32) int { return cmp.Compare(p.rva, rva) })
+		if next < len(r.publics) {
+			end = min(end, r.publics[next].rva)
+		}
+		if end != math.MaxUint32 {
+			body.Size = uint64(end - rva)
+		}
+	}
+}
