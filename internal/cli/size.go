@@ -114,3 +114,11 @@ func Count(n int64) string {
 	}
 	return s
 }
+
+// Counted returns n and the form of a noun that goes with it.
+func Counted(n int64, one, several string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return Count(n) + " " + several
+}

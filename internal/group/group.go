@@ -47,24 +47,41 @@ const (
 )
 
 type definition struct {
-	name Dimension
-	keys func(*format.Profile, Options) keys
+	name    Dimension
+	keys    func(*format.Profile, Options) keys
+	columns string // what it reads, beside the sections, the modules and the ranges' sizes
 }
 
+const (
+	ownership = "ranges.kind ranges.symbol_id ranges.unit_id "
+	outermost = ownership + "symbols.function_id functions.kind strings "
+	innermost = "ranges.stack_id stacks.parent_id stacks.function_id "
+	naming    = "functions.name_id functions.path_id "
+)
+
 var dimensions = []definition{
-	{Module, byModule},
-	{Segment, bySegment},
-	{Section, bySection},
-	{Unit, byUnit},
-	{Dir, byDir},
-	{File, byFile},
-	{Line, byLine},
-	{Scope, byScope},
-	{Package, byPackage},
-	{Symbol, bySymbol},
-	{Function, byFunction},
-	{Generic, byGeneric},
-	{Category, byCategory},
+	{Module, byModule, ""},
+	{Segment, bySegment, ""},
+	{Section, bySection, ""},
+	{Unit, byUnit, outermost + "units functions.path_id"},
+	{Dir, byDir, outermost + "units functions.path_id"},
+	{File, byFile, outermost + "units functions.path_id"},
+	{Line, byLine, ownership + "strings ranges.path_id ranges.line"},
+	{Scope, byScope, outermost + "functions.scope_id"},
+	{Package, byPackage, outermost + "units functions.package_id"},
+	{Symbol, bySymbol, outermost + naming + "aliases"},
+	{Function, byFunction, outermost + innermost + naming + "aliases"},
+	{Generic, byGeneric, outermost + naming + "units"},
+	{Category, byCategory, ""},
+}
+
+// Columns returns the tables and columns that [By] reads for d, as package reader names them.
+func (d Dimension) Columns(inlined bool) []string {
+	columns := "modules sections ranges.size " + dimensions[d.index()].columns
+	if inlined {
+		columns += " " + innermost
+	}
+	return strings.Fields(columns)
 }
 
 // Names lists the dimensions, for help and error messages.

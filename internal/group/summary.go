@@ -11,6 +11,40 @@ import (
 
 var summarized = []Dimension{Section, Unit, File, Scope, Package}
 
+// attribution is a further dimension of the summary. It says what kind of
+// owner bytes have, so that [Unattributed] need not read the ranges.
+const attribution = "attribution"
+
+var attributions = []string{"padding", "headers", "symbol", "unit", "none"}
+
+func byAttribution(p *format.Profile) keys {
+	r := &p.Ranges
+	return keys{
+		count: len(attributions),
+		of: func(i int) int32 {
+			return int32(slices.Index([]bool{
+				r.Kind[i] == format.RangePadding, r.Kind[i] == format.RangeHeaders,
+				r.SymbolID[i] != format.None, r.UnitID[i] != format.None, true,
+			}, true))
+		},
+		row: func(key int32) Row { return Row{Name: attributions[key]} },
+	}
+}
+
+// Unattributed returns the file bytes that have neither symbol nor unit and
+// are not headers or padding, and whether the summary knows them.
+func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
+	for i := range summary {
+		if row := &summary[i]; row.Dimension == attribution {
+			ok = true
+			if row.Name == "none" {
+				bytes += row.FileBytes
+			}
+		}
+	}
+	return bytes, ok
+}
+
 // Summarized reports whether the summary table has d.
 func (d Dimension) Summarized() bool { return slices.Contains(summarized, d) }
 
@@ -29,6 +63,8 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 			parts[i] = summaryRows(module, d, k.rows(file), k.rows(vm))
 		})
 		summary = append(summary, slices.Concat(parts...)...)
+		k := byAttribution(&part)
+		summary = append(summary, summaryRows(module, attribution, k.rows(file), k.rows(vm))...)
 	}
 	slices.SortFunc(summary, func(a, b format.SummaryRow) int {
 		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))

@@ -37,17 +37,44 @@ func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
 
 // resolve marks the modules that a selector looks in, and returns its other clauses.
 func (x *Index) resolve(s Selector) ([]bool, []clause) {
-	modules := make([]bool, len(x.Profile.Modules))
+	modules := Modules(x.Profile, s.first)
+	if slices.Contains(modules, true) {
+		return modules, s.rest
+	}
+	return slices.Repeat([]bool{true}, len(modules)), s.whole
+}
+
+// Modules marks the modules that a name stands for: exactly, or else loosely.
+func Modules(p *format.Profile, name string) []bool {
+	modules := make([]bool, len(p.Modules))
 	exact := func(name, module string) bool { return name == module }
 	for _, same := range []func(name, module string) bool{exact, namesModule} {
 		for m := range modules {
-			modules[m] = s.first != "" && same(s.first, x.Profile.Modules[m].Name)
+			modules[m] = name != "" && same(name, p.Modules[m].Name)
 		}
 		if slices.Contains(modules, true) {
-			return modules, s.rest
+			break
 		}
 	}
-	return slices.Repeat([]bool{true}, len(modules)), s.whole
+	return modules
+}
+
+// Functions marks the functions that "fn:" and a name selects, whether or not they are inlined.
+func (x *Index) Functions(name string) []bool {
+	p := x.Profile
+	c := &clause{prefix: prefixFn, text: name, scope: names.Scopes(name)}
+	m := matcher{Index: x, ids: map[string]reading{}, texts: []string{""}}
+	named := testStrings(p, func(name string) reading { return m.inName(c, name) }, p.Functions.NameID, p.Aliases.NameID)
+	marks := make([]bool, p.Functions.Len())
+	for f, id := range p.Functions.NameID {
+		marks[f] = named[id] != 0
+	}
+	for symbol, r := range byAlias(p, named) {
+		if r != 0 {
+			marks[p.Symbols.FunctionID[symbol]] = true
+		}
+	}
+	return marks
 }
 
 // A reading numbers one way in which a selector matched, such as "dir:dom". Zero is no match.

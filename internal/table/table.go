@@ -74,6 +74,12 @@ type Indented struct {
 	Name   string
 }
 
+// Shown is a cell that people see in another form than programs do.
+type Shown struct {
+	Value any
+	As    any
+}
+
 // Table is a result.
 type Table struct {
 	Title   string // shown to people above the rows
@@ -144,6 +150,8 @@ func (k Kind) human(cell any) string {
 		return cli.Safe(v)
 	case []string:
 		return cli.Safe(strings.Join(v, "; "))
+	case Shown:
+		return k.human(v.As)
 	case Indented:
 		return v.Prefix + cli.Safe(v.Name)
 	case float64:
@@ -169,6 +177,8 @@ func (k Kind) human(cell any) string {
 // exact returns a cell as programs see it.
 func exact(cell any) any {
 	switch v := cell.(type) {
+	case Shown:
+		return exact(v.Value)
 	case Indented:
 		return v.Name
 	case float64:

@@ -206,3 +206,6 @@ func tail(s string, limit int) string {
 	}
 	return s
 }
+
+// Shorten returns a name that is at most limit columns wide, for use in a sentence.
+func Shorten(name string, limit int) string { return shorten(name, limit, Name) }

@@ -1,0 +1,13 @@
+// Command binsize-query answers questions about size profiles and compares builds.
+package main
+
+import (
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/query"
+	"github.com/binsize/binsize/internal/stage"
+)
+
+func main() {
+	stage.CleanOnSignal()
+	cli.Main("binsize-query", query.Run)
+}

@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/profiletest"
+	"github.com/binsize/binsize/internal/query"
+	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/writer"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files in the scripts")
+
+var commands = map[string]cli.Run{
+	"binsize-query": query.Run,
+}
+
+func TestMain(m *testing.M) {
+	mains := map[string]func(){}
+	for name, run := range commands {
+		mains[name] = func() { cli.Main(name, run) }
+	}
+	testscript.Main(m, mains)
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		UpdateScripts:       *update,
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", testenv.Path(t, "."))
+			env.Setenv("TESTDATA", testenv.Path(t, "testdata"))
+			env.Values[runner{}] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"small": small, "status": status, "sums": sums, "need": need,
+		},
+	})
+}
+
+// runner is the key under which a script keeps its test.
+type runner struct{}
+
+func small(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: small PATH")
+	}
+	ts.Check(writer.Write(ts.MkAbs(args[0]), profiletest.Small()))
+}
+
+func status(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: status N COMMAND ...")
+	}
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("the exit code is %d, want %s", code, args[0])
+	}
+}
+
+func sums(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 0 {
+		ts.Fatalf("usage: sums")
+	}
+	var result struct {
+		Total int64
+		Rows  []struct{ Bytes int64 }
+	}
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &result))
+	var sum int64
+	for _, row := range result.Rows {
+		sum += row.Bytes
+	}
+	if sum != result.Total || sum == 0 {
+		ts.Fatalf("the rows add up to %d, and the total is %d", sum, result.Total)
+	}
+}
+
+func need(ts *testscript.TestScript, _ bool, tools []string) {
+	for _, tool := range tools {
+		if _, err := exec.LookPath(tool); err == nil {
+			continue
+		}
+		if os.Getenv("CI") == "true" {
+			ts.Fatalf("%s is missing; .ci/run installs it", tool)
+		}
+		ts.Value(runner{}).(testscript.T).Skip(tool + " is missing")
+	}
+}

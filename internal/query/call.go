@@ -1,0 +1,118 @@
+package query
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/load"
+	"github.com/binsize/binsize/internal/stage"
+	"github.com/binsize/binsize/internal/table"
+)
+
+// call is one run of a subcommand, which calls flags, adds its own, calls
+// parse, opens profiles, and writes a table.
+type call struct {
+	name           string
+	args           []string // after parse, those that are not flags
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	format  table.Format
+	output  string
+	command cli.Command
+	flagSet *pflag.FlagSet
+	sources []*load.Source
+}
+
+// many is the limit of a subcommand that takes any number of arguments.
+const many = 1 << 30
+
+// flags returns the subcommand's flag set. The command needs no name.
+func (c *call) flags(command cli.Command) *pflag.FlagSet {
+	command.Name = "binsize-query " + c.name
+	c.command, c.flagSet = command, command.Flags()
+	return c.flagSet
+}
+
+// parse adds the flags that all subcommands have, parses, and checks the number of arguments.
+func (c *call) parse(fewest, most int) error {
+	c.flagSet.VarP(&c.format, "format", "f", "write a `FORMAT`: table, json, csv or markdown")
+	c.flagSet.StringVarP(&c.output, "output", "o", "", "write to `FILE`; .json, .csv and .md choose the format")
+	cli.JobsFlag(c.flagSet)
+	if err := c.command.Parse(c.flagSet, c.args, c.stdout); err != nil {
+		return err
+	}
+	if !c.flagSet.Changed("format") {
+		c.format = map[string]table.Format{".json": table.JSON, ".csv": table.CSV, ".md": table.Markdown}[strings.ToLower(filepath.Ext(c.output))]
+	}
+	switch c.args = c.flagSet.Args(); {
+	case len(c.args) < fewest:
+		return cli.Usagef("an argument is missing; usage: %s %s", c.command.Name, c.command.Args)
+	case len(c.args) > most:
+		return cli.Usagef("%s is one argument too many; usage: %s %s", cli.Quote(c.args[most]), c.command.Name, c.command.Args)
+	}
+	return nil
+}
+
+// arg returns an argument, or "" if there are too few.
+func (c *call) arg(i int) string {
+	if i < len(c.args) {
+		return c.args[i]
+	}
+	return ""
+}
+
+// open opens a PROFILE argument, which may be empty, until the call ends.
+func (c *call) open(path string) (*load.Source, error) {
+	source, err := load.Open(path, c.stderr)
+	if err == nil {
+		c.sources = append(c.sources, source)
+	}
+	return source, err
+}
+
+func (c *call) close() {
+	for _, source := range c.sources {
+		source.Close()
+	}
+}
+
+// forPeople reports whether the result is to be read rather than parsed.
+func (c *call) forPeople() bool { return c.format == table.Text || c.format == table.Markdown }
+
+// write writes the result. Programs get the first table, and people all.
+func (c *call) write(tables ...*table.Table) error {
+	if !c.forPeople() {
+		tables = tables[:1]
+	}
+	fill := func(w io.Writer) error {
+		for i, t := range tables {
+			if i > 0 {
+				if _, err := io.WriteString(w, "\n"); err != nil {
+					return err
+				}
+			}
+			if err := t.Write(w, c.format); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if c.output == "" || c.output == "-" {
+		return fill(c.stdout)
+	}
+	if err := stage.File(c.output, fill); err != nil {
+		return err
+	}
+	cli.Notef(c.stderr, "wrote %s", c.output)
+	return nil
+}
+
+// limitFlag registers -n, the number of rows to show. Zero means all.
+func limitFlag(flags *pflag.FlagSet, rows uint) *uint {
+	return flags.UintP("rows", "n", rows, "show `N` rows and sum up the rest as [other]; 0 shows all")
+}

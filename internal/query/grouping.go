@@ -1,0 +1,122 @@
+package query
+
+import (
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/category"
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/load"
+	"github.com/binsize/binsize/internal/selection"
+)
+
+// grouping is --by, --categories and the selection flags: which bytes count,
+// and how they become rows. One grouping serves any number of profiles.
+type grouping struct {
+	by         group.Dimension
+	selection  selection.Options
+	categories *category.Set
+
+	categoriesFile *string
+	flags          *pflag.FlagSet
+}
+
+// groupingFlags registers the flags. After parsing them, call prepare.
+func groupingFlags(flags *pflag.FlagSet, by group.Dimension) *grouping {
+	g := &grouping{by: by, flags: flags}
+	flags.Var(&g.by, "by", "one row for each `DIM`: "+group.Names())
+	g.selection.AddFlags(flags)
+	g.categoriesFile = category.Flag(flags)
+	return g
+}
+
+// prepare checks the flags and reads the categories, which imply --by category.
+func (g *grouping) prepare() (err error) {
+	if err := g.selection.Check(); err != nil {
+		return err
+	}
+	if *g.categoriesFile == "" {
+		if g.by == group.Category {
+			return cli.Usagef("--by category needs --categories FILE")
+		}
+		return nil
+	}
+	if !g.flags.Changed("by") {
+		g.by = group.Category
+	}
+	g.categories, err = category.Read(*g.categoriesFile)
+	return err
+}
+
+// grouped is a profile's rows, largest first.
+type grouped struct {
+	rows    []group.Row
+	total   int64
+	matches []selection.Match
+	profile *format.Profile // as far as it was loaded; it has the modules and sections
+}
+
+// group reads as little of a profile as it can. As with [selection.Apply],
+// the result is valid if the error is a [*selection.NoMatchError].
+func (g *grouping) group(source *load.Source) (*grouped, error) {
+	if result, err := g.groupWithoutRanges(source); result != nil || err != nil {
+		return result, err
+	}
+	columns := g.by.Columns(g.selection.Inlined)
+	if g.by == group.Category {
+		columns = append(columns, load.IndexColumns...)
+	}
+	s, err := source.Select(g.selection, columns...)
+	if s == nil {
+		return nil, err
+	}
+	options := group.Options{Inlined: g.selection.Inlined}
+	if g.by == group.Category {
+		options.Categories = g.categories.Classify(s.Index)
+	}
+	return &grouped{group.By(s.Profile, g.by, s.Bytes, options), s.Total, s.Matches, s.Profile}, err
+}
+
+// groupWithoutRanges answers from the sections or the summary, or returns nil.
+func (g *grouping) groupWithoutRanges(source *load.Source) (*grouped, error) {
+	o := g.selection
+	summarized := g.by.Summarized() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM)
+	if !o.Whole() || !g.by.OfSections() && !summarized {
+		return nil, nil
+	}
+	p, err := source.Load("modules", "sections")
+	if err != nil {
+		return nil, err
+	}
+	result := &grouped{total: p.Total(o.Domain), profile: p}
+	if g.by.OfSections() {
+		result.rows = group.Sections(p, g.by, o.Domain)
+		return result, nil
+	}
+	if p, err = source.Load("summary"); err != nil {
+		return nil, err
+	}
+	if result.rows = group.FromSummary(p.Summary, g.by, o.Domain); len(result.rows) == 0 {
+		return nil, nil // another producer may leave a dimension out
+	}
+	return result, nil
+}
+
+// warn reports the category rules that matched nothing. Call it after the last profile.
+func (g *grouping) warn(stderr io.Writer) {
+	if g.by == group.Category {
+		for _, warning := range g.categories.Warnings() {
+			cli.Warnf(stderr, "%s", warning)
+		}
+	}
+}
+
+// noteMatches says what each selector matched.
+func (c *call) noteMatches(matches []selection.Match) {
+	for _, match := range matches {
+		cli.Notef(c.stderr, "%s", match)
+	}
+}
