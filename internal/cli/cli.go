@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/binsize/binsize/internal/stage"
 )
 
 // The exit codes.
@@ -28,6 +30,7 @@ type Run func(args []string, stdin io.Reader, stdout, stderr io.Writer) error
 
 // Main runs a command on the process's arguments and streams, and exits.
 func Main(name string, run Run) {
+	stage.CleanOnSignal()
 	os.Exit(Report(name, run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr), os.Stderr))
 }
 
