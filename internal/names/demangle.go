@@ -7,9 +7,12 @@
 package names
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"github.com/binsize/binsize/internal/names/itanium"
 )
 
 // Back-references let a short symbol stand for an exponentially long name, so both are limited.
@@ -37,12 +40,32 @@ func demangleSymbol(symbol string) (string, bool) {
 		return "", false
 	}
 	switch {
-	case strings.HasPrefix(symbol, "_Z"), strings.HasPrefix(symbol, "_R"):
+	case strings.HasPrefix(symbol, "_Z"):
+		return demangleItanium(trimMangledClone(symbol))
+	case strings.HasPrefix(symbol, "_R"):
 		return demangleWithLibrary(trimMangledClone(symbol))
-	case strings.HasPrefix(symbol, "___Z"): // a block
-		return demangleWithLibrary(symbol)
+	case strings.HasPrefix(symbol, "___Z"):
+		if end := strings.LastIndex(symbol, "_block_invoke"); end > 0 {
+			function, ok := demangleItanium(symbol[len("__"):end])
+			return blockPrefix + function, ok
+		}
 	}
 	return "", false
+}
+
+const blockPrefix = "invocation function for block in "
+
+// demangleItanium also handles Rust's legacy scheme, which is that of a C++ variable named by a hash.
+func demangleItanium(symbol string) (string, bool) {
+	name, err := itanium.Demangle(symbol)
+	hash := len(symbol) - len("17h0123456789abcdefE")
+	switch {
+	case errors.Is(err, itanium.ErrTooComplex):
+		return "", false
+	case err != nil, hash > 0 && strings.HasPrefix(symbol[hash:], "17h"):
+		return demangleWithLibrary(symbol)
+	}
+	return name, true
 }
 
 func demangleWithLibrary(symbol string) (name string, ok bool) {

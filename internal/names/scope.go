@@ -102,7 +102,7 @@ var specials = []special{
 	{"TLS wrapper function for ", "TLS wrapper function", false},
 	{"reference temporary for ", "reference temporary", false},
 	{"transaction clone for ", "transaction clone", false},
-	{"invocation function for block in ", "block", false},
+	{blockPrefix, "block", false},
 }
 
 func cutSpecial(name string) (s special, subject string, ok bool) {
