@@ -112,8 +112,24 @@ func openArchive(data []byte) ([]*Binary, error) {
 	return []*Binary{a.bin}, nil
 }
 
-func (a *archive) add(m Member) error {
+// open reads a member that is an object file, and places it after the others.
+func (a *archive) open(m Member) (*Binary, error) {
+	if m.Name == "" {
+		return nil, ErrUnknownFormat
+	}
 	if !bytes.HasPrefix(m.Data, []byte(elf.ELFMAG)) {
+		return newCOFFObject(m.Data, a.nextAddress)
+	}
+	e, err := newELF(m.Data, a.nextAddress)
+	if err != nil {
+		return nil, err
+	}
+	return e.bin, nil
+}
+
+func (a *archive) add(m Member) error {
+	object, err := a.open(m)
+	if errors.Is(err, ErrUnknownFormat) || errors.Is(err, errLinkTimeObject) {
 		whole := pseudo("archive index", format.SectionSymbols, m.Offset, int64(len(m.Data)))
 		if m.Name != "" {
 			whole.Name, whole.Kind, whole.Member = "[other members]", format.SectionOther, m.Name
@@ -121,15 +137,14 @@ func (a *archive) add(m Member) error {
 		a.bin.Sections = append(a.bin.Sections, whole)
 		return nil
 	}
-	object, err := newELF(m.Data, a.nextAddress)
 	if err != nil {
 		return err
 	}
 	if len(a.objects) == 0 {
-		a.bin.Arch, a.bin.ByteOrder, a.bin.PointerSize = object.bin.Arch, object.bin.ByteOrder, object.bin.PointerSize
+		a.bin.Arch, a.bin.ByteOrder, a.bin.PointerSize = object.Arch, object.ByteOrder, object.PointerSize
 	}
-	a.objects = append(a.objects, archiveObject{m, object.bin, int32(len(a.bin.Sections))})
-	for _, s := range object.bin.Sections {
+	a.objects = append(a.objects, archiveObject{m, object, int32(len(a.bin.Sections))})
+	for _, s := range object.Sections {
 		s.FileOffset += m.Offset
 		s.Member = m.Name
 		if s.Loaded {

@@ -16,7 +16,7 @@ var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, o
 const maxZerofill = 1 << 42
 
 // openers each return ErrUnknownFormat for the formats of the others.
-var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO, openWasm, openArchive}
+var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO, openWasm, openArchive, openCOFF}
 
 // Open reads the headers of a file: one binary, or one for each slice of a
 // universal binary. Strings in the result may point into data.

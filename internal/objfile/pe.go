@@ -248,7 +248,7 @@ func (p *peFile) readDebugID() {
 
 // DWARF returns the debug sections of a binary from MinGW or Go.
 func (p *peFile) DWARF() []DebugSections {
-	return p.debugSections(func(s *coffSection) DebugSection { return p.debugContents(&s.Section) })
+	return p.debugSections(func(i int) DebugSection { return p.debugContents(&p.sections[i].Section) })
 }
 
 // Symbols returns the COFF symbols, the exports and the resources, and nameless
@@ -288,6 +288,7 @@ func (p *peFile) Metadata(to *Metadata, warn func(error)) {
 	if s := p.ehFrame(); s != nil {
 		p.bin.exceptionMetadata(p.bin.ehFrameMetadata(s, to, warn), to)
 	}
+	to.Fixed = p.directories[pe.IMAGE_DIRECTORY_ENTRY_BASERELOC].Size == 0
 	p.directoryMetadata(to)
 	p.resourceMetadata(to)
 	p.symbolMetadata(to)

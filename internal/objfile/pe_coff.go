@@ -62,7 +62,7 @@ func (f *coffFile) extent(what string, offset, size uint64) ([]byte, error) {
 		return nil, nil
 	}
 	if have := uint64(len(f.bin.Data)); offset > have || size > have-offset {
-		return nil, fmt.Errorf("PE file is cut short: %s needs %d bytes at %#x, but the file has %d", what, size, offset, have)
+		return nil, fmt.Errorf("file is cut short: %s needs %d bytes at %#x, but the file has %d", what, size, offset, have)
 	}
 	return f.bin.Data[offset : offset+size], nil
 }
@@ -135,6 +135,11 @@ func shortName(field []byte) string {
 	return cursor.String(name)
 }
 
+// isGroup reports whether the linker would put a section into a group, as it puts .text$mn into .text.
+func isGroup(section, group string) bool {
+	return section == group || strings.HasPrefix(section, group+"$")
+}
+
 func coffSectionKind(name string, flags uint32) format.SectionKind {
 	group, _, _ := strings.Cut(name, "$")
 	switch group {
@@ -176,11 +181,11 @@ func (f *coffFile) debugContents(s *Section) DebugSection {
 }
 
 // debugSections returns the DWARF that MinGW and Go put into a binary.
-func (f *coffFile) debugSections(contents func(*coffSection) DebugSection) []DebugSections {
+func (f *coffFile) debugSections(contents func(section int) DebugSection) []DebugSections {
 	byName := map[string]DebugSection{}
 	for i := range f.sections {
 		if s := &f.sections[i]; s.Debug != "" && s.Size > 0 {
-			byName[s.Debug] = contents(s)
+			byName[s.Debug] = contents(i)
 		}
 	}
 	if _, ok := byName["info"]; !ok {

@@ -25,9 +25,16 @@ func (p *peFile) splitSections() {
 		s := &p.sections[i]
 		s.first = int32(len(p.bin.Sections))
 		rest := s.Section
-		for _, part := range parts {
-			ordinary := s.Kind == format.SectionCode || s.Kind == format.SectionData
-			if ordinary && part.name != s.Name && part.lo >= rest.FileOffset && part.hi <= rest.FileOffset+rest.Size {
+		ordinary, end := s.Kind == format.SectionCode || s.Kind == format.SectionData, s.FileOffset+s.Size
+		for j, part := range parts {
+			if ordinary && part.name != s.Name && part.lo >= rest.FileOffset && part.hi <= end {
+				next := end
+				if j+1 < len(parts) {
+					next = min(end, parts[j+1].lo)
+				}
+				if p.isAlignment(part.hi, next) {
+					part.hi = next
+				}
 				p.cut(&rest, part.lo, s.Name, s.Kind)
 				p.cut(&rest, part.hi, part.name, coffSectionKind(part.name, 0))
 			}
@@ -37,6 +44,12 @@ func (p *peFile) splitSections() {
 		}
 		s.end = int32(len(p.bin.Sections))
 	}
+}
+
+// isAlignment reports whether there are only a few zeros between two file offsets.
+func (p *peFile) isAlignment(lo, hi int64) bool {
+	var zeros [15]byte
+	return lo <= hi && bytes.HasPrefix(zeros[:], p.bin.Data[lo:hi])
 }
 
 // cut makes a section of what rest has before a file offset.
@@ -80,15 +93,14 @@ func (p *peFile) findParts() []pePart {
 // stretches joins the entries of a table that have only alignment between them.
 // A table that is strewn among other data has none.
 func (p *peFile) stretches(name string, entries []Entry) []pePart {
-	const maxAlignment, maxStretches = 16, 8
+	const maxStretches = 8
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.FileOffset, b.FileOffset) })
-	var zeros [maxAlignment]byte
 	var parts []pePart
 	for _, e := range entries {
 		lo, hi := e.FileOffset, e.FileOffset+e.Size
 		if len(parts) > 0 {
 			last := &parts[len(parts)-1]
-			if lo <= last.hi || bytes.HasPrefix(zeros[:], p.bin.Data[last.hi:lo]) {
+			if lo <= last.hi || p.isAlignment(last.hi, lo) {
 				last.hi = max(last.hi, hi)
 				continue
 			}

@@ -27,7 +27,7 @@ type coffSymbol struct {
 	aux      []byte
 }
 
-func (f *coffFile) symbolAt(index int) coffSymbol {
+func (f *coffFile) symbolAt(index uint32) coffSymbol {
 	c := cursor.Little(f.symbols)
 	c.Seek(uint64(index) * uint64(f.symbolSize))
 	var s coffSymbol
@@ -61,7 +61,7 @@ func (f *coffFile) symbolName(field []byte) (name string, offset uint32) {
 func (f *coffFile) allSymbols() iter.Seq2[int, coffSymbol] {
 	return func(yield func(int, coffSymbol) bool) {
 		for i := 0; i < len(f.symbols)/f.symbolSize; i++ {
-			s := f.symbolAt(i)
+			s := f.symbolAt(uint32(i))
 			if !yield(i, s) {
 				return
 			}
@@ -86,7 +86,8 @@ func (s coffSymbol) isDefinition() bool {
 		return false
 	}
 	isSection := s.class == coffStatic && !s.function && (len(s.aux) > 0 || s.name[0] == '.' || s.name[0] == '$')
-	return !isSection && !strings.HasPrefix(s.name, ".weak.")
+	// Literals are named by their text instead.
+	return !isSection && !strings.HasPrefix(s.name, ".weak.") && !strings.HasPrefix(s.name, "??_C@")
 }
 
 // tableSymbols returns the functions and variables of the symbol table.

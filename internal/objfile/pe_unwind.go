@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cursor"
 )
 
 // peFunction is an entry of .pdata, as Microsoft's pages on exception handling
@@ -26,11 +27,18 @@ type peUnwindInfo struct {
 	chained      uint32 // RVA of the unwind info that it continues, or 0
 }
 
+func (f *coffFile) unwindEntrySize() int {
+	if f.machine == pe.IMAGE_FILE_MACHINE_AMD64 {
+		return 12
+	}
+	return 8
+}
+
 func (p *peFile) functions() iter.Seq[peFunction] {
-	size, decode := 8, p.armFunction
+	size, decode := p.unwindEntrySize(), p.armFunction
 	switch p.machine {
 	case pe.IMAGE_FILE_MACHINE_AMD64:
-		size, decode = 12, p.x64Function
+		decode = p.x64Function
 	case pe.IMAGE_FILE_MACHINE_ARM64, pe.IMAGE_FILE_MACHINE_ARMNT:
 	default:
 		return func(func(peFunction) bool) {}
@@ -69,18 +77,19 @@ func (p *peFile) armFunction(entry []byte) peFunction {
 }
 
 // instructionUnit is how many bytes the unit of an ARM function's length has.
-func (p *peFile) instructionUnit() uint32 {
-	if p.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+func (f *coffFile) instructionUnit() uint32 {
+	if f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
 		return 2
 	}
 	return 4
 }
 
-func (p *peFile) unwindInfo(rva uint32) peUnwindInfo {
-	c := p.at(rva)
+func (p *peFile) unwindInfo(rva uint32) peUnwindInfo { return p.readUnwindInfo(p.at(rva)) }
+
+func (f *coffFile) readUnwindInfo(c cursor.Cursor) peUnwindInfo {
 	info := peUnwindInfo{offset: int64(c.Pos())}
 	header := c.U32()
-	if p.machine == pe.IMAGE_FILE_MACHINE_AMD64 {
+	if f.machine == pe.IMAGE_FILE_MACHINE_AMD64 {
 		const handlerFlags, chainFlag = 3 << 3, 4 << 3
 		codes := header >> 16 & 0xff
 		c.Skip(uint64(codes+codes&1) * 2)
@@ -93,7 +102,7 @@ func (p *peFile) unwindInfo(rva uint32) peUnwindInfo {
 	} else {
 		const handlerFlag, singleEpilogFlag = 1 << 20, 1 << 21
 		epilogs, words := header>>22&31, header>>27
-		if p.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+		if f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
 			epilogs, words = header>>23&31, header>>28
 		}
 		if epilogs == 0 && words == 0 {
@@ -103,7 +112,7 @@ func (p *peFile) unwindInfo(rva uint32) peUnwindInfo {
 			epilogs = 0
 		}
 		c.Skip(uint64(epilogs+words) * 4)
-		info.length, info.handler = (header&0x3ffff)*p.instructionUnit(), header&handlerFlag != 0
+		info.length, info.handler = (header&0x3ffff)*f.instructionUnit(), header&handlerFlag != 0
 	}
 	if info.handler {
 		c.Skip(4)

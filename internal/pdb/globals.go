@@ -107,19 +107,26 @@ func namesNothing(name string) bool {
 		"__DELAY_IMPORT_DESCRIPTOR_", "_DELAY_IMPORT_DESCRIPTOR_",
 	} {
 		if strings.HasPrefix(name, prefix) {
-			return true
+			return !strings.Contains(name, "_imp_load_") // that is the code that loads an import late
 		}
 	}
 	return name == ""
 }
 
-// leftovers returns what no module describes: variables, and the public symbols
-// that are more than the decorated name of a body that starts at one of described.
-func (r *reader) leftovers(described []uint32) *debuginfo.Unit {
+// strayVariables returns the global variables of no module, unless a body starts there already.
+func (r *reader) strayVariables(described []uint32) *debuginfo.Unit {
 	var b debuginfo.Builder
 	for _, v := range r.globals[len(r.modules)] {
-		r.addVariable(&b, v, debuginfo.None)
+		if _, found := slices.BinarySearch(described, v.rva); !found {
+			r.addVariable(&b, v, none)
+		}
 	}
+	return b.Finish(&debuginfo.Unit{Evidence: format.EvidencePDB})
+}
+
+// publicSymbols returns those that are more than the decorated names of the bodies that start at described.
+func (r *reader) publicSymbols(described []uint32) *debuginfo.Unit {
+	var b debuginfo.Builder
 	for rest := r.publics; len(rest) > 0; {
 		rva, count := rest[0].rva, 1
 		for count < len(rest) && rest[count].rva == rva {
@@ -130,7 +137,7 @@ func (r *reader) leftovers(described []uint32) *debuginfo.Unit {
 			for _, p := range rest[:count] {
 				if !namesNothing(p.name) {
 					body := debuginfo.Body{Address: r.address(rva), Data: !p.code, Weak: true}
-					b.Whole(body, debuginfo.Function{Name: p.name, Path: debuginfo.None}, 0)
+					b.Whole(body, debuginfo.Function{Name: p.name, Path: none}, 0)
 				}
 			}
 		}
@@ -139,18 +146,14 @@ func (r *reader) leftovers(described []uint32) *debuginfo.Unit {
 	return b.Finish(&debuginfo.Unit{Evidence: format.EvidencePDB})
 }
 
-// starts returns, in order, where the named bodies of the modules and the other variables start.
-func (r *reader) starts(units []*debuginfo.Unit) []uint32 {
-	var starts []uint32
+// addStarts adds where the named bodies of some units start to an ordered list.
+func (r *reader) addStarts(starts []uint32, units ...*debuginfo.Unit) []uint32 {
 	for _, u := range units {
 		for _, body := range u.Bodies {
-			if body.Frame != debuginfo.None {
+			if body.Frame != none {
 				starts = append(starts, r.rva(body.Address))
 			}
 		}
-	}
-	for _, v := range r.globals[len(r.modules)] {
-		starts = append(starts, v.rva)
 	}
 	slices.Sort(starts)
 	return starts

@@ -91,6 +91,7 @@ type worker struct {
 	sites      []site
 	variables  []staticVariable
 	scopes     []scope
+	statics    map[uint32]bool // where variables start
 
 	lineInfo
 	painter
@@ -98,7 +99,7 @@ type worker struct {
 
 func newWorker(r *reader) *worker {
 	w := &worker{namer: namer{reader: r, speller: speller{table: &r.types}}}
-	w.paths, w.inlinees = map[uint32]int32{}, map[uint32]inlinee{}
+	w.paths, w.inlinees, w.statics = map[uint32]int32{}, map[uint32]inlinee{}, map[uint32]bool{}
 	return w
 }
 
@@ -117,7 +118,15 @@ func (w *worker) read(index int) (*debuginfo.Unit, error) {
 		w.addProcedure(&w.procedures[i])
 	}
 	w.addLooseLines()
+	w.addVariables(w.globals[index])
+	return w.builder.Finish(w.unit), cmp.Or(symbolsErr, linesErr)
+}
+
+// addVariables adds the module's own variables, and the global ones that do not repeat those.
+func (w *worker) addVariables(globals []variable) {
+	clear(w.statics)
 	for _, v := range w.variables {
+		w.statics[v.rva] = true
 		path := int32(none)
 		if v.procedure != none {
 			p := &w.procedures[v.procedure]
@@ -127,10 +136,11 @@ func (w *worker) read(index int) (*debuginfo.Unit, error) {
 		}
 		w.addVariable(&w.builder, v.variable, path)
 	}
-	for _, v := range w.globals[index] {
-		w.addVariable(&w.builder, v, none)
+	for _, v := range globals {
+		if !w.statics[v.rva] {
+			w.addVariable(&w.builder, v, none)
+		}
 	}
-	return w.builder.Finish(w.unit), cmp.Or(symbolsErr, linesErr)
 }
 
 // overloads reports whether the module's functions need their parameters to tell them apart.

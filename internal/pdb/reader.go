@@ -33,7 +33,7 @@ type reader struct {
 }
 
 // Reader returns the reader of the debug info, for the binary that it describes.
-// It gives a unit for each of the linker's inputs, and last one for the public symbols.
+// It gives a unit for each of the linker's inputs, and then nameless ones for the other symbols.
 func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 	return func(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		r := &reader{file: f, bin: b}
@@ -46,8 +46,10 @@ func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 				u.Extents = append(u.Extents, debuginfo.Extent{Lo: r.address(c.lo), Hi: r.address(c.hi)})
 			}
 		}
-		starts := r.starts(units)
-		units = append(units, r.leftovers(starts))
+		starts := r.addStarts(nil, units...)
+		strays := r.strayVariables(starts)
+		starts = r.addStarts(starts, strays)
+		units = append(units, strays, r.publicSymbols(starts))
 		parallel.For(len(units), func(i int) { r.fillSizes(units[i], starts) })
 		return units, nil
 	}
