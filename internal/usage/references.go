@@ -1,0 +1,232 @@
+package usage
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/parallel"
+	"github.com/binsize/binsize/internal/xref"
+)
+
+// reference is a use of a variable, an import or a gap.
+type reference struct {
+	from, to uint64
+	source   int32 // the symbol that holds from, or None if a gap does
+	target   int32 // the node, or None if to is in a gap
+	// length is the word after a pointer, if it is small: with it, the two may be a string.
+	length uint16
+	access bool // it reads one value there
+}
+
+// references returns them all: first those into gaps, by address.
+func (f *finder) references() []reference {
+	refs := slices.Concat(append(f.fromCode(), f.fromPointers()...)...)
+	sortReferences(refs)
+	if more := f.fromRelativeTables(refs); len(more) > 0 {
+		refs = append(refs, more...)
+		sortReferences(refs)
+	}
+	return refs
+}
+
+func sortReferences(refs []reference) {
+	slices.SortFunc(refs, func(a, b reference) int {
+		switch {
+		case a.target != b.target:
+			return cmp.Compare(a.target, b.target)
+		case a.to != b.to:
+			return cmp.Compare(a.to, b.to)
+		}
+		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.source, b.source))
+	})
+}
+
+// intoGaps returns the first part of sorted references.
+func intoGaps(refs []reference) []reference {
+	n, _ := slices.BinarySearchFunc(refs, 0, func(r reference, node int32) int { return cmp.Compare(r.target, node) })
+	return refs[:n]
+}
+
+// resolve finds what a reference is to, and reports whether that is still in need of a user.
+func (f *finder) resolve(r *reference) bool {
+	if slot, ok := interval.At(f.slots, r.to); ok {
+		entry := &f.meta.Entries[slot.ID]
+		if entry.Import {
+			r.target = int32(len(f.symbols)) + int32(entry.Owner)
+			return true
+		}
+		r.to, r.access = entry.Owner, false
+	}
+	if gap, ok := interval.At(f.gaps, r.to); ok {
+		r.target = None
+		return r.access || !f.isCode(gap.ID)
+	}
+	named, ok := interval.At(f.named, r.to)
+	r.target = named.ID
+	return ok && f.symbols[named.ID].needsUnit()
+}
+
+func (s *Symbol) needsUnit() bool { return !s.Code && s.Unit == None }
+
+func (f *finder) fromCode() [][]reference {
+	target := xref.Target{Arch: f.bin.Arch, ByteOrder: f.bin.ByteOrder, Fixed: f.meta.Fixed, Anchor: f.meta.Anchor}
+	scan := xref.For(target)
+	if scan == nil || f.meta.Unlinked {
+		return nil
+	}
+	const batch = 512
+	batches := make([][]reference, (len(f.symbols)+batch-1)/batch)
+	parallel.Batches(len(f.symbols), batch, func(lo, hi int) {
+		var found []xref.Ref
+		for i := lo; i < hi; i++ {
+			if s := &f.symbols[i]; s.Code {
+				found = scan(found[:0], xref.Code{Bytes: f.contents(s.Section, s.Address, s.Address+s.Size), Address: s.Address, Thumb: s.Thumb})
+				batches[lo/batch] = f.appendFromCode(batches[lo/batch], int32(i), found)
+			}
+		}
+	})
+	return batches
+}
+
+func (f *finder) appendFromCode(refs []reference, symbol int32, found []xref.Ref) []reference {
+	for _, ref := range found {
+		// Most are jumps, which a comparison or two dismisses.
+		if !holds(f.stubs, ref.To) && (ref.Kind == xref.Branch || ref.Kind == xref.Pointer && !holds(f.data, ref.To)) {
+			continue
+		}
+		r := reference{from: f.symbols[symbol].Address, to: ref.To, source: symbol, access: ref.Kind == xref.Access}
+		if f.resolve(&r) {
+			refs = append(refs, r)
+		}
+	}
+	return refs
+}
+
+// fromPointers reads the relocations, and where there are none, the data itself.
+func (f *finder) fromPointers() [][]reference {
+	const batch = 1 << 14
+	pointers := f.meta.Pointers
+	batches := make([][]reference, (len(pointers)+batch-1)/batch)
+	parallel.Batches(len(pointers), batch, func(lo, hi int) {
+		for _, p := range pointers[lo:hi] {
+			if r, ok := f.pointer(p.From, p.To); ok {
+				batches[lo/batch] = append(batches[lo/batch], r)
+			}
+		}
+	})
+	if !f.meta.Fixed {
+		return batches
+	}
+	var guessed []reference
+	for i := range f.bin.Sections {
+		if s := &f.bin.Sections[i]; s.Loaded && s.Kind == format.SectionData {
+			guessed = f.appendGuesses(guessed, interval.Span{Lo: s.Address, Hi: s.Address + uint64(s.Size), ID: int32(i)})
+		}
+	}
+	for _, gap := range f.gaps {
+		if f.isCode(gap.ID) { // literal pools
+			guessed = f.appendGuesses(guessed, gap)
+		}
+	}
+	return append(batches, guessed)
+}
+
+// pointer returns the reference that a pointer in data makes.
+func (f *finder) pointer(from, to uint64) (reference, bool) {
+	r := reference{from: from, to: to, source: None}
+	if !holds(f.data, to) || !f.resolve(&r) {
+		return r, false
+	}
+	holder, ok := interval.At(f.gaps, from)
+	if !ok {
+		if holder, ok = interval.At(f.named, from); !ok {
+			return r, false
+		}
+		r.source, holder.ID = holder.ID, f.symbols[holder.ID].Section
+	}
+	size := uint64(f.bin.PointerSize)
+	if next := f.contents(holder.ID, from+size, from+2*size); len(next) == int(size) && f.word(next) < 1<<16 {
+		r.length = uint16(f.word(next))
+	}
+	return r, true
+}
+
+func (f *finder) word(b []byte) uint64 {
+	if f.bin.PointerSize == 4 {
+		return uint64(f.bin.ByteOrder.Uint32(b))
+	}
+	return f.bin.ByteOrder.Uint64(b)
+}
+
+// appendGuesses takes the aligned words of a stretch of a section for pointers,
+// if they hold the address of the start of something.
+func (f *finder) appendGuesses(refs []reference, span interval.Span) []reference {
+	size := f.bin.PointerSize
+	data := f.contents(span.ID, span.Lo, span.Hi)
+	for at := int(-span.Lo % uint64(size)); at+size <= len(data); at += size {
+		if to := f.word(data[at:]); to != 0 {
+			if r, ok := f.pointer(span.Lo+uint64(at), to); ok && f.isStart(r) {
+				refs = append(refs, r)
+			}
+		}
+	}
+	return refs
+}
+
+func (f *finder) isStart(r reference) bool {
+	if r.target != None {
+		return int(r.target) < len(f.symbols) && f.symbols[r.target].Address == r.to
+	}
+	gap, _ := interval.At(f.gaps, r.to)
+	if r.to == gap.Lo {
+		return true
+	}
+	data := f.contents(gap.ID, r.to-1, min(gap.Hi, r.to+max(1, uint64(r.length))))
+	if textLength(data[1:]) == 0 {
+		return r.to%4 == 0
+	}
+	return textLength(data[:1]) == 0 || r.length > 0 && textLength(data[1:]) == int(r.length)
+}
+
+// fromRelativeTables reads the tables of 32-bit distances to strings, with which
+// LLVM spares a table of pointers its relocations.
+func (f *finder) fromRelativeTables(refs []reference) (more []reference) {
+	refs = intoGaps(refs)
+	for i, r := range refs {
+		if r.access || r.source == None || r.to%4 != 0 || i+1 < len(refs) && refs[i+1].to == r.to {
+			continue
+		}
+		gap, _ := interval.At(f.gaps, r.to)
+		if i+1 < len(refs) {
+			gap.Hi = min(gap.Hi, refs[i+1].to)
+		}
+		table, first := f.contents(gap.ID, r.to, gap.Hi), len(more)
+		for at := 0; at+4 <= len(table); at += 4 {
+			to := r.to + uint64(int32(f.bin.ByteOrder.Uint32(table[at:])))
+			if to-r.to < uint64(len(table)) || !f.startsString(to) {
+				break
+			}
+			more = append(more, reference{from: r.to + uint64(at), to: to, source: None, target: None})
+		}
+		// One hit may be chance, and a table of other numbers would go on after it.
+		if found := len(more) - first; found < 2 || len(table)-4*found >= 64 && found < 8 {
+			more = more[:first]
+		}
+	}
+	return more
+}
+
+func (f *finder) startsString(address uint64) bool {
+	gap, ok := interval.At(f.gaps, address)
+	if !ok || f.isCode(gap.ID) {
+		return false
+	}
+	data := f.contents(gap.ID, address, min(gap.Hi, address+maxLookahead))
+	n := textLength(data)
+	return n > 0 && (n == maxLookahead || n < len(data) && data[n] == 0) && (address == gap.Lo || f.contents(gap.ID, address-1, address)[0] == 0)
+}
+
+// maxLookahead is as much text as it takes to believe in a string.
+const maxLookahead = 64
