@@ -32,6 +32,26 @@ type Finding struct {
 	Rows   []Row  // largest first
 	More   string // flags of the top subcommand
 	Advice string
+
+	list bool // the rows are names from the binary, of which there may be any number
+}
+
+// Strip is the topic of the finding about what stripping removes.
+const Strip = "strip"
+
+// Keep shortens a list of names to n rows, unless n is 0. Where the rows added
+// up to the finding's bytes, a last one stands for the rest.
+func (f *Finding) Keep(n int) {
+	if !f.list || n == 0 || len(f.Rows) <= n {
+		return
+	}
+	other := Row{Name: group.Other}
+	for _, row := range f.Rows[n:] {
+		other.Bytes += row.Bytes
+	}
+	if f.Rows = f.Rows[:n]; f.Topic != "inlining" {
+		f.Rows = append(f.Rows, other)
+	}
 }
 
 // Row is a part of a finding.
@@ -141,12 +161,12 @@ func (a *analysis) generics() Finding {
 			rows = append(rows, Row{Name: r.Name, Bytes: r.Bytes, Count: r.Instances, Unit: "instances"})
 		}
 	}
-	return sum(Finding{Topic: "generics", Title: "Generics with several instances", More: "--by generic", Advice: a.build.generics}, rows)
+	return sum(Finding{Topic: "generics", list: true, Title: "Generics with several instances", More: "--by generic", Advice: a.build.generics}, rows)
 }
 
 // inlining has rows that overlap, since inlined functions call others.
 func (a *analysis) inlining() Finding {
-	f := Finding{Topic: "inlining", Title: "Inlined code", More: "--by function --sort inlined", Advice: a.build.inlining}
+	f := Finding{Topic: "inlining", list: true, Title: "Inlined code", More: "--by function --sort inlined", Advice: a.build.inlining}
 	for i, stack := range a.Ranges.StackID {
 		if stack != format.None && a.Stacks.ParentID[stack] != format.None && a.Functions.Kind[a.Stacks.FunctionID[stack]] == format.FunctionCode {
 			f.Bytes += a.bytes[i]
@@ -178,7 +198,7 @@ func (a *analysis) data() Finding {
 			rows = append(rows, Row{Name: name, Bytes: n})
 		}
 	}
-	return sum(Finding{Topic: "data", Title: "Strings and tables", More: "--by function" + a.within(largest)}, rows)
+	return sum(Finding{Topic: "data", list: true, Title: "Strings and tables", More: "--by function" + a.within(largest)}, rows)
 }
 
 // within returns the flag that selects the section with the most bytes, unless its name would need quoting.
@@ -219,5 +239,5 @@ func (a *analysis) duplicates() Finding {
 		rows[rowOf[first]].Bytes += n
 		rows[rowOf[first]].Count++
 	}
-	return sum(Finding{Topic: "duplicates", Title: "Duplicated data", More: "--by symbol" + a.within(largest), Advice: a.build.duplicates}, rows)
+	return sum(Finding{Topic: "duplicates", list: true, Title: "Duplicated data", More: "--by symbol" + a.within(largest), Advice: a.build.duplicates}, rows)
 }

@@ -25,7 +25,7 @@ func (a *analysis) strip() Finding {
 		a.bytes[i], removed[a.Ranges.SectionID[i]] = 0, removed[a.Ranges.SectionID[i]]+n
 	}
 	rows := named([]string{"debug info", "symbol table", "their section headers"}, append(bytes[:], a.stripHeaders(removed)))
-	f := sum(Finding{Topic: "strip", Title: "What stripping removes", More: "--by section", Advice: a.build.strip}, rows)
+	f := sum(Finding{Topic: Strip, Title: "What stripping removes", More: "--by section", Advice: a.build.strip}, rows)
 	a.total -= f.Bytes
 	return f
 }

@@ -18,6 +18,7 @@ type subcommand struct {
 
 var subcommands = []subcommand{
 	{"info", "a profile's totals, modules and labels", runInfo},
+	{"explain", "why it is so large, on one screen", runExplain},
 	{"top", "the largest sections, files, functions and more", runTop},
 	{"tree", "sizes from module down to inlined call", runTree},
 	{"lookup", "the inline stack at an address", runLookup},
