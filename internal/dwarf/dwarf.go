@@ -29,8 +29,9 @@ type Input struct {
 	ByteOrder binary.ByteOrder
 	// Shared opens the file that dwz moved common entries to. It may be nil.
 	Shared func() (objfile.DebugSections, error)
-	// Split opens the .dwp package, or else the .dwo file that a skeleton unit names. It may be nil.
-	Split func(name, compDir string) (objfile.DebugSections, error)
+	// Split offers to use, one by one until it accepts, the .dwp packages and the
+	// .dwo files that may hold the other half of a skeleton unit. It may be nil.
+	Split func(name, compDir string, use func(path string, sections objfile.DebugSections) error) error
 }
 
 // reader is what the scanners of one input share.
@@ -44,7 +45,7 @@ type reader struct {
 
 // Read is a [debuginfo.Reader] for in.
 func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
-	r := &reader{job: job, member: in.Sections.Member, claims: claims{units: map[claim]int{}}, split: splitFiles{open: in.Split}}
+	r := &reader{job: job, member: in.Sections.Member, claims: claims{units: map[claim]int{}}, split: splitFiles{offer: in.Split}}
 	if job.Footprints {
 		r.footprints = newFootprints()
 	}

@@ -10,10 +10,8 @@ import (
 
 // splitFiles opens the other halves of skeleton units (section 7.3.2).
 type splitFiles struct {
-	open func(name, compDir string) (objfile.DebugSections, error)
-
-	packageOnce sync.Once
-	pkg         *splitFile // a binary has at most one package
+	offer    func(name, compDir string, use func(path string, sections objfile.DebugSections) error) error
+	packages sync.Map // by path: a func() *splitFile that loads it once
 }
 
 // splitFile is a .dwo file, or a .dwp package of them.
@@ -32,25 +30,20 @@ func loadSplitFile(main *file, sections objfile.DebugSections) *splitFile {
 // unit returns the split unit that a skeleton stands for.
 func (s *splitFiles) unit(skeleton *unit) (*unit, error) {
 	name := skeleton.root.text(atDwoName)
-	if s.open == nil {
+	if s.offer == nil {
 		return nil, fmt.Errorf("split debug info %s is not at hand", name)
 	}
-	sections, err := s.open(name, skeleton.compDir)
-	if err != nil {
-		return nil, err
-	}
-	var from *splitFile
-	if _, ok := sections.ByName["cu_index"]; ok {
-		s.packageOnce.Do(func() { s.pkg = loadSplitFile(skeleton.file, sections) })
-		from = s.pkg
-	} else {
-		from = loadSplitFile(skeleton.file, sections)
-	}
-	u, err := from.unitFor(skeleton)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return u, nil
+	var u *unit
+	err := s.offer(name, skeleton.compDir, func(path string, sections objfile.DebugSections) (err error) {
+		load := func() *splitFile { return loadSplitFile(skeleton.file, sections) }
+		if _, ok := sections.ByName["cu_index"]; ok {
+			first, _ := s.packages.LoadOrStore(path, sync.OnceValue(load))
+			load = first.(func() *splitFile)
+		}
+		u, err = load().unitFor(skeleton)
+		return err
+	})
+	return u, err
 }
 
 func (from *splitFile) unitFor(skeleton *unit) (*unit, error) {

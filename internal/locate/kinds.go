@@ -9,6 +9,7 @@ import (
 	"github.com/binsize/binsize/internal/breakpad"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/objfile"
+	"github.com/binsize/binsize/internal/pdb"
 )
 
 var (
@@ -25,6 +26,7 @@ type debugFile struct {
 // kinds each check that a file is from the binary's build, and open it. They
 // return errForeign if its magic number is that of another kind.
 var kinds = []func(s *search, path string, data []byte) (debugFile, error){
+	(*search).openPDB,
 	(*search).openBreakpad,
 	(*search).openObject,
 }
@@ -78,6 +80,16 @@ func (s *search) open(path string, data []byte) (debugFile, error) {
 		}
 	}
 	return debugFile{}, errForeign
+}
+
+func (s *search) openPDB(_ string, data []byte) (debugFile, error) {
+	f, err := pdb.Open(data)
+	if errors.Is(err, pdb.ErrNotPDB) {
+		return debugFile{}, errForeign
+	} else if err != nil {
+		return debugFile{}, err
+	}
+	return debugFile{reader: f.Reader(s.binary)}, s.sameDebugID(f.DebugID())
 }
 
 func (s *search) openBreakpad(_ string, data []byte) (debugFile, error) {

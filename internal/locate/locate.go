@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
@@ -59,8 +60,9 @@ type search struct {
 	servers *symsrv.Client
 	found   Found
 
-	packageFile string // DebugFile, if that is a .dwp
-	refused     error  // why the first file that the options pointed at was of no use
+	parts       sync.Map // see openPart
+	packageFile string   // DebugFile, if that is a .dwp
+	refused     error    // why the first file that the options pointed at was of no use
 }
 
 // Find looks for the debug info of b, which was read from path. What it returns
