@@ -19,10 +19,10 @@ type Place struct {
 
 // LoadAt loads only the ranges that hold one of the places, from the few row
 // groups that it takes. They come in order, in a new profile that has all the
-// modules, sections and units, and just the stacks, symbols, functions and
-// strings that the ranges lead to, under new ids.
+// modules, sections and units, and just the stacks, symbols, aliases, functions
+// and strings that the ranges lead to, under new ids.
 func (r *Reader) LoadAt(places ...Place) (*format.Profile, error) {
-	whole, err := r.Load("modules", "sections", "units")
+	whole, err := r.Load("modules", "sections", "units", "aliases")
 	if err != nil {
 		return nil, err
 	}
@@ -38,11 +38,16 @@ func (r *Reader) LoadAt(places ...Place) (*format.Profile, error) {
 		e.queue = e.queue[1:]
 		e.follow(next)
 	}
+	aliases := e.takeAliases(&whole.Aliases)
 	if e.err != nil {
 		return nil, e.err
 	}
 	p := &format.Profile{Modules: whole.Modules, Sections: whole.Sections, Units: whole.Units}
 	e.copyTo(p)
+	for _, a := range aliases {
+		p.Aliases.SymbolID = append(p.Aliases.SymbolID, e.parts["symbols"].rows[whole.Aliases.SymbolID[a]])
+		p.Aliases.NameID = append(p.Aliases.NameID, e.parts["strings"].rows[whole.Aliases.NameID[a]])
+	}
 	if err := r.check(p); err != nil {
 		return nil, err
 	}
@@ -134,6 +139,18 @@ func (e *excerpt) follow(from rowOf) {
 			e.take(to, (*c.IDs(p))[i])
 		}
 	}
+}
+
+// takeAliases takes the further names of the symbols taken, and returns their rows.
+func (e *excerpt) takeAliases(aliases *format.Aliases) (rows []int) {
+	for a, symbol := range aliases.SymbolID {
+		if _, taken := e.parts["symbols"].rows[symbol]; taken {
+			rows = append(rows, a)
+			e.take(e.parts["strings"], aliases.NameID[a])
+			e.row(e.parts["strings"], aliases.NameID[a])
+		}
+	}
+	return rows
 }
 
 // copyTo numbers the rows anew, in their old order, and copies them.

@@ -22,6 +22,7 @@ var subcommands = []subcommand{
 	{"top", "the largest sections, files, functions and more", runTop},
 	{"tree", "sizes from module down to inlined call", runTree},
 	{"lookup", "the inline stack at an address", runLookup},
+	{"annotate", "source lines with their bytes", runAnnotate},
 	{"verify", "check that a profile is whole and adds up", runVerify},
 }
 

@@ -140,10 +140,10 @@ func topTable(by group.Dimension, result *grouped, limit int) *table.Table {
 	for _, m := range measures {
 		if m.by == by {
 			column(m.column, func(r *group.Row) any {
-				if r.Remainder() || m.of(r) == 0 {
+				if r.Remainder() {
 					return table.Shown{Value: m.of(r)}
 				}
-				return m.of(r)
+				return blankZero(m.of(r))
 			})
 		}
 	}
