@@ -49,6 +49,7 @@ var steps = []func(*search) error{
 	(*search).inDebugDirs,
 	(*search).nearby,
 	(*search).onServers,
+	(*search).inDebugMap,
 }
 
 // search is the state of one call of Find.

@@ -287,4 +287,3 @@ func (t *table) uint32At(data []byte, pos uint64) (uint32, bool) {
 	}
 	return t.ByteOrder.Uint32(data[pos:]), true
 }
-
