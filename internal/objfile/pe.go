@@ -289,6 +289,9 @@ func (p *peFile) Metadata(to *Metadata, warn func(error)) {
 		p.bin.exceptionMetadata(p.bin.ehFrameMetadata(s, to, warn), to)
 	}
 	to.Fixed = p.directories[pe.IMAGE_DIRECTORY_ENTRY_BASERELOC].Size == 0
+	if p.bin.Arch == "x86_64" { // MSVC indexes arrays and jump tables from the image's base
+		to.Anchor = p.bin.BaseAddress
+	}
 	p.directoryMetadata(to)
 	p.resourceMetadata(to)
 	p.symbolMetadata(to)

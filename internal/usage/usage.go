@@ -163,4 +163,6 @@ func (f *finder) contents(section int32, lo, hi uint64) []byte {
 	return f.bin.Contents(s)[start : start+min(hi-lo, size-start)]
 }
 
-func (f *finder) isCode(section int32) bool { return f.bin.Sections[section].Kind == format.SectionCode }
+func (f *finder) isCode(section int32) bool {
+	return f.bin.Sections[section].Kind == format.SectionCode
+}
