@@ -10,6 +10,9 @@ import (
 // callersPath stands for the file of a call until the caller's own is known.
 const callersPath = debuginfo.None - 1
 
+// maxDepth is far beyond any compiler's, and bounds the work for each address.
+const maxDepth = 1000
+
 // body gathers the records of one FUNC.
 type body struct {
 	open   bool
@@ -17,10 +20,12 @@ type body struct {
 	name   string
 	rows   []row
 	sites  []site
-	spans  []span // their id is an index in sites
+	spans  []span
+	starts []uint64 // offset<<32 | index in spans: plain numbers sort fastest
 
-	lines        []debuginfo.Line
-	outer, inner []span // their id is a frame
+	lines  []debuginfo.Line
+	latest []span // the last one to start at each depth
+	stack  []level
 }
 
 // row is a line record.
@@ -35,14 +40,21 @@ type site struct {
 	parent, frame        int32 // the frame that was last made of it, and below which
 }
 
+// span is one stretch of a site.
 type span struct {
-	lo, hi    uint64
-	depth, id int32
+	hi          uint64
+	depth, site int32
+}
+
+// level is a frame, and where it or one of its parents ends.
+type level struct {
+	end   uint64
+	frame int32
 }
 
 func (b *body) start(address, size uint64, name string) {
 	b.open, b.lo, b.hi, b.name = true, address, address+size, name
-	b.rows, b.sites, b.spans = b.rows[:0], b.sites[:0], b.spans[:0]
+	b.rows, b.sites, b.spans, b.starts = b.rows[:0], b.sites[:0], b.spans[:0], b.starts[:0]
 }
 
 // lineTable returns the rows in order, with the gaps between them marked.
@@ -60,39 +72,48 @@ func (b *body) lineTable() []debuginfo.Line {
 	return b.lines
 }
 
-// addInlines makes the frames below the outermost, one depth at a time. A call's
-// parent is whichever holds its address one depth up. The order of the records
-// does not tell: Mozilla's dump_syms merges like calls that have different parents.
-func (b *body) addInlines(to *debuginfo.Builder, outermost int32) {
-	slices.SortFunc(b.spans, func(x, y span) int {
-		switch {
-		case x.depth != y.depth:
-			return int(x.depth - y.depth)
-		case x.lo != y.lo:
-			return cmp.Compare(x.lo, y.lo)
-		}
-		return int(x.id - y.id)
-	})
-	b.outer = append(b.outer[:0], span{lo: b.lo, hi: b.hi, id: outermost})
-	for spans, depth := b.spans, int32(0); len(spans) > 0 && spans[0].depth == depth; depth++ {
-		b.inner = b.inner[:0]
-		parents, pos := b.outer, b.lo
-		for ; len(spans) > 0 && spans[0].depth == depth; spans = spans[1:] {
-			call := spans[0]
-			for pos = max(pos, call.lo); pos < call.hi && len(parents) > 0 && parents[0].lo < call.hi; {
-				parent := parents[0]
-				if parent.hi <= pos {
-					parents = parents[1:]
-					continue
-				}
-				part := span{lo: max(pos, parent.lo), hi: min(call.hi, parent.hi), id: b.sites[call.id].below(parent.id, to)}
-				to.Inline(part.id, part.lo, part.hi)
-				b.inner = append(b.inner, part)
-				pos = part.hi
-			}
-		}
-		b.outer, b.inner = b.inner, b.outer
+// addSpan notes the part of a stretch of the next site that is in the function.
+func (b *body) addSpan(lo, hi uint64, depth int32) {
+	if lo, hi = max(lo, b.lo), min(hi, b.hi); lo < hi {
+		b.starts = append(b.starts, (lo-b.lo)<<32|uint64(len(b.spans)))
+		b.spans = append(b.spans, span{hi: hi, depth: depth, site: int32(len(b.sites))})
 	}
+}
+
+// addInlines makes the frames below the outermost, in one sweep. A call's parent
+// is whichever holds its address one depth up. The order of the records does not
+// tell: Mozilla's dump_syms merges like calls that have different parents.
+func (b *body) addInlines(to *debuginfo.Builder, outermost int32) {
+	slices.Sort(b.starts)
+	starts, stack := b.starts, append(b.stack[:0], level{b.hi, outermost})
+	b.latest = b.latest[:0]
+	for pos := b.lo; pos < b.hi; {
+		for ; len(starts) > 0 && b.lo+starts[0]>>32 <= pos; starts = starts[1:] {
+			s := b.spans[uint32(starts[0])]
+			for len(b.latest) <= int(s.depth) {
+				b.latest = append(b.latest, span{})
+			}
+			b.latest[s.depth] = s
+			stack = stack[:min(len(stack), int(s.depth)+1)]
+		}
+		for stack[len(stack)-1].end <= pos {
+			stack = stack[:len(stack)-1]
+		}
+		top := stack[len(stack)-1]
+		for depth := len(stack) - 1; depth < len(b.latest) && b.latest[depth].hi > pos; depth++ {
+			s := b.latest[depth]
+			top = level{min(top.end, s.hi), b.sites[s.site].below(top.frame, to)}
+			stack = append(stack, top)
+		}
+		if len(starts) > 0 {
+			top.end = min(top.end, b.lo+starts[0]>>32)
+		}
+		if top.frame != outermost {
+			to.Inline(top.frame, pos, top.end)
+		}
+		pos = top.end
+	}
+	b.stack = stack
 }
 
 // below returns a frame for the call with the given parent.

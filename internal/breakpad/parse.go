@@ -2,6 +2,7 @@ package breakpad
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/binsize/binsize/format"
@@ -111,7 +112,7 @@ func (p *parser) parseFunc() {
 	p.word("m ")
 	address, size := p.base+p.hex(), p.hex()
 	p.hex()
-	if p.bad {
+	if p.bad = p.bad || size > math.MaxUint32; p.bad {
 		size = 0 // but open it, so that its lines are not errors too
 	}
 	p.body.start(address, size, p.name())
@@ -163,10 +164,10 @@ func (p *parser) parseInline() {
 	before := len(b.spans)
 	for !p.bad && !p.atEnd() {
 		address := p.base + p.hex()
-		b.spans = append(b.spans, span{lo: address, hi: address + p.hex(), depth: depth, id: int32(len(b.sites))})
+		b.addSpan(address, address+p.hex(), depth)
 	}
-	if p.bad = p.bad || !b.open || depth < 0 || origin < 0; p.bad {
-		b.spans = b.spans[:before]
+	if p.bad = p.bad || !b.open || depth < 0 || depth > maxDepth || origin < 0; p.bad {
+		b.spans, b.starts = b.spans[:before], b.starts[:before]
 		return
 	}
 	index := p.origins.add(origin)
