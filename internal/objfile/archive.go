@@ -91,7 +91,16 @@ type archiveObject struct {
 }
 
 func openArchive(data []byte) ([]*Binary, error) {
-	members, err := Members(data)
+	b, err := newArchive(data, extent{0, data})
+	if err != nil {
+		return nil, err
+	}
+	return []*Binary{b}, nil
+}
+
+// newArchive reads an archive that is all of data, or a slice of a universal file.
+func newArchive(data []byte, image extent) (*Binary, error) {
+	members, err := Members(image.data)
 	if err != nil {
 		return nil, err
 	}
@@ -100,22 +109,26 @@ func openArchive(data []byte) ([]*Binary, error) {
 		Data:   data, ByteOrder: binary.LittleEndian, PointerSize: 8,
 	}}
 	a.bin.Tables = a
-	end := int64(0)
+	end := image.offset
 	for _, m := range members {
+		m.Offset += image.offset
 		a.bin.Sections = append(a.bin.Sections, pseudo("archive headers", format.SectionHeaders, end, m.Offset-end))
 		if err := a.add(m); err != nil {
 			return nil, fmt.Errorf("member %s: %w", m.Name, err)
 		}
 		end = m.Offset + int64(len(m.Data))
 	}
-	a.bin.Sections = append(a.bin.Sections, pseudo("archive headers", format.SectionHeaders, end, int64(len(data))-end))
-	return []*Binary{a.bin}, nil
+	a.bin.Sections = append(a.bin.Sections, pseudo("archive headers", format.SectionHeaders, end, image.offset+image.size()-end))
+	return a.bin, nil
 }
 
 // open reads a member that is an object file, and places it after the others.
 func (a *archive) open(m Member) (*Binary, error) {
 	if m.Name == "" {
 		return nil, ErrUnknownFormat
+	}
+	if machoByteOrder(m.Data) != nil {
+		return newMachO(m.Data, extent{0, m.Data}, (a.nextAddress+15)&^15)
 	}
 	if !bytes.HasPrefix(m.Data, []byte(elf.ELFMAG)) {
 		return newCOFFObject(m.Data, a.nextAddress)

@@ -3,7 +3,6 @@ package objfile
 // Mach-O, as Apple's <mach-o/loader.h> and <mach-o/fat.h> define it.
 
 import (
-	"bytes"
 	"cmp"
 	"debug/macho"
 	"encoding/binary"
@@ -29,6 +28,7 @@ type machoFile struct {
 	*Binary
 	image    []byte // the slice, from whose start its own offsets count
 	start    int64  // of image in Data
+	shift    uint64 // added to the addresses in the file
 	cpu      macho.Cpu
 	fileType macho.Type
 	segments []Segment      // all of them, as fixups number them
@@ -50,7 +50,7 @@ func (e extent) size() int64 { return int64(len(e.data)) }
 
 func openMachO(data []byte) ([]*Binary, error) {
 	if machoByteOrder(data) != nil {
-		b, err := openMachOSlice(data, extent{0, data})
+		b, err := newMachO(data, extent{0, data}, 0)
 		if err != nil {
 			return nil, fmt.Errorf("damaged Mach-O file: %w", err)
 		}
@@ -148,14 +148,20 @@ func machoByteOrder(data []byte) binary.ByteOrder {
 }
 
 func openMachOSlice(data []byte, image extent) (*Binary, error) {
-	order := machoByteOrder(image.data)
-	if order == nil {
-		if bytes.HasPrefix(image.data, []byte(archiveMagic)) {
-			return nil, errors.New("it is a static library; take it out with lipo -thin")
-		}
-		return nil, errors.New("it is not a Mach-O file")
+	if machoByteOrder(image.data) != nil {
+		return newMachO(data, image, 0)
 	}
-	f := &machoFile{Binary: &Binary{Data: data, ByteOrder: order, PointerSize: 4}, image: image.data, start: image.offset}
+	b, err := newArchive(data, image)
+	if errors.Is(err, ErrUnknownFormat) {
+		return nil, errors.New("is neither Mach-O nor a static library")
+	}
+	return b, err
+}
+
+// newMachO reads the headers. It moves an object file up by shift, so that several can lie side by side.
+func newMachO(data []byte, image extent, shift uint64) (*Binary, error) {
+	order := machoByteOrder(image.data)
+	f := &machoFile{Binary: &Binary{Data: data, ByteOrder: order, PointerSize: 4}, image: image.data, start: image.offset, shift: shift}
 	f.Tables = f
 	f.Format, f.FileOffset, f.FileSize = "macho", image.offset, image.size()
 

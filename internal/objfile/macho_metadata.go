@@ -200,7 +200,7 @@ func (t *machoTables) addressTables() {
 		}
 	}
 	each(t.dataInCode, 8, 4, t.BaseAddress)
-	each(t.extentOf(t.Section("__compact_unwind")), 3*t.PointerSize+8, t.PointerSize, 0)
+	each(t.extentOf(t.Section("__compact_unwind")), 3*t.PointerSize+8, t.PointerSize, t.shift)
 	for i, header := range t.headers {
 		if s := &t.Sections[i]; s.Loaded {
 			each(header.relocations, 8, 4, s.Address)

@@ -40,7 +40,7 @@ func machoName(c *cursor.Cursor) string {
 
 // readSegment reads a segment command, and appends its sections' relocations to parts.
 func (f *machoFile) readSegment(parts []Section, c *cursor.Cursor, width int) []Section {
-	segment := Segment{Name: machoName(c), Address: c.Uint(width), MemorySize: c.Uint(width)}
+	segment := Segment{Name: machoName(c), Address: c.Uint(width) + f.shift, MemorySize: c.Uint(width)}
 	contents := f.within(c, "segment "+segment.Name, c.Uint(width), c.Uint(width))
 	segment.FileOffset, segment.FileSize = contents.offset, contents.size()
 	c.Skip(4)
@@ -67,7 +67,7 @@ func (f *machoFile) readSegment(parts []Section, c *cursor.Cursor, width int) []
 func (f *machoFile) readSection(c *cursor.Cursor, width int, segment *Segment, loaded bool) (Section, machoSection) {
 	var s Section
 	s.Name, s.Segment = machoName(c), machoName(c)
-	address, size, offset := c.Uint(width), c.Uint(width), uint64(c.U32())
+	address, size, offset := c.Uint(width)+f.shift, c.Uint(width), uint64(c.U32())
 	c.Skip(4)
 	relocations := f.within(c, "the relocation table of "+s.Name, uint64(c.U32()), 8*uint64(c.U32()))
 	flags := c.U32()
@@ -145,6 +145,8 @@ func (f *machoFile) DWARF() []DebugSections {
 		switch s := &f.Sections[i]; {
 		case strings.HasPrefix(s.Name, "__zdebug_"):
 			byName[s.Debug] = gnuCompressed(f.Contents(s))
+		case s.Debug != "" && f.shift != 0:
+			byName[s.Debug] = DebugSection{Size: s.Size, Load: func(func([]byte)) ([]byte, error) { return f.shifted(i), nil }}
 		case s.Debug != "":
 			byName[s.Debug] = Stored(f.Contents(s))
 		}
@@ -153,6 +155,26 @@ func (f *machoFile) DWARF() []DebugSections {
 		return nil
 	}
 	return []DebugSections{{ByName: byName}}
+}
+
+// shifted returns a copy of a section in which the addresses, which its relocations point out, are moved.
+func (f *machoFile) shifted(section int) []byte {
+	// A little-endian relocation has a section's number, flags, a size and a type, from the low bits up.
+	const notAbsolute, sizeAt = 0xf9000000, 25
+	data := bytes.Clone(f.Contents(&f.Sections[section]))
+	for c := f.cursor(f.headers[section].relocations); c.Len() >= 8; {
+		offset, info := c.U32(), c.U32()
+		target := int(info&0xffffff) - 1
+		field, ok := extent{0, data}.part(uint64(offset), 1<<(info>>sizeAt&3))
+		switch {
+		case !ok || info&notAbsolute != 0 || target < 0 || target >= len(f.headers) || !f.Sections[target].Loaded:
+		case field.size() == 8:
+			f.ByteOrder.PutUint64(field.data, f.ByteOrder.Uint64(field.data)+f.shift)
+		case field.size() == 4:
+			f.ByteOrder.PutUint32(field.data, f.ByteOrder.Uint32(field.data)+uint32(f.shift))
+		}
+	}
+	return data
 }
 
 // linkEditTable is a table that a load command locates by an offset and a count.

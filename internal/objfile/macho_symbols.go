@@ -61,6 +61,9 @@ func (f *machoFile) symbolCount() int { return len(f.symtab.data) / f.symbolSize
 func (f *machoFile) symbol(i int) nlist {
 	c := cursor.New(f.symtab.data[i*f.symbolSize():], f.ByteOrder)
 	n := nlist{nameOffset: c.U32(), kind: c.U8(), section: c.U8(), description: c.U16(), value: c.Uint(f.PointerSize)}
+	if n.is(machoInSection) {
+		n.value += f.shift
+	}
 	if n.nameOffset != 0 {
 		n.raw = cursor.StringAt(f.strtab.data, uint64(n.nameOffset))
 	}

@@ -56,7 +56,12 @@ func open(t testing.TB, data []byte) *objfile.Binary {
 
 func read(t testing.TB, data []byte) (units []*debuginfo.Unit, warnings []error) {
 	t.Helper()
-	units, err := pclntab.Reader(open(t, data))(&debuginfo.Job{
+	return readBinary(t, open(t, data))
+}
+
+func readBinary(t testing.TB, b *objfile.Binary) (units []*debuginfo.Unit, warnings []error) {
+	t.Helper()
+	units, err := pclntab.Reader(b)(&debuginfo.Job{
 		Warn: func(err error) { warnings = append(warnings, err) }, Progress: func(_, _ int64) {},
 	})
 	if err != nil {
@@ -153,6 +158,13 @@ func TestTypeDescriptorsHaveTheirSizes(t *testing.T) {
 	}
 }
 
+type relocations struct {
+	objfile.Tables
+	pointers []objfile.Pointer
+}
+
+func (r relocations) Metadata(to *objfile.Metadata, _ func(error)) { to.Pointers = r.pointers }
+
 // Some linkers leave the pointers of a position-independent file to its relocations alone.
 func TestPointersComeFromRelocations(t *testing.T) {
 	data := load(t, build(t, "darwin/arm64", strip))
@@ -166,7 +178,8 @@ func TestPointersComeFromRelocations(t *testing.T) {
 			clear(b.Contents(s)[p.From-s.Address:][:8])
 		}
 	}
-	got, warnings := read(t, data)
+	b.Tables = relocations{pointers: tables.Pointers}
+	got, warnings := readBinary(t, b)
 	same := func(a, b *debuginfo.Unit) bool {
 		return slices.Equal(a.Bodies, b.Bodies) && slices.Equal(a.Runs, b.Runs)
 	}

@@ -22,6 +22,9 @@ build x86_64 4 zoo-x86_64 -no_fixup_chains
 # The objects of this last build stay, for its debug map.
 build arm64 5 zoo-arm64 -fixup_chains
 
+llvm-libtool-darwin-19 -static -D main.o checksum.o -o libzoo.a
+llvm-lipo-19 -create libzoo.a -output libzoo-universal.a
+rm libzoo.a
 llvm-strip-19 zoo-x86_64 -o zoo-stripped
 llvm-lipo-19 -create zoo-x86_64 zoo-arm64 -output zoo-universal
 llvm-lipo-19 -create -fat64 zoo-x86_64 zoo-arm64 -output zoo-fat64
