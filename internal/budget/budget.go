@@ -99,8 +99,8 @@ func (b *Budget) String() string {
 	return cmp.Or(b.Name, what, o.Domain.String())
 }
 
-// Errorf returns an error that says which budget it is about.
-func (b *Budget) Errorf(format string, args ...any) error {
+// errorf returns an error that says which budget it is about.
+func (b *Budget) errorf(format string, args ...any) error {
 	if b.Where == "" {
 		return fmt.Errorf(format, args...)
 	}
@@ -118,8 +118,8 @@ type Build struct {
 	classified map[bool][]int32 // each range's category, without and with Inlined
 }
 
-// Size returns how many bytes count against a budget.
-func (build *Build) Size(b *Budget) (size int64, err error) {
+// size returns how many bytes count against a budget.
+func (build *Build) size(b *Budget) (size int64, err error) {
 	if b.Selection.Whole() && b.Category == "" {
 		p, err := build.Source.Load("sections")
 		if err != nil {
@@ -134,7 +134,7 @@ func (build *Build) Size(b *Budget) (size int64, err error) {
 		size = s.Total
 	}
 	if size == 0 && !b.AllowEmpty && !build.Old {
-		return 0, b.Errorf("%s has no bytes in the %s domain%s", b, b.Selection.Domain, b.emptyHint())
+		return 0, b.errorf("%s has no bytes in the %s domain%s", b, b.Selection.Domain, b.emptyHint())
 	}
 	return size, nil
 }
@@ -148,7 +148,7 @@ func (build *Build) Select(b *Budget, columns ...string) (*selection.Selection, 
 	if _, empty := errors.AsType[*selection.NoMatchError](err); !empty && err != nil {
 		return nil, err
 	} else if empty && !b.AllowEmpty && !build.Old {
-		return nil, b.Errorf("%w%s", err, b.emptyHint())
+		return nil, b.errorf("%w%s", err, b.emptyHint())
 	}
 	if b.Category != "" {
 		return s, build.keepCategory(b, s)
@@ -165,12 +165,12 @@ func (b *Budget) emptyHint() string {
 
 func (build *Build) keepCategory(b *Budget, s *selection.Selection) error {
 	if build.Categories == nil {
-		return b.Errorf("a budget for a category needs --categories FILE")
+		return b.errorf("a budget for a category needs --categories FILE")
 	}
 	names := build.Categories.Names
 	id := int32(slices.Index(names, b.Category))
 	if id == format.None && b.Category != group.Other {
-		return b.Errorf("no category is called %s; there are %s", b.Category, strings.Join(names, ", "))
+		return b.errorf("no category is called %s; there are %s", b.Category, strings.Join(names, ", "))
 	}
 	if build.classified == nil {
 		build.classified = map[bool][]int32{}

@@ -25,6 +25,7 @@ type Set struct {
 	Names  []string // in order of first mention
 	Colors []string // for each name, one of the Firefox Profiler's
 	rules  []rule
+	tried  bool // whether any profile has been classified
 }
 
 type rule struct {
@@ -122,8 +123,9 @@ func (s *Set) fillColors() {
 // It reads what [selection.NewIndex] does, and is not for concurrent use.
 func (s *Set) Classify(x *selection.Index) group.Categories {
 	of := slices.Repeat([]int32{format.None}, x.Profile.Ranges.Len())
-	for i := range s.rules {
-		r := &s.rules[i]
+	s.tried = true
+	for n := range s.rules {
+		r := &s.rules[n]
 		for i, matches := range r.match(x) {
 			switch {
 			case !matches:
@@ -165,6 +167,9 @@ func overwrite(marks, other []bool, when, value bool) {
 // Warnings names the rules and selectors that have matched nothing in any of
 // the profiles classified so far.
 func (s *Set) Warnings() []string {
+	if !s.tried {
+		return nil
+	}
 	var warnings []string
 	for _, r := range s.rules {
 		at := fmt.Sprintf("%s: category %s", r.where, s.Names[r.category])

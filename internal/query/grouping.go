@@ -65,19 +65,27 @@ func (g *grouping) group(source *load.Source) (*grouped, error) {
 	if result, err := g.groupWithoutRanges(source); result != nil || err != nil {
 		return result, err
 	}
-	columns := g.by.Columns(g.selection.Inlined)
-	if g.by == group.Category {
-		columns = append(columns, load.IndexColumns...)
-	}
-	s, err := source.Select(g.selection, columns...)
+	s, err := source.Select(g.selection, g.columns(g.selection.Inlined)...)
 	if s == nil {
 		return nil, err
 	}
-	options := group.Options{Inlined: g.selection.Inlined}
+	return g.groupSelection(s), err
+}
+
+// columns returns what groupSelection reads.
+func (g *grouping) columns(inlined bool) []string {
+	if g.by == group.Category {
+		return load.IndexColumns
+	}
+	return g.by.Columns(inlined)
+}
+
+func (g *grouping) groupSelection(s *selection.Selection) *grouped {
+	options := group.Options{Inlined: s.Inlined}
 	if g.by == group.Category {
 		options.Categories = g.categories.Classify(s.Index)
 	}
-	return &grouped{group.By(s.Profile, g.by, s.Bytes, options), s.Total, s.Matches, s.Profile}, err
+	return &grouped{group.By(s.Profile, g.by, s.Bytes, options), s.Total, s.Matches, s.Profile}
 }
 
 // groupWithoutRanges answers from the sections or the summary, or returns nil.
@@ -107,7 +115,7 @@ func (g *grouping) groupWithoutRanges(source *load.Source) (*grouped, error) {
 
 // warn reports the category rules that matched nothing. Call it after the last profile.
 func (g *grouping) warn(stderr io.Writer) {
-	if g.by == group.Category {
+	if g.categories != nil {
 		for _, warning := range g.categories.Warnings() {
 			cli.Warnf(stderr, "%s", warning)
 		}

@@ -23,6 +23,7 @@ var subcommands = []subcommand{
 	{"tree", "sizes from module down to inlined call", runTree},
 	{"lookup", "the inline stack at an address", runLookup},
 	{"annotate", "source lines with their bytes", runAnnotate},
+	{"check", "check sizes against limits, for CI", runCheck},
 	{"verify", "check that a profile is whole and adds up", runVerify},
 }
 
