@@ -3,6 +3,7 @@ package objfile
 import (
 	"debug/pe"
 	"iter"
+	"regexp"
 	"strings"
 
 	"github.com/binsize/binsize/format"
@@ -86,9 +87,12 @@ func (s coffSymbol) isDefinition() bool {
 		return false
 	}
 	isSection := s.class == coffStatic && !s.function && (len(s.aux) > 0 || s.name[0] == '.' || s.name[0] == '$')
-	// Literals are named by their text instead.
-	return !isSection && !strings.HasPrefix(s.name, ".weak.") && !strings.HasPrefix(s.name, "??_C@")
+	return !isSection && !coffLabel.MatchString(s.name)
 }
+
+// coffLabel matches the marks that GNU's linker script puts at the ends of
+// sections, the stand-ins of weak symbols, and literals, which are named by their text instead.
+var coffLabel = regexp.MustCompile(`^(\.weak\.|\?\?_C@|__rt_psrelocs_|__+(data|bss|IAT|tls|crt_x[a-z])_(start|end)__$|__+RUNTIME_PSEUDO_RELOC_LIST_END__$)`)
 
 // tableSymbols returns the functions and variables of the symbol table.
 func (f *coffFile) tableSymbols() []Symbol {
