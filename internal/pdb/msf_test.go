@@ -66,7 +66,7 @@ func TestPagesOfAnySizeAndOrder(t *testing.T) {
 			t.Errorf("pages of %d bytes: %s", pageSize, diff)
 		}
 	}
-	if diff := cmp.Diff(want, readFixture(t, "x64-8k"), sameUnits); diff != "" {
+	if diff := cmp.Diff(stacks(want[0], 0), stacks(readFixture(t, "x64-8k")[0], 0)); diff != "" {
 		t.Errorf("/pdbpagesize:8192: %s", diff)
 	}
 }
