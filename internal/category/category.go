@@ -71,7 +71,7 @@ func (s *Set) add(entry *rules.Rule) error {
 	case (&group.Row{Name: name}).Remainder():
 		entry.Failf("name", "the name %s is reserved", name)
 	case color != "" && !slices.Contains(palette, color):
-		entry.Failf("color", "color must be one of %s", strings.Join(palette, ", "))
+		entry.Failf("color", "no color is called %q; there are %s", color, strings.Join(palette, ", "))
 	}
 	if err := entry.Err(); err != nil {
 		return err

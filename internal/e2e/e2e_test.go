@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -44,7 +45,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"small": small, "status": status, "sums": sums, "need": need,
+			"small": small, "status": status, "sums": sums, "need": need, "snippet": snippet,
 		},
 	})
 }
@@ -90,6 +91,18 @@ func sums(ts *testscript.TestScript, negated bool, args []string) {
 	if sum != result.Total || sum == 0 {
 		ts.Fatalf("the rows add up to %d, and the total is %d", sum, result.Total)
 	}
+}
+
+func snippet(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: snippet PAGE LANGUAGE FILE")
+	}
+	_, rest, found := strings.Cut(ts.ReadFile(args[0]), "```"+args[1])
+	if !found {
+		ts.Fatalf("%s has no block of %s", args[0], args[1])
+	}
+	text, _, _ := strings.Cut(rest, "```")
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(strings.TrimLeft(text, "\r\n")), 0o666))
 }
 
 func need(ts *testscript.TestScript, _ bool, tools []string) {

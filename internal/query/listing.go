@@ -116,7 +116,7 @@ func (l *listing) add(t *table.Table, r annotate.Row, source []string) {
 	case r.Number == 0:
 		text = table.Shown{As: "[no line]"}
 	case int(r.Number) < len(source):
-		text = table.Shown{Value: source[r.Number], As: expandTabs(source[r.Number])}
+		text = expandTabs(source[r.Number])
 	}
 	t.Add(append(l.cells(r), blankZero(int64(r.Number)), text)...)
 }

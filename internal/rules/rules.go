@@ -21,6 +21,9 @@ import (
 	"github.com/binsize/binsize/internal/selection"
 )
 
+// noBreakSpace comes with text that is copied from a web page, and cannot be seen.
+const noBreakSpace = '\u00a0'
+
 // Rule is one table of a file. It keeps the first error in reading its values.
 type Rule struct {
 	Where  string // file and line, as in "sizes.toml:12"
@@ -100,6 +103,8 @@ func syntaxError(path string, data []byte, err error) error {
 	if lines := bytes.Split(data, []byte("\n")); 0 < line && line <= len(lines) {
 		_, text, _ := strings.Cut(string(lines[line-1]), "=")
 		switch text = strings.TrimSpace(text); {
+		case bytes.ContainsRune(lines[line-1], noBreakSpace):
+			message = "this line has a no-break space; type a plain one"
 		case strings.HasPrefix(text, "“") || strings.HasPrefix(text, "‘"):
 			message += `; use straight quotes, " or '`
 		case strings.Contains(message, "escape"):
@@ -172,9 +177,12 @@ func (r *Rule) list(key string, check func(string) error) (texts []string) {
 	}
 	for _, item := range items {
 		text, _ := item.(string)
-		if text == "" {
+		switch err := check(text); {
+		case text == "":
 			r.Failf(key, "%s must be text in quotes, or an array of such, and not empty", key)
-		} else if err := check(text); err != nil {
+		case strings.ContainsRune(text, noBreakSpace):
+			r.Failf(key, "%s has a no-break space, which no name has; type a plain one", key)
+		case err != nil:
 			r.Failf(key, "%s: %v", key, err)
 		}
 		texts = append(texts, text)

@@ -50,6 +50,8 @@ func TestMistakes(t *testing.T) {
 		"[[budget]]\nmax_size = 16 KiB":               "put text and sizes in quotes",
 		"[[budget]]\nname = “a”":                      "use straight quotes",
 		"[[budget]]\ninclude = \"\\d\"":               "single quotes",
+		"[[budget]]\nname =\u00a0'a'":                 "f.toml:2: this line has a no-break space",
+		"[[budget]]\ninclude = 'a\u00a0b'":            "f.toml:2: include has a no-break space",
 		"[[budget]]\nname = 1.5":                      "f.toml:2: name must be text",
 		"[[budget]]\nsubtree = []":                    "f.toml:2: subtree is empty",
 		"[[budget]]\nsubtree = ['a', 1]":              "f.toml:2: subtree must be text",
