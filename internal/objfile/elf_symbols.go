@@ -164,7 +164,7 @@ func (e *elfFile) convertSymbol(s elfSymbol, name string) (Symbol, bool) {
 	switch {
 	case symbol.Address-section.Addr >= section.Size:
 		return Symbol{}, false
-	case s.kind == elf.STT_NOTYPE && (name[0] == '$' || strings.HasPrefix(name, ".L")):
+	case s.kind == elf.STT_NOTYPE && name[0] == '$', strings.HasPrefix(name, ".L"):
 		return Symbol{}, false // mapping symbols and local labels
 	case s.size == 0 && symbol.Data && !strings.HasPrefix(name, "go:"):
 		return Symbol{}, false // a linker's marker, such as __bss_start; Go's own what follows them

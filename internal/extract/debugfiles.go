@@ -1,0 +1,71 @@
+package extract
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/binsize/binsize/internal/locate"
+	"github.com/binsize/binsize/internal/mapped"
+)
+
+// findDebugInfo finds that of each input. Each named debug file must serve at least one.
+func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
+	find := func(in *input, debugFile string) (locate.Found, error) {
+		return locate.Find(in.Binary, in.path, files, locate.Options{
+			DebugFile: debugFile, DebugDirs: opts.DebugDirs, Servers: opts.Servers, Offline: opts.Offline,
+			Warn: opts.Warn, Progress: opts.Progress,
+		})
+	}
+	served := map[*input]bool{}
+	for _, debugFile := range opts.DebugFiles {
+		used, refusal := false, fmt.Errorf("%s: every binary has a debug file already", debugFile)
+		for _, in := range inputs {
+			if served[in] {
+				continue
+			}
+			found, err := find(in, debugFile)
+			if _, ok := errors.AsType[*locate.MismatchError](err); ok {
+				refusal = err
+				continue
+			} else if err != nil {
+				return err
+			}
+			in.debug, served[in], used = found, true, true
+		}
+		if !used {
+			return refusal
+		}
+	}
+	for _, in := range inputs {
+		if !served[in] {
+			var err error
+			if in.debug, err = find(in, ""); err != nil {
+				return err
+			}
+		}
+		if len(in.debug.Readers) == 0 {
+			opts.Warn(noDebugInfo(in))
+		} else if path, err := filepath.Abs(in.debug.Path); err == nil && in.debug.Path != "" {
+			in.DebugPath = path
+		}
+	}
+	return nil
+}
+
+var buildAdvice = map[string]string{
+	"elf":   "compile with -g (gcc, clang), or set debug = true under [profile.release] in Cargo.toml, and do not strip",
+	"pe":    "compile with /Z7 and link with /DEBUG (MSVC), compile with -g (gcc, clang), or set debug = true under [profile.release] in Cargo.toml",
+	"macho": "compile with -g (clang) and run dsymutil, or set debug = true under [profile.release] in Cargo.toml",
+}
+
+func noDebugInfo(in *input) error {
+	advice, ok := buildAdvice[in.Format]
+	if !ok {
+		advice = buildAdvice["elf"]
+	}
+	places := append([]string{"the binary itself"}, in.debug.Tried...)
+	return fmt.Errorf("%s: no debug info, so no source lines or inlined calls. Looked in: %s. To get it, %s; or name it with --debug-file or --debug-dir",
+		in.path, strings.Join(places, ", "), advice)
+}

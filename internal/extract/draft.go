@@ -1,0 +1,98 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/debuginfo"
+)
+
+// draft is a profile before its names are read. Its tables have repeats and
+// rows that no range uses, and its strings may point into the inputs.
+type draft struct {
+	profile      *format.Profile // has the modules and sections
+	linkageNames bool
+
+	ranges    []draftRange // they tile the sections, in order
+	frames    []debuginfo.Frame
+	functions []function
+	symbols   []symbol
+	aliases   []alias
+	units     interner[format.Unit]
+	paths     interner[string]
+	languages interner[string]
+}
+
+type draftRange struct {
+	size int64
+	attribution
+}
+
+type attribution struct {
+	section, frame, path, line, symbol, unit int32
+	kind                                     format.RangeKind
+	evidence                                 format.Evidence
+	zerofill                                 bool
+}
+
+type function struct {
+	name           string // not yet demangled
+	path, language int32
+	kind           format.FunctionKind
+}
+
+type symbol struct {
+	section     int32
+	frame, unit int32
+	start, size uint64
+	linkageName string
+}
+
+type alias struct {
+	symbol int32
+	name   string
+}
+
+func newDraft(linkageNames bool) *draft {
+	return &draft{profile: &format.Profile{}, linkageNames: linkageNames}
+}
+
+func (d *draft) reserve(functions, frames int) {
+	d.functions, d.frames = slices.Grow(d.functions, functions), slices.Grow(d.frames, frames)
+}
+
+// addFrame adds a function and a frame for it, which has no call site.
+func (d *draft) addFrame(f function, parent int32) int32 {
+	d.functions = append(d.functions, f)
+	d.frames = append(d.frames, debuginfo.Frame{Parent: parent, Function: int32(len(d.functions) - 1), CallPath: none})
+	return int32(len(d.frames) - 1)
+}
+
+// interner numbers distinct values in the order in which it meets them.
+type interner[T comparable] struct {
+	ids    map[T]int32
+	values []T
+}
+
+func (t *interner[T]) id(v T) int32 {
+	id, ok := t.ids[v]
+	if !ok {
+		if t.ids == nil {
+			t.ids = map[T]int32{}
+		}
+		id = int32(len(t.values))
+		t.ids[v], t.values = id, append(t.values, v)
+	}
+	return id
+}
+
+// valid returns s as valid UTF-8, which Parquet's strings must be.
+func valid(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+// own makes strings valid, and independent of the mapped input.
+func own(texts ...*string) {
+	for _, s := range texts {
+		*s = strings.Clone(valid(*s))
+	}
+}

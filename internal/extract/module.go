@@ -1,0 +1,106 @@
+package extract
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/objfile"
+)
+
+// maxWarnings is how many warnings one binary may give. Damage tends to repeat in every unit.
+const maxWarnings = 8
+
+// module is the state of the work on one binary.
+type module struct {
+	*draft
+	bin    *objfile.Binary
+	id     int32
+	layout *layout
+	symtab *symtab
+	meta   objfile.Metadata
+	warn   func(error)
+
+	firstSection, firstSymbol int32 // in the draft
+
+	sources []*source
+	bodies  []body
+	// claims[i] is made by the spans with ID i.
+	claims []claim
+	spans  []interval.Span
+	// These two are flattened, and fill in what the winning claim does not say.
+	looseLines []interval.Span // ID is an index in bodies
+	extents    []interval.Span // ID is a unit, and Rank tells the evidence
+}
+
+func addModule(d *draft, in *input, opts *Options) error {
+	var warnings atomic.Int64
+	m := &module{
+		draft: d, bin: in.Binary, id: int32(len(d.profile.Modules)), layout: newLayout(in.Binary),
+		firstSection: int32(len(d.profile.Sections)), firstSymbol: int32(len(d.symbols)),
+		warn: func(err error) {
+			if warnings.Add(1) <= maxWarnings {
+				opts.Warn(fmt.Errorf("%s: %w", in.path, err))
+			}
+		},
+	}
+	m.describe(in)
+	m.symtab = newSymtab(in.Binary, append(in.Symbols(m.warn), in.debug.Symbols...))
+
+	var wg sync.WaitGroup
+	wg.Go(func() { in.Metadata(&m.meta, m.warn) })
+	units := m.readDebugInfo(in.debug.Readers, func(done, total int64) { opts.Progress("Reading "+in.Name, done, total) })
+	wg.Wait()
+
+	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
+	m.addSources(units)
+	m.findExtents()
+	m.claimSymbols()
+	m.claimMetadata()
+	m.claimFootprints()
+	m.tile()
+
+	if more := warnings.Load() - maxWarnings; more > 0 {
+		opts.Warn(fmt.Errorf("%s: %d more warnings are not shown", in.path, more))
+	}
+	return nil
+}
+
+// describe adds the module and its sections to the profile.
+func (m *module) describe(in *input) {
+	row := in.Module
+	row.DebugName = cmp.Or(row.DebugName, filepath.Base(in.path))
+	own(&row.Name, &row.Arch, &row.BuildID, &row.Path, &row.CodeID, &row.DebugID, &row.DebugName, &row.DebugPath)
+	m.profile.Modules = append(m.profile.Modules, row)
+	for _, s := range m.layout.sections {
+		row := s.Section.Section
+		row.ModuleID = m.id
+		if row.Loaded {
+			row.Address -= in.BaseAddress
+		}
+		own(&row.Name, &row.Segment)
+		m.profile.Sections = append(m.profile.Sections, row)
+	}
+}
+
+func (m *module) readDebugInfo(readers []debuginfo.Reader, progress func(done, total int64)) []*debuginfo.Unit {
+	job := &debuginfo.Job{
+		IsCode: m.layout.isCode, SymbolsAt: m.symtab.at, HasSymbols: len(m.symtab.named) > 0,
+		Footprints: slices.ContainsFunc(m.bin.Sections, func(s objfile.Section) bool { return s.Debug == "info" }),
+		Warn:       m.warn, Progress: progress,
+	}
+	var all []*debuginfo.Unit
+	for _, read := range readers {
+		units, err := read(job)
+		if err != nil {
+			m.warn(fmt.Errorf("debug info is unreadable: %w", err))
+		}
+		all = append(all, units...)
+	}
+	return all
+}

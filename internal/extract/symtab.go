@@ -1,0 +1,65 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/objfile"
+)
+
+// symtab is the symbols of a binary and its debug file.
+type symtab struct {
+	all []objfile.Symbol // by address, best name first
+	// named is those of them that have names, and addresses is theirs.
+	named     []debuginfo.Symbol
+	addresses []uint64
+}
+
+func newSymtab(bin *objfile.Binary, symbols []objfile.Symbol) *symtab {
+	symbols = slices.DeleteFunc(symbols, func(s objfile.Symbol) bool { return s.Section < 0 || int(s.Section) >= len(bin.Sections) })
+	slices.SortFunc(symbols, func(a, b objfile.Symbol) int {
+		if a.Address != b.Address {
+			return cmp.Compare(a.Address, b.Address)
+		}
+		return cmp.Or(cmp.Compare(a.Section, b.Section), cmp.Compare(demerit(&a), demerit(&b)),
+			strings.Compare(a.Name, b.Name), cmp.Compare(b.Size, a.Size), strings.Compare(b.File, a.File))
+	})
+	t := &symtab{all: slices.CompactFunc(symbols, func(a, b objfile.Symbol) bool {
+		return a.Address == b.Address && a.Section == b.Section && a.Name == b.Name
+	})}
+	for _, s := range t.all {
+		if s.Name != "" {
+			t.named, t.addresses = append(t.named, debuginfo.Symbol{Name: s.Name, Size: s.Size}), append(t.addresses, s.Address)
+		}
+	}
+	return t
+}
+
+// demerit orders the names of one address: sized before unsized, global before local, malloc before __libc_malloc.
+func demerit(s *objfile.Symbol) int {
+	n := 0
+	for _, bad := range []bool{s.Name == "", s.Size == 0, s.Local, strings.HasPrefix(s.Name, "__")} {
+		if n <<= 1; bad {
+			n++
+		}
+	}
+	return n
+}
+
+// at returns the named symbols that start at an address.
+func (t *symtab) at(address uint64) []debuginfo.Symbol {
+	lo, _ := slices.BinarySearch(t.addresses, address)
+	hi := lo
+	for hi < len(t.addresses) && t.addresses[hi] == address {
+		hi++
+	}
+	return t.named[lo:hi]
+}
+
+// from returns the symbols from an address on.
+func (t *symtab) from(address uint64) []objfile.Symbol {
+	return t.all[sort.Search(len(t.all), func(i int) bool { return t.all[i].Address >= address }):]
+}
