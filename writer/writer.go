@@ -2,11 +2,8 @@
 package writer
 
 import (
-	"fmt"
-
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/schema"
-	"github.com/binsize/binsize/internal/stage"
 )
 
 // Write stores p in the folder dir, if it passes [format.Profile.Validate].
@@ -16,12 +13,5 @@ import (
 // empty folder, and nothing else; after an error, what was at dir is still there.
 // Writers of one folder take turns, also across processes.
 func Write(dir string, p *format.Profile) error {
-	if err := p.Validate(); err != nil {
-		return fmt.Errorf("%s: the profile is not valid: %w", dir, err)
-	}
-	encoded, err := schema.Encode(p)
-	if err != nil {
-		return fmt.Errorf("%s: %w", dir, err)
-	}
-	return stage.Dir(dir, schema.Replaceable, encoded.Write)
+	return schema.Store(dir, p, schema.Replaceable)
 }

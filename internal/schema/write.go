@@ -35,6 +35,18 @@ type Encoded struct {
 	metadata map[string]string
 }
 
+// Store validates p and swaps it in at dir, provided that allow accepts what is there.
+func Store(dir string, p *format.Profile, allow func(dir string) error) error {
+	if err := p.Validate(); err != nil {
+		return fmt.Errorf("%s: the profile is not valid: %w", dir, err)
+	}
+	encoded, err := Encode(p)
+	if err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	return stage.Dir(dir, allow, encoded.Write)
+}
+
 // Encode encodes all the chunks of p side by side. The columns of each table
 // must be equally long; nothing else is checked.
 func Encode(p *format.Profile) (*Encoded, error) {
