@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/converter"
 	"github.com/binsize/binsize/internal/profiletest"
 	"github.com/binsize/binsize/internal/query"
 	"github.com/binsize/binsize/internal/testenv"
@@ -22,7 +23,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files in the scripts")
 
 var commands = map[string]cli.Run{
-	"binsize-query": query.Run,
+	"binsize-query":   query.Run,
+	"binsize-convert": converter.Run,
 }
 
 func TestMain(m *testing.M) {

@@ -241,6 +241,9 @@ func (k keys) named(key int32) Row {
 	return k.row(key)
 }
 
+// Ownerless returns the name of the row for range i, which has no function.
+func Ownerless(p *format.Profile, i int) string { return remainders[^remainder(p, i, keyUnowned)] }
+
 // remainder returns the key for a range in which a dimension found nothing to
 // name. It is owned if the range has an owner all the same.
 func remainder(p *format.Profile, i int, owned int32) int32 {

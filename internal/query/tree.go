@@ -137,9 +137,6 @@ func (v *treeView) branch(n int32) *branch {
 	for _, child := range b.Children {
 		b.SelfBytes -= child.Bytes
 	}
-	if v.Kind[n] == tree.KindModule {
-		b.Name = group.ModuleName(v.Profile, v.Ref[n])
-	}
 	if !v.join || len(b.Children) != 1 || b.SelfBytes > 0 {
 		return b
 	}

@@ -69,7 +69,7 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 			o.function = owners[stack]
 		}
 		if o != last {
-			last, top = o, b.place(o)
+			last, top = o, b.place(o, i)
 		}
 		leaf := top
 		if stack != format.None && !s.Inlined {
@@ -110,35 +110,27 @@ type branch struct {
 // placed remembers the node that a stack last had, and under which function's node.
 type placed struct{ top, node int32 }
 
-var unnamed = [...]string{format.RangePadding: group.Padding, format.RangeHeaders: group.Headers, format.RangeShared: group.Shared}
-
-// place returns the node of an owner's function, or of its bytes if it has none.
-func (b *builder) place(o owner) int32 {
+// place returns the node of the function of range i, or of its bytes if it has none.
+func (b *builder) place(o owner, i int) int32 {
 	p := b.Profile
 	section := b.child(b.child(Root, KindModule, p.Sections[o.section].ModuleID), KindSection, o.section)
-	var unit format.Unit
+	var source, unit string
 	if o.unit != format.None {
-		unit = p.Units[o.unit]
+		source = p.Units[o.unit].Source
+		unit = cmp.Or(source, p.Units[o.unit].Object, p.Units[o.unit].Archive)
 	}
 	switch {
 	case o.function != format.None && b.by == ByScope:
 		return b.child(b.branch(section, p.Text(p.Functions.ScopeID[o.function])), KindFunction, o.function)
 	case o.function != format.None:
-		return b.child(b.branch(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), unit.Source)), KindFunction, o.function)
+		return b.child(b.branch(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), source)), KindFunction, o.function)
 	case o.kind == format.RangePadding && p.Sections[o.section].Kind == format.SectionPadding,
 		o.kind == format.RangeHeaders && p.Sections[o.section].Kind == format.SectionHeaders:
 		return section // its name says it all
-	case o.kind != format.RangeContent:
-		return b.child(section, KindUnnamed, b.label(unnamed[o.kind]))
-	case b.by == ByPath && unit.Source != "":
-		return b.branch(section, unit.Source)
-	case b.by == ByPath && cmp.Or(unit.Object, unit.Archive) != "":
-		return b.branch(section, cmp.Or(unit.Object, unit.Archive))
+	case o.kind == format.RangeContent && b.by == ByPath && unit != "":
+		return b.branch(section, unit)
 	}
-	if o.unit != format.None && p.Sections[o.section].Kind == format.SectionDebug {
-		return b.child(section, KindUnnamed, b.label(group.DebugInfo))
-	}
-	return b.child(section, KindUnnamed, b.label(group.Unowned))
+	return b.child(section, KindUnnamed, b.label(group.Ownerless(p, i)))
 }
 
 // branch returns the node of a path or scope below a section's node.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/diff"
+	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/selection"
 	"github.com/binsize/binsize/internal/srcpath"
 )
@@ -106,7 +107,7 @@ func movedFolders(before, after *selection.Index) func(path string) []string {
 func moduleNames(p *format.Profile) []string {
 	all := make([]string, len(p.Modules))
 	for i := range all {
-		all[i] = p.Modules[i].Name
+		all[i] = group.ModuleName(p, int32(i))
 	}
 	return all
 }

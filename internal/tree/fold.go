@@ -63,14 +63,12 @@ func (t *Tree) gather(into []int32, from []int64, leaves []int32) (self, total [
 	return self, t.totals(self), leaf
 }
 
-// Limit folds the nodes that are deeper than maxDepth, where a module is at
-// depth 1, or that weigh less than minBytes. Zero is no limit.
-func (t *Tree) Limit(maxDepth int, minBytes int64) *Tree {
+// Within returns a test for the nodes that are no deeper than maxDepth, where a
+// module is at depth 1, and weigh at least minBytes. Zero is no limit.
+func (t *Tree) Within(maxDepth int, minBytes int64) func(n int32) bool {
 	if maxDepth <= 0 && minBytes <= 0 {
-		return t
+		return func(int32) bool { return true }
 	}
 	depths, weights := t.Depths(), t.Weights()
-	return t.Fold(func(n int32) bool {
-		return (maxDepth <= 0 || int(depths[n]) <= maxDepth) && weights[n] >= minBytes
-	})
+	return func(n int32) bool { return (maxDepth <= 0 || int(depths[n]) <= maxDepth) && weights[n] >= minBytes }
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/group"
 )
 
 // Kind says what a node stands for.
@@ -100,7 +101,7 @@ func (t *Tree) Name(n int32) string {
 	p, ref := t.ProfileOf(n), t.Ref[n]
 	switch t.Kind[n] {
 	case KindModule:
-		return p.Modules[ref].Name
+		return group.ModuleName(p, ref)
 	case KindSection:
 		return p.Sections[ref].Name
 	case KindFunction, KindInlined:
