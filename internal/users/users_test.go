@@ -1,4 +1,4 @@
-package usage
+package users
 
 import (
 	"encoding/binary"

@@ -1,8 +1,8 @@
-// Package usage finds out who uses a binary's data. The bytes that no symbol
+// Package users finds out who uses a binary's data. The bytes that no symbol
 // covers are string literals, jump tables and constant pools: it cuts them where
 // code and pointers refer to them, and follows those references, through other
 // constants if need be, back to a function or a variable.
-package usage
+package users
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/objfile"
+	"github.com/binsize/binsize/internal/xref"
 )
 
 // What stands for a user or a unit when there is not exactly one.
@@ -53,6 +54,7 @@ type finder struct {
 	bin     *objfile.Binary
 	meta    *objfile.Metadata
 	symbols []Symbol
+	scan    xref.Scanner // nil if the code cannot be read
 
 	named []interval.Span // ID is the symbol
 	slots []interval.Span // table entries that code goes through; ID is the entry
@@ -66,6 +68,9 @@ type finder struct {
 // Find looks at the references of a binary. The result is the same at any thread count.
 func Find(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) Result {
 	f := &finder{bin: b, meta: m, symbols: symbols}
+	if !m.Unlinked {
+		f.scan = xref.For(xref.Target{Arch: b.Arch, ByteOrder: b.ByteOrder, Fixed: m.Fixed, Anchor: m.Anchor})
+	}
 	f.mapAddresses()
 	refs := f.references()
 	f.cut(refs)
@@ -85,7 +90,7 @@ func (f *finder) mapAddresses() {
 	var gaps []interval.Span
 	for i := range f.bin.Sections {
 		s := &f.bin.Sections[i]
-		if !s.Loaded || s.Overlaps || s.Kind != format.SectionData && s.Kind != format.SectionCode {
+		if !s.Loaded || s.Overlaps || s.Kind != format.SectionData && (s.Kind != format.SectionCode || f.scan == nil) {
 			continue
 		}
 		if s.Kind == format.SectionData {

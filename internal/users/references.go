@@ -1,4 +1,4 @@
-package usage
+package users
 
 import (
 	"cmp"
@@ -71,9 +71,7 @@ func (f *finder) resolve(r *reference) bool {
 func (s *Symbol) needsUnit() bool { return !s.Code && s.Unit == None }
 
 func (f *finder) fromCode() [][]reference {
-	target := xref.Target{Arch: f.bin.Arch, ByteOrder: f.bin.ByteOrder, Fixed: f.meta.Fixed, Anchor: f.meta.Anchor}
-	scan := xref.For(target)
-	if scan == nil || f.meta.Unlinked {
+	if f.scan == nil {
 		return nil
 	}
 	const batch = 512
@@ -82,7 +80,7 @@ func (f *finder) fromCode() [][]reference {
 		var found []xref.Ref
 		for i := lo; i < hi; i++ {
 			if s := &f.symbols[i]; s.Code {
-				found = scan(found[:0], xref.Code{Bytes: f.contents(s.Section, s.Address, s.Address+s.Size), Address: s.Address, Thumb: s.Thumb})
+				found = f.scan(found[:0], xref.Code{Bytes: f.contents(s.Section, s.Address, s.Address+s.Size), Address: s.Address, Thumb: s.Thumb})
 				batches[lo/batch] = f.appendFromCode(batches[lo/batch], int32(i), found)
 			}
 		}
