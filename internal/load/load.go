@@ -12,9 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/extract"
 	"github.com/binsize/binsize/internal/selection"
 	"github.com/binsize/binsize/reader"
 )
@@ -35,16 +37,28 @@ func Open(path string, stderr io.Writer) (*Source, error) {
 			return nil, err
 		}
 	}
-	_, err := os.Stat(path)
+	info, err := os.Stat(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w", path, cause.Err)
 	}
 	s := &Source{Path: path}
 	s.stored, err = reader.Open(path)
+	if errors.Is(err, reader.ErrNotProfile) && !info.IsDir() {
+		s.extracted, err = extractBinary(path, stderr)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+func extractBinary(path string, stderr io.Writer) (*format.Profile, error) {
+	var mu sync.Mutex
+	return extract.Profile([]string{path}, extract.Options{Warn: func(err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		cli.Warnf(stderr, "%v", err)
+	}})
 }
 
 func onlyProfile() (string, error) {
