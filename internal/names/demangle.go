@@ -13,19 +13,27 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/binsize/binsize/internal/names/itanium"
+	"github.com/binsize/binsize/internal/names/msvc"
 )
 
 // Back-references let a short symbol stand for an exponentially long name, so both are limited.
 const (
 	maxSymbol   = 1 << 16
-	maxNameLog2 = 18
+	maxNameLog2 = 20
 )
 
 // Demangle returns the readable name of a C++ or Rust symbol, and any other
-// symbol as it is. It drops Rust's hashes, ELF versions, and the suffixes with
-// which compilers mark the parts and clones of a function.
+// symbol as it is. It drops Rust's hashes, ELF versions, the decorations of C
+// names on Windows, and the suffixes with which compilers mark the parts and
+// clones of a function.
 func Demangle(raw string) string {
-	symbol := trimVersion(raw)
+	symbol := raw
+	if imported, ok := strings.CutPrefix(symbol, "__imp_"); ok && imported != "" {
+		symbol = imported
+	}
+	if strings.IndexByte(symbol, '@') >= 0 && !hasAnyPrefix(symbol, "?", "__real@", "__xmm@", "__ymm@", "__zmm@") { // those are constants
+		symbol = trimVersion(trimStackSize(symbol))
+	}
 	if name, ok := demangleSymbol(symbol); ok {
 		return name
 	}
@@ -40,6 +48,8 @@ func demangleSymbol(symbol string) (string, bool) {
 		return "", false
 	}
 	switch {
+	case strings.HasPrefix(symbol, "?"):
+		return msvc.Demangle(symbol)
 	case strings.HasPrefix(symbol, "_Z"):
 		return demangleItanium(trimMangledClone(symbol))
 	case strings.HasPrefix(symbol, "_R"):
@@ -59,13 +69,16 @@ const blockPrefix = "invocation function for block in "
 func demangleItanium(symbol string) (string, bool) {
 	name, err := itanium.Demangle(symbol)
 	hash := len(symbol) - len("17h0123456789abcdefE")
-	switch {
-	case errors.Is(err, itanium.ErrTooComplex):
-		return "", false
-	case err != nil, hash > 0 && strings.HasPrefix(symbol[hash:], "17h"):
-		return demangleWithLibrary(symbol)
+	if err == nil && (hash <= 0 || !strings.HasPrefix(symbol[hash:], "17h")) {
+		return name, true
 	}
-	return name, true
+	if !errors.Is(err, itanium.ErrTooComplex) {
+		if name, ok := demangleWithLibrary(symbol); ok {
+			return name, true
+		}
+	}
+	name, err = itanium.DemangleGCC(symbol)
+	return name, err == nil
 }
 
 func demangleWithLibrary(symbol string) (name string, ok bool) {
@@ -76,6 +89,22 @@ func demangleWithLibrary(symbol string) (name string, ok bool) {
 	}()
 	name, err := demangle.ToString(symbol, demangle.NoClones, demangle.MaxLength(maxNameLog2))
 	return name, err == nil && name != ""
+}
+
+// trimStackSize undoes the decorations of Windows' calling conventions: "_f@8", "@f@8" and "f@@8".
+func trimStackSize(symbol string) string {
+	at := strings.LastIndexByte(symbol, '@')
+	if at < 1 || !isNumber(symbol[at+1:]) {
+		return symbol
+	}
+	name, isVectorcall := strings.CutSuffix(symbol[:at], "@")
+	if !isVectorcall && (name[0] == '_' || name[0] == '@') && !strings.HasPrefix(name, "_Z") {
+		name = name[1:]
+	}
+	if name == "" || !isWords(name, "") {
+		return symbol
+	}
+	return name
 }
 
 // trimVersion drops "@GLIBC_2.2.5" or "@@Base".

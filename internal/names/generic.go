@@ -14,10 +14,7 @@ func Generic(name string) string {
 	case strings.IndexByte(name, '<') < 0:
 		return name
 	}
-	s, subject, ok := cutSpecial(name)
-	if !ok {
-		subject = name
-	}
+	s, subject := cutSpecial(unquoteFunctions(name))
 	out := append(make([]byte, 0, 256), s.prefix...)
 	instance := false
 	for i, p := range scan(subject, make([]part, 0, maxParts)) {
@@ -25,11 +22,14 @@ func Generic(name string) string {
 			out = append(out, "::"...)
 		}
 		text := subject[p.start:p.bare()]
-		if strings.IndexByte(text, '<') >= 0 && (text[0] == '<' || text[0] == '{' || strings.HasPrefix(text, "operator ")) {
+		switch number := strings.LastIndexByte(text, '#'); {
+		case strings.HasPrefix(text, "{lambda(") && number > 0: // its parameters vary with the instance
+			out = append(append(out, "{lambda"...), text[number:]...)
+		case hasAnyPrefix(text, "<", "operator "):
 			var erased bool
 			out, erased = appendErased(out, text)
 			instance = instance || erased
-		} else {
+		default:
 			out = append(out, text...)
 		}
 		if p.args > 0 {

@@ -58,10 +58,7 @@ func outermostScope(name string) string {
 	if class, _, ok := splitObjC(name); ok {
 		return class
 	}
-	s, subject, ok := cutSpecial(name)
-	if ok {
-		name = subject
-	}
+	s, name := cutSpecial(unquoteFunctions(name))
 	// Most names show it at once: a return type would be followed by a space.
 	if end := span(name, 0, isWordByte); strings.HasPrefix(name[end:], "::") && strings.IndexByte(name, ' ') < 0 {
 		return name[:end]

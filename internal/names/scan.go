@@ -60,7 +60,7 @@ loop:
 				restart(i)
 			case strings.HasSuffix(s[:i], "decltype "):
 				i = skipGroup(s, i)
-			case hasAnyPrefix(rest, "(*", "(&", "(__cdecl *"):
+			case hasAnyPrefix(rest, "(*", "(&", "(__cdecl *"), isMemberPointer(rest):
 				i++
 				restart(i)
 			}
@@ -83,6 +83,21 @@ loop:
 // startsBracketedPart tells the parts that start with "<" from Rust's generic arguments.
 func startsBracketedPart(s string) bool {
 	return hasAnyPrefix(s, "<impl ", "<lambda", "<unnamed", "<anonymous")
+}
+
+// isMemberPointer reports whether s starts like "(Class::*".
+func isMemberPointer(s string) bool {
+	for i := 1; i < len(s); {
+		switch {
+		case s[i] == '<':
+			i = skipAngles(s, i)
+		case s[i] == ':' || isWordByte(s[i]):
+			i++
+		default:
+			return s[i] == '*' && s[i-1] == ':'
+		}
+	}
+	return false
 }
 
 // isTrailer reports whether s, which follows a space, qualifies what came before.

@@ -10,7 +10,7 @@ func Split(name string) (scope, base string) {
 	if isLiteral(name) {
 		return "", name
 	}
-	if s, subject, ok := cutSpecial(name); ok {
+	if s, subject := cutSpecial(name); s.prefix != "" {
 		if s.ofType {
 			return subject, s.label
 		}
@@ -50,6 +50,7 @@ func Scopes(scope string) []string {
 	if isWords(scope, importPunctuation) {
 		return strings.FieldsFunc(scope, func(r rune) bool { return r == '/' })
 	}
+	scope = unquoteFunctions(scope)
 	parts := scan(scope, make([]part, 0, maxParts))
 	parts[0].start = 0 // a type such as "unsigned int" has no return type to drop
 	parts[len(parts)-1].end = len(scope)
@@ -63,6 +64,21 @@ func Scopes(scope string) []string {
 		}
 	}
 	return scopes
+}
+
+// unquoteFunctions takes the quotes off the functions that MSVC's local names start with.
+func unquoteFunctions(name string) string {
+	for range maxParts {
+		if !strings.HasPrefix(name, "`") || hasAnyPrefix(name, "`anonymous", "`dynamic ") {
+			break
+		}
+		end := skipQuotes(name, 0)
+		if !strings.HasPrefix(name[end:], "::") {
+			break
+		}
+		name = name[1:end-1] + name[end:]
+	}
+	return name
 }
 
 // Bare returns a base from [Split], or one of [Scopes], as a user would type
@@ -105,7 +121,11 @@ var specials = []special{
 	{blockPrefix, "block", false},
 }
 
-func cutSpecial(name string) (s special, subject string, ok bool) {
+// cutSpecial returns the zero special for an ordinary name, which is its own subject.
+func cutSpecial(name string) (s special, subject string) {
+	if end := span(name, 0, isWordByte); end == len(name) || name[end] != ' ' && name[end] != '-' {
+		return special{}, name
+	}
 	for _, s := range specials {
 		if subject, ok := strings.CutPrefix(name, s.prefix); ok {
 			if s.label == "construction vtable" {
@@ -113,10 +133,10 @@ func cutSpecial(name string) (s special, subject string, ok bool) {
 					subject = derived
 				}
 			}
-			return s, subject, true
+			return s, subject
 		}
 	}
-	return special{}, "", false
+	return special{}, name
 }
 
 // splitObjC splits "-[Class(Category) selector:]" and the data that describes a class.

@@ -180,9 +180,9 @@ func (d *demangler) scopedName() *node {
 		scope := d.typ()
 		return d.instanceType(d.node(kindNested, scope, d.baseName()))
 	}
-	d.sawScope = true
 	var scope *node
-	if d.eat('N') {
+	isNested := d.eat('N')
+	if isNested {
 		scope = d.typ()
 	}
 	for scope == nil || !d.eat('E') {
@@ -194,9 +194,10 @@ func (d *demangler) scopedName() *node {
 			return scope
 		}
 		level := d.sourceName()
-		if d.peek() == 'I' {
-			level = d.instance(d.candidate(level))
+		if d.peek() == 'I' && isNested {
+			d.candidate(level)
 		}
+		level = d.instance(level)
 		if scope != nil {
 			level = d.node(kindNested, scope, level)
 		}

@@ -1,11 +1,13 @@
 // Package itanium demangles the C++ names that compilers commonly emit, as
 // section 5.1 of the Itanium C++ ABI defines them.
 //
-// It exists for speed. Its output is byte for byte that of
-// github.com/ianlancetaylor/demangle, to which it leaves the rest of the
-// grammar; it also reads one form of GCC's that the library rejects.
-// Nodes come from a reused slab, a substitution shares the node that
-// it refers to, and a node that was printed once is copied as text.
+// It exists for speed: nodes come from a reused slab, a substitution shares
+// the node that it refers to, and a node that was printed once is copied as text.
+//
+// Its output is byte for byte that of github.com/ianlancetaylor/demangle, to
+// which it leaves the rest of the grammar, with one exception. The library
+// counts the A of Clang's "A<T>::value" as a substitution candidate, and so
+// shows wrong types after it. This package follows the ABI and c++filt.
 package itanium
 
 import (
@@ -31,12 +33,9 @@ const (
 
 // demangler holds the state of one call. Its methods give up by panicking with one of the package's errors.
 type demangler struct {
-	in  string
-	pos int
-
-	// GCC mangles the scope in "A<T>::value" as a type, where the ABI has names
-	// and an E. Only a failure tells the two apart.
-	typeScopes, sawScope, parsed bool
+	in         string
+	pos        int
+	typeScopes bool // see DemangleGCC
 
 	slab         []node
 	items        []*node // of the lists being parsed
@@ -61,22 +60,18 @@ var demanglers = sync.Pool{New: func() any { return new(demangler) }}
 
 // Demangle returns the readable form of a symbol that starts with "_Z",
 // ignoring a clone suffix after a function's parameters.
-func Demangle(symbol string) (string, error) {
+func Demangle(symbol string) (string, error) { return run(symbol, false) }
+
+// DemangleGCC is [Demangle] for the symbols, rejected by the library, in which
+// GCC mangles the scope of "A<T>::value" as a type. The ABI has names and an E
+// there, and only a failure tells the two apart.
+func DemangleGCC(symbol string) (string, error) { return run(symbol, true) }
+
+func run(symbol string, typeScopes bool) (name string, err error) {
 	if !strings.HasPrefix(symbol, "_Z") {
 		return "", ErrUnsupported
 	}
 	d := demanglers.Get().(*demangler)
-	defer demanglers.Put(d)
-	name, err := d.run(symbol, false)
-	if err != nil && d.sawScope && !d.parsed {
-		if name, err := d.run(symbol, true); err == nil {
-			return name, nil
-		}
-	}
-	return name, err
-}
-
-func (d *demangler) run(symbol string, typeScopes bool) (name string, err error) {
 	*d = demangler{
 		in: symbol, pos: len("_Z"), typeScopes: typeScopes,
 		slab: d.slab[:0], items: d.items[:0], subs: d.subs[:0], templates: d.templates[:0], out: d.out[:0],
@@ -87,12 +82,12 @@ func (d *demangler) run(symbol string, typeScopes bool) (name string, err error)
 				err = ErrTooComplex
 			}
 		}
+		demanglers.Put(d)
 	}()
 	root := d.encoding(false)
 	if d.pos < len(d.in) && d.peek() != '.' || d.forward != nil {
 		d.fail()
 	}
-	d.parsed = true
 	d.print(root)
 	if d.unsure {
 		return "", ErrUnsupported

@@ -166,6 +166,9 @@ func (d *demangler) nestedName() *node {
 			next = d.tags(d.structor(name))
 		default:
 			next = d.unqualifiedName()
+			if next.kind == kindConversion && d.peek() != 'E' && d.peek() != 'I' {
+				d.fail()
+			}
 		}
 		if name != nil {
 			next = d.node(kindNested, name, next)

@@ -1,0 +1,89 @@
+package names
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/binsize/binsize/internal/testenv"
+)
+
+func fixtureSymbols(t testing.TB, file string) []string {
+	return strings.Fields(string(testenv.ReadFixture(t, "names/"+file)))
+}
+
+func TestDemangle(t *testing.T) {
+	for raw, want := range map[string]string{
+		"_ZN4shop5twiceEi":                                "shop::twice(int)",
+		"__ZN4shop5twiceEi":                               "shop::twice(int)",
+		"_ZN4shop5twiceEi.part.0.cold":                    "shop::twice(int)",
+		"_ZN4shopL5totalE.llvm.123":                       "shop::total",
+		"_ZL5twicei.__uniq.99.llvm.1":                     "twice(int)",
+		"_ZN4shop5twiceEi@@SHOP_1.2":                      "shop::twice(int)",
+		"_Z4halfDh":                                       "half(half)",
+		"_Z3maxIiET_S0_S0_":                               "int max<int>(int, int)",
+		"_Z4pickIiEN4WhenIXsr5SmallIT_E5valueEE4typeES2_": "When<Small<int>::value>::type pick<int>(int)",
+		"___Z5twicei_block_invoke_2":                      "invocation function for block in twice(int)",
+
+		"_ZN4shop4Cart3add17h0123456789abcdefE":                                      "shop::Cart::add",
+		"_ZN4shop4Cart3add17h0123456789abcdefE.llvm.42":                              "shop::Cart::add",
+		"_ZN40_$LT$shop..Cart$u20$as$u20$shop..Sum$GT$3sum17h0123456789abcdefE.cold": "<shop::Cart as shop::Sum>::sum",
+		"_RNvCs1234_4shop3add":                                                       "shop::add",
+		"_RNCNvCs1234_4shop3add0B3_.llvm.7":                                          "shop::add::{closure#0}",
+
+		"?twice@shop@@YAHH@Z":       "shop::twice(int)",
+		"__imp_?twice@shop@@YAHH@Z": "shop::twice(int)",
+		"__imp_CloseHandle":         "CloseHandle",
+		"__imp__Sleep@4":            "Sleep",
+		"_f@8":                      "f",
+		"@f@8":                      "f",
+		"f@@16":                     "f",
+
+		"main.cold":                  "main",
+		"parse.constprop.0.isra.0":   "parse",
+		"table.lto_priv.3":           "table",
+		"count.1":                    "count",
+		"memcpy@GLIBC_2.2.5":         "memcpy",
+		"parse.buffer.llvm.12345678": "parse.buffer",
+	} {
+		if got := Demangle(raw); got != want {
+			t.Errorf("%s\n got %s\nwant %s", raw, got, want)
+		}
+	}
+}
+
+func TestDemangleLeavesOtherNames(t *testing.T) {
+	for _, name := range []string{
+		"", "main", "_Z", "_Zebra", "_Reset", "?", "@", "__imp_", "__real@40000000", "__real@bff00000", ".L.str.1", "puts@plt",
+		"main.main.func1", "main.main.func1.2", "pkg.init.0", "mime.part", "os.clone", "example.com/a.cold", "example.com/a@v1.F", `"me@example.com"`,
+	} {
+		if got := Demangle(name); got != name {
+			t.Errorf("%s became %s", name, got)
+		}
+	}
+}
+
+func TestDemangleAgreesWithCxxfilt(t *testing.T) {
+	symbols := fixtureSymbols(t, "itanium.txt")
+	// c++filt names the base class in an inherited constructor, keeps the place of an
+	// empty pack, and does not know Clang's mangling of a parameter's declaration.
+	differs := func(symbol, theirs string) bool { return strings.Contains(symbol, "CI") || theirs == symbol }
+	spacing := strings.NewReplacer(" ", "", ",", "")
+	out := testenv.Output(t, exec.CommandContext(t.Context(), testenv.Tool(t, "c++filt"), append([]string{"--no-strip-underscore"}, symbols...)...))
+	for i, want := range strings.Split(strings.TrimSpace(out), "\n") {
+		if got := Demangle(symbols[i]); got == symbols[i] || spacing.Replace(got) != spacing.Replace(want) && !differs(symbols[i], want) {
+			t.Errorf("%s\n got %s\nwant %s", symbols[i], got, want)
+		}
+	}
+}
+
+func FuzzDemangle(f *testing.F) {
+	for _, symbol := range append(fixtureSymbols(f, "itanium.txt"), "_RNCNvCs1234_4shop3add0B3_", "?f@@YAXH@Z", "_f@8", "f.cold@@V1") {
+		f.Add(symbol)
+	}
+	f.Fuzz(func(t *testing.T, raw string) {
+		if name := Demangle(raw); name == "" && raw != "" || len(name) > len(raw)+2<<maxNameLog2 {
+			t.Errorf("got a name of %d bytes", len(name))
+		}
+	})
+}

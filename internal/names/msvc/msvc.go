@@ -1,0 +1,146 @@
+// Package msvc makes the decorated C++ names of Microsoft's compilers readable.
+//
+// The scheme has no specification; llvm-undname is the reference. Names are
+// spelled as package pdb spells those of procedures, so that a public symbol
+// shares its scope with them: no access, calling convention, return type or
+// "class", and template arguments as the compiler writes them.
+package msvc
+
+import (
+	"slices"
+	"strings"
+)
+
+// Limits on nesting, and on the text that back-references may repeat.
+const (
+	maxDepth    = 128
+	maxRepeated = 1 << 18
+)
+
+// malformed is what the parser panics with.
+type malformed struct{}
+
+type parser struct {
+	rest string
+	context
+	depth    int
+	repeated int
+}
+
+// context is what the digits 0 to 9 refer to. A template's arguments have their own.
+type context struct {
+	names, types []string
+	inTemplate   bool
+}
+
+// Demangle returns the readable form of a symbol that starts with "?", if it is well formed.
+func Demangle(symbol string) (name string, ok bool) {
+	defer func() {
+		if r := recover(); r != nil && r != any(malformed{}) {
+			panic(r)
+		}
+	}()
+	p := &parser{rest: symbol}
+	if p.eat("??_C@_") {
+		return p.stringLiteral(), true
+	}
+	qualified, signature := p.symbol()
+	if p.rest != "" {
+		return "", false
+	}
+	return qualified + signature, true
+}
+
+func (p *parser) fail() { panic(malformed{}) }
+
+func (p *parser) eat(prefix string) (found bool) {
+	p.rest, found = strings.CutPrefix(p.rest, prefix)
+	return found
+}
+
+func (p *parser) expect(prefix string) {
+	if !p.eat(prefix) {
+		p.fail()
+	}
+}
+
+// startsWithAny reports whether the next byte is in the set.
+func (p *parser) startsWithAny(set string) bool {
+	return p.rest != "" && strings.IndexByte(set, p.rest[0]) >= 0
+}
+
+func (p *parser) next() byte {
+	if p.rest == "" {
+		p.fail()
+	}
+	c := p.rest[0]
+	p.rest = p.rest[1:]
+	return c
+}
+
+// word reads up to and including the next "@".
+func (p *parser) word() string {
+	word, rest, found := strings.Cut(p.rest, "@")
+	if !found || word == "" {
+		p.fail()
+	}
+	p.rest = rest
+	return word
+}
+
+const digits = "0123456789"
+
+// number reads a digit, for 1 to 10, or hex digits written as A to P.
+func (p *parser) number() int64 {
+	sign, n := int64(1), int64(0)
+	if p.eat("?") {
+		sign = -1
+	}
+	if p.startsWithAny(digits) {
+		return sign * int64(p.next()-'0'+1)
+	}
+	for !p.eat("@") {
+		n = n<<4 | int64(p.nibble())
+	}
+	return sign * n
+}
+
+func (p *parser) nibble() byte {
+	c := p.next() - 'A'
+	if c > 15 {
+		p.fail()
+	}
+	return c
+}
+
+// nest guards against deep recursion: defer p.nest()().
+func (p *parser) nest() (leave func()) {
+	if p.depth++; p.depth > maxDepth {
+		p.fail()
+	}
+	return func() { p.depth-- }
+}
+
+// remember makes a name available to back-references.
+func (p *parser) remember(name string) string {
+	if len(p.names) < len(digits) && !slices.Contains(p.names, name) {
+		p.names = append(p.names, name)
+	}
+	return name
+}
+
+// recall reads a back-reference.
+func (p *parser) recall(table []string) string {
+	i := int(p.next() - '0')
+	if i >= len(table) {
+		p.fail()
+	}
+	return p.repeat(table[i])
+}
+
+func (p *parser) repeat(text string) string {
+	if p.repeated += len(text); p.repeated > maxRepeated {
+		p.fail()
+	}
+	return text
+}
