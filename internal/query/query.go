@@ -24,6 +24,8 @@ var subcommands = []subcommand{
 	{"lookup", "the inline stack at an address", runLookup},
 	{"annotate", "source lines with their bytes", runAnnotate},
 	{"check", "check sizes against limits, for CI", runCheck},
+	{"diff", "what grew and what shrank between two builds", runDiff},
+	{"compare", "several builds side by side", runCompare},
 	{"verify", "check that a profile is whole and adds up", runVerify},
 }
 
