@@ -48,8 +48,8 @@ var steps = []func(*search) error{
 	(*search).inBinary,
 	(*search).inDebugDirs,
 	(*search).nearby,
-	(*search).onServers,
 	(*search).inDebugMap,
+	(*search).onServers,
 }
 
 // search is the state of one call of Find.

@@ -43,6 +43,20 @@ func File(path string, fill func(io.Writer) error) error {
 	}))
 }
 
+// Checked is [File] for a regular file that takes its name only if check, given
+// its staged path, accepts it.
+func Checked(path string, fill func(io.Writer) error, check func(staged string) error) error {
+	return inWorkspace(path, func(w *workspace) error {
+		if err := Create(w.fresh(), fill); err != nil {
+			return err
+		}
+		if err := check(w.fresh()); err != nil {
+			return err
+		}
+		return w.commit(os.Rename)
+	})
+}
+
 // Dir replaces the folder at path with one that fill fills, or leaves it as it
 // was. First allow must accept what is at path, or that nothing is; no other
 // writer changes that until Dir returns. Missing parents are made.

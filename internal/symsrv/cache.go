@@ -9,23 +9,22 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/binsize/binsize/internal/cab"
 	"github.com/binsize/binsize/internal/mapped"
+	"github.com/binsize/binsize/internal/stage"
 )
 
 const (
-	partialPrefix = ".partial-"
-	gzipMagic     = "\x1f\x8b"
+	gzipMagic = "\x1f\x8b"
 	// maxFileSize stops a download that has no end before it fills a large disk.
 	maxFileSize = 64 << 30
 )
 
-// cache is a folder of unpacked files under the names that servers give them, so
-// it is a symbol server itself. It is empty if the system has no place for one.
+// cache is a folder of unpacked files under the names that servers give them.
+// It is empty if the system has no place for one.
 type cache string
 
 func defaultCache() cache {
@@ -39,7 +38,13 @@ func defaultCache() cache {
 	return cache(filepath.Join(dir, "binsize", "symbols"))
 }
 
-func (c cache) path(f file) string { return filepath.Join(string(c), filepath.FromSlash(f.names[0])) }
+func (c cache) path(f file) string {
+	name := f.names[0]
+	if f.layout == layoutMozilla {
+		name = strings.TrimSuffix(name, ".gz")
+	}
+	return filepath.Join(string(c), filepath.FromSlash(name))
+}
 
 // lookup returns the path of a file if it is there and sound. A damaged one is
 // replaced by the next download.
@@ -52,50 +57,23 @@ func (c cache) lookup(f file, check func([]byte) error) string {
 
 // store unpacks and checks a file, and only then gives it its name.
 func (c cache) store(f file, r io.Reader, check func([]byte) error) (string, error) {
-	partial, err := c.create()
+	path, err := c.path(f), errors.New("there is no home folder")
+	if c != "" {
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
+	}
 	if err != nil {
 		return "", fmt.Errorf("cannot write to the cache, which BINSIZE_CACHE_DIR can move: %w", err)
 	}
-	defer os.Remove(partial.Name())
-	err = unpack(partial, r)
-	if err == nil {
-		err = partial.Sync()
+	err = stage.Checked(path, func(w io.Writer) error { return unpack(w, r) }, func(staged string) error { return withFile(staged, check) })
+	// On Windows the renaming fails if another process came first and has the file open.
+	if err == nil || c.lookup(f, check) != "" {
+		return path, nil
 	}
-	if err := errors.Join(err, partial.Close()); err != nil {
-		return "", err
+	for range strings.Count(f.names[0], "/") {
+		path = filepath.Dir(path)
+		_ = os.Remove(path) // only if it is empty
 	}
-	if err := withFile(partial.Name(), check); err != nil {
-		return "", err
-	}
-	path := c.path(f)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return "", err
-	}
-	// On Windows this fails if another process came first and has the file open.
-	if err := os.Rename(partial.Name(), path); err != nil && c.lookup(f, check) == "" {
-		return "", err
-	}
-	return path, nil
-}
-
-// create starts a file, and clears away those of runs that were killed.
-func (c cache) create() (*os.File, error) {
-	if c == "" {
-		return nil, errors.New("there is no home folder")
-	}
-	if err := os.MkdirAll(string(c), 0o777); err != nil {
-		return nil, err
-	}
-	entries, _ := os.ReadDir(string(c))
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), partialPrefix) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
-			_ = os.Remove(filepath.Join(string(c), entry.Name())) // or the next run will
-		}
-	}
-	return os.CreateTemp(string(c), partialPrefix)
+	return "", err
 }
 
 func isPacked(data []byte) bool { return bytes.HasPrefix(data, []byte(cab.Magic)) }

@@ -31,6 +31,11 @@ func (e *statusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the server answered %d %s", e.code, http.StatusText(e.code)))
 }
 
+func isClientError(err error) bool {
+	e, ok := errors.AsType[*statusError](err)
+	return ok && e.code < 500
+}
+
 // networkError means that a server could not be reached, or broke off.
 type networkError struct{ error }
 

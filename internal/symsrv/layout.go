@@ -19,9 +19,10 @@ const (
 	layoutPDB        layout = 1 << iota // Microsoft's, for PE
 	layoutSSQP                          // Microsoft's Simple Symbol Query Protocol, for ELF and Mach-O
 	layoutBreakpad                      // for any format
+	layoutMozilla                       // ELF debug files beside Breakpad's
 	layoutDebuginfod                    // for ELF
 
-	anyLayout = layoutPDB | layoutSSQP | layoutBreakpad | layoutDebuginfod
+	anyLayout = layoutPDB | layoutSSQP | layoutBreakpad | layoutMozilla | layoutDebuginfod
 )
 
 // file is a debug file that servers may have. Its names are slash-separated,
@@ -66,6 +67,8 @@ func filesOf(m format.Module) []file {
 	if ext := path.Ext(name); m.Format == "pe" && strings.EqualFold(ext, ".pdb") {
 		files = append(files, file{layoutPDB, name, inFolder(name, name[:len(name)-1]+"_")})
 		symbols = strings.TrimSuffix(name, ext) + ".sym"
+	} else if m.Format == "elf" {
+		files = append(files, file{layoutMozilla, name + ".dbg", inFolder(name + ".dbg.gz")})
 	}
 	return append(files, file{layoutBreakpad, symbols, inFolder(symbols, symbols+".gz")})
 }

@@ -97,6 +97,7 @@ func (c *Client) ask(s server, files []file, check func([]byte) error, r *Result
 		r.Problems = append(r.Problems, s.err)
 		return
 	}
+	known := len(r.Problems)
 	var reported []int // statuses: a server that is down says the same of every file
 	for _, f := range s.serves(files) {
 		for _, name := range s.names(f) {
@@ -109,6 +110,8 @@ func (c *Client) ask(s server, files []file, check func([]byte) error, r *Result
 				r.Path, err = c.fromFolder(where, f, check)
 			}
 			if err == nil {
+				// Object stores answer 403, and others 400, for a name that they lack.
+				r.Problems = r.Problems[:known+len(slices.DeleteFunc(r.Problems[known:], isClientError))]
 				return
 			}
 			status, isStatus := errors.AsType[*statusError](err)
@@ -129,7 +132,7 @@ func (c *Client) ask(s server, files []file, check func([]byte) error, r *Result
 func (c *Client) fromFolder(path string, f file, check func([]byte) error) (string, error) {
 	var packed bool
 	err := withFile(path, func(data []byte) error {
-		if packed = isPacked(data); packed {
+		if packed = isPacked(data) || f.layout == layoutMozilla; packed {
 			return nil
 		}
 		return check(data)

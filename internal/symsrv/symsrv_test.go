@@ -238,6 +238,7 @@ func TestLayouts(t *testing.T) {
 		}},
 		{elf, []string{
 			"/s/buildid/abcdef01/debuginfo", "/s/_.debug/elf-buildid-sym-abcdef0100000000000000000000000000000000/_.debug",
+			"/s/libc%2B%2B%201.so/ID0/libc%2B%2B%201.so.dbg.gz",
 			"/s/libc%2B%2B%201.so/ID0/libc%2B%2B%201.so.sym", "/s/libc%2B%2B%201.so/ID0/libc%2B%2B%201.so.sym.gz",
 		}},
 		{format.Module{Name: "XUL", Format: "macho", BuildID: "ab12", DebugID: guid + "0"}, []string{
@@ -293,6 +294,20 @@ func TestLaterServersAreAskedAfterAFailure(t *testing.T) {
 	expectEqual(t, "requests to the server that broke off", down.requests(), slices.Repeat([]string{"/" + pdbName}, attempts))
 }
 
+func TestObjectStoreThatForbidsWhatItLacks(t *testing.T) {
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasSuffix(r.URL.Path, ".dbg.gz") {
+			w.WriteHeader(http.StatusForbidden)
+		}
+		send(gzipped(contents))(w, r, 0)
+	}))
+	defer s.Close()
+	c := newClient(t, Options{Servers: []string{s.URL}})
+	expectFound(t, c.Find(elf, check))
+	expectEqual(t, "cache", cached(t, c), []string{"libc++ 1.so/" + guid + "0/libc++ 1.so.dbg"})
+	expectEqual(t, "problems with a file that it lacks", len(c.Find(dll, check).Problems), 1)
+}
+
 func TestEnvironment(t *testing.T) {
 	microsoft, debuginfod := serve(t, "", nil), serve(t, "buildid/abcdef01/debuginfo", send(contents))
 	flat, store := t.TempDir(), t.TempDir()
@@ -325,12 +340,8 @@ func TestOffline(t *testing.T) {
 func TestCacheHeals(t *testing.T) {
 	c := newClient(t, Options{Servers: []string{serve(t, pdbName, send(contents)).URL}})
 	write(t, string(c.cache), pdbName, "damaged")
-	write(t, string(c.cache), partialPrefix+"running", "")
-	if err := os.Chtimes(write(t, string(c.cache), partialPrefix+"killed", ""), time.Time{}, time.Now().Add(-2*time.Hour)); err != nil {
-		t.Fatal(err)
-	}
 	expectFound(t, c.Find(dll, check))
-	expectEqual(t, "cache", cached(t, c), []string{partialPrefix + "running", pdbName})
+	expectEqual(t, "cache", cached(t, c), []string{pdbName})
 }
 
 func TestNamesStayInsideTheServerAndTheCache(t *testing.T) {
