@@ -124,24 +124,21 @@ func (r *reader) strayVariables(described []uint32) *debuginfo.Unit {
 	return b.Finish(&debuginfo.Unit{Evidence: format.EvidencePDB})
 }
 
-// publicSymbols returns those that are more than the decorated names of the bodies that start at described.
+// publicSymbols returns them with their decorated names. Those at one of described get their size from the body there.
 func (r *reader) publicSymbols(described []uint32) *debuginfo.Unit {
 	var b debuginfo.Builder
-	for rest := r.publics; len(rest) > 0; {
-		rva, count := rest[0].rva, 1
-		for count < len(rest) && rest[count].rva == rva {
-			count++
+	for _, p := range r.publics {
+		if namesNothing(p.name) {
+			continue
 		}
-		first, _ := slices.BinarySearch(described, rva)
-		if last := first + count - 1; last >= len(described) || described[last] != rva {
-			for _, p := range rest[:count] {
-				if !namesNothing(p.name) {
-					body := debuginfo.Body{Address: r.address(rva), Data: !p.code, Weak: true}
-					b.Whole(body, debuginfo.Function{Name: p.name, Path: none}, 0)
-				}
+		body := debuginfo.Body{Address: r.address(p.rva), Data: !p.code, Weak: true}
+		if _, found := slices.BinarySearch(described, p.rva); !found {
+			// Code that is followed by more from its input may end in padding, which takes a look at it to tell.
+			if size, last := r.room(p.rva, described); last || body.Data {
+				body.Size = size
 			}
 		}
-		rest = rest[count:]
+		b.Whole(body, debuginfo.Function{Name: p.name, Path: none}, 0)
 	}
 	return b.Finish(&debuginfo.Unit{Evidence: format.EvidencePDB})
 }
@@ -159,26 +156,30 @@ func (r *reader) addStarts(starts []uint32, units ...*debuginfo.Unit) []uint32 {
 	return starts
 }
 
-// fillSizes ends each body of unknown size at the next symbol, or where its input section ends.
+// fillSizes gives the variables of unknown size all the room that they have.
 func (r *reader) fillSizes(u *debuginfo.Unit, starts []uint32) {
 	for i := range u.Bodies {
-		body := &u.Bodies[i]
-		if body.Size != 0 {
-			continue
-		}
-		rva, end := r.rva(body.Address), uint32(math.MaxUint32)
-		if c, ok := r.contributions.at(rva); ok {
-			end = c.hi
-		}
-		if next, _ := slices.BinarySearch(starts, rva+1); next < len(starts) {
-			end = min(end, starts[next])
-		}
-		next, _ := slices.BinarySearchFunc(r.publics, rva+1, func(p variable, rva uint32) int { return cmp.Compare(p.rva, rva) })
-		if next < len(r.publics) {
-			end = min(end, r.publics[next].rva)
-		}
-		if end != math.MaxUint32 {
-			body.Size = uint64(end - rva)
+		if body := &u.Bodies[i]; body.Size == 0 {
+			body.Size, _ = r.room(r.rva(body.Address), starts)
 		}
 	}
+}
+
+// room returns how far it is to the next symbol or, if this is the last in its
+// input section, to the end of that. It is 0 if neither is known.
+func (r *reader) room(rva uint32, starts []uint32) (size uint64, last bool) {
+	end := uint32(math.MaxUint32)
+	if next, _ := slices.BinarySearch(starts, rva+1); next < len(starts) {
+		end = starts[next]
+	}
+	next, _ := slices.BinarySearchFunc(r.publics, rva+1, func(p variable, rva uint32) int { return cmp.Compare(p.rva, rva) })
+	if next < len(r.publics) {
+		end = min(end, r.publics[next].rva)
+	}
+	if c, ok := r.contributions.at(rva); ok && c.hi <= end {
+		return uint64(c.hi - rva), true
+	} else if end == math.MaxUint32 {
+		return 0, false
+	}
+	return uint64(end - rva), false
 }

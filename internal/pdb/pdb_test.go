@@ -58,7 +58,10 @@ func bodiesByName(units []*debuginfo.Unit) map[string]debuginfo.Body {
 	bodies := map[string]debuginfo.Body{}
 	for _, u := range units {
 		for _, b := range u.Bodies {
-			bodies[u.Functions[u.Frames[b.Frame].Function].Name] = b
+			name := u.Functions[u.Frames[b.Frame].Function].Name
+			if _, ok := bodies[name]; !ok {
+				bodies[name] = b
+			}
 		}
 	}
 	return bodies
@@ -103,8 +106,11 @@ func TestVariablesAndPublicsHaveSizes(t *testing.T) {
 		if got := bodies["undescribed"]; !got.Weak || got.Data || got.Size == 0 {
 			t.Errorf("%s: a function without debug info is %+v", build, got)
 		}
+		if got := bodies["?origin@geo@@3UPoint@1@A"]; !got.Weak || got.Address != bodies["geo::origin"].Address {
+			t.Errorf("%s: the decorated name of origin is at %+v", build, got)
+		}
 		for name := range bodies {
-			if strings.HasPrefix(name, "?") || strings.Contains(name, "imp_GetTickCount") {
+			if strings.HasPrefix(name, "??_C@") || strings.Contains(name, "imp_GetTickCount") {
 				t.Errorf("%s: the public symbol %s adds nothing", build, name)
 			}
 		}

@@ -49,9 +49,9 @@ func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 		starts := r.addStarts(nil, units...)
 		strays := r.strayVariables(starts)
 		starts = r.addStarts(starts, strays)
-		units = append(units, strays, r.publicSymbols(starts))
+		units = append(units, strays)
 		parallel.For(len(units), func(i int) { r.fillSizes(units[i], starts) })
-		return units, nil
+		return append(units, r.publicSymbols(starts)), nil
 	}
 }
 
