@@ -14,6 +14,7 @@ import (
 
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/converter"
+	"github.com/binsize/binsize/internal/extractcmd"
 	"github.com/binsize/binsize/internal/profiletest"
 	"github.com/binsize/binsize/internal/query"
 	"github.com/binsize/binsize/internal/testenv"
@@ -24,6 +25,7 @@ var update = flag.Bool("update", false, "rewrite the golden files in the scripts
 
 var commands = map[string]cli.Run{
 	"binsize-query":   query.Run,
+	"binsize-extract": extractcmd.Run,
 	"binsize-convert": converter.Run,
 }
 

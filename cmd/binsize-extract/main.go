@@ -1,0 +1,13 @@
+// Command binsize-extract turns binaries and their debug info into a size profile.
+package main
+
+import (
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/extractcmd"
+	"github.com/binsize/binsize/internal/stage"
+)
+
+func main() {
+	stage.CleanOnSignal()
+	cli.Main("binsize-extract", extractcmd.Run)
+}

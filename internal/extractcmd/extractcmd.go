@@ -1,0 +1,101 @@
+// Package extractcmd is the binsize-extract command: its flags, and what it shows.
+package extractcmd
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/writer"
+)
+
+var command = cli.Command{
+	Name: "binsize-extract", Args: "BINARY... [flags]",
+	About: `Turn binaries and their debug info into a size profile: a folder of Parquet
+tables that says, for every byte, which function, inlined call and source line it
+comes from. It reads ELF, PE, Mach-O and WebAssembly files and static archives.`,
+	Examples: []cli.Example{
+		{What: "Write app.binsize", Line: "binsize-extract target/release/app"},
+		{What: "A stripped binary, with its debug info elsewhere", Line: "binsize-extract app --debug-file app.debug"},
+		{What: "Several binaries in one profile", Line: "binsize-extract app libcore.so -o release.binsize --label version=1.4"},
+	},
+}
+
+// settings is what the flags say.
+type settings struct {
+	extract.Options
+	output string
+	labels []string
+	quiet  bool
+}
+
+func (s *settings) addFlags(flags *pflag.FlagSet) {
+	flags.StringVarP(&s.output, "output", "o", "", "write the profile to this `folder` (default: the first binary's name plus .binsize)")
+	flags.StringArrayVar(&s.DebugFiles, "debug-file", nil, "read debug info from this `file`; repeat it for several binaries")
+	flags.StringArrayVar(&s.DebugDirs, "debug-dir", nil, "look for debug info in this `folder`, flat or with .build-id; repeatable")
+	flags.StringArrayVar(&s.Servers, "symbol-server", nil, "look for debug info at this `URL` or folder; repeatable")
+	flags.BoolVar(&s.Offline, "offline", false, "use no network, whatever flags and variables say")
+	flags.StringVar(&s.Arch, "arch", "", "take only this `architecture` of a universal binary")
+	flags.StringArrayVar(&s.labels, "label", nil, "store `KEY=VALUE` in the profile; repeatable")
+	flags.BoolVar(&s.LinkageNames, "linkage-names", false, "also keep the mangled names of symbols")
+	flags.BoolVarP(&s.quiet, "quiet", "q", false, "print only warnings and errors")
+	cli.JobsFlag(flags)
+}
+
+// Run is the whole command.
+func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
+	var s settings
+	flags := command.Flags()
+	s.addFlags(flags)
+	if err := command.Parse(flags, args, stdout); err != nil {
+		return err
+	}
+	binaries := flags.Args()
+	if len(binaries) == 0 {
+		return cli.Usagef("name a binary to profile (see binsize-extract --help)")
+	}
+	var err error
+	if s.Labels, err = parseLabels(s.labels); err != nil {
+		return err
+	}
+	if s.output == "" {
+		s.output = filepath.Base(binaries[0]) + ".binsize"
+	}
+
+	status := cli.NewStatus(stderr, !s.quiet)
+	defer status.Clear()
+	s.Warn, s.Progress = status.Warn, status.Progress
+	p, err := extract.Profile(binaries, s.Options)
+	if err != nil {
+		return err
+	}
+	status.Progress("Writing "+s.output, 0, 0)
+	if err := writer.Write(s.output, p); err != nil {
+		return err
+	}
+	if status.Clear(); s.quiet {
+		return nil
+	}
+	return report(stdout, stderr, p, s.output)
+}
+
+// parseLabels returns them by key. Of two with one key, the later holds.
+func parseLabels(args []string) ([]format.Label, error) {
+	var labels []format.Label
+	for _, arg := range args {
+		key, value, ok := strings.Cut(strings.ToValidUTF8(arg, "\uFFFD"), "=")
+		if !ok || key == "" {
+			return nil, cli.Usagef("--label %s: it must be KEY=VALUE", arg)
+		}
+		labels = slices.DeleteFunc(labels, func(l format.Label) bool { return l.Key == key })
+		labels = append(labels, format.Label{Key: key, Value: value})
+	}
+	slices.SortFunc(labels, func(a, b format.Label) int { return strings.Compare(a.Key, b.Key) })
+	return labels, nil
+}

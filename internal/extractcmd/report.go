@@ -1,0 +1,83 @@
+package extractcmd
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/table"
+)
+
+const shownRows = 10
+
+// report gives a first look at a profile, and says how to see more.
+func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
+	total := p.Total(format.DomainFile)
+	for _, t := range []*table.Table{
+		firstRows("Section", group.Sections(p, group.Section, format.DomainFile), total),
+		firstRows("Largest functions", largestFunctions(p), total),
+	} {
+		if err := t.Write(stdout, table.Text); err != nil {
+			return err
+		}
+		fmt.Fprintln(stdout)
+	}
+	cli.Notef(stderr, "Wrote %s (%s, %s ranges). Try next:", path, cli.HumanSize(folderSize(path)), cli.Count(int64(p.Ranges.Len())))
+	cli.Notef(stderr, "  binsize-query top %s --by function", cli.Quote(path))
+	cli.Notef(stderr, "  binsize-convert %s --open", cli.Quote(path))
+	return nil
+}
+
+func firstRows(title string, rows []group.Row, total int64) *table.Table {
+	t := &table.Table{
+		Columns: []table.Column{{Title: "Size", Kind: table.Bytes}, {Title: "Share", Kind: table.Percent}, {Title: title, Kind: table.Name}},
+		Footer:  []any{total, table.Share(total, total), "Total"},
+	}
+	rest := total
+	for _, row := range rows[:min(len(rows), shownRows)] {
+		t.Add(row.Bytes, table.Share(row.Bytes, total), row.Name)
+		rest -= row.Bytes
+	}
+	if rest > 0 {
+		t.Add(rest, table.Share(rest, total), group.Other)
+	}
+	return t
+}
+
+// largestFunctions returns the first rows by symbol that are code.
+func largestFunctions(p *format.Profile) []group.Row {
+	bytes := make([]int64, p.Functions.Len())
+	for i, symbol := range p.Ranges.SymbolID {
+		if symbol != format.None {
+			bytes[p.Symbols.FunctionID[symbol]] += p.Ranges.Size[i]
+		}
+	}
+	var code []int
+	for f, n := range bytes {
+		if n > 0 && p.Functions.Kind[f] == format.FunctionCode {
+			code = append(code, f)
+		}
+	}
+	slices.SortFunc(code, func(a, b int) int { return cmp.Or(cmp.Compare(bytes[b], bytes[a]), a-b) })
+	var rows []group.Row
+	for _, f := range code[:min(len(code), shownRows)] {
+		rows = append(rows, group.Row{Name: p.Text(p.Functions.NameID[f]), Bytes: bytes[f]})
+	}
+	return rows
+}
+
+func folderSize(path string) int64 {
+	var size int64
+	entries, _ := os.ReadDir(path) // the figure is only for show
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
