@@ -20,8 +20,7 @@ type Bytes struct {
 	Inlined int64 // in the calls that are inlined at the line, and the literals that it uses
 }
 
-// Add adds other to b.
-func (b *Bytes) Add(other Bytes) {
+func (b *Bytes) add(other Bytes) {
 	b.Own += other.Own
 	b.Inlined += other.Inlined
 }
@@ -88,7 +87,7 @@ func Measure(s *selection.Selection, target Target) []Line {
 	charge := func(at position, b Bytes) {
 		if !slices.ContainsFunc(counted, func(c position) bool { return c.path == at.path && c.line == at.line }) {
 			counted = append(counted, at)
-			b.Add(costs[at])
+			b.add(costs[at])
 			costs[at] = b
 		}
 	}
@@ -160,11 +159,35 @@ func Rows(current, old []Line) []Row {
 	var rows []Row
 	for _, row := range all {
 		if last := len(rows) - 1; last >= 0 && compare(rows[last], row) == 0 {
-			rows[last].New.Add(row.New)
-			rows[last].Old.Add(row.Old)
+			rows[last].New.add(row.New)
+			rows[last].Old.add(row.Old)
 		} else {
 			rows = append(rows, row)
 		}
 	}
 	return rows
+}
+
+// Sum returns the total of rows.
+func Sum(rows []Row) (sum Row) {
+	for _, row := range rows {
+		sum.New.add(row.New)
+		sum.Old.add(row.Old)
+	}
+	return sum
+}
+
+// ByFile cuts the result of [Rows] into files, largest first.
+func ByFile(rows []Row) (files [][]Row) {
+	for start, i := 0, 1; i <= len(rows); i++ {
+		if i == len(rows) || rows[i].Path != rows[start].Path {
+			files, start = append(files, rows[start:i]), i
+		}
+	}
+	size := func(file []Row) int64 {
+		sum := Sum(file).New
+		return sum.Own + sum.Inlined
+	}
+	slices.SortStableFunc(files, func(a, b []Row) int { return cmp.Compare(size(b), size(a)) })
+	return files
 }

@@ -24,7 +24,7 @@ func TestFunctionAddsUp(t *testing.T) {
 		}
 		var sum Bytes
 		for _, line := range Measure(s, Target{Function: p.Text(name)}) {
-			sum.Add(line.Bytes)
+			sum.add(line.Bytes)
 		}
 		if want := (Bytes{p.Functions.SelfBytes[f], p.Functions.TotalBytes[f] - p.Functions.SelfBytes[f]}); sum != want {
 			t.Errorf("%s has %v, want %v", p.Text(name), sum, want)

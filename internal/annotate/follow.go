@@ -21,7 +21,7 @@ func Follow(old, current []Line, newPath func(string) string) []Line {
 			if bodies[key] == nil {
 				bodies[key] = map[int32]Bytes{}
 			}
-			line.Add(bodies[key][line.Number])
+			line.add(bodies[key][line.Number])
 			bodies[key][line.Number] = line.Bytes
 		}
 		return bodies

@@ -57,6 +57,9 @@ func extractBinary(path string, stderr io.Writer) (*format.Profile, error) {
 	return extract.Profile([]string{path}, extract.Options{Warn: func(err error) {
 		mu.Lock()
 		defer mu.Unlock()
+		if strings.Contains(err.Error(), " --") { // it recommends a flag that this command lacks
+			err = fmt.Errorf("%w (with binsize-extract)", err)
+		}
 		cli.Warnf(stderr, "%v", err)
 	}})
 }

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/annotate"
@@ -20,27 +19,22 @@ type listing struct {
 }
 
 // tables returns one table of the lines with bytes for programs, and for
-// people one for each file, with the lines around those.
+// people one for each file, largest first, with the lines around those.
 func (l *listing) tables(rows []annotate.Row, forPeople bool) []*table.Table {
 	all := l.newTable(rows)
-	var files []*table.Table
-	for len(rows) > 0 {
-		path := rows[0].Path
-		n := slices.IndexFunc(rows, func(r annotate.Row) bool { return r.Path != path })
-		if n < 0 {
-			n = len(rows)
-		}
-		source := l.source(path)
-		file := l.newTable(rows[:n])
-		file.Title = cmp.Or(path, group.NoSource)
-		l.addWithContext(file, rows[:n], source)
-		for _, row := range rows[:n] {
+	var tables []*table.Table
+	for _, file := range annotate.ByFile(rows) {
+		source := l.source(file[0].Path)
+		t := l.newTable(file)
+		t.Title = cmp.Or(file[0].Path, group.NoSource)
+		l.addWithContext(t, file, source)
+		tables = append(tables, t)
+		for _, row := range file {
 			l.add(all, row, source)
 		}
-		files, rows = append(files, file), rows[n:]
 	}
 	if forPeople {
-		return files
+		return tables
 	}
 	return []*table.Table{all}
 }
@@ -65,11 +59,7 @@ func (l *listing) source(path string) []string {
 
 // newTable returns a table with the totals of rows, but no rows yet.
 func (l *listing) newTable(rows []annotate.Row) *table.Table {
-	var sum annotate.Row
-	for _, r := range rows {
-		sum.New.Add(r.New)
-		sum.Old.Add(r.Old)
-	}
+	sum := annotate.Sum(rows)
 	t := &table.Table{Fields: table.Object{}.With("total", sum.New.Own), Columns: []table.Column{
 		{Key: "file"},
 		{Key: "bytes", Title: "Own", Kind: table.Bytes},

@@ -168,7 +168,7 @@ func topTable(by group.Dimension, result *grouped, limit int) *table.Table {
 	if hidden > 0 {
 		t.Rows[len(rows)-1][nameAt] = fmt.Sprintf("%s (%s more)", group.Other, cli.Count(int64(hidden)))
 	}
-	if root != "" {
+	if root != "" && slices.ContainsFunc(rows, func(r group.Row) bool { return strings.HasPrefix(cmp.Or(r.Path, r.Name), root) }) {
 		t.Notes = append(t.Notes, "Relative paths start at "+root)
 	}
 	return t

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/group"
@@ -59,7 +60,7 @@ func runTree(c *call) error {
 
 	whole := tree.Build(s, by)
 	v := treeView{
-		Tree: whole, children: whole.Children(), join: c.forPeople(),
+		Tree: whole, children: whole.Children(), forPeople: c.forPeople(),
 		shown: largestNodes(whole, int(*limit), int(*maxDepth), int64(minBytes)),
 	}
 	t := &table.Table{Columns: []table.Column{
@@ -99,9 +100,9 @@ func largestNodes(t *tree.Tree, limit, maxDepth int, minBytes int64) []bool {
 
 type treeView struct {
 	*tree.Tree
-	children *tree.Children
-	shown    []bool
-	join     bool // whether a folder or scope shares a line with its only child
+	children  *tree.Children
+	shown     []bool
+	forPeople bool // whether to save rows and width at the cost of regularity
 }
 
 // branch is a node that is shown.
@@ -118,8 +119,10 @@ type branch struct {
 func (v *treeView) branches(n int32) []*branch {
 	branches := []*branch{}
 	other := &branch{Name: group.Other, Kind: "other", Children: []*branch{}}
-	for _, child := range v.children.Of(n) {
-		if v.shown[child] {
+	children := v.children.Of(n)
+	for i, child := range children {
+		// A last child would take a row as [other] too.
+		if v.shown[child] || i == len(children)-1 && i > 0 && other.hidden == 0 && v.forPeople {
 			branches = append(branches, v.branch(child))
 		} else {
 			other.Bytes += v.Total[child]
@@ -137,7 +140,11 @@ func (v *treeView) branch(n int32) *branch {
 	for _, child := range b.Children {
 		b.SelfBytes -= child.Bytes
 	}
-	if !v.join || len(b.Children) != 1 || b.SelfBytes > 0 {
+	if v.forPeople && v.Kind[n] == tree.KindFunction && v.Kind[v.Parent[n]] == tree.KindScope {
+		b.Name = strings.Replace(b.Name, v.Profile.Text(v.Profile.Functions.ScopeID[v.Ref[n]])+"::", "", 1)
+	}
+	// A folder or scope shares a line with its only child.
+	if !v.forPeople || len(b.Children) != 1 || b.SelfBytes > 0 {
 		return b
 	}
 	switch only := b.Children[0]; {

@@ -69,6 +69,8 @@ func TestShorten(t *testing.T) {
 		{vector, 20, Name, "std::vecto…h_back(…)"},
 		{"<Vec<u8, Global> as Drop>::drop", 25, Name, "<Vec<…> as Drop>::drop"},
 		{"a<int, long>::operator<<(char const*)", 30, Name, "a<…>::operator<<(char const*)"},
+		{"bool operator==<int, long>(a)", 25, Name, "bool operator==<…>(a)"},
+		{"s& operator<< <int, long>(a)", 25, Name, "s& operator<< <…>(a)"},
 		{"/usr/include/stdio.h", 10, Path, "…e/stdio.h"},
 		{"日本語の名前です", 8, Source, "日本語…"},
 	} {

@@ -153,9 +153,9 @@ func elide(s string, opening, closing byte, depth int) string {
 	level, from := 0, 0
 	for i := range len(s) {
 		switch c := s[i]; {
-		case (c == '<' || c == '>') && isOperator(s[:i]):
+		case (c == '<' || c == '>') && isOperator(s[:i]) && !startsArguments(s, i):
 		case c == opening:
-			followsName := i > 0 && !strings.ContainsRune(" :<(&*", rune(s[i-1]))
+			followsName := i > 0 && (!strings.ContainsRune(" :<(&*", rune(s[i-1])) || isOperator(s[:i-1]))
 			counted = append(counted, followsName)
 			if followsName {
 				if level++; level == depth {
@@ -186,6 +186,11 @@ func elide(s string, opening, closing byte, depth int) string {
 // isOperator reports whether an angle bracket after s is part of an operator or an arrow.
 func isOperator(s string) bool {
 	return strings.HasSuffix(s, "-") || strings.HasSuffix(strings.TrimRight(s, "<=>"), "operator")
+}
+
+// startsArguments tells the last bracket of "operator==<T>" from that of "operator<<".
+func startsArguments(s string, i int) bool {
+	return s[i] == '<' && !strings.HasSuffix(s[:i], "operator") && !strings.HasSuffix(s[:i], "operator<")
 }
 
 func head(s string, limit int) string {
