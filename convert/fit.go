@@ -29,7 +29,10 @@ func (j *job) fit(limit int64) (plan, error) {
 	if limit <= 0 {
 		return plan{detail: j.finest()}, nil
 	}
-	s := search{steps: j.ladder(), limit: float64(limit)}
+	s := search{steps: j.ladder(), limit: float64(limit), margin: math.Inf(1)}
+	if j.opts.Format == Firefox { // its estimates are good, and it builds its tables before a trial can stop it
+		s.margin = 1.4
+	}
 	s.over.step, s.under.step = -1, len(s.steps)
 	for tries := 0; !s.done(); tries++ {
 		step := s.next(tries)
@@ -42,9 +45,12 @@ func (j *job) fit(limit int64) (plan, error) {
 		if err != nil {
 			return plan{}, err
 		}
+		s.triedAll = s.triedAll || step == 0
 		if size <= limit {
 			s.under = trial{step, float64(size)}
-		} else {
+		} else if step > s.over.step && size > stop {
+			s.over = trial{step, max(float64(size), s.predict(step))}
+		} else if step > s.over.step {
 			s.over = trial{step, float64(size)}
 		}
 	}
@@ -146,7 +152,9 @@ func (j *job) costRanges(saved *[byNode + 1][classes]float64) {
 type search struct {
 	steps       []step
 	limit       float64
+	margin      float64 // how far above the limit the first step may be predicted, and still get a trial
 	over, under trial
+	triedAll    bool // whether the first step has had a trial
 }
 
 type trial struct {
@@ -156,10 +164,11 @@ type trial struct {
 
 // done accepts an output within a tenth of the limit, unless everything might fit.
 func (s *search) done() bool {
-	return s.under.step-s.over.step <= 1 || s.under.size >= 0.9*s.limit && !s.allMightFit()
+	return (s.under.step-s.over.step <= 1 || s.under.size >= 0.9*s.limit) && !s.allMightFit()
 }
 
-func (s *search) allMightFit() bool { return s.over.step < 0 && s.predict(0) <= 1.2*s.limit }
+// allMightFit does not ask whether a later step was too large: folding can add a few bytes.
+func (s *search) allMightFit() bool { return !s.triedAll && s.predict(0) <= s.margin*s.limit }
 
 // next returns the step to try. If estimates keep missing, it bisects.
 func (s *search) next(tries int) int {

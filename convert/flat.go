@@ -23,8 +23,8 @@ type record struct {
 	Function   string  `parquet:"function,dict,optional"`
 	File       string  `parquet:"file,dict,optional"`
 	Line       int32   `parquet:"line,optional"`
-	Address    *uint64 `parquet:"address,delta,optional"`
-	FileOffset *int64  `parquet:"file_offset,delta,optional"`
+	Address    *uint64 `parquet:"address,optional"`
+	FileOffset *int64  `parquet:"file_offset,optional"`
 	Size       int64   `parquet:"size"`
 }
 

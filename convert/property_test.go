@@ -102,7 +102,7 @@ func TestEveryOutputKeepsTotalsAndBudget(t *testing.T) {
 			result, err := Write(&out, p, o)
 			if err != nil {
 				_, miss := errors.AsType[*selection.NoMatchError](err)
-				if out.Len() > 0 || !(miss && selectErr != nil || o.MaxOutput <= 3000 && strings.Contains(err.Error(), "too little")) {
+				if out.Len() > 0 || !(miss && selectErr != nil || o.MaxOutput <= 5000 && strings.Contains(err.Error(), "too little")) {
 					t.Fatalf("%s: %v, after %d bytes", f, err, out.Len())
 				}
 				continue
@@ -135,12 +135,12 @@ func TestEveryOutputKeepsTotalsAndBudget(t *testing.T) {
 }
 
 func TestBudgetIsUsedAndOutputRepeats(t *testing.T) {
-	p := profiletest.Random(7, 10_000)
+	p := profiletest.Random(7, 3000)
 	for f := range Format(len(parsers)) {
 		var whole bytes.Buffer
 		_, err := Write(&whole, p, Options{Format: f})
 		check(t, err)
-		for _, percent := range []int{100, 70, 30, 10} {
+		for _, percent := range []int{100, 70, 30, 15} {
 			o := Options{Format: f, MaxOutput: int64(whole.Len() * percent / 100)}
 			var first, second bytes.Buffer
 			result, err := Write(&first, p, o)

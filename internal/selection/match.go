@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/parallel"
 	"github.com/binsize/binsize/internal/srcpath"
@@ -50,7 +51,7 @@ func Modules(p *format.Profile, name string) []bool {
 	exact := func(name, module string) bool { return name == module }
 	for _, same := range []func(name, module string) bool{exact, namesModule} {
 		for m := range modules {
-			modules[m] = name != "" && same(name, p.Modules[m].Name)
+			modules[m] = name != "" && same(name, group.ModuleName(p, int32(m)))
 		}
 		if slices.Contains(modules, true) {
 			break
@@ -105,7 +106,7 @@ func (m *matcher) scan(modules []bool, clauses []clause, marks []bool, bytes []i
 	sections := make([]reading, len(p.Sections))
 	for id, section := range p.Sections {
 		if modules[section.ModuleID] {
-			sections[id] = m.reading("module " + p.Modules[section.ModuleID].Name)
+			sections[id] = m.reading("module " + group.ModuleName(p, section.ModuleID))
 		}
 	}
 	var tests []func(i int) reading
