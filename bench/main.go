@@ -1,0 +1,97 @@
+//go:build linux
+
+// Command bench measures binsize-extract beside the fastest tools that read the
+// same debug info, and checks its stacks against llvm-symbolizer's.
+//
+//	go run ./bench [--stacks] BINARY...
+//
+// A binary's debug info is inside it, beside it, or in a folder "debug" beside it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/table"
+)
+
+var command = cli.Command{
+	Name: "bench", Args: "BINARY... [flags]",
+	About: `Measure binsize-extract beside its peers: llvm-gsymutil for DWARF, and dump_syms
+and llvm-symbolizer for PDB. Run it in the module's root.`,
+	Examples: []cli.Example{
+		{What: "Time, memory and size", Line: "go run ./bench libjvm.so python312.dll"},
+		{What: "Agreement with llvm-symbolizer", Line: "go run ./bench --stacks libjvm.so"},
+	},
+}
+
+// bench is one run of the command.
+type bench struct {
+	ctx      context.Context
+	dir      string // for outputs
+	jobs     int
+	runs     int
+	breakpad bool
+	show     int
+	stderr   io.Writer
+}
+
+func main() { cli.Main("bench", run) }
+
+func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
+	b := &bench{ctx: context.Background(), stderr: stderr}
+	var format table.Format
+	flags := command.Flags()
+	flags.IntVarP(&b.jobs, "jobs", "j", runtime.NumCPU(), "threads for each tool that has a choice")
+	flags.IntVar(&b.runs, "runs", 3, "run each tool this often, and keep its fastest run")
+	flags.BoolVar(&b.breakpad, "breakpad", false, "also extract from the Breakpad file that dump_syms makes")
+	stacks := flags.Bool("stacks", false, "compare stacks at 10,000 addresses instead")
+	flags.IntVar(&b.show, "show", 0, "with --stacks, print this many differences")
+	flags.Var(&format, "format", "table, json, csv or markdown")
+	if err := command.Parse(flags, args, stdout); err != nil {
+		return err
+	}
+	if flags.NArg() == 0 || b.runs < 1 {
+		return cli.Usagef("name a binary, and at least one run")
+	}
+	var err error
+	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+
+	measure := b.speed
+	if *stacks {
+		measure = b.stacks
+	}
+	result, err := measure(flags.Args())
+	if err != nil {
+		return err
+	}
+	return result.Write(stdout, format)
+}
+
+// debugDir returns the folder of debug files beside a binary, or else the binary's own folder.
+func debugDir(binary string) string {
+	dir := filepath.Join(filepath.Dir(binary), "debug")
+	if _, err := os.Stat(dir); err != nil {
+		return filepath.Dir(binary)
+	}
+	return dir
+}
+
+// tool finds a program, preferring Debian's name for LLVM 19's.
+func tool(name string) (string, error) {
+	for _, candidate := range []string{name + "-19", name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not installed", name)
+}

@@ -1,0 +1,64 @@
+package stacktest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+)
+
+// Symbolize runs llvm-symbolizer, and returns its stack for each address with
+// the names as the compiler wrote them. An address that it does not know, or
+// crashes at, has an empty one.
+func Symbolize(ctx context.Context, tool, binary string, addresses []uint64, flags ...string) ([]Stack, error) {
+	var stacks []Stack
+	for len(stacks) < len(addresses) {
+		var input bytes.Buffer
+		for _, address := range addresses[len(stacks):] {
+			fmt.Fprintf(&input, "%#x\n", address)
+		}
+		cmd := exec.CommandContext(ctx, tool, append([]string{"--obj=" + binary, "--output-style=JSON", "--no-demangle"}, flags...)...)
+		cmd.Stdin, cmd.Env = &input, append(os.Environ(), "DEBUGINFOD_URLS=", "LLVM_DISABLE_SYMBOLIZATION=1")
+		output, runErr := cmd.Output()
+		more, err := parse(output)
+		if err != nil {
+			return nil, err
+		}
+		if stacks = append(stacks, more...); len(stacks) < len(addresses) {
+			if cmd.ProcessState == nil || cmd.ProcessState.Exited() || ctx.Err() != nil {
+				return nil, fmt.Errorf("%s stopped early: %w", tool, runErr)
+			}
+			stacks = append(stacks, nil)
+		}
+	}
+	return stacks, nil
+}
+
+func parse(output []byte) ([]Stack, error) {
+	var stacks []Stack
+	for line := range bytes.Lines(output) {
+		var answer struct {
+			Error  struct{ Message string }
+			Symbol []struct {
+				FunctionName, FileName string
+				Line                   int
+			}
+		}
+		if err := json.Unmarshal(line, &answer); err != nil {
+			return nil, fmt.Errorf("llvm-symbolizer printed %q: %w", line, err)
+		} else if answer.Error.Message != "" {
+			return nil, fmt.Errorf("llvm-symbolizer: %s", answer.Error.Message)
+		}
+		var stack Stack
+		for _, f := range answer.Symbol {
+			stack = append(stack, Frame{f.FunctionName, f.FileName, f.Line})
+		}
+		if len(stack) == 1 && stack[0].Function == "" {
+			stack = nil
+		}
+		stacks = append(stacks, stack)
+	}
+	return stacks, nil
+}
