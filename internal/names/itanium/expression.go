@@ -187,6 +187,9 @@ func (d *demangler) scopedName() *node {
 	}
 	for scope == nil || !d.eat('E') {
 		if scope != nil && scope.kind == kindNested && !isDigit(d.peek()) { // GCC's older form, which has no E
+			if d.assumedABIScope {
+				d.fail()
+			}
 			if scope.left.kind == kindTemplate {
 				d.candidate(scope.left.left)
 			}
@@ -196,6 +199,8 @@ func (d *demangler) scopedName() *node {
 		level := d.sourceName()
 		if d.peek() == 'I' && isNested {
 			d.candidate(level)
+		} else if d.peek() == 'I' {
+			d.assumedABIScope = true
 		}
 		level = d.instance(level)
 		if scope != nil {

@@ -33,9 +33,10 @@ const (
 
 // demangler holds the state of one call. Its methods give up by panicking with one of the package's errors.
 type demangler struct {
-	in         string
-	pos        int
-	typeScopes bool // see DemangleGCC
+	in              string
+	pos             int
+	typeScopes      bool // see DemangleGCC
+	assumedABIScope bool // a template in a scope was not made a candidate, which is wrong if GCC mangled it
 
 	slab         []node
 	items        []*node // of the lists being parsed
