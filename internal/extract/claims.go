@@ -15,6 +15,7 @@ const (
 	rankUnsized   rank = iota // a symbol that is taken to reach the next
 	rankBounds                // a function without a name
 	rankSymbol                // a symbol with a size
+	rankConstant              // data that has no symbol, or only a compiler's label
 	rankMetadata              // an entry of a table; some tables have a symbol for the whole
 	rankShared                // where entries of different owners overlap
 	rankDescribed             // a body of debug info

@@ -14,14 +14,15 @@ type draft struct {
 	profile      *format.Profile // has the modules and sections
 	linkageNames bool
 
-	ranges    []draftRange // they tile the sections, in order
-	frames    []debuginfo.Frame
-	functions []function
-	symbols   []symbol
-	aliases   []alias
-	units     interner[format.Unit]
-	paths     interner[string]
-	languages interner[string]
+	ranges     []draftRange // they tile the sections, in order
+	frames     []debuginfo.Frame
+	functions  []function
+	symbols    []symbol
+	aliases    []alias
+	duplicates map[int32]int32 // the first symbol with the contents of another
+	units      interner[format.Unit]
+	paths      interner[string]
+	languages  interner[string]
 }
 
 type draftRange struct {
@@ -55,7 +56,7 @@ type alias struct {
 }
 
 func newDraft(linkageNames bool) *draft {
-	return &draft{profile: &format.Profile{}, linkageNames: linkageNames}
+	return &draft{profile: &format.Profile{}, linkageNames: linkageNames, duplicates: map[int32]int32{}}
 }
 
 func (d *draft) reserve(functions, frames int) {

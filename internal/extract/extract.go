@@ -29,8 +29,9 @@ type Options struct {
 	Servers    []string
 	Offline    bool
 
-	Arch         string // the slice to take from a universal binary; empty takes all
-	LinkageNames bool   // keep the mangled names of symbols
+	Maps         []string // linker maps; each serves the binary that it describes
+	Arch         string   // the slice to take from a universal binary; empty takes all
+	LinkageNames bool     // keep the mangled names of symbols
 	Labels       []format.Label
 
 	// Warn and Progress may be nil, and are called from any goroutine.
@@ -42,8 +43,9 @@ type Options struct {
 // input is a binary, or one slice of one.
 type input struct {
 	*objfile.Binary
-	path  string // as the user gave it
-	debug locate.Found
+	path    string // as the user gave it
+	debug   locate.Found
+	linkMap []mapSection
 }
 
 // Profile extracts the binaries into one profile, which refers to none of their memory.
@@ -59,6 +61,9 @@ func Profile(paths []string, opts Options) (p *format.Profile, err error) {
 
 	inputs, err := openAll(paths, &files, opts.Arch)
 	if err != nil {
+		return nil, err
+	}
+	if err := findMaps(inputs, &files, opts.Maps); err != nil {
 		return nil, err
 	}
 	if err := findDebugInfo(inputs, &files, &opts); err != nil {

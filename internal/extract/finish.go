@@ -93,6 +93,9 @@ func (d *draft) finishSymbols(used usage, text *naming) renumbering {
 		t.FunctionID = append(t.FunctionID, text.functions[d.frames[s.frame].Function])
 		t.LinkageNameID = append(t.LinkageNameID, text.linkageNames[i])
 		t.DuplicateOf = append(t.DuplicateOf, none)
+		if first, ok := d.duplicates[i]; ok && used.symbols[first] {
+			t.DuplicateOf[id] = ids[first]
+		}
 	}
 
 	var rows [][2]int32

@@ -29,7 +29,7 @@ func (m *module) claimMetadata() {
 		case e.Kind != format.RangeContent:
 			c.kind = e.Kind
 		case e.Import:
-			c = m.importClaim(imports, m.meta.Imports[e.Owner], pos, end)
+			c = m.importClaim(imports, m.meta.Imports[e.Owner], pos, end).usedBy(m.importUnits[e.Owner])
 		default:
 			c = m.ownerOf(e.Owner, owners)
 		}

@@ -33,6 +33,8 @@ type module struct {
 	// claims[i] is made by the spans with ID i.
 	claims []claim
 	spans  []interval.Span
+	// importUnits has, for each of meta's imports, the unit of its users.
+	importUnits []int32
 	// These two are flattened, and fill in what the winning claim does not say.
 	looseLines []interval.Span // ID is an index in bodies
 	extents    []interval.Span // ID is a unit, and Rank tells the evidence
@@ -60,7 +62,10 @@ func addModule(d *draft, in *input, opts *Options) error {
 	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
 	m.addSources(units)
 	m.findExtents()
+	m.addMap(in.linkMap)
 	m.claimSymbols()
+	m.findDuplicates()
+	m.claimConstants()
 	m.claimMetadata()
 	m.claimFootprints()
 	m.tile()
