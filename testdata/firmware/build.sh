@@ -5,12 +5,17 @@ set -euo pipefail
 cd "$(dirname "$0")"
 trap 'rm -f blink.o' EXIT
 
+# Each is built twice: NAME runs some code from RAM, and NAME-plain none.
 # firmware NAME BINUTILS-PREFIX EMULATION COMPILER...
 firmware() {
-  "${@:4}" -Os -g -ffreestanding -ffunction-sections -fdata-sections -ffile-prefix-map="$PWD"=/src -c blink.c
-  "$2-ld" -m "$3" -n -T blink.ld --gc-sections --no-warn-rwx-segments blink.o -o "$1.elf"
-  chmod a-x "$1.elf"
-  { "$2-size" "$1.elf"; "$2-size" -A "$1.elf"; } >"$1.size"
+  local name
+  for name in "$1" "$1-plain"; do
+    "${@:4}" -Os -g -ffreestanding -ffunction-sections -fdata-sections -ffile-prefix-map="$PWD"=/src \
+      -DCOPY_CODE="$([ "$name" = "$1" ] && echo 1 || echo 0)" -c blink.c
+    "$2-ld" -m "$3" -n -T blink.ld --gc-sections --no-warn-rwx-segments blink.o -o "$name.elf"
+    chmod a-x "$name.elf"
+    { "$2-size" "$name.elf"; "$2-size" -A "$name.elf"; } >"$name.size"
+  done
 }
 
 firmware cortex-m arm-none-eabi armelf arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb
