@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -59,8 +58,7 @@ func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, er
 			continue
 		}
 		own := &bin.Sections[index]
-		// PE pads its sections, and its maps leave out the tables that the linker adds.
-		if size := uint64(own.Size + own.Zerofill); own.Address != s.Address || size < s.Size || size > s.Size && bin.Format != "pe" {
+		if size, slack := linkedSize(bin, own); own.Address != s.Address || size < s.Size || size-s.Size > slack {
 			return nil, fmt.Errorf("%s has %d bytes at %#x in the map, but %d at %#x in the binary", own.Name, s.Size, s.Address, size, own.Address)
 		}
 		matched = append(matched, mapSection{s, index})
@@ -71,13 +69,28 @@ func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, er
 	return matched, nil
 }
 
+// linkedSize returns the size of a section as the linker made it, and by how
+// much a map may fall short of that. A PE section may have been split and padded.
+func linkedSize(bin *objfile.Binary, s *objfile.Section) (size, slack uint64) {
+	const peFileAlignment = 512
+	if bin.Format != "pe" {
+		return uint64(s.Size + s.Zerofill), 0
+	}
+	for _, part := range bin.Sections {
+		if part.Segment == s.Segment && part.Loaded && !part.Pseudo {
+			size += uint64(part.Size + part.Zerofill)
+		}
+	}
+	return size, peFileAlignment
+}
+
 // sectionNamed returns the loaded section that has the name of a map's, best at its address, or none.
 func sectionNamed(bin *objfile.Binary, s *linkmap.Section) int32 {
 	found := int32(none)
 	for i := range bin.Sections {
 		switch own := &bin.Sections[i]; {
 		case !own.Loaded || own.Pseudo || own.Size+own.Zerofill == 0:
-		case own.Address == s.Address && own.Name == cmp.Or(s.Name, own.Name):
+		case own.Address == s.Address && (s.Name == "" || s.Name == own.Name || s.Name == own.Segment):
 			return int32(i)
 		case own.Name == s.Name:
 			found = int32(i)
@@ -94,7 +107,11 @@ func (m *module) addMap(sections []mapSection) {
 	for _, s := range sections {
 		for _, in := range s.Inputs {
 			object := objects.id(format.Unit{ModuleID: m.id, Object: srcpath.Clean(in.Object), Archive: srcpath.Clean(in.Archive)})
-			if pos, room := m.layout.place(s.index, s.Address+in.Offset); room > 0 {
+			pos, room := m.layout.place(s.index, s.Address+in.Offset)
+			if room == 0 { // a later part of a split section
+				pos, room = m.layout.place(m.layout.sectionFor(s.Address+in.Offset, false), s.Address+in.Offset)
+			}
+			if room > 0 {
 				spans = append(spans, extentSpan(pos, pos+min(room, in.Size), object, format.EvidenceMap))
 			}
 		}

@@ -141,7 +141,7 @@ func TestTablesAndPoolsGoToTheirFunctions(t *testing.T) {
 func TestRemovingAFunctionSavesItsRow(t *testing.T) {
 	with, without := ownedFixture(t, "owners/receipt-with.so"), ownedFixture(t, "owners/receipt-without.so")
 	// Its table of footers and the import that only it calls go with it.
-	row := with.row(group.Symbol, "receipt") + with.row(group.Symbol, "receipt.footers") + with.row(group.Symbol, "putchar")
+	row := with.row(group.Symbol, "receipt") + with.row(group.Symbol, "receipt.footers.rel") + with.row(group.Symbol, "putchar")
 	saved := with.Total(format.DomainFile) - without.Total(format.DomainFile)
 	saved -= with.row(group.Symbol, group.Padding) - without.row(group.Symbol, group.Padding)
 	// What is left is alignment inside tables, and the hash table's filter.

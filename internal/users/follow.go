@@ -45,7 +45,8 @@ func (f *finder) follow(refs []reference) Result {
 		}
 	}
 	for i := range f.constants {
-		f.constants[i].User, f.constants[i].Unit = users[firstConstant+i], units[firstConstant+i]
+		c := &f.constants[i]
+		c.Address, c.User, c.Unit = c.Address-f.moved[c.Section], users[firstConstant+i], units[firstConstant+i]
 	}
 	return Result{Constants: f.constants, SymbolUnits: units[:len(f.symbols)], ImportUnits: units[len(f.symbols):firstConstant]}
 }

@@ -80,7 +80,8 @@ func (f *finder) fromCode() [][]reference {
 		var found []xref.Ref
 		for i := lo; i < hi; i++ {
 			if s := &f.symbols[i]; s.Code {
-				found = f.scan(found[:0], xref.Code{Bytes: f.contents(s.Section, s.Address, s.Address+s.Size), Address: s.Address, Thumb: s.Thumb})
+				code := f.contents(s.Section, s.Address, s.Address+s.Size)
+				found = f.scan(found[:0], xref.Code{Bytes: code, Address: s.Address - f.moved[s.Section], Thumb: s.Thumb})
 				batches[lo/batch] = f.appendFromCode(batches[lo/batch], int32(i), found)
 			}
 		}
@@ -90,6 +91,7 @@ func (f *finder) fromCode() [][]reference {
 
 func (f *finder) appendFromCode(refs []reference, symbol int32, found []xref.Ref) []reference {
 	for _, ref := range found {
+		ref.To = f.seenFrom(f.symbols[symbol].Section, ref.To)
 		// Most are jumps, which a comparison or two dismisses.
 		if !holds(f.stubs, ref.To) && (ref.Kind == xref.Branch || ref.Kind == xref.Pointer && !holds(f.data, ref.To)) {
 			continue
@@ -165,7 +167,7 @@ func (f *finder) appendGuesses(refs []reference, span interval.Span) []reference
 	data := f.contents(span.ID, span.Lo, span.Hi)
 	for at := int(-span.Lo % uint64(size)); at+size <= len(data); at += size {
 		if to := f.word(data[at:]); to != 0 {
-			if r, ok := f.pointer(span.Lo+uint64(at), to); ok && f.isStart(r) {
+			if r, ok := f.pointer(span.Lo+uint64(at), f.seenFrom(span.ID, to)); ok && f.isStart(r) {
 				refs = append(refs, r)
 			}
 		}
@@ -191,29 +193,40 @@ func (f *finder) isStart(r reference) bool {
 // fromRelativeTables reads the tables of 32-bit distances to strings, with which
 // LLVM spares a table of pointers its relocations.
 func (f *finder) fromRelativeTables(refs []reference) (more []reference) {
-	refs = intoGaps(refs)
-	for i, r := range refs {
-		if r.access || r.source == None || r.to%4 != 0 || i+1 < len(refs) && refs[i+1].to == r.to {
-			continue
-		}
-		gap, _ := interval.At(f.gaps, r.to)
-		if i+1 < len(refs) {
-			gap.Hi = min(gap.Hi, refs[i+1].to)
-		}
-		table, first := f.contents(gap.ID, r.to, gap.Hi), len(more)
-		for at := 0; at+4 <= len(table); at += 4 {
-			to := r.to + uint64(int32(f.bin.ByteOrder.Uint32(table[at:])))
-			if to-r.to < uint64(len(table)) || !f.startsString(to) {
-				break
-			}
-			more = append(more, reference{from: r.to + uint64(at), to: to, source: None, target: None})
-		}
-		// One hit may be chance, and a table of other numbers would go on after it.
-		if found := len(more) - first; found < 2 || len(table)-4*found >= 64 && found < 8 {
-			more = more[:first]
+	for i, s := range f.symbols {
+		if !s.Code {
+			more = f.appendRelative(more, int32(i), interval.Span{Lo: s.Address, Hi: s.Address + s.Size, ID: s.Section})
 		}
 	}
+	refs = intoGaps(refs)
+	for i, r := range refs {
+		if r.access || r.source == None || i+1 < len(refs) && refs[i+1].to == r.to {
+			continue
+		}
+		table, _ := interval.At(f.gaps, r.to)
+		if table.Lo = r.to; i+1 < len(refs) {
+			table.Hi = min(table.Hi, refs[i+1].to)
+		}
+		more = f.appendRelative(more, None, table)
+	}
 	return more
+}
+
+// appendRelative appends the references of a stretch of a section, if it is such a table.
+func (f *finder) appendRelative(refs []reference, symbol int32, span interval.Span) []reference {
+	table, first := f.contents(span.ID, span.Lo, span.Hi), len(refs)
+	for at := 0; span.Lo%4 == 0 && at+4 <= len(table); at += 4 {
+		to := span.Lo + uint64(int32(f.bin.ByteOrder.Uint32(table[at:])))
+		if holds(span, to) || !f.startsString(to) {
+			break
+		}
+		refs = append(refs, reference{from: span.Lo + uint64(at), to: to, source: symbol, target: None})
+	}
+	// One hit may be chance, and a table of other numbers would go on after it.
+	if found := len(refs) - first; found < 2 || len(table)-4*found >= 64 && found < 8 {
+		return refs[:first]
+	}
+	return refs
 }
 
 func (f *finder) startsString(address uint64) bool {

@@ -44,8 +44,8 @@ type Constant struct {
 
 // Result is what [Find] finds. A unit here is that of all the users, or None or Several.
 type Result struct {
-	Constants   []Constant // by address
-	SymbolUnits []int32    // the symbol's own, unless it is a variable without one
+	Constants   []Constant
+	SymbolUnits []int32 // the symbol's own, unless it is a variable without one
 	ImportUnits []int32
 }
 
@@ -56,6 +56,7 @@ type finder struct {
 	symbols []Symbol
 	scan    xref.Scanner // nil if the code cannot be read
 
+	moved []uint64        // how far each section was moved to keep overlays apart
 	named []interval.Span // ID is the symbol
 	slots []interval.Span // table entries that code goes through; ID is the entry
 	gaps  []interval.Span // what neither covers; ID is the section
@@ -71,6 +72,7 @@ func Find(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) Result {
 	if !m.Unlinked {
 		f.scan = xref.For(xref.Target{Arch: b.Arch, ByteOrder: b.ByteOrder, Fixed: m.Fixed, Anchor: m.Anchor})
 	}
+	f.separateOverlays()
 	f.mapAddresses()
 	refs := f.references()
 	f.cut(refs)

@@ -18,7 +18,10 @@ func (r riscv) scan(refs []Ref, code Code) []Ref {
 		if r.Anchor != 0 {
 			upper.set(registerGP, r.Anchor)
 		}
-		if upper.forget(registerZero); code.Bytes[pos]&3 != 3 {
+		if upper.forget(registerZero); r.Fixed { // the linker drops the LUI for an address near 0
+			upper.set(registerZero, 0)
+		}
+		if code.Bytes[pos]&3 != 3 {
 			refs = r.compressed(refs, &upper, uint32(binary.LittleEndian.Uint16(code.Bytes[pos:])))
 			pos += 2
 			continue
@@ -73,7 +76,7 @@ func (r riscv) compressed(refs []Ref, upper *halves, in uint32) []Ref {
 	switch form := in & 0xe003; {
 	case form == 0x6001 && r.Fixed && register != 2: // C.LUI
 		upper.set(register, constant<<12)
-	case form == 0x0001: // C.ADDI
+	case form == 0x0001 && register != registerZero: // C.ADDI
 		refs = upper.complete(refs, register, constant, Pointer)
 		upper.forget(register)
 	case form == 0x4001, form == 0x4002, form == 0x8002: // C.LI, C.LWSP, C.MV and C.ADD
