@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/users"
 )
 
@@ -27,6 +28,10 @@ func (m *module) claimConstants() {
 	for _, constant := range found.Constants {
 		if pos, room := m.layout.place(constant.Section, constant.Address); room > 0 {
 			end := pos + min(constant.Size, room)
+			// A table has no size but the distance to the next, and cannot outlast its object file.
+			if extent, ok := interval.At(m.extents, pos); ok && constant.Text == "" && extentEvidence[extent.Rank] != format.EvidenceNeighbours {
+				end = min(end, extent.Hi)
+			}
 			m.claim(pos, end, rankConstant, m.constantClaim(constant, pos, end))
 		}
 	}

@@ -41,6 +41,7 @@ func (s *settings) addFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&s.DebugDirs, "debug-dir", nil, "look for debug info in this `folder`, flat or with .build-id; repeatable")
 	flags.StringArrayVar(&s.Servers, "symbol-server", nil, "look for debug info at this `URL` or folder; repeatable")
 	flags.BoolVar(&s.Offline, "offline", false, "use no network, whatever flags and variables say")
+	flags.StringArrayVar(&s.Maps, "map", nil, "learn from this linker map `file` which object each byte came from; repeat it for several binaries")
 	flags.StringVar(&s.Arch, "arch", "", "take only this `architecture` of a universal binary")
 	flags.StringArrayVar(&s.labels, "label", nil, "store `KEY=VALUE` in the profile; repeatable")
 	flags.BoolVar(&s.LinkageNames, "linkage-names", false, "also keep the mangled names of symbols")

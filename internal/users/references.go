@@ -74,29 +74,43 @@ func (f *finder) fromCode() [][]reference {
 	if f.scan == nil {
 		return nil
 	}
+	// Code that is in no function owns nothing, but it shows where constants start.
+	code := slices.Clip(f.symbols)
+	for _, gap := range f.gaps {
+		if f.isCode(gap.ID) && gap.Hi-gap.Lo >= maxFill {
+			code = append(code, Symbol{Address: gap.Lo, Size: gap.Hi - gap.Lo, Section: gap.ID, Code: true, Thumb: true})
+		}
+	}
 	const batch = 512
-	batches := make([][]reference, (len(f.symbols)+batch-1)/batch)
-	parallel.Batches(len(f.symbols), batch, func(lo, hi int) {
+	batches := make([][]reference, (len(code)+batch-1)/batch)
+	parallel.Batches(len(code), batch, func(lo, hi int) {
 		var found []xref.Ref
 		for i := lo; i < hi; i++ {
-			if s := &f.symbols[i]; s.Code {
-				code := f.contents(s.Section, s.Address, s.Address+s.Size)
-				found = f.scan(found[:0], xref.Code{Bytes: code, Address: s.Address - f.moved[s.Section], Thumb: s.Thumb})
-				batches[lo/batch] = f.appendFromCode(batches[lo/batch], int32(i), found)
+			s, source := &code[i], int32(i)
+			if i >= len(f.symbols) {
+				source = None
+			}
+			if s.Code {
+				body := f.contents(s.Section, s.Address, s.Address+s.Size)
+				found = f.scan(found[:0], xref.Code{Bytes: body, Address: s.Address - f.moved[s.Section], Thumb: s.Thumb})
+				batches[lo/batch] = f.appendFromCode(batches[lo/batch], s, source, found)
 			}
 		}
 	})
 	return batches
 }
 
-func (f *finder) appendFromCode(refs []reference, symbol int32, found []xref.Ref) []reference {
+// maxFill is the length below which a gap in code is taken for padding.
+const maxFill = 16
+
+func (f *finder) appendFromCode(refs []reference, s *Symbol, source int32, found []xref.Ref) []reference {
 	for _, ref := range found {
-		ref.To = f.seenFrom(f.symbols[symbol].Section, ref.To)
+		ref.To = f.seenFrom(s.Section, ref.To)
 		// Most are jumps, which a comparison or two dismisses.
 		if !holds(f.stubs, ref.To) && (ref.Kind == xref.Branch || ref.Kind == xref.Pointer && !holds(f.data, ref.To)) {
 			continue
 		}
-		r := reference{from: f.symbols[symbol].Address, to: ref.To, source: symbol, access: ref.Kind == xref.Access}
+		r := reference{from: s.Address, to: ref.To, source: source, access: ref.Kind == xref.Access}
 		if f.resolve(&r) {
 			refs = append(refs, r)
 		}
@@ -200,7 +214,7 @@ func (f *finder) fromRelativeTables(refs []reference) (more []reference) {
 	}
 	refs = intoGaps(refs)
 	for i, r := range refs {
-		if r.access || r.source == None || i+1 < len(refs) && refs[i+1].to == r.to {
+		if r.access || i+1 < len(refs) && refs[i+1].to == r.to {
 			continue
 		}
 		table, _ := interval.At(f.gaps, r.to)
