@@ -49,12 +49,12 @@ STACK CFI INIT 1000 30 .cfa: $rsp 8 + .ra: .cfa -8 + ^
 
 var sampleRuns = []string{
 	`1000 operator new(unsigned long) dom/base/My File.cpp:10`,
-	`1008 left() C:\src\a.h:20 < operator new(unsigned long) dom/base/My File.cpp:11`,
-	`100c leaf(int, char const*) library/core/src/ptr.rs:30 < left() C:\src\a.h:21 < operator new(unsigned long) dom/base/My File.cpp:11`,
-	`1010 leaf(int, char const*) library/core/src/ptr.rs:30 < right() C:\src\a.h:21 < operator new(unsigned long) dom/base/My File.cpp:12`,
-	`1014 right() C:\src\a.h:25 < operator new(unsigned long) dom/base/My File.cpp:12`,
+	`1008 left() C:/src/a.h:20 < operator new(unsigned long) dom/base/My File.cpp:11`,
+	`100c leaf(int, char const*) library/core/src/ptr.rs:30 < left() C:/src/a.h:21 < operator new(unsigned long) dom/base/My File.cpp:11`,
+	`1010 leaf(int, char const*) library/core/src/ptr.rs:30 < right() C:/src/a.h:21 < operator new(unsigned long) dom/base/My File.cpp:12`,
+	`1014 right() C:/src/a.h:25 < operator new(unsigned long) dom/base/My File.cpp:12`,
 	`1018 operator new(unsigned long) :0`,
-	`1020 left() C:\src\a.h:20 < operator new(unsigned long) dom/base/My File.cpp:11`,
+	`1020 left() C:/src/a.h:20 < operator new(unsigned long) dom/base/My File.cpp:11`,
 	`1024 operator new(unsigned long) :0`,
 	`f000 dom/base/My File.cpp:1`,
 	`f002 dom/base/My File.cpp:2`,
@@ -145,8 +145,8 @@ func TestRecords(t *testing.T) {
 			runs, functions := describe(units)
 			expect(t, fmt.Sprint(name, " in chunks of ", size), runs, sampleRuns)
 			expect(t, "functions", functions, []string{
-				"<T as Trait>::f in ", "leaf(int, char const*) in library/core/src/ptr.rs", `left() in C:\src\a.h`,
-				"operator new(unsigned long) in dom/base/My File.cpp", `right() in C:\src\a.h`, "table in ",
+				"<T as Trait>::f in ", "leaf(int, char const*) in library/core/src/ptr.rs", `left() in C:/src/a.h`,
+				"operator new(unsigned long) in dom/base/My File.cpp", `right() in C:/src/a.h`, "table in ",
 			})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/parallel"
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 // unnamed is the name of an inlined function that no INLINE_ORIGIN defines.
@@ -106,7 +107,7 @@ func link(chunks []*chunk) ([]*debuginfo.Unit, error) {
 func (l *linker) define(c *chunk) {
 	for _, d := range c.files {
 		if int(l.files.add(d.id)) == len(l.paths) {
-			l.paths = append(l.paths, sourcePath(d.name))
+			l.paths = append(l.paths, srcpath.Clean(sourcePath(d.name)))
 		}
 	}
 	for _, d := range c.origins {
