@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cursor"
@@ -13,10 +14,11 @@ import (
 
 // variable is a data symbol or a public symbol.
 type variable struct {
-	name string
-	rva  uint32
-	kind uint32 // the index of its type; of a public symbol, its flags
-	code bool   // whether it lies in a section of code
+	name   string
+	rva    uint32
+	kind   uint32 // the index of its type; of a public symbol, its flags
+	record uint32 // its offset among the global and public symbols
+	code   bool   // whether it lies in a section of code
 }
 
 // readVariable reads a data or public symbol. It is not ok if it has no place in the binary.
@@ -26,7 +28,7 @@ func (r *reader) readVariable(c cursor.Cursor) (variable, bool) {
 	if at.empty() {
 		return variable{}, false
 	}
-	return variable{name, at.lo, kind, r.sections[number-1].code}, true
+	return variable{name: name, rva: at.lo, kind: kind, code: r.sections[number-1].code}, true
 }
 
 // isLabel tells the labels that compilers put on jump tables and unwind data from variables.
@@ -53,6 +55,7 @@ func (r *reader) hashedSymbols(s *stream, offset int64) ([]variable, error) {
 		switch kind, record := records.recordAt(int64(offset)); kind {
 		case symPublic, symGlobalData, symLocalData, symGlobalThread, symLocalThread:
 			if v, ok := r.readVariable(record); ok && (kind == symPublic || !v.isLabel()) {
+				v.record = offset
 				symbols = append(symbols, v)
 			}
 		}
@@ -61,7 +64,7 @@ func (r *reader) hashedSymbols(s *stream, offset int64) ([]variable, error) {
 		if a.rva != b.rva {
 			return cmp.Compare(a.rva, b.rva)
 		}
-		return cmp.Or(strings.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind))
+		return cmp.Or(strings.Compare(a.name, b.name), cmp.Compare(a.record, b.record))
 	})
 	return symbols, cmp.Or(header.Err(), c.Err())
 }
@@ -79,18 +82,44 @@ func (r *reader) loadPublics() (err error) {
 	return err
 }
 
-// loadGlobals gives each global variable to the module that contributed its bytes.
+// loadGlobals gives each global variable to the module that contributed its bytes
+// or, where link-time code generation merged those, to the only one that declares it.
 func (r *reader) loadGlobals() error {
 	globals, err := r.hashedSymbols(r.file.stream(r.file.dbi.globals), 0)
 	r.globals = make([][]variable, len(r.modules)+1)
+	declarers := sync.OnceValue(func() map[uint32]int { return r.declarers(globals) })
 	for _, v := range globals {
 		owner := len(r.modules)
 		if c, ok := r.contributions.at(v.rva); ok && r.modules[c.module].object != mergedModule {
 			owner = int(c.module)
+		} else if module := declarers()[v.record]; module >= 0 {
+			owner = module
 		}
 		r.globals[owner] = append(r.globals[owner], v)
 	}
 	return err
+}
+
+// declarers returns, by the offset of each variable's record, the only module
+// that lists it after its lines. It is negative if there are none or several.
+func (r *reader) declarers(variables []variable) map[uint32]int {
+	const nobody, several = -1, -2
+	declarers := make(map[uint32]int, len(variables))
+	for _, v := range variables {
+		declarers[v.record] = nobody
+	}
+	for i, m := range r.modules {
+		header := m.stream.cursor(m.linesAt+m.linesSize, 4)
+		for c := m.stream.cursor(m.linesAt+m.linesSize+4, int64(header.U32())); c.Len() >= 4; {
+			record := c.U32()
+			if earlier, ok := declarers[record]; ok && earlier == nobody {
+				declarers[record] = i
+			} else if ok && earlier != i {
+				declarers[record] = several
+			}
+		}
+	}
+	return declarers
 }
 
 func (r *reader) addVariable(b *debuginfo.Builder, v variable, path int32) {

@@ -123,11 +123,13 @@ func (w *worker) read(index int) (*debuginfo.Unit, error) {
 }
 
 // addVariables adds the module's own variables, and the global ones that do not repeat those.
+// No record says where one is defined, so it gets the file of its function or of the module.
 func (w *worker) addVariables(globals []variable) {
 	clear(w.statics)
+	source := w.builder.Path(w.unit.Source)
 	for _, v := range w.variables {
 		w.statics[v.rva] = true
-		path := int32(none)
+		path := source
 		if v.procedure != none {
 			p := &w.procedures[v.procedure]
 			if path = p.path; w.overloads() {
@@ -138,7 +140,7 @@ func (w *worker) addVariables(globals []variable) {
 	}
 	for _, v := range globals {
 		if !w.statics[v.rva] {
-			w.addVariable(&w.builder, v, none)
+			w.addVariable(&w.builder, v, source)
 		}
 	}
 }

@@ -123,3 +123,12 @@ func TestInlineesFromOtherModules(t *testing.T) {
 	checkStacks(t, []string{"0 (anonymous namespace)::box<n::t>::~box<n::t>:50 f:0"},
 		moduleOf("a.obj", symbols, lines), moduleOf("other.obj", nil, subsection(subsectionExports, local, 0x1002)))
 }
+
+func TestMergedDataGoesToItsOnlyDeclarer(t *testing.T) {
+	declaring := func(records ...uint32) module { return module{stream: streamOf(pack(4*len(records), records))} }
+	r := &reader{modules: []module{declaring(8, 16, 99), declaring(16, 24, 24)}}
+	got := r.declarers([]variable{{record: 8}, {record: 16}, {record: 24}, {record: 32}})
+	if got[8] != 0 || got[16] >= 0 || got[24] != 1 || got[32] >= 0 {
+		t.Errorf("declarers: %v", got)
+	}
+}
