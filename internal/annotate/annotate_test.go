@@ -1,6 +1,7 @@
 package annotate
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -40,6 +41,8 @@ func TestFollow(t *testing.T) {
 		}
 		return all
 	}
+	newPath := func(string) string { return "/new/a.c" }
+	noSource := func(string) (string, bool) { return "", false }
 	old := sizes{10: 4, 11: 9, 12: 30, 14: 2}
 	for name, c := range map[string]struct{ now, changes sizes }{
 		"moved down":         {sizes{20: 4, 21: 9, 22: 30, 24: 2}, sizes{}},
@@ -51,13 +54,23 @@ func TestFollow(t *testing.T) {
 	} {
 		now := lines("/new/a.c", c.now)
 		changes := sizes{}
-		for _, row := range Rows(now, Follow(lines("/old/a.c", old), now, func(string) string { return "/new/a.c" })) {
+		for _, row := range Rows(now, Follow(lines("/old/a.c", old), now, newPath, noSource)) {
 			if row.New != row.Old {
 				changes[row.Number] = row.New.Own - row.Old.Own
 			}
 		}
 		if diff := cmp.Diff(c.changes, changes); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestAlignText(t *testing.T) {
+	lines := func(letters string) string { return strings.Join(strings.Split(letters, ""), "\n") + "\n" }
+	move := alignText(lines("abcdefghijklmnopqrstuvwxyz"), lines("12abCdefghijklmopq3rstuvwxyz"))
+	for old, want := range map[int32]int32{0: 0, 1: 3, 3: 5, 9: 11, 13: 15, 14: 0, 15: 16, 18: 20, 26: 28} {
+		if got := move(old); got != want {
+			t.Errorf("line %d moves to %d, want %d", old, got, want)
 		}
 	}
 }

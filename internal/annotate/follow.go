@@ -8,33 +8,52 @@ import (
 )
 
 // Follow moves the lines of an old build to where they are in the current one.
-// newPath gives the current path of an old file.
+// newPath gives the current path of an old file, and source a file's text.
 //
-// A profile has no source text, so this goes by the bytes: a function's first
-// lines may have moved by one amount, and the lines after an edit by another.
-func Follow(old, current []Line, newPath func(string) string) []Line {
-	type body struct{ path, function string }
-	costs := func(lines []Line, path func(string) string) map[body]map[int32]Bytes {
-		bodies := map[body]map[int32]Bytes{}
-		for _, line := range lines {
-			key := body{path(line.Path), diff.NameKey(line.Function)}
-			if bodies[key] == nil {
-				bodies[key] = map[int32]Bytes{}
+// If both versions of a file are at hand, their text decides. Otherwise the
+// bytes do: a function's first lines may have moved by one amount, and the
+// lines after an edit by another.
+func Follow(old, current []Line, newPath func(string) string, source func(string) (string, bool)) []Line {
+	now := bodies(current, func(path string) string { return path })
+	byText := map[string]func(int32) int32{}
+	for _, line := range old {
+		path := newPath(line.Path)
+		if _, tried := byText[path]; !tried {
+			before, haveBefore := source(line.Path)
+			after, haveAfter := source(path)
+			// The same text may well be the same file, which has only the later version.
+			if byText[path] = nil; haveBefore && haveAfter && before != after {
+				byText[path] = alignText(before, after)
 			}
-			line.add(bodies[key][line.Number])
-			bodies[key][line.Number] = line.Bytes
 		}
-		return bodies
 	}
-	now := costs(current, func(path string) string { return path })
 	var moved []Line
-	for key, before := range costs(old, newPath) {
-		move := align(before, now[key])
+	for key, before := range bodies(old, newPath) {
+		move := byText[key.path]
+		if move == nil {
+			move = align(before, now[key])
+		}
 		for number, bytes := range before {
 			moved = append(moved, Line{Function: key.function, Path: key.path, Number: move(number), Bytes: bytes})
 		}
 	}
 	return moved
+}
+
+// body is a function in a file, by a name that is the same in each build.
+type body struct{ path, function string }
+
+func bodies(lines []Line, path func(string) string) map[body]map[int32]Bytes {
+	all := map[body]map[int32]Bytes{}
+	for _, line := range lines {
+		key := body{path(line.Path), diff.NameKey(line.Function)}
+		if all[key] == nil {
+			all[key] = map[int32]Bytes{}
+		}
+		line.add(all[key][line.Number])
+		all[key][line.Number] = line.Bytes
+	}
+	return all
 }
 
 // editCost keeps a line or two that fit by chance from passing for an edit.

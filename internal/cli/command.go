@@ -62,7 +62,8 @@ func (c Command) Parse(flags *pflag.FlagSet, args []string, stdout io.Writer) er
 func (c Command) help(flags *pflag.FlagSet, width int) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Usage: %s %s\n\n%s\n\n", c.Name, c.Args, strings.TrimSpace(c.About))
-	fmt.Fprintf(&b, "Flags:\n%s", flags.FlagUsagesWrapped(width))
+	const noise = "[=true|false]" // pflag puts this after each switch
+	fmt.Fprintf(&b, "Flags:\n%s", strings.ReplaceAll(flags.FlagUsagesWrapped(width), noise, strings.Repeat(" ", len(noise))))
 	for i, e := range c.Examples {
 		if i == 0 {
 			b.WriteString("\nExamples:")

@@ -65,7 +65,7 @@ func runAnnotate(c *call) error {
 		if base == nil { // what matches only in the new build is growth
 			return err
 		}
-		oldLines = baseLines(base, target, files, lines)
+		oldLines = baseLines(base, target, files, lines, l.mappings)
 	}
 	if len(lines)+len(oldLines) == 0 {
 		return nothingToAnnotate(current, name, target)
@@ -112,7 +112,7 @@ func annotationTarget(name string, files []string, mappings []checkout.Mapping) 
 }
 
 // baseLines returns the target's lines in an older build, at their places in the current one.
-func baseLines(base *selection.Selection, target annotate.Target, files []string, current []annotate.Line) []annotate.Line {
+func baseLines(base *selection.Selection, target annotate.Target, files []string, current []annotate.Line, mappings []checkout.Mapping) []annotate.Line {
 	oldFiles := diff.Files(base.Profile)
 	moves := diff.MatchPaths(oldFiles, files)
 	byKey := map[string]string{}
@@ -135,7 +135,8 @@ func baseLines(base *selection.Selection, target annotate.Target, files []string
 		}
 		target.Path = oldFiles[i]
 	}
-	return annotate.Follow(annotate.Measure(base, target), current, newPath)
+	source := func(path string) (string, bool) { return checkout.Source(checkout.Path(mappings, path)) }
+	return annotate.Follow(annotate.Measure(base, target), current, newPath, source)
 }
 
 func nothingToAnnotate(s *selection.Selection, name string, target annotate.Target) error {

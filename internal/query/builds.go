@@ -39,7 +39,9 @@ func (c *call) align(g *grouping) (*alignment, error) {
 		a.sources = append(a.sources, source)
 	}
 	builds, errs := make([]diff.Build, len(a.sources)), make([]error, len(a.sources))
-	groupOne := func(i int) { a.builds[i], builds[i], errs[i] = g.build(a.sources[i]) }
+	groupOne := func(i int) {
+		a.builds[i], builds[i], errs[i] = g.build(func(g *grouping) (*grouped, error) { return g.group(a.sources[i]) })
+	}
 	if g.by == group.Category { // the rules note what they match
 		for i := range builds {
 			groupOne(i)
@@ -60,9 +62,9 @@ func (c *call) align(g *grouping) (*alignment, error) {
 	return a, nil
 }
 
-// build is group, with the result also in the form that package diff takes.
-func (g *grouping) build(source *load.Source) (*grouped, diff.Build, error) {
-	result, err := g.group(source)
+// build returns the result of groupBy(g), also in the form that package diff takes.
+func (g *grouping) build(groupBy func(*grouping) (*grouped, error)) (*grouped, diff.Build, error) {
+	result, err := groupBy(g)
 	if result == nil {
 		return nil, diff.Build{}, err
 	}
@@ -70,7 +72,7 @@ func (g *grouping) build(source *load.Source) (*grouped, diff.Build, error) {
 	if g.by == group.Dir {
 		byFile := *g
 		byFile.by = group.File
-		files, err := byFile.group(source)
+		files, err := groupBy(&byFile)
 		if files == nil {
 			return nil, build, err
 		}

@@ -2,10 +2,12 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/budget"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/diff"
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/table"
 )
@@ -120,19 +122,28 @@ func (k *check) run(budgets []budget.Budget) (tables []*table.Table, excesses []
 		t.Add(verdictCells(v)[:len(t.Columns)]...)
 		causes[i] = []table.Object{}
 		if over := v.Excesses(); len(over) > 0 {
-			why, err := k.causes(v.Budget)
+			why, err := k.causes(v)
 			if err != nil {
 				return nil, nil, err
 			}
 			tables, excesses, causes[i] = append(tables, why), append(excesses, over...), why.Objects()
 		}
 	}
+	hideEmptyColumns(t)
 	rows := t.Objects()
 	for i := range rows {
 		rows[i] = rows[i].With("causes", causes[i])
 	}
 	t.Value = table.Object{}.With("ok", len(excesses) == 0).With("rows", rows)
 	return tables, excesses, nil
+}
+
+func hideEmptyColumns(t *table.Table) {
+	for i := range t.Columns {
+		if !slices.ContainsFunc(t.Rows, func(row []any) bool { return row[i] != nil }) {
+			t.Columns[i].Title = ""
+		}
+	}
 }
 
 func verdictCells(v budget.Verdict) []any {
@@ -150,21 +161,33 @@ func verdictCells(v budget.Verdict) []any {
 	return []any{status, v.String(), v.Selection.Domain.String(), ok, v.Size, limit, used, v.Old, v.Size - v.Old, allowed}
 }
 
-// causes lists what grew within a budget or, with nothing to compare, what is largest.
-func (k *check) causes(b *budget.Budget) (*table.Table, error) {
-	current, err := k.rows(k.current, b)
+// causes lists what grew within a budget or, if nothing did, what is largest.
+func (k *check) causes(v budget.Verdict) (*table.Table, error) {
+	within := func(build *budget.Build) func(*grouping) (*grouped, error) {
+		return func(g *grouping) (*grouped, error) {
+			s, err := build.Select(v.Budget, g.columns(v.Selection.Inlined)...)
+			if err != nil {
+				return nil, err
+			}
+			return g.groupSelection(s), nil
+		}
+	}
+	current, after, err := k.build(within(k.current))
 	if err != nil {
 		return nil, err
 	}
-	t := topTable(k.by, current, k.limit)
-	t.Title = "The largest in " + b.String()
+	if k.base == nil || v.Size <= v.Old {
+		t := topTable(k.by, current, k.limit)
+		t.Title = "The largest in " + v.String()
+		return t, nil
+	}
+	old, before, err := k.build(within(k.base))
+	if err != nil {
+		return nil, err
+	}
+	a := &alignment{by: k.by, builds: []*grouped{old, current}, rows: diff.Align(k.by, []diff.Build{before, after})}
+	rows, hidden := a.cut((*diff.Row).Delta, func(r *diff.Row) bool { return r.Delta() > 0 }, k.limit)
+	t := diffTable(a, rows, hidden)
+	t.Title = "What grew in " + v.String()
 	return t, nil
-}
-
-func (k *check) rows(build *budget.Build, b *budget.Budget) (*grouped, error) {
-	s, err := build.Select(b, k.columns(b.Selection.Inlined)...)
-	if err != nil {
-		return nil, err
-	}
-	return k.groupSelection(s), nil
 }
