@@ -57,6 +57,7 @@ func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
 var buildAdvice = map[string]string{
 	"elf":   "compile with -g (gcc, clang), or set debug = true under [profile.release] in Cargo.toml, and do not strip",
 	"pe":    "compile with /Z7 and link with /DEBUG (MSVC), compile with -g (gcc, clang), or set debug = true under [profile.release] in Cargo.toml",
+	"wasm":  "compile and link with -g (clang, emcc), or set debug = true under [profile.release] in Cargo.toml, and give wasm-opt -g",
 	"macho": "compile with -g (clang) and run dsymutil, or set debug = true under [profile.release] in Cargo.toml",
 }
 

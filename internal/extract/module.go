@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/objfile"
+	"github.com/binsize/binsize/internal/pclntab"
 )
 
 // maxWarnings is how many warnings one binary may give. Damage tends to repeat in every unit.
@@ -55,7 +56,10 @@ func addModule(d *draft, in *input, opts *Options) error {
 	m.symtab = newSymtab(in.Binary, append(in.Symbols(m.warn), in.debug.Symbols...))
 
 	var wg sync.WaitGroup
-	wg.Go(func() { in.Metadata(&m.meta, m.warn) })
+	wg.Go(func() {
+		in.Metadata(&m.meta, m.warn)
+		pclntab.Metadata(in.Binary, &m.meta)
+	})
 	units := m.readDebugInfo(in.debug.Readers, func(done, total int64) { opts.Progress("Reading "+in.Name, done, total) })
 	wg.Wait()
 

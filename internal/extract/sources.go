@@ -47,7 +47,9 @@ func (m *module) addSources(units []*debuginfo.Unit) {
 		m.sources = append(m.sources, s)
 		for i := range u.Bodies {
 			b := body{Body: &u.Bodies[i], source: s}
-			if b.ThreadLocal {
+			if b.ThreadLocal && m.bin.ThreadDescriptor > 0 {
+				b.Size = m.bin.ThreadDescriptor
+			} else if b.ThreadLocal {
 				b.Address += m.bin.ThreadLocal
 			}
 			if b.pos, b.room = m.layout.place(m.sectionOfBody(&b), b.Address); b.room > 0 {

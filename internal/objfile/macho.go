@@ -186,9 +186,8 @@ func newMachO(data []byte, image extent, shift uint64) (*Binary, error) {
 	parts = append(parts,
 		pseudo("Mach-O header", format.SectionHeaders, f.start, headerSize),
 		pseudo("load commands", format.SectionHeaders, f.start+headerSize, int64(size)))
-	for _, part := range parts {
-		f.addPart(part)
-	}
+	f.Sections = append(f.Sections, slices.DeleteFunc(parts, func(s Section) bool { return s.Size == 0 })...)
+	f.ThreadDescriptor = 3 * uint64(f.PointerSize)
 	f.Links.DebugMap = f.debugMap
 	return f.Binary, nil
 }
@@ -219,19 +218,6 @@ func (f *machoFile) readCommands(commands *cursor.Cursor, count uint32) ([]Secti
 		f.BaseAddress = slices.MinFunc(f.Segments, func(a, b Segment) int { return cmp.Compare(a.Address, b.Address) }).Address
 	}
 	return parts, nil
-}
-
-// addPart adds a pseudo-section, with the address that its segment gives it.
-func (f *machoFile) addPart(s Section) {
-	for _, segment := range f.Segments {
-		if s.FileOffset >= segment.FileOffset && s.FileOffset+s.Size <= segment.FileOffset+segment.FileSize {
-			s.Segment, s.Permissions = segment.Name, segment.Permissions
-			s.Loaded, s.Address = true, segment.Address+uint64(s.FileOffset-segment.FileOffset)
-		}
-	}
-	if s.Size > 0 {
-		f.Sections = append(f.Sections, s)
-	}
 }
 
 // within returns a stretch of the slice, and fails c if there is no such thing.

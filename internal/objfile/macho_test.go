@@ -120,7 +120,7 @@ func TestEachPartOfLinkEditIsNamed(t *testing.T) {
 		o := openThin(t, "macho/"+name)
 		var got []string
 		for _, s := range o.Sections {
-			if s.Segment == "__LINKEDIT" {
+			if s.Pseudo && s.FileOffset >= o.Segments[len(o.Segments)-1].FileOffset {
 				got = append(got, s.Name)
 			}
 		}

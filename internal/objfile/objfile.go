@@ -47,7 +47,10 @@ type Binary struct {
 	Segments []Segment
 	// ThreadLocal is the address of the image of the thread-local block.
 	ThreadLocal uint64
-	Links       Links
+	// ThreadDescriptor is set if debug info gives the address of a thread-local
+	// variable's descriptor in place of an offset in that block. It is the size of one.
+	ThreadDescriptor uint64
+	Links            Links
 	Tables
 }
 
