@@ -128,10 +128,10 @@ func (t *lineTable) index() {
 
 func (t *lineTable) rowsOf(s *sequence) []debuginfo.Line { return t.rows[s.first:s.end] }
 
-// rowAt returns the row of a sequence that holds an address.
+// rowAt returns the row of a sequence that holds an address, or its first if it starts later.
 func (t *lineTable) rowAt(s *sequence, address uint64) debuginfo.Line {
 	rows := t.rowsOf(s)
-	return rows[sort.Search(len(rows), func(i int) bool { return rows[i].Address > address })-1]
+	return rows[max(0, sort.Search(len(rows), func(i int) bool { return rows[i].Address > address })-1)]
 }
 
 // find returns the sequence of a function's code, or nil. Discarded, folded and
@@ -150,7 +150,8 @@ func (t *lineTable) find(code debuginfo.Extent, declLine int32) *sequence {
 		return n
 	}
 	var best *sequence
-	i := sort.Search(len(t.sequences), func(i int) bool { return t.sequences[i].lo > code.Lo })
+	// A cold part may start before the first row of its sequence.
+	i := sort.Search(len(t.sequences), func(i int) bool { return t.sequences[i].lo >= code.Hi })
 	for i--; i >= 0 && t.sequences[i].reach > code.Lo; i-- {
 		if s := &t.sequences[i]; s.hi > code.Lo && (best == nil || misfit(s) <= misfit(best)) {
 			best = s

@@ -166,6 +166,8 @@ func (e *elfFile) convertSymbol(s elfSymbol, name string) (Symbol, bool) {
 		return Symbol{}, false
 	case s.kind == elf.STT_NOTYPE && name[0] == '$', strings.HasPrefix(name, ".L"):
 		return Symbol{}, false // mapping symbols and local labels
+	case s.kind == elf.STT_NOTYPE && s.local && s.size == 0 && strings.Contains(name, "."):
+		return Symbol{}, false // NASM's local labels
 	case s.size == 0 && symbol.Data && !strings.HasPrefix(name, "go:"):
 		return Symbol{}, false // a linker's marker, such as __bss_start; Go's own what follows them
 	case s.isFunction() && e.file.Machine == elf.EM_PPC64 && section.Name == ".opd":
