@@ -1,9 +1,11 @@
 package extract_test
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -83,10 +85,14 @@ func (a *agreement) add(p *format.Profile, i int, sections []linkmap.Section) {
 	}
 }
 
-// compiledTo goes by names: x.c makes x.o, and rustc puts a codegen unit's name in that of its object.
+var crateFolder = regexp.MustCompile(`([\w-]+?)(-\d+\.[^/]*)?/src/(lib|main)\.rs$`)
+
+// compiledTo goes by names: x.c makes x.o, and rustc names an object after its crate.
 func compiledTo(u *format.Unit, object string) bool {
-	name, object := srcpath.Base(u.Source+u.Object), srcpath.Base(object)
-	if strings.Contains(name, "-cgu.") {
+	name, object := srcpath.Base(cmp.Or(u.Source, u.Object)), srcpath.Base(object)
+	if crate := crateFolder.FindStringSubmatch(u.Source); crate != nil {
+		return strings.HasPrefix(object, strings.ReplaceAll(crate[1], "-", "_")+"-")
+	} else if strings.Contains(name, "-cgu.") {
 		return strings.Contains(object, name+".")
 	}
 	return strings.TrimSuffix(name, path.Ext(name)) == strings.TrimSuffix(object, ".o")

@@ -8,8 +8,12 @@ import (
 	"github.com/binsize/binsize/internal/cursor"
 )
 
-// maxNameLength is how many bytes of a string its name keeps.
-const maxNameLength = 48
+// The name of a long string keeps so many bytes of each end.
+const (
+	headLength = 32
+	tailLength = 20
+	ellipsis   = "…"
+)
 
 func isTextByte(b byte) bool {
 	return b-' ' < 0x7f-' ' || b == '\n' || b == '\t' || b == '\r' || b == 0x1b
@@ -55,20 +59,25 @@ func isMostlyText(data []byte) bool {
 	return n >= minUnendedText && 3*n >= 2*len(data)
 }
 
-// quote names a string by its start.
+// quote names a string. A long one keeps its end too, since that is where paths and messages differ.
 func quote(text []byte) string {
-	if len(text) <= maxNameLength {
+	if len(text) <= headLength+tailLength+len(ellipsis) {
 		return strconv.Quote(cursor.String(text))
 	}
-	n := maxNameLength
-	for n > maxNameLength-utf8.UTFMax && !utf8.RuneStart(text[n]) {
-		n--
+	head, tail := headLength, len(text)-tailLength
+	for i := 1; i < utf8.UTFMax; i++ {
+		if !utf8.RuneStart(text[head]) {
+			head--
+		}
+		if !utf8.RuneStart(text[tail]) {
+			tail++
+		}
 	}
-	return strconv.Quote(string(text[:n]) + "…")
+	return strconv.Quote(string(text[:head]) + ellipsis + string(text[tail:]))
 }
 
 func quoteWide(data []byte) string {
-	narrow := make([]byte, min(len(data)/2, maxNameLength+1))
+	narrow := make([]byte, len(data)/2)
 	for i := range narrow {
 		narrow[i] = data[2*i]
 	}

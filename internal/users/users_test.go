@@ -89,8 +89,8 @@ func TestConstants(t *testing.T) {
 			want:      []string{`0+10 0 0 u"wide"`},
 		},
 		"a long string is shortened between characters": {
-			data: "01234567890123456789012345678901234567890123456é89\x00",
-			want: []string{`0+52 -1 -1 "01234567890123456789012345678901234567890123456…"`},
+			data: "0123456789012345678901234567890é in the middle é1234567890123456789\x00",
+			want: []string{`0+70 -1 -1 "0123456789012345678901234567890…1234567890123456789"`},
 		},
 		"pointers through a cycle": {
 			data:      word(0) + word(0) + word(0) + "at the end\x00",
