@@ -94,6 +94,11 @@ func (s coffSymbol) isDefinition() bool {
 // sections, the stand-ins of weak symbols, and literals, which are named by their text instead.
 var coffLabel = regexp.MustCompile(`^(\.weak\.|\?\?_C@|__rt_psrelocs_|__+(data|bss|IAT|tls|crt_x[a-z])_(start|end)__$|__+RUNTIME_PSEUDO_RELOC_LIST_END__$)`)
 
+// holdsSymbols tells code and data from the tables whose entries serve them.
+func (f *coffFile) holdsSymbols(section int32) bool {
+	return section != format.None && (f.bin.Sections[section].Kind == format.SectionCode || f.bin.Sections[section].Kind == format.SectionData)
+}
+
 // tableSymbols returns the functions and variables of the symbol table.
 func (f *coffFile) tableSymbols() []Symbol {
 	var symbols []Symbol
@@ -103,12 +108,8 @@ func (f *coffFile) tableSymbols() []Symbol {
 			file, _ = f.symbolName(s.aux)
 		}
 		address, section := f.place(s)
-		if section == format.None || !s.isDefinition() {
+		if !f.holdsSymbols(section) || !s.isDefinition() {
 			continue
-		}
-		kind := f.bin.Sections[section].Kind
-		if kind != format.SectionCode && kind != format.SectionData {
-			continue // tables, whose entries Metadata gives to their owners
 		}
 		symbol := f.newSymbol(f.bin.Undecorated(s.name), address, section)
 		// The GNU linker calls the objects that it makes up "fake".
@@ -141,7 +142,7 @@ func (b *Binary) Undecorated(name string) string {
 }
 
 // symbolMetadata gives each entry of the symbol table, and its name, to what it names.
-// Undefined symbols, and those that the linker puts on import tables, go to the import.
+// Those on import tables, and the undefined ones of an object file, go to the import.
 func (f *coffFile) symbolMetadata(to *Metadata) {
 	if len(f.strings) >= 4 {
 		to.mark(f.stringsAt(), 4, format.RangeHeaders)
@@ -149,9 +150,9 @@ func (f *coffFile) symbolMetadata(to *Metadata) {
 	for i, s := range f.allSymbols() {
 		entry := Entry{Kind: format.RangeHeaders}
 		imported, isPointer := strings.CutPrefix(s.name, "__imp_")
-		if address, section := f.place(s); s.class == coffExternal && (isPointer || s.section == 0) {
+		if address, section := f.place(s); s.class == coffExternal && (isPointer || s.section == 0 && to.Unlinked) {
 			entry = Entry{Owner: uint64(to.addImport(f.bin.Undecorated(imported))), Import: true}
-		} else if section != format.None {
+		} else if f.holdsSymbols(section) {
 			entry = Entry{Owner: address}
 		}
 		entry.FileOffset, entry.Size = f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux))

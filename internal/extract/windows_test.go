@@ -1,0 +1,122 @@
+package extract_test
+
+import (
+	"debug/pe"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/stacktest"
+	"github.com/binsize/binsize/internal/testenv"
+)
+
+func windowsProfile(t *testing.T, path string) *format.Profile {
+	t.Helper()
+	p, err := extract.Profile([]string{path}, extract.Options{Offline: true, LinkageNames: true, Warn: func(err error) { t.Log(err) }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := p.Validate(); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// windowsBytes sums the file bytes of a symbol by section.
+func windowsBytes(p *format.Profile, symbol string) map[string]int64 {
+	bytes := map[string]int64{}
+	for i, id := range p.Ranges.SymbolID {
+		if id != format.None && p.Text(p.Functions.NameID[p.Symbols.FunctionID[id]]) == symbol {
+			bytes[p.Sections[p.Ranges.SectionID[i]].Name] += p.Ranges.Size[i]
+		}
+	}
+	return bytes
+}
+
+func TestWindowsStacksMatchLLVM(t *testing.T) {
+	for _, name := range []string{"x86.dll", "x64.dll", "x64-8k.dll", "arm64.dll", "mingw32.dll", "mingw64.dll"} {
+		t.Run(name, func(t *testing.T) {
+			path := testenv.Fixture(t, "pe/"+name)
+			stacktest.Check(t, windowsProfile(t, path), path, 1)
+		})
+	}
+}
+
+// Each section is rounded up in the file, .data is longer in memory, and a signature follows the last.
+func TestWindowsPaddingZerofillAndCertificate(t *testing.T) {
+	data := testenv.ReadFixture(t, "pe/x64.dll")
+	const certificate = 0x200
+	directory := int(data[0x3c]) + 24 + 144
+	copy(data[directory:], []byte{0, byte(len(data) >> 8), 0, 0, 0, certificate >> 8})
+	path := filepath.Join(t.TempDir(), "signed.dll")
+	if err := os.WriteFile(path, append(data, strings.Repeat("0", certificate)...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := pe.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	headers := int64(directory - 144 + int(file.SizeOfOptionalHeader) + 40*len(file.Sections))
+	padding, zerofill, flash := int64(file.Sections[0].Offset)-headers, int64(0), int64(0)
+	for _, s := range file.Sections {
+		stored := int64(min(s.Size, s.VirtualSize))
+		padding, zerofill, flash = padding+int64(s.Size)-stored, zerofill+int64(s.VirtualSize)-stored, flash+stored
+	}
+
+	p := windowsProfile(t, path)
+	got := map[string]int64{"flash": p.Total(format.DomainFlash), "file": p.Total(format.DomainFile)}
+	for _, s := range p.Sections {
+		got[s.Name] += s.Size
+		got["zero-fill of "+s.Name] += s.Zerofill
+	}
+	for name, want := range map[string]int64{
+		"[PE headers]": headers, "[padding]": padding, "zero-fill of .data": zerofill, "[certificate]": certificate,
+		"flash": flash, "file": int64(len(data) + certificate),
+	} {
+		if got[name] != want || want == 0 {
+			t.Errorf("%s: %d bytes, want %d", name, got[name], want)
+		}
+	}
+}
+
+func TestWindowsFunctionOwnsItsMetadata(t *testing.T) {
+	p := windowsProfile(t, testenv.Fixture(t, "pe/x64.dll"))
+	run := windowsBytes(p, "run")
+	if run[".pdata"] != 12 || run[".xdata"] == 0 || run[".edata"] != 14 || run[".rdata"] != int64(len("a literal that only run uses")+1) {
+		t.Errorf("run has %v", run)
+	}
+	if steps := windowsBytes(p, "steps"); steps[".data"] != 16 || steps[".reloc"] != 4 {
+		t.Errorf("a table of two pointers has %v", steps)
+	}
+}
+
+func TestWindowsNames(t *testing.T) {
+	p := windowsProfile(t, testenv.Fixture(t, "pe/x64.dll"))
+	var aliases []string
+	for _, id := range p.Aliases.NameID {
+		aliases = append(aliases, p.Text(id))
+	}
+	if !slices.Equal(aliases, []string{"twin_b(int)"}) {
+		t.Errorf("aliases are %q, want only the folded function", aliases)
+	}
+	if !slices.ContainsFunc(p.Symbols.LinkageNameID, func(id int32) bool { return p.Text(id) == "?scale@Point@geo@@QEAAHH@Z" }) {
+		t.Error("the decorated name of Point::scale is lost")
+	}
+}
+
+func TestWindowsObjectsAddUp(t *testing.T) {
+	for _, name := range []string{"util.lib", "mingw64.o"} {
+		p := windowsProfile(t, testenv.Fixture(t, "pe/"+name))
+		if got, want := p.Total(format.DomainFile), len(testenv.ReadFixture(t, "pe/"+name)); got != int64(want) {
+			t.Errorf("%s: %d bytes, want %d", name, got, want)
+		}
+		if got := windowsBytes(p, "weights")[".rdata"]; got != 256 {
+			t.Errorf("%s: weights has %d bytes of .rdata", name, got)
+		}
+	}
+}
