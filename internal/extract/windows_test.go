@@ -37,11 +37,61 @@ func windowsBytes(p *format.Profile, symbol string) map[string]int64 {
 	return bytes
 }
 
+func isWindowsPadding(p *format.Profile, address uint64) bool {
+	for i, kind := range p.Ranges.Kind {
+		s := &p.Sections[p.Ranges.SectionID[i]]
+		if s.Loaded && address-p.Modules[0].BaseAddress-s.Address-uint64(p.Ranges.Start[i]) < uint64(p.Ranges.Size[i]) {
+			return kind == format.RangePadding
+		}
+	}
+	return false
+}
+
+// windowsSymbolize returns llvm-symbolizer's stacks, without the container's spelling of names.
+func windowsSymbolize(t *testing.T, p *format.Profile, path string, addresses []uint64) []stacktest.Stack {
+	t.Helper()
+	stacks, err := stacktest.Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), path, addresses)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, stack := range stacks {
+		if !slices.ContainsFunc(stack, func(f stacktest.Frame) bool { return f.Line != 0 }) {
+			stacks[i] = nil // with no line, it names the nearest symbol, however far that is
+		}
+		for j, f := range stack {
+			if p.Modules[0].Arch == "x86" && !strings.HasPrefix(f.Function, "_Z") {
+				f.Function = strings.TrimSuffix(strings.TrimPrefix(f.Function, "_"), "@8")
+			}
+			stack[j].Function = strings.Replace(f.Function, "`anonymous namespace'", "(anonymous namespace)", 1)
+		}
+	}
+	return stacks
+}
+
 func TestWindowsStacksMatchLLVM(t *testing.T) {
 	for _, name := range []string{"x86.dll", "x64.dll", "x64-8k.dll", "arm64.dll", "mingw32.dll", "mingw64.dll"} {
 		t.Run(name, func(t *testing.T) {
 			path := testenv.Fixture(t, "pe/"+name)
-			stacktest.Check(t, windowsProfile(t, path), path, 1)
+			p := windowsProfile(t, path)
+			addresses := stacktest.Addresses(p, 10_000)
+			want := windowsSymbolize(t, p, path, addresses)
+			result := stacktest.Compare(p, addresses, want)
+			if result.Known < 350 {
+				t.Errorf("llvm-symbolizer knows only %d addresses", result.Known)
+			}
+			for _, d := range result.Differences {
+				next := want[min(slices.Index(addresses, d.Address)+1, len(want)-1)]
+				switch {
+				case len(d.Got) == 0 && isWindowsPadding(p, d.Address):
+				case len(d.Got) == 1 && d.Got[0].Function == "twin_a(int)" && strings.Contains(d.Want[0].Function, "twin_b"):
+				case len(d.Got) == 1 && len(next) == 1 && next[0].Line == d.Got[0].Line && d.Want[0].Line != d.Got[0].Line:
+					// Of two rows at one address, it gives the empty one the first byte of the instruction.
+				case name == "mingw32.dll" && len(d.Got) == 1 && "_"+d.Got[0].Function == d.Want[0].Function && d.Got[0].Line == d.Want[0].Line:
+					// gcc's name for a __stdcall function lacks the prefix, so an underscore of its own is taken for that.
+				default:
+					t.Error(d)
+				}
+			}
 		})
 	}
 }
