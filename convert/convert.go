@@ -20,6 +20,7 @@ import (
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/mapped"
+	"github.com/binsize/binsize/internal/report"
 	"github.com/binsize/binsize/internal/selection"
 	"github.com/binsize/binsize/internal/tree"
 )
@@ -48,6 +49,8 @@ type Options struct {
 	// Base, if set, is an older build. The output then has what changed since,
 	// with negative sizes for what shrank.
 	Base *format.Profile
+	// Releases, oldest first, give HTML output a chart of the selection's size in each.
+	Releases []Release
 }
 
 // PathMapping moves the files in a folder of the build machine, or one file, to a local place.
@@ -88,6 +91,9 @@ func Write(w io.Writer, p *format.Profile, opts Options) (Result, error) {
 	if err := j.openCode(); err != nil {
 		return j.Result, err
 	}
+	if err := j.loadHistory(); err != nil {
+		return j.Result, err
+	}
 	chosen, err := j.fit(cmp.Or(opts.MaxOutput, j.output.maxOutput))
 	if err != nil {
 		return j.Result, err
@@ -124,6 +130,7 @@ type job struct {
 	sides   []side
 	sizes   sizes
 	files   mapped.Files
+	history *report.History
 	code    *code
 	colors  []string // of the categories from a file
 	sources sources

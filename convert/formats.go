@@ -18,6 +18,7 @@ const (
 	Callgrind               // for KCachegrind and callgrind_annotate
 	Arrow                   // the flat table as an Arrow IPC file
 	Parquet                 // the flat table as a Parquet file
+	HTML                    // one page with a treemap, which works offline
 )
 
 type output struct {
@@ -36,6 +37,7 @@ var outputs = [...]output{
 	Callgrind: {"callgrind", []string{".callgrind"}, writeCallgrind, byInstruction, 0},
 	Arrow:     {"arrow", []string{".arrow", ".feather", ".ipc"}, writeArrow, byInstruction, 0},
 	Parquet:   {"parquet", []string{".parquet"}, writeParquet, byInstruction, 0},
+	HTML:      {"html", []string{".html", ".htm"}, writeHTML, byNode, 6e6},
 }
 
 // String returns the name that --format takes.

@@ -57,6 +57,9 @@ type sizes struct {
 func (j *job) measureNodes() sizes {
 	t := j.tree
 	weights := t.Weights()
+	if j.opts.Format == HTML {
+		weights = htmlWeights(t)
+	}
 	s := sizes{own: make([]class, t.Len()), body: make([]class, t.Len())}
 	allowed, inCode := t.Within(j.opts.MaxDepth, j.opts.MinBytes), make([]bool, t.Len())
 	var folded, foldedBytes int64

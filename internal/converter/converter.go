@@ -2,6 +2,7 @@
 package converter
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -46,7 +47,9 @@ func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 		return nil
 	}
 	r.report(stderr, result.Total)
-	if r.open {
+	if r.open && r.Format == convert.HTML {
+		return openInBrowser(r.output)
+	} else if r.open {
 		return openInSamply(r.output, stdout, stderr)
 	}
 	if viewer, ok := viewers[r.Format]; ok {
@@ -63,6 +66,10 @@ var viewers = map[convert.Format]string{
 
 // load reads the profile and any base, and settles the output's name.
 func (r *request) load(stderr io.Writer) (*format.Profile, error) {
+	name, err := r.pickRelease()
+	if err != nil {
+		return nil, err
+	}
 	p, source, err := loadAll(r.profile, stderr)
 	if err != nil {
 		return nil, err
@@ -73,7 +80,7 @@ func (r *request) load(stderr io.Writer) (*format.Profile, error) {
 		}
 	}
 	if r.output == "" {
-		r.output = r.outputName(source.Name())
+		r.output = r.outputName(cmp.Or(name, source.Name()))
 	}
 	for _, input := range []string{source.Path, r.base, r.Categories} {
 		if r.output != "-" && (sameFile(input, r.output) || sameFile(input, filepath.Dir(r.output)) && exists(r.output)) {

@@ -17,11 +17,13 @@ var command = cli.Command{
 	Args: "[PROFILE] [flags]",
 	About: `Write a size profile, or a part of one, for the Firefox Profiler or another tool.
 
-PROFILE is a *.binsize folder or a binary; without it, the only profile in this
-folder is meant. However much is folded, every output sums to what was selected.`,
+PROFILE is a *.binsize folder, a binary or an archive; without it, the only profile
+in this folder is meant. However much is folded, every output sums to what was
+selected.`,
 	Examples: []cli.Example{
 		{What: "Open one part in the Firefox Profiler, with source and assembly", Line: "binsize-convert --subtree libxul::dom --open"},
 		{What: "All of a binary, small enough to send", Line: "binsize-convert app.binsize --max-output 20MB -o app.json.gz"},
+		{What: "A treemap to show your team", Line: "binsize-convert app.binsize -o app.html"},
 		{What: "One flat table for pandas or Polars", Line: "binsize-convert app.binsize -o app.parquet"},
 		{What: "What changed between two builds", Line: "binsize-convert new.binsize --base old.binsize"},
 	},
@@ -33,6 +35,8 @@ type request struct {
 	profile, base string
 	output        string // empty: pick a name
 	open          bool
+
+	product, release string // of an archive
 }
 
 func parse(args []string, stdout io.Writer) (*request, error) {
@@ -45,7 +49,7 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 	)
 	flags := command.Flags()
 	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, gzipped if it ends in .gz, or to standard output if it is - (default: named after the profile)")
-	flags.Func("format", "write `FORMAT`: firefox, pprof, csv, folded, callgrind, arrow or parquet (default: by the output's name, or firefox)", func(name string) (err error) {
+	flags.Func("format", "write `FORMAT`: firefox, pprof, csv, folded, callgrind, arrow, parquet or html (default: by the output's name, or firefox)", func(name string) (err error) {
 		r.Format, err = convert.ParseFormat(name)
 		return err
 	})
@@ -54,12 +58,14 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 	categories := category.Flag(flags)
 	flags.IntVar(&r.MaxDepth, "max-depth", 0, "keep `N` levels, of which the module is the first, and fold the rest into them")
 	flags.Var(&minBytes, "min-bytes", "fold nodes under this `SIZE` into their parents")
-	flags.Var(&maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB)")
+	flags.Var(&maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB, for html: 6MB)")
 	perInstruction := flags.Bool("per-instruction", false, "give each instruction its own size (default for firefox, if the binary is at hand)")
 	checkout.Flag(flags, &mappings)
 	flags.BoolVar(&r.EmbedSources, "embed-sources", false, "put the text of the source files in Firefox output (default with --open)")
-	flags.StringVar(&r.base, "base", "", "write what changed since the profile or binary `OLD`")
-	flags.BoolVar(&r.open, "open", false, "show the output in the Firefox Profiler, through samply")
+	flags.StringVar(&r.base, "base", "", "write what changed since the profile, binary or archived release `OLD`")
+	flags.StringVar(&r.product, "product", "", "of an archive, take the product called `NAME`")
+	flags.StringVar(&r.release, "release", "", "of an archive, take the release called `NAME` (default: the latest)")
+	flags.BoolVar(&r.open, "open", false, "show the output in the Firefox Profiler, through samply; html in a browser")
 	cli.JobsFlag(flags)
 	if err := command.Parse(flags, args, stdout); err != nil {
 		return nil, err
@@ -99,8 +105,8 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 
 func (r *request) check(stdout io.Writer) error {
 	switch {
-	case r.open && r.Format != convert.Firefox:
-		return cli.Usagef("--open shows firefox output, not %s", r.Format)
+	case r.open && r.Format != convert.Firefox && r.Format != convert.HTML:
+		return cli.Usagef("--open shows firefox or html output, not %s", r.Format)
 	case r.open && r.output == "-":
 		return cli.Usagef("--open needs a file; leave out -o -")
 	case r.output == "-" && cli.IsTerminal(stdout) && r.Format != convert.CSV && r.Format != convert.Folded && r.Format != convert.Callgrind:

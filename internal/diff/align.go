@@ -34,6 +34,11 @@ type Cell struct {
 // Delta returns the growth from the first build to the last.
 func (r *Row) Delta() int64 { return r.Cells[len(r.Cells)-1].Bytes - r.Cells[0].Bytes }
 
+// Largest returns the most bytes that any build has.
+func (r *Row) Largest() int64 {
+	return slices.MaxFunc(r.Cells, func(a, b Cell) int { return cmp.Compare(a.Bytes, b.Bytes) }).Bytes
+}
+
 // Add adds another row's cells to r's.
 func (r *Row) Add(other *Row) {
 	for i, c := range other.Cells {

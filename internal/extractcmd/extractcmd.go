@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/archive"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/extract"
 	"github.com/binsize/binsize/writer"
@@ -24,15 +25,17 @@ comes from. It reads ELF, PE, Mach-O and WebAssembly files and static archives.`
 		{What: "Write app.binsize", Line: "binsize-extract target/release/app"},
 		{What: "A stripped binary, with its debug info elsewhere", Line: "binsize-extract app --debug-file app.debug"},
 		{What: "Several binaries in one profile", Line: "binsize-extract app libcore.so -o release.binsize --label version=1.4"},
+		{What: "Keep it among earlier releases", Line: "binsize-extract app --archive sizes --product app --release 1.4"},
 	},
 }
 
 // settings is what the flags say.
 type settings struct {
 	extract.Options
-	output string
-	labels []string
-	quiet  bool
+	output  string
+	labels  []string
+	quiet   bool
+	archive archiving
 }
 
 func (s *settings) addFlags(flags *pflag.FlagSet) {
@@ -45,6 +48,7 @@ func (s *settings) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Arch, "arch", "", "take only this `architecture` of a universal binary")
 	flags.StringArrayVar(&s.labels, "label", nil, "store `KEY=VALUE` in the profile; repeatable")
 	flags.BoolVar(&s.LinkageNames, "linkage-names", false, "also keep the mangled names of symbols")
+	s.archive.addFlags(flags)
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "print only warnings and errors")
 	cli.JobsFlag(flags)
 }
@@ -65,25 +69,47 @@ func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	if s.Labels, err = parseLabels(s.labels); err != nil {
 		return err
 	}
-	if s.output == "" {
+	if err := s.archive.check(flags); err != nil {
+		return err
+	}
+	if s.output == "" && s.archive.dir == "" {
 		s.output = filepath.Base(binaries[0]) + ".binsize"
 	}
 
 	status := cli.NewStatus(stderr, !s.quiet)
 	defer status.Clear()
 	s.Warn, s.Progress = status.Warn, status.Progress
-	p, err := extract.Profile(binaries, s.Options)
+	p, err := s.archive.stored(binaries, s.Labels)
+	if p == nil && err == nil {
+		p, err = extract.Profile(binaries, s.Options)
+	}
 	if err != nil {
 		return err
 	}
-	status.Progress("Writing "+s.output, 0, 0)
-	if err := writer.Write(s.output, p); err != nil {
+	status.Progress("Writing the profile", 0, 0)
+	path, err := s.write(p)
+	if err != nil {
 		return err
 	}
 	if status.Clear(); s.quiet {
 		return nil
 	}
-	return report(stdout, stderr, p, s.output)
+	if err := report(stdout, stderr, p, path); err != nil || s.archive.dir == "" {
+		return err
+	}
+	cli.Notef(stderr, "  binsize-query history %s", cli.Quote(s.archive.dir))
+	return nil
+}
+
+// write stores p in the output, the archive or both, and returns the last place.
+func (s *settings) write(p *format.Profile) (string, error) {
+	if s.output != "" {
+		if err := writer.Write(s.output, p); err != nil || s.archive.dir == "" {
+			return s.output, err
+		}
+	}
+	release, err := archive.Add(s.archive.dir, s.archive.product, s.archive.release, s.archive.force, p)
+	return release.Dir, err
 }
 
 // parseLabels returns them by key. Of two with one key, the later holds.

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -46,15 +45,11 @@ func runCompare(c *call) error {
 	if err != nil {
 		return err
 	}
-	rows, hidden := a.cut(largestCell, func(r *diff.Row) bool { return largestCell(r) > 0 }, int(*limit))
+	rows, hidden := a.cut((*diff.Row).Largest, func(r *diff.Row) bool { return r.Largest() > 0 }, int(*limit))
 	t := compareTable(a, titles, rows)
 	a.nameColumns(t, rows, hidden)
 	t.Value = append(table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String()), compareJSON(a, titles, rows)...)
 	return c.write(t)
-}
-
-func largestCell(r *diff.Row) int64 {
-	return slices.MaxFunc(r.Cells, func(a, b diff.Cell) int { return cmp.Compare(a.Bytes, b.Bytes) }).Bytes
 }
 
 func compareTable(a *alignment, titles []string, rows []diff.Row) *table.Table {

@@ -26,6 +26,7 @@ var subcommands = []subcommand{
 	{"check", "check sizes against limits, for CI", runCheck},
 	{"diff", "what grew and what shrank between two builds", runDiff},
 	{"compare", "several builds side by side", runCompare},
+	{"history", "sizes across the releases of an archive", runHistory},
 	{"verify", "check that a profile is whole and adds up", runVerify},
 }
 

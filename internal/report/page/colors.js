@@ -1,0 +1,74 @@
+// Colours, as hue, chroma and shade. style.css fits them to the theme.
+import { make } from "./dom.js";
+import { isDiff, isRest, page } from "./model.js";
+
+/**
+ * @typedef {import("./model.js").Item} Item
+ * @typedef {{hue: number, chroma: number, shade: number}} Color
+ */
+
+/** In the order of the tones in report.go. Tints run through span degrees from hue. */
+const TONES = [
+  { name: "Other", hue: 200, span: 0, chroma: 0.04 },
+  { name: "Code", hue: 292, span: -125, chroma: 0.105 },
+  { name: "Data", hue: 58, span: 50, chroma: 0.115 },
+  { name: "Metadata", hue: 345, span: 40, chroma: 0.085 },
+  { name: "Debug info", hue: 125, span: 25, chroma: 0.075 },
+  { name: "Padding", hue: 260, span: 0, chroma: 0.012 },
+];
+
+/** @type {Color} */
+const GREY = { hue: 260, chroma: 0.012, shade: 0.3 };
+
+/**
+ * One of a row of distinct colours, or grey for -1.
+ * @param {number} index @returns {Color}
+ */
+export const seriesColor = (index) => (index < 0 ? GREY : { hue: (255 + index * 137.5) % 360, chroma: 0.11, shade: 0.6 });
+
+/** @param {number} growth from -1 to 1 @returns {Color} */
+function growthColor(growth) {
+  if (growth === 0) return GREY;
+  const strength = Math.abs(growth) ** 0.4; // a few percent must show
+  return { hue: growth > 0 ? 32 : 250, chroma: 0.02 + 0.135 * strength, shade: 0.3 + 0.7 * strength };
+}
+
+/** @param {Item} item @returns {Color} */
+export function colorOf(item) {
+  if (isDiff) return growthColor((item.size - item.old) / Math.max(item.size, item.old, 1));
+  if (page.categories) return seriesColor(item.tone);
+  const { hue, span, chroma } = TONES[item.tone];
+  return { hue: hue + span * item.tint, chroma: isRest(item) ? chroma * 0.6 : chroma, shade: 0.6 };
+}
+
+/**
+ * @template {HTMLElement | SVGElement} E
+ * @param {E} element @param {Color} color
+ */
+export function paint(element, { hue, chroma, shade }) {
+  element.style.setProperty("--h", hue.toFixed(1));
+  element.style.setProperty("--c", chroma.toFixed(3));
+  element.style.setProperty("--s", shade.toFixed(2));
+  return element;
+}
+
+/** @param {Color} color */
+export const swatch = (color) => paint(make("i", "swatch"), color);
+
+/** @param {string} name @param {Color} color */
+export const legendEntry = (name, color) => make("li", "", swatch(color), name);
+
+/** What the colours of the treemap mean. */
+export function legend() {
+  if (isDiff) {
+    const steps = { Removed: -1, Shrank: -0.2, Same: 0, Grew: 0.2, Added: 1 };
+    return Object.entries(steps).map(([name, growth]) => legendEntry(name, growthColor(growth)));
+  }
+  if (page.categories) {
+    return [...page.categories.map((name, i) => legendEntry(name, seriesColor(i))), legendEntry("[other]", GREY)];
+  }
+  const used = new Set(page.nodes.tone);
+  return TONES.flatMap(({ name, hue, span, chroma }, i) =>
+    used.has(i) ? [legendEntry(name, { hue: hue + span / 3, chroma, shade: 0.6 })] : [],
+  );
+}

@@ -1,0 +1,47 @@
+// Building the page. Strings only ever become text nodes.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag @param {string} className @param {...(Node | string)} children
+ */
+export function make(tag, className = "", ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {string} label @param {() => void} onClick */
+export function button(label, onClick) {
+  const element = make("button", "", label);
+  element.type = "button";
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+/**
+ * Fills a group with buttons of which one is pressed, and returns what marks another.
+ * @param {HTMLElement} group @param {string[]} labels @param {(index: number) => void} onChoose
+ */
+export function fillSwitch(group, labels, onChoose) {
+  const buttons = labels.map((label, i) => button(label, () => onChoose(i)));
+  group.replaceChildren(...buttons);
+  group.hidden = labels.length < 2;
+  return (/** @type {number} */ chosen) => buttons.forEach((b, i) => (b.ariaPressed = String(i === chosen)));
+}
+
+/**
+ * Calls draw when an element's size changes.
+ * @param {HTMLElement} element @param {() => void} draw
+ */
+export function onResize(element, draw) {
+  const measure = () => `${element.clientWidth} ${element.clientHeight}`;
+  let last = measure();
+  new ResizeObserver(() => {
+    if (last !== measure()) draw();
+    last = measure();
+  }).observe(element);
+}

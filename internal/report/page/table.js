@@ -1,0 +1,213 @@
+// The tree table. Only the rows that are open exist.
+import { colorOf, paint, swatch } from "./colors.js";
+import { button, byId, make } from "./dom.js";
+import { isDiff, isGroup, isRest, placeOf } from "./model.js";
+import { changeClass, changeText, countText, growthText, shareText, sizeText } from "./text.js";
+
+/**
+ * @typedef {import("./model.js").Item} Item
+ * @typedef {import("./model.js").View} View
+ * @typedef {{item: Item, level: number, more: boolean, element: HTMLTableRowElement}} Row
+ * A row with more stands for the children of its item that are not listed yet.
+ *
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {string} [style]
+ * @property {(item: Item) => number | string} value what it sorts by
+ * @property {(item: Item, view: View) => HTMLElement} cell
+ */
+
+const PAGE_ROWS = 50;
+
+/** @param {number} bytes @param {string} [style] @param {string} [text] */
+function bytesCell(bytes, style = "", text = sizeText(bytes)) {
+  const cell = make("td", style, bytes ? text : "");
+  cell.title = `${countText(bytes)} bytes`;
+  return cell;
+}
+
+/** @param {Item} item @param {View} view */
+function nameCell(item, view) {
+  const at = view.query ? item.name.toLowerCase().indexOf(view.query) : -1;
+  const end = at + view.query.length;
+  const parts = at < 0 ? [item.name] : [item.name.slice(0, at), make("mark", "", item.name.slice(at, end)), item.name.slice(end)];
+  const name = make("span", `name ${isGroup(item) ? "" : isRest(item) ? "muted" : "code"}`, ...parts);
+  name.title = item.file ? `${item.name}\n${item.file}` : item.name;
+  const line = make("div", "", swatch(colorOf(item)), name);
+  if (item.kind === "inlined") line.append(make("span", "tag", "inlined"));
+  if (view.hits && !item.parent?.taken) line.append(make("span", "where", placeOf(item)));
+  return make("td", "", line);
+}
+
+/** @param {Item} item @param {View} view */
+function shareCell(item, view) {
+  const bar = paint(make("i"), colorOf(item));
+  bar.style.width = `${(100 * item.weight) / (view.root.weight || 1)}%`;
+  return make("td", "wide muted", make("span", "meter", bar), shareText(item.weight, view.root.weight));
+}
+
+/** @param {Item} item */
+const deltaOf = (item) => item.size - item.old;
+
+/** @type {Column[]} */
+const SIZE_COLUMNS = [
+  { title: "Size", value: (item) => item.size, cell: (item) => bytesCell(item.size) },
+  { title: "Self", style: "minor", value: (item) => item.self, cell: (item) => bytesCell(item.self, "minor muted") },
+];
+
+/** @type {Column[]} */
+const DIFF_COLUMNS = [
+  { title: "Old", style: "minor", value: (item) => item.old, cell: (item) => bytesCell(item.old, "minor muted") },
+  { title: "New", value: (item) => item.size, cell: (item) => bytesCell(item.size) },
+  {
+    title: "Change",
+    value: (item) => Math.abs(deltaOf(item)),
+    cell: (item) => bytesCell(deltaOf(item), changeClass(deltaOf(item)), changeText(deltaOf(item))),
+  },
+  {
+    title: "Growth",
+    style: "minor",
+    value: (item) => deltaOf(item) / (item.old || 1e-9),
+    cell: (item) => make("td", `minor ${changeClass(deltaOf(item))}`, growthText(item.old, item.size)),
+  },
+];
+
+/** @type {Column[]} */
+const COLUMNS = [
+  { title: "Name", value: (item) => item.name, cell: nameCell },
+  ...(isDiff ? DIFF_COLUMNS : SIZE_COLUMNS),
+  { title: "Share", style: "wide", value: (item) => item.weight, cell: shareCell },
+];
+
+export class TreeTable {
+  element = /** @type {HTMLTableElement} */ (byId("table"));
+  /** @type {Map<Item, number>} How many children each open item lists. */
+  open = new Map();
+  /** @type {Row[]} */
+  rows = [];
+  column = COLUMNS[1];
+  descending = true;
+  /** @type {View | undefined} */
+  view;
+
+  /** @param {(item: Item) => void} zoom */
+  constructor(zoom) {
+    this.zoom = zoom;
+    this.headers = COLUMNS.map((column) => make("th", column.style, button(column.title, () => this.sort(column))));
+    this.element.tHead?.append(make("tr", "", ...this.headers));
+    /** @param {Event} event */
+    const rowOf = (event) => this.rows.find((row) => event.composedPath().includes(row.element));
+    const body = this.element.tBodies[0];
+    body.addEventListener("click", (event) => {
+      const row = rowOf(event);
+      if (row && event.detail === 2 && !row.more && row.item.children.length > 0) zoom(row.item);
+      else if (row && getSelection()?.isCollapsed) this.toggle(row);
+    });
+    body.addEventListener("keydown", (event) => {
+      const row = rowOf(event);
+      if (row && !event.altKey && !event.metaKey && this.key(event.key, row)) event.preventDefault();
+    });
+  }
+
+  /** @param {View} view */
+  draw(view) {
+    if (view.byChange !== this.view?.byChange) {
+      const title = view.byChange ? "Change" : isDiff ? "New" : "Size";
+      [this.column, this.descending] = [COLUMNS.find((column) => column.title === title) ?? this.column, true];
+    }
+    this.view = view;
+    this.open = new Map([[view.root, PAGE_ROWS]]);
+    this.refresh(this.element.contains(document.activeElement) ? 0 : -1);
+  }
+
+  /** @param {number} focus the row to focus, or -1 */
+  refresh(focus) {
+    if (!this.view) return;
+    this.headers.forEach((header, i) => {
+      header.ariaSort = COLUMNS[i] !== this.column ? null : this.descending ? "descending" : "ascending";
+    });
+    this.rows = [];
+    this.list(this.view.root, 0, this.view);
+    this.element.tBodies[0].replaceChildren(...this.rows.map((row) => row.element));
+    if (this.rows.length > 0) this.rows[0].element.tabIndex = 0;
+    this.focus(focus);
+  }
+
+  /** @param {Item} parent @param {number} level @param {View} view */
+  list(parent, level, view) {
+    const limit = this.open.get(parent);
+    if (!limit) return;
+    const { value } = this.column;
+    const sign = this.descending ? -1 : 1;
+    const children = ((level === 0 && view.hits) || parent.children)
+      .filter((child) => !view.byChange || child.churn > 0)
+      .sort((a, b) => sign * (value(a) < value(b) ? -1 : value(a) > value(b) ? 1 : 0));
+    for (const item of children.slice(0, limit)) {
+      const element = make("tr", "", ...COLUMNS.map((column) => column.cell(item, view)));
+      if (item.children.length > 0) element.ariaExpanded = String(this.open.has(item));
+      this.add({ item, level, more: false, element });
+      this.list(item, level + 1, view);
+    }
+    if (children.length > limit) {
+      const cell = make("td", "", make("div", "", `Show more (${countText(children.length - limit)} left)`));
+      this.add({ item: parent, level, more: true, element: make("tr", "more", cell) });
+    }
+  }
+
+  /** @param {Row} row */
+  add(row) {
+    Object.assign(row.element, { tabIndex: -1, ariaLevel: String(row.level + 1) });
+    row.element.style.setProperty("--level", String(row.level));
+    this.rows.push(row);
+  }
+
+  /** @param {number} index */
+  focus(index) {
+    if (!this.rows[index]) return;
+    this.rows.forEach((row, i) => (row.element.tabIndex = i === index ? 0 : -1));
+    this.rows[index].element.focus();
+  }
+
+  /** @param {Column} column */
+  sort(column) {
+    this.descending = column === this.column ? !this.descending : column.title !== "Name";
+    this.column = column;
+    this.refresh(-1);
+  }
+
+  /** @param {Row} row */
+  toggle(row) {
+    const { item } = row;
+    if (row.more) this.open.set(item, (this.open.get(item) ?? 0) + 4 * PAGE_ROWS);
+    else if (item.children.length === 0) return this.focus(this.rows.indexOf(row));
+    else if (!this.open.delete(item)) {
+      // A chain of only children opens at once.
+      for (let next = item; next.children.length > 0; next = next.children[0]) {
+        this.open.set(next, PAGE_ROWS);
+        if (next.children.length > 1) break;
+      }
+    }
+    this.refresh(this.rows.indexOf(row));
+  }
+
+  /**
+   * Acts on a key, and returns whether it means anything here.
+   * @param {string} key @param {Row} row
+   */
+  key(key, row) {
+    const index = this.rows.indexOf(row);
+    const expanded = row.element.ariaExpanded;
+    /** @type {Record<string, number>} */
+    const moves = {
+      ArrowDown: index + 1, ArrowUp: index - 1, Home: 0, End: this.rows.length - 1,
+      ArrowRight: expanded ? index + 1 : index,
+      ArrowLeft: this.rows.findLastIndex((other, i) => i < index && other.level < row.level),
+    };
+    const toggles = { true: "ArrowLeft", false: "ArrowRight" }[expanded ?? ""];
+    if (key === " " || key === toggles || (key === "Enter" && row.more)) this.toggle(row);
+    else if (key === "Enter") this.zoom(expanded ? row.item : (row.item.parent ?? row.item));
+    else if (key in moves) this.focus(moves[key]);
+    else return false;
+    return true;
+  }
+}
