@@ -85,6 +85,11 @@ func (s *scanner) addFunction(decl *declaration, path int32) int32 {
 	// one name, so that those inlined share the symbol of one that is not.
 	function, ok := s.functions[decl.root]
 	if !ok || decl.root.unit == nil {
+		// GCC says where a lambda is only on its class.
+		var class entry
+		if path == none && decl.root.unit != nil && class.load(parent(decl.root)) && class.has.has(atDeclFile) {
+			path = s.path(fileRef{class.unit, class.number(atDeclFile)})
+		}
 		function = s.builder.Function(debuginfo.Function{Path: path})
 		s.functions[decl.root], s.unnamed[function] = function, new(*decl)
 	}

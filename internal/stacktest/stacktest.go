@@ -156,6 +156,12 @@ func Check(t testing.TB, p *format.Profile, binary string, share float64, flags 
 	if err != nil {
 		t.Fatal(err)
 	}
+	// _init has no size, so llvm-symbolizer takes it to cover the PLT, which follows it.
+	for i, stack := range want {
+		if len(stack) == 1 && stack[0].Function == "_init" {
+			want[i] = nil
+		}
+	}
 	if r := Compare(p, addresses, want); r.Known == 0 {
 		t.Errorf("llvm-symbolizer knows no address of %s", binary)
 	} else if r.Agreement() < share {

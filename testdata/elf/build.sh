@@ -54,7 +54,7 @@ shapes zero-bfd gcc -T "$work/zero.ld"
 shapes zero-gold gcc -T "$work/zero.ld" -fuse-ld=gold
 shapes zero-lld clang-19 -T "$work/zero.ld"
 
-objcopy --strip-debug shapes-gcc-dwarf5 shapes-symbols
+shapes symbols gcc -g0
 llvm-objcopy-19 --strip-sections shapes-gcc-dwarf5 shapes-no-sections
 
 # split NAME COMPILER FLAG...: the .dwo files are dropped once they are in a package.
