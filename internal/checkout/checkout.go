@@ -21,7 +21,7 @@ func Flag(flags *pflag.FlagSet, mappings *[]Mapping) {
 	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
 		from, to, _ := strings.Cut(text, "=")
 		if from == "" || to == "" {
-			return errors.New("want FROM=TO, as in /builds/app=.")
+			return errors.New("want FROM=TO, as in /builds/app=src")
 		}
 		*mappings = append(*mappings, Mapping{from, to})
 		return nil

@@ -19,7 +19,7 @@ const (
 	exitOverBudget = 3
 )
 
-// ErrOverBudget, or an error that wraps it, makes a command exit with code 3.
+// ErrOverBudget makes a command exit with code 3, also when it is wrapped.
 var ErrOverBudget = errors.New("over budget")
 
 // errDone ends a command that has only had to print its help or version.

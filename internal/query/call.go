@@ -58,10 +58,10 @@ func (c *call) parse(fewest, most int) error {
 	return nil
 }
 
-// arg returns an argument, or "" if there are too few.
-func (c *call) arg(i int) string {
-	if i < len(c.args) {
-		return c.args[i]
+// firstArg returns the first argument, or "" if there is none.
+func (c *call) firstArg() string {
+	if len(c.args) > 0 {
+		return c.args[0]
 	}
 	return ""
 }

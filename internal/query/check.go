@@ -55,7 +55,7 @@ func runCheck(c *call) error {
 	if err != nil {
 		return err
 	}
-	source, err := c.open(c.arg(0))
+	source, err := c.open(c.firstArg())
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func runExplain(c *call) error {
 	if err := options.Check(); err != nil {
 		return err
 	}
-	source, err := c.open(c.arg(0))
+	source, err := c.open(c.firstArg())
 	if err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func runHistory(c *call) error {
 	if err := g.prepare(); err != nil {
 		return err
 	}
-	releases, err := archive.List(c.arg(0), *product)
+	releases, err := archive.List(c.firstArg(), *product)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func runInfo(c *call) error {
 	if err := c.parse(0, 1); err != nil {
 		return err
 	}
-	source, err := c.open(c.arg(0))
+	source, err := c.open(c.firstArg())
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,8 @@ func moduleTable(p *format.Profile) *table.Table {
 		t.Add(append(row, m.BuildID, fmt.Sprintf("%#x", m.BaseAddress), m.Path, m.DebugPath)...)
 	}
 	if len(p.Modules) > 1 {
-		t.Footer = append(total, nil, nil, nil, nil)
+		t.Footer = make([]any, len(t.Columns))
+		copy(t.Footer, total)
 	}
 	return t
 }

@@ -51,7 +51,7 @@ type frame struct {
 
 func runLookup(c *call) error {
 	flags := c.flags(lookupCommand)
-	module := flags.String("module", "", "look in the module with this `NAME`, where addresses overlap")
+	module := flags.String("module", "", "look in the module with this `NAME` or architecture, where addresses overlap")
 	section := flags.String("section", "", "look in the section with this `NAME`, for overlays and object files")
 	if err := c.parse(0, many); err != nil {
 		return err
@@ -129,7 +129,11 @@ func parseAddress(word string) (uint64, error) {
 func searchedSections(p *format.Profile, module, section string) ([]int32, error) {
 	modules := slices.Repeat([]bool{true}, len(p.Modules))
 	if module != "" {
-		if modules = selection.Modules(p, module); !slices.Contains(modules, true) {
+		modules = selection.Modules(p, module)
+		for id := range modules {
+			modules[id] = modules[id] || p.Modules[id].Arch == module
+		}
+		if !slices.Contains(modules, true) {
 			return nil, fmt.Errorf("no module is called %s; there are %s", module, moduleNames(p))
 		}
 	}
@@ -153,7 +157,7 @@ func searchedSections(p *format.Profile, module, section string) ([]int32, error
 func moduleNames(p *format.Profile) string {
 	names := make([]string, len(p.Modules))
 	for id := range names {
-		names[id] = group.ModuleName(p, int32(id))
+		names[id] = cli.Quote(group.ModuleName(p, int32(id)))
 	}
 	return strings.Join(names, ", ")
 }

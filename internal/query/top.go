@@ -59,7 +59,7 @@ func runTop(c *call) error {
 	if err != nil {
 		return err
 	}
-	source, err := c.open(c.arg(0))
+	source, err := c.open(c.firstArg())
 	if err != nil {
 		return err
 	}

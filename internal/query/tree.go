@@ -48,7 +48,7 @@ func runTree(c *call) error {
 	if !flags.Changed("rows") && (flags.Changed("max-depth") || flags.Changed("min-bytes")) {
 		*limit = 0
 	}
-	source, err := c.open(c.arg(0))
+	source, err := c.open(c.firstArg())
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func runVerify(c *call) error {
 	if err := c.parse(0, 1); err != nil {
 		return err
 	}
-	source, err := c.open(c.arg(0))
+	source, err := c.open(c.firstArg())
 	if err != nil {
 		return err
 	}

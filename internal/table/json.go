@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -58,7 +57,7 @@ func (t *Table) Objects() []Object {
 	return objects
 }
 
-func (t *Table) writeJSON(w *bufio.Writer) error {
+func (t *Table) writeJSON(w *bytes.Buffer) error {
 	value := t.Value
 	if value == nil {
 		value = t.Fields.With("rows", t.Objects())

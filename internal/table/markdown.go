@@ -1,7 +1,7 @@
 package table
 
 import (
-	"bufio"
+	"bytes"
 	"strings"
 
 	"github.com/binsize/binsize/internal/cli"
@@ -11,7 +11,7 @@ import (
 const longestMarkdownName = 160
 
 // writeMarkdown writes a table of GitHub Flavored Markdown (its spec, section 4.10).
-func (t *Table) writeMarkdown(w *bufio.Writer) {
+func (t *Table) writeMarkdown(w *bytes.Buffer) {
 	var blocks []string
 	if t.Title != "" {
 		blocks = append(blocks, "**"+prose(t.Title)+"**\n")

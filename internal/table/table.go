@@ -5,7 +5,7 @@
 package table
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -107,7 +107,7 @@ func Share(part, whole int64) any {
 
 // Write renders the table. On a terminal, long names are shortened to fit.
 func (t *Table) Write(w io.Writer, f Format) error {
-	out := bufio.NewWriterSize(w, 64<<10)
+	out := new(bytes.Buffer)
 	var err error
 	switch f {
 	case Text:
@@ -122,7 +122,8 @@ func (t *Table) Write(w io.Writer, f Format) error {
 	if err != nil {
 		return err
 	}
-	return out.Flush()
+	_, err = out.WriteTo(w)
+	return err
 }
 
 // columns returns the indexes of the columns that have a label.

@@ -1,7 +1,7 @@
 package table
 
 import (
-	"bufio"
+	"bytes"
 	"slices"
 	"strings"
 
@@ -17,7 +17,7 @@ const (
 	widestPad = 100 // one very long name does not push the next column out for all rows
 )
 
-func (t *Table) writeText(w *bufio.Writer, limit int) {
+func (t *Table) writeText(w *bytes.Buffer, limit int) {
 	if t.Title != "" {
 		w.WriteString(cli.Safe(t.Title) + "\n\n")
 	}
