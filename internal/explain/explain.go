@@ -63,6 +63,9 @@ type Row struct {
 	Parts []Row  // notable parts of it
 }
 
+// negligible is the fraction, one in so many, below which a finding is not worth its lines.
+const negligible = 1000
+
 // analysis is a profile and the bytes of each range that stripping leaves.
 type analysis struct {
 	*format.Profile
@@ -71,7 +74,7 @@ type analysis struct {
 	build toolchain
 }
 
-// Explain looks at the given number of bytes of each range. Findings without bytes are left out.
+// Explain looks at the given number of bytes of each range. Negligible findings are left out.
 func Explain(p *format.Profile, bytes []int64) Report {
 	a := &analysis{Profile: p, bytes: slices.Clone(bytes), build: toolchainOf(p, bytes)}
 	for _, n := range bytes {
@@ -79,7 +82,7 @@ func Explain(p *format.Profile, bytes []int64) Report {
 	}
 	report := Report{Total: a.total}
 	for _, find := range []func() Finding{a.strip, a.contents, a.origins, a.generics, a.inlining, a.data, a.duplicates} {
-		if f := find(); f.Bytes > 0 {
+		if f := find(); f.Bytes > 0 && f.Bytes >= a.total/negligible {
 			report.Findings = append(report.Findings, f)
 		}
 	}

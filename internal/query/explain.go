@@ -55,7 +55,7 @@ func runExplain(c *call) error {
 	if options.Domain != format.DomainFile {
 		t.Title += " of " + options.Domain.String()
 	}
-	if report.Stripped < report.Total {
+	if len(report.Findings) > 0 && report.Findings[0].Topic == explain.Strip {
 		t.Title += ", and would take " + cli.HumanSize(report.Stripped) + " stripped"
 	}
 	return c.write(t)

@@ -31,9 +31,9 @@ type cutter struct {
 	counted bool
 }
 
-// cut divides the gaps into constants, in order of address.
+// cut divides the gaps into constants, given the references into them. Both are in order of address.
 func (f *finder) cut(refs []reference) {
-	refs = intoGaps(refs)
+	f.constants = make([]Constant, 0, len(refs)/2)
 	for _, gap := range f.gaps {
 		n := 0
 		for n < len(refs) && refs[n].to < gap.Hi {

@@ -20,33 +20,56 @@ type reference struct {
 	access bool // it reads one value there
 }
 
-// references returns them all: first those into gaps, by address.
-func (f *finder) references() []reference {
-	refs := slices.Concat(append(f.fromCode(), f.fromPointers()...)...)
-	sortReferences(refs)
-	if more := f.fromRelativeTables(refs); len(more) > 0 {
-		refs = append(refs, more...)
-		sortReferences(refs)
+// references returns those into gaps, in order of address, and the others.
+func (f *finder) references() (intoGaps, others []reference) {
+	batches, total := append(f.fromCode(), f.fromPointers()...), 0
+	for _, batch := range batches {
+		total += len(batch)
 	}
-	return refs
-}
-
-func sortReferences(refs []reference) {
-	slices.SortFunc(refs, func(a, b reference) int {
-		switch {
-		case a.target != b.target:
-			return cmp.Compare(a.target, b.target)
-		case a.to != b.to:
-			return cmp.Compare(a.to, b.to)
+	intoGaps = make([]reference, 0, total)
+	for _, batch := range batches {
+		for _, r := range batch {
+			if r.target == None {
+				intoGaps = append(intoGaps, r)
+			} else {
+				others = append(others, r)
+			}
 		}
-		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.source, b.source))
-	})
+	}
+	parallel.Sort(intoGaps, compareReferences)
+	more := f.fromRelativeTables(intoGaps)
+	slices.SortFunc(more, compareReferences)
+	return merge(intoGaps, more), others
 }
 
-// intoGaps returns the first part of sorted references.
-func intoGaps(refs []reference) []reference {
-	n, _ := slices.BinarySearchFunc(refs, 0, func(r reference, node int32) int { return cmp.Compare(r.target, node) })
-	return refs[:n]
+func compareReferences(a, b reference) int {
+	switch {
+	case a.to != b.to:
+		return cmp.Compare(a.to, b.to)
+	case a.from != b.from:
+		return cmp.Compare(a.from, b.from)
+	case a.source != b.source:
+		return cmp.Compare(a.source, b.source)
+	case a.access == b.access:
+		return 0
+	case a.access:
+		return 1
+	}
+	return -1
+}
+
+// merge adds a few sorted references to many.
+func merge(many, few []reference) []reference {
+	i := len(many) - 1
+	many = append(many, few...)
+	for j := len(few) - 1; j >= 0; {
+		if i >= 0 && compareReferences(many[i], few[j]) > 0 {
+			many[i+j+1], i = many[i], i-1
+		} else {
+			many[i+j+1], j = few[j], j-1
+		}
+	}
+	return many
 }
 
 // resolve finds what a reference is to, and reports whether that is still in need of a user.
@@ -212,7 +235,6 @@ func (f *finder) fromRelativeTables(refs []reference) (more []reference) {
 			more = f.appendRelative(more, int32(i), interval.Span{Lo: s.Address, Hi: s.Address + s.Size, ID: s.Section})
 		}
 	}
-	refs = intoGaps(refs)
 	for i, r := range refs {
 		if r.access || i+1 < len(refs) && refs[i+1].to == r.to {
 			continue

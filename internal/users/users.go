@@ -74,9 +74,9 @@ func Find(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) Result {
 	}
 	f.separateOverlays()
 	f.mapAddresses()
-	refs := f.references()
-	f.cut(refs)
-	return f.follow(refs)
+	intoGaps, others := f.references()
+	f.cut(intoGaps)
+	return f.follow(append(intoGaps, others...))
 }
 
 func (f *finder) mapAddresses() {
