@@ -47,9 +47,10 @@ func (a *analysis) origins() Finding {
 	byFunction := make([]int64, a.Functions.Len())
 	unitOf := make([]int32, a.Functions.Len())
 	bytes := make([]int64, len(originNames))
+	program := a.mainPackage()
 	ofUnit := make([]origin, len(a.Units))
 	for i := range a.Units {
-		ofUnit[i] = unitOrigin(&a.Units[i])
+		ofUnit[i] = unitOrigin(&a.Units[i], program)
 	}
 	for i, n := range a.bytes {
 		switch symbol, unit, kind := a.Ranges.SymbolID[i], a.Ranges.UnitID[i], a.Ranges.Kind[i]; {
@@ -67,7 +68,6 @@ func (a *analysis) origins() Finding {
 		}
 	}
 
-	program := a.mainPackage()
 	parts := make([]Row, len(standardParts))
 	for function, n := range byFunction {
 		if n == 0 {
@@ -136,10 +136,17 @@ func (a *analysis) functionOrigin(function int32, program string) origin {
 		return pathOrigin(path)
 	case pkg == "" || pkg == names.Global:
 		return unknown
-	case program == "":
-		return yours
-	case slices.Contains(backtraceCrates, pkg):
+	}
+	return packageOrigin(pkg, program)
+}
+
+// packageOrigin takes all for dependencies but the package with the main function, if there is one.
+func packageOrigin(pkg, program string) origin {
+	switch {
+	case slices.Contains(standardCrates, pkg), slices.Contains(backtraceCrates, pkg):
 		return standard
+	case program == "" || pkg == program:
+		return yours
 	}
 	return dependency
 }
@@ -157,17 +164,26 @@ func pathOrigin(path string) origin {
 	switch {
 	case srcpath.IsCRuntime(path):
 		return cRuntime
-	case srcpath.IsDependency(path), strings.HasPrefix(path, "/usr/include/") && !strings.Contains(path, "/c++/"), names.Package("f", path, "c") != names.Global && !srcpath.IsToolchain(path):
+	case srcpath.IsDependency(path), strings.HasPrefix(path, "/usr/include/") && !strings.Contains(path, "/c++/"):
 		return dependency
 	case srcpath.IsToolchain(path):
 		return standard
+	case names.Package("f", path, "c") != names.Global: // a plain name has a package only in a copied-in library
+		return dependency
 	}
 	return yours
 }
 
-func unitOrigin(u *format.Unit) origin {
-	if u.Source == "" && u.Archive != "" && !srcpath.IsToolchain(u.Archive) {
+func unitOrigin(u *format.Unit, program string) origin {
+	switch {
+	case u.Source == "crtstuff.c", u.Source == "" && strings.Contains(srcpath.Base(u.Object), "crt"):
+		return cRuntime
+	case u.Source != "":
+	case u.Archive != "" && !srcpath.IsToolchain(u.Archive):
 		return dependency
+	case u.Archive == "" && strings.Contains(u.Object, "-cgu."): // as in core.c1f1a4ba060b9bfa-cgu.0
+		name := srcpath.Base(u.Object)
+		return packageOrigin(name[:max(0, strings.IndexAny(name, ".-"))], program)
 	}
 	return pathOrigin(cmp.Or(u.Source, u.Archive, u.Object))
 }
