@@ -111,8 +111,9 @@ func (w *worker) read(index int) (*debuginfo.Unit, error) {
 	w.procedures, w.sites, w.variables, w.scopes = w.procedures[:0], w.sites[:0], w.variables[:0], w.scopes[:0]
 	symbolsErr := m.stream.records(signatureSize, m.symbolsSize, w.visit)
 	linesErr := w.readLineInfo(m)
-	if w.unit.Source == "" {
-		w.unit.Source = w.sourceLike(m.object)
+	// With /d1trimfile, lines have a shorter path than the command line. One file must have one name.
+	if own := w.sourceLike(m.object); w.unit.Source == "" || srcpath.IsAbs(own) && strings.HasSuffix(w.unit.Source, own) {
+		w.unit.Source = own
 	}
 	for i := range w.procedures {
 		w.addProcedure(&w.procedures[i])

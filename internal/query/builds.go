@@ -147,6 +147,8 @@ func (a *alignment) nameColumns(t *table.Table, rows []diff.Row, hidden int) {
 		switch alike := row.Cells[last].Names - 1; {
 		case name == group.Other && hidden > 0:
 			name = fmt.Sprintf("%s (%s more)", name, cli.Count(int64(hidden)))
+		case name == group.Other && a.by != group.Category && row.Delta() == 0:
+			name += " (unchanged)"
 		case namesPaths(a.by):
 			name = srcpath.Rel(roots[last], name)
 		case name != group.Other && alike > 0:

@@ -23,11 +23,11 @@ func CommonRoot(paths []string) string {
 	if len(relative) > len(absolute) {
 		return commonFolder(relative)
 	}
-	// Folders such as /home hold unrelated projects: follow the one with the most files.
+	// Folders such as /home hold unrelated projects: follow the one with most of the files.
 	root := commonFolder(absolute)
 	for len(absolute) > 0 && holdsProjects(root) {
 		inside := largestChild(root, absolute)
-		if len(inside) == 0 {
+		if 2*len(inside) <= len(absolute) {
 			break
 		}
 		absolute, root = inside, commonFolder(inside)

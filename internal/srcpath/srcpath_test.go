@@ -60,6 +60,7 @@ func TestCommonRoot(t *testing.T) {
 		"/home/me/app/src/main.rs /home/me/.cargo/registry/src/x/a-1.0.0/lib.rs /rustc/1/a.rs":        "/home/me/app/src",
 		"/build/app/a.c /build/app/lib/b.c /build/zlib/c.c /opt/x/d.h":                                "/build/app",
 		"src/a.c src/lib/b.c /opt/x/d.h":                                                              "src",
+		"/src/a.c /src/b.c /lib/c.c /inc/d.h":                                                         "",
 		"src/a.c lib/b.c":                                                                             "",
 		"D:/a/app/a.c D:/a/app/lib/b.c C:/sdk/x.h D:/a/vctools/crt/c.c":                               "D:/a/app",
 	} {
