@@ -51,9 +51,9 @@ func demangleSymbol(symbol string) (string, bool) {
 	case strings.HasPrefix(symbol, "?"):
 		return msvc.Demangle(symbol)
 	case strings.HasPrefix(symbol, "_Z"):
-		return demangleItanium(trimMangledClone(symbol))
+		return demangleItanium(trimSuffixes(symbol))
 	case strings.HasPrefix(symbol, "_R"):
-		return demangleWithLibrary(trimMangledClone(symbol))
+		return demangleWithLibrary(trimSuffixes(symbol))
 	case strings.HasPrefix(symbol, "___Z"):
 		if end := strings.LastIndex(symbol, "_block_invoke"); end > 0 {
 			function, ok := demangleItanium(symbol[len("__"):end])
@@ -88,7 +88,7 @@ func demangleWithLibrary(symbol string) (name string, ok bool) {
 		}
 	}()
 	name, err := demangle.ToString(symbol, demangle.NoClones, demangle.MaxLength(maxNameLog2))
-	return name, err == nil && name != ""
+	return name, err == nil && name != "" && len(name) < 1<<maxNameLog2
 }
 
 // trimStackSize undoes the decorations of Windows' calling conventions: "_f@8", "@f@8" and "f@@8".
@@ -120,56 +120,39 @@ func trimVersion(symbol string) string {
 	return symbol[:at]
 }
 
-// trimMangledClone cuts a mangled symbol at its first suffix. Identifiers may
-// hold dots too: Rust's legacy ones, and GCC's "._anon_1".
-func trimMangledClone(symbol string) string {
-	for from := 0; ; {
-		dot := strings.IndexByte(symbol[from:], '.')
-		if dot < 0 {
+// trimSuffixes drops a series such as ".part.0.cold" from the end of a symbol.
+// What stays may hold dots too, as Rust's legacy names and GCC's "._anon_1" do.
+func trimSuffixes(symbol string) string {
+	for last := true; ; last = false {
+		dot := strings.LastIndexByte(symbol, '.')
+		if dot <= 0 || !isSuffix(symbol[dot+1:], last) {
 			return symbol
 		}
-		if from += dot + 1; isCloneSuffix(symbol[from:]) {
-			return symbol[:from-1]
-		}
+		symbol = symbol[:dot]
 	}
 }
 
-// trimClone drops the suffixes of a name that is not mangled. Go's names have
-// dots of their own, so all that follows the first dot must be a known suffix.
-func trimClone(name string) string {
-	head, tail, found := strings.Cut(name, ".")
-	if !found {
-		return name
+func isSuffix(word string, last bool) bool {
+	switch word {
+	case "cold", "localalias", "__part", "argprom", "argelim":
+		return true
+	case "part", "isra", "constprop", "lto_priv", "llvm", "__uniq", "clone", "specialized", "lto", "simdclone":
+		return !last // a number follows
 	}
-	if head != "" && isWords(head, "") && isCloneSuffix(tail) {
+	return isNumber(word) || len(word) >= minHash && isHex(word)
+}
+
+// trimClone drops the suffixes of a name that is not mangled. Go's names end in
+// like ways, so either a C identifier must be left, or the suffix be unmistakable.
+func trimClone(name string) string {
+	head := trimSuffixes(name)
+	if len(head) == len(name) || isWords(head, "") {
 		return head
 	}
 	for _, mark := range []string{".__uniq.", ".llvm.", ".lto_priv."} {
-		if i := strings.Index(name, mark); i > 0 && isCloneSuffix(name[i+1:]) {
-			return name[:i]
+		if i := strings.Index(name[len(head):], mark); i >= 0 {
+			return name[:len(head)+i]
 		}
 	}
 	return name
-}
-
-// isCloneSuffix reports whether s is a series such as "part.0.cold".
-func isCloneSuffix(s string) bool {
-	for {
-		word, rest, more := strings.Cut(s, ".")
-		switch word {
-		case "cold", "localalias", "__part":
-		case "part", "isra", "constprop", "lto_priv", "llvm", "__uniq", "clone", "specialized", "argprom", "argelim", "lto", "simdclone":
-			if !more && !strings.HasPrefix(word, "arg") {
-				return false
-			}
-		default:
-			if !isNumber(word) && (len(word) < minHash || !isHex(word)) {
-				return false
-			}
-		}
-		if !more {
-			return true
-		}
-		s = rest
-	}
 }

@@ -90,17 +90,18 @@ func run(symbol string, typeScopes bool) (name string, err error) {
 		d.fail()
 	}
 	d.print(root)
-	if d.unsure {
+	if d.unsure && !d.mayExplode() { // if it may, this reading is the only one to be had
 		return "", ErrUnsupported
 	}
 	return string(d.out), nil
 }
 
-// mayExplode bounds what the unparsed rest could cost. Only a substitution
-// that holds a template parameter is copied, and at worst three of them triple the work.
+// mayExplode bounds what the symbol could cost the library. That is quadratic
+// in its length times its pack expansions. Beyond what was parsed, three
+// substitutions that hold a template parameter may triple the work.
 func (d *demangler) mayExplode() bool {
 	const maxLength, maxCost = 1 << 13, 1 << 26
-	if len(d.in) > maxLength {
+	if expansions := strings.Count(d.in, "Dp") + strings.Count(d.in, "sp"); len(d.in)*max(1, expansions) > maxLength {
 		return true
 	}
 	copies, afterParameter := 0, false

@@ -89,7 +89,9 @@ func doubling(first string) string {
 
 func TestRefusesExponentialNames(t *testing.T) {
 	const unsupported = "Dh"
-	for _, symbol := range []string{doubling(""), doubling(unsupported)} {
+	pack := "_Z1fIJ" + strings.Repeat("i", 2000) + "EEv"
+	expansions := strings.Repeat("Dp1AIT_", 6) + strings.Repeat("E", 6)
+	for _, symbol := range []string{doubling(""), doubling(unsupported), pack + expansions, pack + unsupported + expansions} {
 		if _, err := Demangle(symbol); !errors.Is(err, ErrTooComplex) {
 			t.Errorf("%s: got error %v", symbol, err)
 		}

@@ -184,15 +184,7 @@ func (d *demangler) nestedName() *node {
 
 // structor parses the <ctor-dtor-name> of a class.
 func (d *demangler) structor(class *node) *node {
-	for {
-		if class.kind == kindTemplate || class.kind == kindTagged {
-			class = class.left
-		} else if class.kind == kindNested || class.kind == kindLocal {
-			class = class.right
-		} else {
-			break
-		}
-	}
+	class = ownName(class)
 	d.unsure = d.unsure || class.has != 0
 	switch d.code() {
 	case "C1", "C2", "C3", "C4", "C5":
@@ -207,6 +199,20 @@ func (d *demangler) structor(class *node) *node {
 	}
 	d.fail()
 	return nil
+}
+
+// ownName returns a class's name without its scopes, template arguments and tags.
+func ownName(class *node) *node {
+	for {
+		switch class.kind {
+		case kindTemplate, kindTagged:
+			class = class.left
+		case kindNested, kindLocal:
+			class = class.right
+		default:
+			return class
+		}
+	}
 }
 
 // localName parses <local-name> after the Z.

@@ -97,6 +97,8 @@ func (d *demangler) parameter(args *node, index int) *node {
 }
 
 func (d *demangler) argument(args *node, index int) *node {
+	d.steps += index
+	d.step()
 	for ; args != nil; args, index = args.right, index-1 {
 		if index == 0 {
 			return args.left
