@@ -7,6 +7,7 @@
 //	small PATH               write the profile of profiletest.Small
 //	status N COMMAND ...     like exec, but the exit code must be N
 //	sums                     the JSON on stdout has rows that add up to its total
+//	changes                  the same for the old, new and delta of a diff
 //	snippet PAGE LANG FILE   write a page's first fenced block of a language to a file
 //	need TOOL ...            skip without an outside tool, or fail if CI is "true"
 //

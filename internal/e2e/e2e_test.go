@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -45,11 +47,14 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", testenv.Path(t, "."))
 			env.Setenv("TESTDATA", testenv.Path(t, "testdata"))
+			if home, err := os.UserHomeDir(); err == nil { // a script has no home in which rustup could find its toolchains
+				env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
+			}
 			env.Values[runner{}] = env.T()
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"small": small, "status": status, "sums": sums, "need": need, "snippet": snippet,
+			"small": small, "status": status, "sums": sums, "changes": changes, "need": need, "snippet": snippet,
 		},
 	})
 }
@@ -94,6 +99,25 @@ func sums(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if sum != result.Total || sum == 0 {
 		ts.Fatalf("the rows add up to %d, and the total is %d", sum, result.Total)
+	}
+}
+
+func changes(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 0 {
+		ts.Fatalf("usage: changes")
+	}
+	type sizes struct{ Old, New, Delta int64 }
+	var result struct {
+		sizes
+		Rows []sizes
+	}
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &result))
+	var sum sizes
+	for _, row := range result.Rows {
+		sum = sizes{sum.Old + row.Old, sum.New + row.New, sum.Delta + row.Delta}
+	}
+	if sum != result.sizes || sum.Delta != sum.New-sum.Old || sum.Delta == 0 {
+		ts.Fatalf("the rows add up to %v, and the totals are %v", sum, result.sizes)
 	}
 }
 
