@@ -147,12 +147,19 @@ func (f *coffFile) symbolMetadata(to *Metadata) {
 	if len(f.strings) >= 4 {
 		to.mark(f.stringsAt(), 4, format.RangeHeaders)
 	}
+	// gcc calls the unwind data of the input section .text$f .pdata$f and .xdata$f.
+	functions := map[string]uint64{}
 	for i, s := range f.allSymbols() {
+		group, function, _ := strings.Cut(s.name, "$")
 		entry := Entry{Kind: format.RangeHeaders}
 		imported, isPointer := strings.CutPrefix(s.name, "__imp_")
 		if address, section := f.place(s); s.class == coffExternal && (isPointer || s.section == 0 && to.Unlinked) {
 			entry = Entry{Owner: uint64(to.addImport(f.bin.Undecorated(imported))), Import: true}
 		} else if f.holdsSymbols(section) {
+			if entry = (Entry{Owner: address}); group == ".text" && function != "" {
+				functions[function] = address
+			}
+		} else if address, ok := functions[function]; ok && (group == ".pdata" || group == ".xdata") {
 			entry = Entry{Owner: address}
 		}
 		entry.FileOffset, entry.Size = f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux))

@@ -70,13 +70,17 @@ func (w *worker) paint(p *procedure, frame int32) {
 	}
 	w.visible = interval.Flatten(w.visible[:0], w.layers)
 	w.lines = w.lines[:0]
+	inline := interval.Span{ID: frame}
 	for _, v := range w.visible {
 		piece := &w.pieces[v.ID]
 		w.lines = append(w.lines, debuginfo.Line{Address: v.Lo, Path: piece.path, Line: piece.line})
-		if piece.frame != frame {
-			w.builder.Inline(piece.frame, v.Lo, v.Hi)
+		if piece.frame != inline.ID || v.Lo != inline.Hi {
+			w.builder.Inline(inline.ID, inline.Lo, inline.Hi)
+			inline.ID, inline.Lo = piece.frame, v.Lo
 		}
+		inline.Hi = v.Hi
 	}
+	w.builder.Inline(inline.ID, inline.Lo, inline.Hi)
 }
 
 // addOwnPieces tiles a part of a procedure by its lines.
