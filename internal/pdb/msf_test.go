@@ -52,7 +52,7 @@ func repack(t testing.TB, data []byte, pageSize, skipped int) []byte {
 	for _, s := range streams {
 		sizes, pages = append(sizes, pack(uint32(s.size))...), append(pages, store(s.bytes(0, s.size))...)
 	}
-	directory := append(sizes, pages...)
+	directory := pack(sizes, pages)
 	list := store(store(directory))
 	copy(file, pack([]byte(msfMagic), pageSize, 1, skipped+len(file)/pageSize, len(directory), 0, list))
 	return file
