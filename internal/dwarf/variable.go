@@ -8,6 +8,8 @@ import (
 
 // Operations of section 7.7.1.
 const (
+	opPlus           = 0x22
+	opWasmLocation   = 0xed
 	opAddr           = 0x03
 	opConst4u        = 0x0c
 	opConst8u        = 0x0e
@@ -27,7 +29,8 @@ func (s *scanner) variable(e *entry) {
 	}
 	var decl declaration
 	decl.read(e.ref())
-	if body.Address <= 1 && !body.ThreadLocal && (!s.job.HasSymbols || !s.confirmed(&decl, body.Address, 0)) {
+	relative := body.ThreadLocal || e.block(atLocation)[0] == opWasmLocation // so 0 is a place like any other
+	if body.Address <= 1 && !relative && (!s.job.HasSymbols || !s.confirmed(&decl, body.Address, 0)) {
 		return
 	}
 	if decl.name == "" && decl.linkageName == "" {
@@ -51,6 +54,11 @@ func (s *scanner) variable(e *entry) {
 func (u *unit) fixedLocation(expression []byte) (body debuginfo.Body, ok bool) {
 	if len(expression) == 0 {
 		return body, false
+	}
+	// Position-independent WebAssembly adds the address to a global that holds the module's base.
+	const global, globalSize = 3, 6
+	if n := len(expression); n > globalSize+1 && expression[0] == opWasmLocation && expression[1] == global && expression[n-1] == opPlus {
+		expression = expression[globalSize : n-1]
 	}
 	c := u.file.cursor(expression, 1)
 	op := expression[0]

@@ -41,8 +41,8 @@ func (s *search) inDebugMap() error {
 		}
 	}
 	if len(missing) > 0 {
-		s.Warn(fmt.Errorf("%d of the %d object files that hold the debug info are missing, such as %s; name their folder or a .dSYM bundle with --debug-dir",
-			len(missing), len(objects), missing[0]))
+		s.Warn(fmt.Errorf("%s: the debug info is in object files that are missing (%d of %d), such as %s; name their folder with --debug-dir",
+			s.path, len(missing), len(objects), missing[0]))
 	}
 	if len(members) > 0 {
 		s.use(s.path, debugFile{reader: func(job *debuginfo.Job) ([]*debuginfo.Unit, error) { return readMembers(members, job) }})

@@ -96,7 +96,11 @@ func Find(b *objfile.Binary, path string, files *mapped.Files, opts Options) (Fo
 	if !s.done() && s.refused != nil {
 		return Found{}, s.refused
 	}
-	s.use(path, debugFile{reader: pclntab.Reader(b)})
+	// Go's own table comes first: its DWARF lacks some first lines, and the files of inlined functions.
+	if reader := pclntab.Reader(b); reader != nil {
+		s.found.Path = cmp.Or(s.found.Path, path)
+		s.found.Readers = slices.Insert(s.found.Readers, 0, reader)
+	}
 	if len(s.found.Symbols) == 0 {
 		s.found.Symbols = s.miniSymbols()
 	}

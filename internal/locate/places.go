@@ -120,7 +120,7 @@ func enclosingBundles(binary string) []string {
 	dir, _ := filepath.Abs(binary)
 	for range 4 { // X.framework/Versions/A/X is the deepest
 		dir = filepath.Dir(dir)
-		if filepath.Ext(dir) != "" {
+		if stem(filepath.Base(dir)) != "" && filepath.Ext(dir) != "" {
 			places = append(places, dir+".dSYM")
 		}
 	}

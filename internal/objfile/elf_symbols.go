@@ -131,7 +131,9 @@ func (e *elfFile) namedSymbols(warn func(error)) []Symbol {
 	for _, s := range table.all() {
 		name := table.name(s)
 		if s.kind == elf.STT_FILE {
-			file = name
+			if file = name; file == "go.go" { // the Go linker's name for all of a program
+				file = ""
+			}
 		}
 		if uint64(s.name) >= uint64(len(table.strings)) && s.name != 0 {
 			unnamed++

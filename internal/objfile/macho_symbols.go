@@ -171,7 +171,7 @@ func (f *machoFile) debugMap() []LinkedObject {
 			function = ""
 		case n.isLabel():
 		case n.kind == stabFunction || n.kind == stabStatic:
-			function = n.name()
+			function = strings.TrimPrefix(n.raw, "_") // a variable's first value keeps its suffix
 			current[function] = LinkedSymbol{Address: n.value}
 		case n.kind == stabGlobal: // has no address of its own
 			if address, ok := globals()[n.raw]; ok {

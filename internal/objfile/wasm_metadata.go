@@ -43,7 +43,12 @@ func (m *wasmModule) Metadata(to *Metadata, warn func(error)) {
 	for _, id := range []int{wasmTables, wasmMemories, wasmStart, wasmDataCount} {
 		to.mark(m.known[id].offset, m.known[id].size(), format.RangeHeaders)
 	}
-	to.mark(m.known[wasmTypes].offset, m.known[wasmTypes].size(), format.RangeShared)
+	for _, name := range []string{"dylink.0", "target_features", "producers", "build_id", "sourceMappingURL", "external_debug_info"} {
+		to.mark(m.custom[name].offset, m.custom[name].size(), format.RangeHeaders)
+	}
+	for _, id := range []int{wasmTypes, wasmGlobals, wasmTags} {
+		to.mark(m.known[id].offset, m.known[id].size(), format.RangeShared)
+	}
 
 	c := m.cursor(m.known[wasmFunctions])
 	wasmVector(&c, func(i uint64) {

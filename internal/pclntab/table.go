@@ -183,7 +183,6 @@ func openAt(m memory, r region) (*table, error) {
 
 // module is what the runtime's moduledata says.
 type module struct {
-	moduleData           uint64 // its own address
 	text                 uint64
 	textParts            []textPart
 	buckets              uint64 // findfunctab
@@ -205,7 +204,7 @@ func (t *table) readModule() error {
 	}
 	field := func(i uint64) uint64 { return t.word(address + t.words(i)) }
 	slice := func(i, size uint64) region { return t.at(field(i)).first(field(i+1) * size) }
-	t.moduleData, t.buckets, t.text = address, field(19), field(22)
+	t.buckets, t.text = field(19), field(22)
 	t.functions = t.functions.first(field(14))
 	t.count = min(t.count, (len(t.functions.data)-4)/8)
 	next := uint64(35)

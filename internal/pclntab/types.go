@@ -1,6 +1,9 @@
 package pclntab
 
 import (
+	"cmp"
+	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/cursor"
@@ -52,6 +55,7 @@ type typeWalker struct {
 	serves  func(r region, owner uint64)
 	seen    map[uint64]bool
 	pending []uint64
+	found   []object
 	budget  uint64 // bytes of descriptors that the types have room for
 }
 
@@ -71,15 +75,40 @@ func (t *table) objects(serves func(r region, owner uint64)) []object {
 			serves(links.first(t.words(1)), o.address)
 		}
 	}
+	w.drain()
+	w.fillGaps()
+	return append(objects, w.found...)
+}
+
+// drain visits the pending descriptors, and all that they lead to.
+func (w *typeWalker) drain() {
 	for i := 0; i < len(w.pending); i++ {
 		if d, ok := w.descriptor(w.pending[i]); ok {
 			name, pkg := w.qualifiedName(&d)
 			if size := w.visit(&d); size > 0 {
-				objects = append(objects, object{"type:" + name, pkg, d.address, size})
+				w.found = append(w.found, object{"type:" + name, pkg, d.address, size})
 			}
 		}
 	}
-	return objects
+	w.pending = w.pending[:0]
+}
+
+// fillGaps finds the descriptors that only code refers to, such as those of closures. They lie among the others.
+func (w *typeWalker) fillGaps() {
+	known := slices.SortedFunc(slices.Values(w.found), func(a, b object) int { return cmp.Compare(a.address, b.address) })
+	for i := 1; i < len(known); i++ {
+		before := known[i-1]
+		end := min(known[i].address, before.address+uint64(len(w.at(before.address).data)))
+		for at := before.address + before.size; at+w.commonSize() <= end; at += w.words(1) {
+			// Every name is stored with a star, so that the pointer type can share it.
+			if d, ok := w.descriptor(at); ok && d.flags&flagExtraStar != 0 {
+				if name, _ := w.nameAt(w.types + uint64(d.name)); name[0] == '*' {
+					w.follow(at)
+				}
+			}
+		}
+	}
+	w.drain()
 }
 
 // bucketsObject returns the index by which the runtime finds a function: four
@@ -106,15 +135,16 @@ func (w *typeWalker) commonSize() uint64 { return w.words(4) + 16 }
 
 func (w *typeWalker) descriptor(address uint64) (descriptor, bool) {
 	c := w.cursor(w.at(address))
-	c.Skip(w.words(1))
+	size := c.Uint(w.PointerSize)
 	d := descriptor{address: address, pointerBytes: c.Uint(w.PointerSize)}
 	c.Skip(4)
 	d.flags = c.U8()
-	c.Skip(2)
+	aligned := bits.OnesCount8(c.U8()) == 1 && bits.OnesCount8(c.U8()) == 1 // as a variable, and as a field
 	d.kind = c.U8()
 	c.Skip(w.words(2))
 	d.name, d.pointer = c.U32(), c.U32()
-	return d, c.Err() == nil && d.kind&kindMask != 0 && d.kind&kindMask <= kindUnsafePointer && w.spelling(&d) != ""
+	return d, c.Err() == nil && aligned && d.pointerBytes <= size &&
+		d.kind&kindMask != 0 && d.kind&kindMask <= kindUnsafePointer && w.spelling(&d) != ""
 }
 
 // nameAt returns the text of an encoded name, and all its bytes.

@@ -11,6 +11,8 @@ compile --target=wasm64
 link -mwasm64 -o tally64.wasm
 compile --target=wasm32 -matomics -mbulk-memory
 link --shared-memory --import-memory --max-memory=131072 -o threads.wasm
+compile --target=wasm32-emscripten -fPIC -fvisibility=hidden
+link --experimental-pic -shared -o side.wasm
 compile --target=wasm32
 link --build-id=0x00112233445566778899aabbccddeeff -o tally.wasm
 link --strip-all -o stripped.wasm
