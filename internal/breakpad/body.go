@@ -85,8 +85,8 @@ func (b *body) addSpan(lo, hi uint64, depth int32) {
 // tell: Mozilla's dump_syms merges like calls that have different parents.
 func (b *body) addInlines(to *debuginfo.Builder, outermost int32) {
 	slices.Sort(b.starts)
-	starts, stack := b.starts, append(b.stack[:0], level{b.hi, outermost})
-	b.latest = b.latest[:0]
+	b.stack, b.latest = append(b.stack[:0], level{b.hi, outermost}), b.latest[:0]
+	starts, stack := b.starts, b.stack
 	for pos := b.lo; pos < b.hi; {
 		for ; len(starts) > 0 && b.lo+starts[0]>>32 <= pos; starts = starts[1:] {
 			s := b.spans[uint32(starts[0])]

@@ -135,7 +135,7 @@ func TestRecords(t *testing.T) {
 		"gzipped":         gzipped(sample),
 		"CRLF":            strings.ReplaceAll(sample, "\n", "\r\n"),
 		"byte order mark": "\uFEFF" + sample,
-		"no last newline": sample[:strings.Index(sample, "\nSTACK")],
+		"no last newline": strings.Split(sample, "\nSTACK")[0],
 	} {
 		for _, size := range []int{1, 2, 3, 7, 50, 100, 333, chunkSize} {
 			units, warnings, err := parse(text, size)

@@ -172,7 +172,7 @@ func newMSZIP() decoder {
 		if !ok {
 			return nil, errors.New("is not MSZIP")
 		}
-		history := append(window[:0], window[max(0, len(window)-blockSize):]...)
+		history := window[:copy(window, window[max(0, len(window)-blockSize):])]
 		if err := inflater.(flate.Resetter).Reset(bytes.NewReader(packed), history); err != nil {
 			return nil, err
 		}

@@ -110,7 +110,7 @@ func (s *search) openObject(path string, data []byte) (debugFile, error) {
 	} else if err != nil {
 		return debugFile{}, err
 	}
-	var mismatch error = errForeign
+	mismatch := errForeign
 	for i, d := range slices {
 		if isPackage(d) {
 			return debugFile{}, errPackage

@@ -4,6 +4,7 @@
 package locate
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ type Found struct {
 	Path    string             // file that holds the best of it, if there is any
 	Symbols []objfile.Symbol   // from a debug file; their Section indexes are the binary's
 	Readers []debuginfo.Reader // best first; none if nothing was found
-	Tried   []string           // other files and URLs where it looked, in order
+	Tried   []string           // where else it looked, for a person to read
 }
 
 // steps are tried in order, until one adds a reader.
@@ -61,6 +62,7 @@ type search struct {
 	servers *symsrv.Client
 	found   Found
 
+	tried       []string // paths
 	parts       sync.Map // see openPart
 	packageFile string   // DebugFile, if that is a .dwp
 	refused     error    // why the first file that the options pointed at was of no use
@@ -104,6 +106,7 @@ func Find(b *objfile.Binary, path string, files *mapped.Files, opts Options) (Fo
 	if len(s.found.Symbols) == 0 {
 		s.found.Symbols = s.miniSymbols()
 	}
+	s.found.Tried = append(byFolder(s.tried), s.found.Tried...)
 	return s.found, nil
 }
 
@@ -139,7 +142,7 @@ func (s *search) inDebugFile() error {
 	if s.DebugFile == "" {
 		return nil
 	}
-	s.found.Tried = append(s.found.Tried, s.DebugFile)
+	s.tried = append(s.tried, s.DebugFile)
 	err := s.load(s.DebugFile)
 	if errors.Is(err, errPackage) {
 		s.packageFile = s.DebugFile
@@ -176,6 +179,10 @@ func (s *search) nearby() error {
 
 func (s *search) onServers() error {
 	result := s.servers.Find(s.module(), func(data []byte) error {
+		// A server that states no length can break off unnoticed, and text has no length either.
+		if bytes.HasPrefix(data, []byte("MODULE ")) && !bytes.HasSuffix(data, []byte("\n")) {
+			return errors.New("is cut off in the middle of a line")
+		}
 		_, err := s.open("", data)
 		return err
 	})
@@ -209,10 +216,10 @@ func (s *search) tryAll(paths []string, refuse func(error)) {
 			return
 		}
 		info, err := os.Stat(path)
-		if slices.Contains(s.found.Tried, path) || err == nil && os.SameFile(info, self) {
+		if slices.Contains(s.tried, path) || err == nil && os.SameFile(info, self) {
 			continue
 		}
-		s.found.Tried = append(s.found.Tried, path)
+		s.tried = append(s.tried, path)
 		if errors.Is(err, fs.ErrPermission) {
 			s.Warn(err)
 		}

@@ -212,12 +212,14 @@ func TestDebugLinkOfASymbolicLinksTargetInTheSystemsTree(t *testing.T) {
 }
 
 func TestNothingFound(t *testing.T) {
-	enter(t, files{"walk": "walk", "walk.sym": "walk.c"})
-	o := find(t, "walk", Options{})
+	enter(t, files{"bin/walk": "walk", "bin/walk.sym": "walk.c"})
+	o := find(t, "bin/walk", Options{})
 	if o.err != nil || o.Path != "" || o.Readers != nil || o.warnings != nil {
 		t.Errorf("got %+v", o)
 	}
-	expectEqual(t, "first places", o.Tried[:3], []string{"walk.debug", expand(t, ".debug/walk.debug"), expand(t, "system/.build-id/ID.debug")})
+	expectEqual(t, "first places", o.Tried[:3], []string{
+		expand(t, "bin/{walk.debug,walk.sym,walk.sym.gz}"), expand(t, "bin/.debug/walk.debug"), expand(t, "system/.build-id/ID.debug"),
+	})
 }
 
 func TestAnotherBuild(t *testing.T) {

@@ -136,6 +136,29 @@ func folders(file string) []string {
 	return dirs
 }
 
+// byFolder shortens a list of paths: those in one folder become "folder/{a,b}".
+func byFolder(paths []string) []string {
+	var dirs []string
+	names := map[string][]string{}
+	for _, p := range paths {
+		dir, name := filepath.Split(p)
+		if names[dir] == nil {
+			dirs = append(dirs, dir)
+		}
+		names[dir] = append(names[dir], name)
+	}
+	var list []string
+	for _, dir := range dirs {
+		if dir != "" && len(names[dir]) > 1 {
+			names[dir] = []string{"{" + strings.Join(names[dir], ",") + "}"}
+		}
+		for _, name := range names[dir] {
+			list = append(list, dir+name)
+		}
+	}
+	return list
+}
+
 // within joins dir to each name that stays inside it.
 func within(dir string, names ...string) []string {
 	var paths []string

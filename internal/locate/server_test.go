@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -83,6 +84,28 @@ func TestServerWithTheWrongFile(t *testing.T) {
 	}
 	if left, _ := os.ReadDir("cache"); len(left) > 0 {
 		t.Errorf("the cache holds %v", left)
+	}
+}
+
+func TestServerWithACutFile(t *testing.T) {
+	for _, test := range []struct{ binary, suffix, fixture string }{
+		{"walk", "/debuginfo", "walk.debug"}, {"walk", ".sym", "walk.sym"}, {"walk.exe", ".pdb", "program.pdb"},
+	} {
+		t.Run(test.fixture, func(t *testing.T) {
+			enter(t, files{test.binary: test.binary})
+			data := testenv.ReadFixture(t, "locate/"+test.fixture)
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if !strings.HasSuffix(r.URL.Path, test.suffix) {
+					w.WriteHeader(http.StatusNotFound)
+				}
+				_, _ = w.Write(data[:len(data)-100])
+			}))
+			defer server.Close()
+			o := find(t, test.binary, Options{Servers: []string{server.URL}})
+			if left, _ := os.ReadDir("cache"); o.err != nil || o.Readers != nil || len(o.warnings) != 1 || len(left) > 0 {
+				t.Errorf("got %v and warnings %q; the cache holds %v", o.err, o.warnings, left)
+			}
+		})
 	}
 }
 

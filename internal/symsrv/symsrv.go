@@ -60,7 +60,7 @@ func New(opts Options) (*Client, error) {
 // Result is the outcome of a search.
 type Result struct {
 	Path     string   // a local file that passed the check; empty if there is none
-	Tried    []string // URLs and paths, without passwords or queries
+	Tried    []string // the servers, without passwords or queries
 	Problems []error  // all that went wrong, other than a file's being absent
 }
 
@@ -97,12 +97,12 @@ func (c *Client) ask(s server, files []file, check func([]byte) error, r *Result
 		r.Problems = append(r.Problems, s.err)
 		return
 	}
+	r.Tried = append(r.Tried, s.String())
 	known := len(r.Problems)
 	var reported []int // statuses: a server that is down says the same of every file
 	for _, f := range s.serves(files) {
 		for _, name := range s.names(f) {
 			where := s.describe(name)
-			r.Tried = append(r.Tried, where)
 			var err error
 			if s.url != nil {
 				r.Path, err = c.download(s.url.JoinPath(escaped(name)...), f, check)

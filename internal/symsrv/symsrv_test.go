@@ -247,13 +247,11 @@ func TestLayouts(t *testing.T) {
 	} {
 		s := serve(t, "", nil)
 		r := newClient(t, Options{Servers: []string{s.URL + "/s/"}}).Find(test.module, check)
-		var tried []string
 		for i, uri := range test.want {
 			test.want[i] = strings.Replace(uri, "ID", guid, 1)
-			tried = append(tried, s.URL+test.want[i])
 		}
 		expectEqual(t, "requests", s.requests(), test.want)
-		expectEqual(t, "tried", r.Tried, tried)
+		expectEqual(t, "tried", r.Tried, []string{s.URL + "/s"})
 	}
 }
 
@@ -353,7 +351,7 @@ func TestNamesStayInsideTheServerAndTheCache(t *testing.T) {
 	}))
 	defer s.Close()
 	for name, want := range map[string]string{
-		"..": "", ".": "", ".. ": "", "a/..": "", "C:a.pdb": "", "a\r\nb.pdb": "", "a\x00.pdb": "", "\xff.pdb": "",
+		"..": "", ".": "", ". .": "", "a/..": "", "C:a.pdb": "", "a\r\nb.pdb": "", "a\x00.pdb": "", "\xff.pdb": "",
 		"../../a.pdb": "a.pdb", `..\..\a.pdb`: "a.pdb", other.URL + "/a.pdb": "a.pdb",
 		"%2e%2e%2fa.pdb": "%2e%2e%2fa.pdb", "@a#b.pdb": "@a#b.pdb",
 	} {

@@ -1,0 +1,46 @@
+package breakpad_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/stacktest"
+	"github.com/binsize/binsize/internal/testenv"
+)
+
+// The symbol files are from Mozilla's dump_syms; llvm-symbolizer reads the debug
+// info that they were made from.
+func TestSameStacksAsTheOriginalDebugInfo(t *testing.T) {
+	for _, test := range []struct{ binary, symbols, original string }{
+		{"walk", "walk.sym", "full"},
+		{"walk.exe", "program.sym", "walk.exe"},
+	} {
+		t.Run(test.symbols, func(t *testing.T) {
+			p, err := extract.Profile([]string{testenv.Fixture(t, "locate/"+test.binary)}, extract.Options{
+				DebugFiles: []string{testenv.Fixture(t, "locate/"+test.symbols)},
+				Warn:       func(err error) { t.Error(err) },
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !slices.Contains(p.Ranges.Evidence, format.EvidenceBreakpad) {
+				t.Error("no range comes from the symbol file")
+			}
+			addresses := stacktest.Addresses(p, 1000)
+			want, err := stacktest.Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), testenv.Fixture(t, "locate/"+test.original), addresses)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i, stack := range want {
+				if len(stack) == 1 && stack[0].File == "" {
+					want[i] = nil // padding, which it gives to the public symbol before it
+				}
+			}
+			if result := stacktest.Compare(p, addresses, want); result.Known < 60 || len(result.Differences) > 0 {
+				t.Errorf("of %d stacks, these differ: %v", result.Known, result.Differences)
+			}
+		})
+	}
+}
