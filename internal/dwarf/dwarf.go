@@ -68,7 +68,7 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 			job.Warn(u.readErr)
 		}
 		if u.isCompileUnit() {
-			units = append(units, &u.result)
+			units = append(units, u.result)
 		}
 	}
 	if r.footprints != nil {
@@ -121,8 +121,8 @@ func (s *scanner) read(u *unit) error {
 			entries = split
 		}
 	}
-	describe(&u.result, entries, s.member)
-	return cmp.Or(splitErr, s.scan(entries, &u.result))
+	describe(u.result, entries, s.member)
+	return cmp.Or(splitErr, s.scan(entries, u.result))
 }
 
 // describe sets the fields that say what a unit is.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/internal/cursor"
+	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/objfile"
 	"github.com/binsize/binsize/internal/parallel"
 )
@@ -89,7 +90,7 @@ func (f *file) list(info []byte) error {
 			return fmt.Errorf("the unit at %#x reaches past the section's end", f.listed)
 		}
 		if length > 0 { // zeros are a linker's padding
-			f.units = append(f.units, &unit{file: f, index: len(f.units), offset: f.listed, data: info[:c.Pos()]})
+			f.units = append(f.units, &unit{file: f, index: len(f.units), offset: f.listed, data: info[:c.Pos()], result: &debuginfo.Unit{}})
 		}
 		f.listed = c.Pos()
 	}

@@ -138,7 +138,7 @@ func (s *scanner) noteOrigin(frame int32, decl *declaration) {
 func (s *scanner) setOrigins(out *debuginfo.Unit) {
 	for i := range out.Bodies {
 		if origin := s.origins[out.Bodies[i].Frame]; origin != nil {
-			out.Bodies[i].Origin = &origin.result
+			out.Bodies[i].Origin = origin.result
 		}
 	}
 }

@@ -3,6 +3,7 @@ package dwarf
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/binsize/binsize/internal/cursor"
@@ -18,7 +19,7 @@ type unit struct {
 	data   []byte // the section up to the unit's end
 	// skeleton is the unit in the binary that stands for this split one.
 	skeleton *unit
-	result   debuginfo.Unit
+	result   *debuginfo.Unit // apart from the unit, so that it does not keep the section alive
 	readErr  error
 
 	prepareOnce sync.Once
@@ -126,7 +127,8 @@ func (u *unit) text(v value, section []byte) string {
 	}
 	switch v.form {
 	case formString:
-		return cursor.StringAt(section, v.n)
+		// These are short, and would keep the largest section alive.
+		return strings.Clone(cursor.StringAt(section, v.n))
 	case formLineStrp:
 		return cursor.StringAt(u.file.lineStr, v.n)
 	case formGNUStrpAlt, formStrpSup:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/internal/cursor"
+	"github.com/binsize/binsize/internal/inflate"
 )
 
 // describeDebug marks a DWARF section, which may be compressed in one of two ways.
@@ -36,9 +37,9 @@ func (e *elfFile) debugContents(section *Section, s *elf.Section) DebugSection {
 	c.Skip(uint64(e.bin.PointerSize))
 	switch kind {
 	case elf.COMPRESS_ZLIB:
-		return compressed(c.Rest(), size, openZlib)
+		return compressed(c.Rest(), size, inflate.Zlib)
 	case elf.COMPRESS_ZSTD:
-		return compressed(c.Rest(), size, openZstd)
+		return compressed(c.Rest(), size, inflateZstd)
 	}
 	return unreadable(fmt.Errorf("compression type %d is not supported", kind))
 }

@@ -7,25 +7,34 @@ import (
 	"io"
 	"math"
 
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/binsize/binsize/internal/inflate"
 )
 
-const (
-	// maxInflation is just above the most that deflate can achieve. Debug info shrinks about fivefold.
-	maxInflation = 1100
-	// inflateStep is how much is inflated before readers hear of it.
-	inflateStep = 1 << 20
-)
+// maxInflation is just above the most that deflate can achieve. Debug info shrinks about fivefold.
+const maxInflation = 1100
 
-func openZlib(data []byte) (io.ReadCloser, error) { return zlib.NewReader(bytes.NewReader(data)) }
+// inflater returns the size bytes that data inflates to. See [DebugSection.Load] for ready.
+type inflater func(data []byte, size int, ready func(prefix []byte)) ([]byte, error)
 
-func openZstd(data []byte) (io.ReadCloser, error) {
-	d, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1))
+func inflateZstd(data []byte, size int, ready func([]byte)) ([]byte, error) {
+	const step = 1 << 20
+	r, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return nil, err
 	}
-	return d.IOReadCloser(), nil
+	defer r.Close()
+	out := make([]byte, size)
+	for done := 0; done < size; done += step {
+		if _, err := io.ReadFull(r, out[done:min(size, done+step)]); err != nil {
+			return nil, err
+		}
+		if ready != nil {
+			ready(out[:min(size, done+step)])
+		}
+	}
+	return out, nil
 }
 
 // gnuCompressed returns a .zdebug section: "ZLIB", a big-endian size and a zlib
@@ -34,31 +43,16 @@ func gnuCompressed(data []byte) DebugSection {
 	if len(data) < 12 || string(data[:4]) != "ZLIB" {
 		return Stored(data)
 	}
-	return compressed(data[12:], binary.BigEndian.Uint64(data[4:]), openZlib)
+	return compressed(data[12:], binary.BigEndian.Uint64(data[4:]), inflate.Zlib)
 }
 
-func compressed(data []byte, size uint64, open func([]byte) (io.ReadCloser, error)) DebugSection {
-	if size > maxInflation*uint64(len(data)) || size > math.MaxInt {
+func compressed(data []byte, size uint64, expand inflater) DebugSection {
+	if size > maxInflation*uint64(len(data)) || size > math.MaxInt/2 {
 		return unreadable(fmt.Errorf("%d bytes claim to inflate to %d, over the limit of %d times", len(data), size, maxInflation))
 	}
 	return DebugSection{Size: int64(size), Load: func(ready func([]byte)) ([]byte, error) {
-		r, err := open(data)
+		out, err := expand(data, int(size), ready)
 		if err != nil {
-			return nil, fmt.Errorf("inflating: %w", err)
-		}
-		defer r.Close()
-		out := make([]byte, size)
-		for done := 0; done < len(out); {
-			n, err := io.ReadFull(r, out[done:min(len(out), done+inflateStep)])
-			if done += n; err != nil {
-				return nil, fmt.Errorf("inflating at %#x: %w", done, err)
-			}
-			if ready != nil {
-				ready(out[:done])
-			}
-		}
-		// Reading on to the end checks the checksum.
-		if _, err := r.Read(make([]byte, 1)); err != nil && err != io.EOF {
 			return nil, fmt.Errorf("inflating: %w", err)
 		}
 		return out, nil
