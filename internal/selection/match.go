@@ -222,12 +222,15 @@ func (m *matcher) inName(c *clause, name string) reading {
 	if name == c.text && c.allows(prefixFn) {
 		return m.reading(prefixFn + name)
 	}
-	for _, want := range c.scope {
-		if !strings.Contains(name, want) {
-			return 0
-		}
+	missing := func(want string) bool { return !strings.Contains(name, want) }
+	if slices.ContainsFunc(c.scope, missing) && (slices.Equal(c.scope, c.dotted) || slices.ContainsFunc(c.dotted, missing)) {
+		return 0
 	}
-	parts := nameParts(name)
+	want := c.scope
+	parts, isGo := nameParts(name)
+	if isGo {
+		want = c.dotted
+	}
 	from := 0
 	switch c.prefix {
 	case prefixScope:
@@ -235,7 +238,7 @@ func (m *matcher) inName(c *clause, name string) reading {
 	case prefixFn:
 		from = len(parts)
 	}
-	end := findRow(c.scope, parts, from, func(want string, i int) bool { return sameName(want, parts[i]) })
+	end := findRow(want, parts, from, func(want string, i int) bool { return sameName(want, parts[i]) })
 	switch {
 	case end == 0:
 		return 0
@@ -246,9 +249,14 @@ func (m *matcher) inName(c *clause, name string) reading {
 }
 
 // nameParts returns a name's scopes and then its base.
-func nameParts(name string) []string {
+func nameParts(name string) (parts []string, isGo bool) {
 	scope, base := names.Split(name)
-	return append(names.Scopes(scope), base)
+	if scope != "" && strings.HasPrefix(strings.TrimPrefix(name, scope), ".") {
+		if parts = goParts(name); len(parts) > 0 {
+			return parts, true
+		}
+	}
+	return append(names.Scopes(scope), base), false
 }
 
 func joinBare(parts []string) string {

@@ -41,14 +41,18 @@ func (x *Index) hint(s Selector) string {
 	if len(clauses) == 0 {
 		return "that module is empty"
 	}
-	// Blame the first clause that matches nothing alone.
-	c := &clauses[len(clauses)-1]
-	for i := range clauses[:len(clauses)-1] {
-		if _, found := x.Select(Selector{whole: clauses[i : i+1]}); !found {
-			c = &clauses[i]
-			break
-		}
+	if _, found := x.Select(Selector{whole: clauses}); found {
+		return "another module has that, so try it without the module's name"
 	}
+	// Blame the first clause that matches nothing alone.
+	blamed := slices.IndexFunc(clauses, func(c clause) bool {
+		_, found := x.Select(Selector{whole: []clause{c}})
+		return !found
+	})
+	if blamed < 0 {
+		return "each part matches something, but no byte matches all, so try fewer"
+	}
+	c := &clauses[blamed]
 	if word := prefixLike.FindStringSubmatch(c.text); word != nil && c.prefix == "" {
 		return fmt.Sprintf("there is no prefix %s, so try one of %s", word[1], strings.Join(prefixes, " "))
 	}
@@ -98,7 +102,7 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 	}
 	if c.allows(prefixScope) || c.allows(prefixFn) {
 		for _, name := range x.ownerNames() {
-			parts := nameParts(name)
+			parts, _ := nameParts(name)
 			for i := range parts {
 				parts[i] = names.Bare(parts[i])
 			}

@@ -25,6 +25,7 @@ type clause struct {
 	text   string   // without the prefix
 	path   []string // the text read as folders and a file
 	scope  []string // the text read as scopes and a name
+	dotted []string // the text read as a Go name
 }
 
 const (
@@ -84,11 +85,18 @@ func parseClauses(text string) ([]clause, error) {
 	}
 	for i := range clauses {
 		c := &clauses[i]
-		c.scope = names.Scopes(c.text)
+		c.scope, c.dotted = names.Scopes(c.text), goParts(c.text)
 		c.path = strings.FieldsFunc(strings.ReplaceAll(c.text, "::", "/"), func(r rune) bool { return r == '/' || r == '\\' })
 		c.path = slices.DeleteFunc(c.path, func(name string) bool { return name == "." })
 	}
 	return clauses, nil
+}
+
+var goDecoration = regexp.MustCompile(`\[.*\]|[(*)]`)
+
+// goParts makes net, http, Server and Serve of "net/http.(*Server).Serve".
+func goParts(name string) []string {
+	return strings.FieldsFunc(goDecoration.ReplaceAllString(name, ""), func(r rune) bool { return r == '/' || r == '.' || r == ':' })
 }
 
 func prefixOf(name string) string {
