@@ -101,9 +101,13 @@ func TestOrigins(t *testing.T) {
 	b.Bytes(32, profiletest.Frame{Name: "sub_1000"})
 	b.Fill(64, format.RangePadding)
 	b.Fill(128, format.RangeShared)
+	b.Unit(format.Unit{Archive: "/opt/sdk/lib/libc_nano.a", Object: "puts.o"})
+	b.UnitBytes(256)
+	b.Unit(format.Unit{Archive: "/opt/sdk/lib/libcrypto.a", Object: "aes.o"})
+	b.UnitBytes(512)
 	p := b.Profile()
 	want := map[string]int64{
-		"your code": 1, "dependencies": 2 + 4, "standard library": 8, "C runtime": 16,
+		"your code": 1, "dependencies": 2 + 4 + 512, "standard library": 8, "C runtime": 16 + 256,
 		"no known owner": 32, "headers and padding": 64, "shared by several owners": 128,
 	}
 	if diff := cmp.Diff(want, bytesOf(Explain(p, p.Ranges.Size), "origin")); diff != "" {

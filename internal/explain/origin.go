@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,9 @@ var (
 	standardCrates  = []string{"std", "core", "alloc", "std_detect", "compiler_builtins", "panic_unwind", "panic_abort", "__rustc"}
 	backtraceCrates = []string{"gimli", "addr2line", "rustc_demangle", "miniz_oxide", "adler", "adler2", "object"}
 )
+
+// runtimeInput matches the names of the C runtime's libraries and start-up files.
+var runtimeInput = regexp.MustCompile(`(?i)^(lib(c|g|m|mvec|gcc|nosys|clang_rt)([-_.].*)?|libcmt.*|(lib|msv|s|u|v|libu|libv)?c(rt|runtime).*)$`)
 
 // standardParts are what a small program is surprised to have, and words in the names of their functions.
 var standardParts = []struct {
@@ -176,7 +180,7 @@ func pathOrigin(path string) origin {
 
 func unitOrigin(u *format.Unit, program string) origin {
 	switch {
-	case u.Source == "crtstuff.c", u.Source == "" && strings.Contains(srcpath.Base(u.Object), "crt"):
+	case u.Source == "crtstuff.c", u.Source == "" && runtimeInput.MatchString(srcpath.Base(cmp.Or(u.Archive, u.Object))):
 		return cRuntime
 	case u.Source != "":
 	case u.Archive != "" && !srcpath.IsToolchain(u.Archive):

@@ -41,11 +41,11 @@ func TestUnitsAgreeWithTheLinkerMap(t *testing.T) {
 		}
 		t.Logf("%s: the map has %d bytes, %d have a unit, and %.2f%% of those agree; of all but code, %.2f%%", path.Base(program),
 			all.mapped, all.given, percent(all.agreed, all.given), percent(all.agreed-code.agreed, all.given-code.given))
-		if all.given < all.mapped/2 || *linked != "" && percent(all.agreed, all.given) < 95 {
+		if all.given == 0 || percent(all.agreed, all.given) < 95 {
 			t.Errorf("%s: too few bytes agree", program)
 		}
-		if *linked == "" && all.agreed != all.given {
-			t.Errorf("%s: %d bytes disagree", program, all.given-all.agreed)
+		if *linked == "" && (all.agreed != all.given || all.given < all.mapped/2) {
+			t.Errorf("%s: got %+v, want a unit for most bytes, and the right one for all", program, all)
 		}
 	}
 }

@@ -156,9 +156,11 @@ func (c *cutter) isCounted(pos int) bool {
 	for i, r := range within {
 		if !r.access && (i == 0 || r.to != within[i-1].to) {
 			starts++
-			if i > 0 && uint64(within[i-1].length) == r.to-within[i-1].to {
-				return true
-			}
+		}
+		// A pointer comes with the length of only a part.
+		end := c.position(r) + int(r.length)
+		if r.length > 0 && (end == c.textEnd && c.position(r) > pos || i+1 < len(within) && end == c.position(within[i+1])) {
+			return true
 		}
 	}
 	return starts > maxSuffixes

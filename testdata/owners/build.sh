@@ -9,7 +9,7 @@ cp ./*.c ./*.cpp ./*.rs "$work"
 cd "$work"
 mkdir out
 
-cflags=(-O2 -ffile-prefix-map="$work"=/src -fno-builtin -fasynchronous-unwind-tables -fno-ident)
+cflags=(-O2 "-ffile-prefix-map=$work=/src" -fno-builtin -fasynchronous-unwind-tables -fno-ident)
 small=(-z max-page-size=16 -z norelro)
 
 # objects COMPILER...: shop.o, till.o and libvendor.a
