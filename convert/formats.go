@@ -37,7 +37,7 @@ var outputs = [...]output{
 	Callgrind: {"callgrind", []string{".callgrind"}, writeCallgrind, byInstruction, 0},
 	Arrow:     {"arrow", []string{".arrow", ".feather", ".ipc"}, writeArrow, byInstruction, 0},
 	Parquet:   {"parquet", []string{".parquet"}, writeParquet, byInstruction, 0},
-	HTML:      {"html", []string{".html", ".htm"}, writeHTML, byNode, 6e6},
+	HTML:      {"html", []string{".html", ".htm"}, writeHTML, byNode, 10e6},
 }
 
 // String returns the name that --format takes.

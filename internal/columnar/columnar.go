@@ -1,7 +1,7 @@
 // Package columnar reads and writes flat Parquet files one column chunk at a
 // time, so that callers can spread the chunks over processors and skip those
 // that they don't need. It follows the apache/parquet-format specification,
-// and takes the Thrift structures and the encoders from parquet-go.
+// and takes the Thrift structures and some encoders from parquet-go.
 package columnar
 
 import "github.com/parquet-go/parquet-go/format"

@@ -61,7 +61,7 @@ func FuzzRows(f *testing.F) {
 		if field.Type == Text {
 			b.Ints, b.Texts = nil, []string{"a", "ab", "b"}
 		}
-		var e Encoder
+		e := Encoder{level: 1}
 		encoding := e.encodeValues(new(Chunk), field, &b)
 		f.Add(uint8(field.Type), uint8(encoding), uint16(3), []byte{6, 1}, e.values)
 	}

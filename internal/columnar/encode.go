@@ -23,9 +23,9 @@ type Chunk struct {
 
 // Encoder makes chunks. The zero value is ready for use by one goroutine.
 type Encoder struct {
-	zstd                     *zstd.Encoder
+	zstd                     [zstd.SpeedBestCompression]*zstd.Encoder // by level
+	level                    zstd.EncoderLevel
 	body, values, text, page []byte
-	ints                     []int32
 	offsets                  []uint32
 	err                      error
 }
@@ -40,6 +40,9 @@ func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
 		Statistics:   statistics(f, b),
 		Encoding:     []format.Encoding{format.RLE},
 	}}
+	if e.level = zstd.SpeedBetterCompression; f.Encoding == Delta && f.Type != Text {
+		e.level = zstd.SpeedDefault // twice as fast, and for these only 3% larger
+	}
 	encoding := e.encodeValues(&c, f, b)
 	c.meta.Encoding = append(c.meta.Encoding, encoding)
 	c.meta.DataPageOffset = int64(len(c.Data))
@@ -91,20 +94,9 @@ func (e *Encoder) encodeValues(c *Chunk, f Field, b *Batch) format.Encoding {
 		}
 		e.values = e.keep(new(delta.ByteArrayEncoding).EncodeByteArray(e.values, e.text, e.offsets))
 		return format.DeltaByteArray
-	case f.Type == Int32:
-		e.values = e.keep(new(delta.BinaryPackedEncoding).EncodeInt32(e.values, e.narrow(b.Ints)))
-	default:
-		e.values = e.keep(new(delta.BinaryPackedEncoding).EncodeInt64(e.values, b.Ints))
 	}
+	e.values = appendDelta(e.values[:0], b.Ints, f.Type)
 	return format.DeltaBinaryPacked
-}
-
-func (e *Encoder) narrow(values []int64) []int32 {
-	e.ints = resize(e.ints, len(values))
-	for i, v := range values {
-		e.ints[i] = int32(v)
-	}
-	return e.ints
 }
 
 func (e *Encoder) encodeIndexes(c *Chunk, f Field, b *Batch) {
@@ -121,7 +113,6 @@ func (e *Encoder) encodeIndexes(c *Chunk, f Field, b *Batch) {
 	})
 	c.meta.Encoding = append(c.meta.Encoding, format.Plain)
 
-	// Indexes of whole bytes let zstd find repeats and skew that packed bits would hide.
 	width := max(1, (bits.Len(uint(entries-1))+7)/8)
 	e.values = append(e.values[:0], byte(8*width))
 	e.values = appendHybrid(e.values, b.Ints, width)
@@ -146,62 +137,6 @@ func index(values []int64) (distinct []int64) {
 	return distinct
 }
 
-// appendHybrid appends values of width bytes each in the RLE/bit-packing
-// hybrid encoding. Short runs are left for zstd.
-func appendHybrid(dst []byte, values []int64, width int) []byte {
-	const group, longRun = 8, 64
-	put := func(v int64) { dst = binary.LittleEndian.AppendUint32(dst, uint32(v))[:len(dst)+width] }
-	for len(values) > 0 {
-		packed, run := 0, 0
-		for ; packed < len(values); packed += group {
-			for run = 1; packed+run < len(values) && values[packed+run] == values[packed]; run++ {
-			}
-			if run >= longRun {
-				break
-			}
-		}
-		if packed == 0 {
-			dst = binary.AppendUvarint(dst, uint64(run)<<1)
-			put(values[0])
-			values = values[run:]
-			continue
-		}
-		dst = binary.AppendUvarint(dst, uint64(packed/group)<<1|1)
-		n := min(packed, len(values))
-		for _, v := range values[:n] {
-			put(v)
-		}
-		dst = append(dst, make([]byte, (packed-n)*width)...)
-		values = values[n:]
-	}
-	return dst
-}
-
-func appendPlain(dst []byte, t Type, ints []int64, texts []string) []byte {
-	switch t {
-	case Text:
-		for _, s := range texts {
-			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(s))), s...)
-		}
-	case Bool:
-		for i, v := range ints {
-			if i%8 == 0 {
-				dst = append(dst, 0)
-			}
-			dst[len(dst)-1] |= byte(v) << (i % 8)
-		}
-	case Int32:
-		for _, v := range ints {
-			dst = binary.LittleEndian.AppendUint32(dst, uint32(v))
-		}
-	default:
-		for _, v := range ints {
-			dst = binary.LittleEndian.AppendUint64(dst, uint64(v))
-		}
-	}
-	return dst
-}
-
 func (e *Encoder) appendLevels(b *Batch) {
 	if b.Values() == b.Rows {
 		e.page = append(binary.AppendUvarint(e.page[:0], uint64(b.Rows)<<1), 1)
@@ -215,14 +150,14 @@ func (e *Encoder) appendPage(c *Chunk, body []byte, header format.PageHeader) {
 	if len(body) > maxPageSize {
 		e.err = errPageSize
 	}
-	if e.zstd == nil && e.err == nil {
-		e.zstd, e.err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression),
-			zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
+	if e.zstd[e.level] == nil && e.err == nil {
+		e.zstd[e.level], e.err = zstd.NewWriter(nil, zstd.WithEncoderLevel(e.level), zstd.WithWindowSize(2<<20),
+			zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true))
 	}
 	if e.err != nil {
 		return
 	}
-	e.page = e.zstd.EncodeAll(body, e.page[:0])
+	e.page = e.zstd[e.level].EncodeAll(body, e.page[:0])
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(e.page))
 	header.CRC = int32(crc32.ChecksumIEEE(e.page))
 	head := e.keep(thrift.Marshal(new(thrift.CompactProtocol), &header))

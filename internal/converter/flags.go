@@ -58,7 +58,7 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 	categories := category.Flag(flags)
 	flags.IntVar(&r.MaxDepth, "max-depth", 0, "keep `N` levels, of which the module is the first, and fold the rest into them")
 	flags.Var(&minBytes, "min-bytes", "fold nodes under this `SIZE` into their parents")
-	flags.Var(&maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB, for html: 6MB)")
+	flags.Var(&maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB, for html: 10MB)")
 	perInstruction := flags.Bool("per-instruction", false, "give each instruction its own size (default for firefox, if the binary is at hand)")
 	checkout.Flag(flags, &mappings)
 	flags.BoolVar(&r.EmbedSources, "embed-sources", false, "put the text of the source files in Firefox output (default with --open)")

@@ -27,7 +27,7 @@ type Table struct {
 // File returns the name of the table's file.
 func (t *Table) File() string { return t.Name + ".parquet" }
 
-// Tables lists all the tables.
+// Tables lists all the tables. Each column has the encoding that made it smallest on real programs.
 var Tables = []*Table{Ranges, Stacks, Strings, Functions, Symbols, Aliases, Units, Sections, Modules, Labels, Summary}
 
 // Ranges is the table ranges.parquet.
@@ -39,10 +39,10 @@ var Ranges = &Table{
 		numbers("start", func(p *profile) *[]int64 { return &p.Ranges.Start }).encoded(columnar.Delta),
 		numbers("size", func(p *profile) *[]int64 { return &p.Ranges.Size }).encoded(columnar.Dictionary),
 		numbers("zerofill", func(p *profile) *[]int64 { return &p.Ranges.Zerofill }).encoded(columnar.Dictionary),
-		optionalIDs("stack_id", "stacks", func(p *profile) *[]int32 { return &p.Ranges.StackID }),
-		optionalIDs("path_id", "strings", func(p *profile) *[]int32 { return &p.Ranges.PathID }),
+		optionalIDs("stack_id", "stacks", func(p *profile) *[]int32 { return &p.Ranges.StackID }).encoded(columnar.Delta),
+		optionalIDs("path_id", "strings", func(p *profile) *[]int32 { return &p.Ranges.PathID }).encoded(columnar.Dictionary),
 		nullable("line", 0, func(p *profile) *[]int32 { return &p.Ranges.Line }),
-		optionalIDs("symbol_id", "symbols", func(p *profile) *[]int32 { return &p.Ranges.SymbolID }),
+		optionalIDs("symbol_id", "symbols", func(p *profile) *[]int32 { return &p.Ranges.SymbolID }).encoded(columnar.Delta),
 		optionalIDs("unit_id", "units", func(p *profile) *[]int32 { return &p.Ranges.UnitID }).encoded(columnar.Dictionary),
 		words("kind", format.ParseRangeKind, func(p *profile) *[]format.RangeKind { return &p.Ranges.Kind }),
 		words("evidence", format.ParseEvidence, func(p *profile) *[]format.Evidence { return &p.Ranges.Evidence }),
@@ -57,7 +57,7 @@ var Stacks = &Table{
 		rowID,
 		optionalIDs("parent_id", "stacks", func(p *profile) *[]int32 { return &p.Stacks.ParentID }).encoded(columnar.Delta),
 		ids("function_id", "functions", func(p *profile) *[]int32 { return &p.Stacks.FunctionID }),
-		optionalIDs("call_path_id", "strings", func(p *profile) *[]int32 { return &p.Stacks.CallPathID }),
+		optionalIDs("call_path_id", "strings", func(p *profile) *[]int32 { return &p.Stacks.CallPathID }).encoded(columnar.Dictionary),
 		nullable("call_line", 0, func(p *profile) *[]int32 { return &p.Stacks.CallLine }),
 		numbers("depth", func(p *profile) *[]int32 { return &p.Stacks.Depth }).encoded(columnar.Dictionary),
 	},
@@ -85,13 +85,13 @@ var Functions = &Table{
 	Len: func(p *profile) int { return p.Functions.Len() },
 	Columns: []Column{
 		rowID,
-		ids("name_id", "strings", func(p *profile) *[]int32 { return &p.Functions.NameID }),
-		optionalIDs("scope_id", "strings", func(p *profile) *[]int32 { return &p.Functions.ScopeID }),
+		ids("name_id", "strings", func(p *profile) *[]int32 { return &p.Functions.NameID }).encoded(columnar.Delta),
+		optionalIDs("scope_id", "strings", func(p *profile) *[]int32 { return &p.Functions.ScopeID }).encoded(columnar.Delta),
 		optionalIDs("package_id", "strings", func(p *profile) *[]int32 { return &p.Functions.PackageID }),
 		optionalIDs("path_id", "strings", func(p *profile) *[]int32 { return &p.Functions.PathID }),
 		words("kind", format.ParseFunctionKind, func(p *profile) *[]format.FunctionKind { return &p.Functions.Kind }),
-		numbers("self_bytes", func(p *profile) *[]int64 { return &p.Functions.SelfBytes }),
-		numbers("total_bytes", func(p *profile) *[]int64 { return &p.Functions.TotalBytes }),
+		numbers("self_bytes", func(p *profile) *[]int64 { return &p.Functions.SelfBytes }).encoded(columnar.Dictionary),
+		numbers("total_bytes", func(p *profile) *[]int64 { return &p.Functions.TotalBytes }).encoded(columnar.Dictionary),
 	},
 }
 
@@ -103,7 +103,7 @@ var Symbols = &Table{
 		rowID,
 		ids("section_id", "sections", func(p *profile) *[]int32 { return &p.Symbols.SectionID }).encoded(columnar.Dictionary),
 		numbers("start", func(p *profile) *[]int64 { return &p.Symbols.Start }).encoded(columnar.Delta),
-		numbers("size", func(p *profile) *[]int64 { return &p.Symbols.Size }),
+		numbers("size", func(p *profile) *[]int64 { return &p.Symbols.Size }).encoded(columnar.Dictionary),
 		ids("function_id", "functions", func(p *profile) *[]int32 { return &p.Symbols.FunctionID }).encoded(columnar.Delta),
 		optionalIDs("linkage_name_id", "strings", func(p *profile) *[]int32 { return &p.Symbols.LinkageNameID }),
 		optionalIDs("duplicate_of", "symbols", func(p *profile) *[]int32 { return &p.Symbols.DuplicateOf }),

@@ -75,7 +75,7 @@ function renderHeader() {
   /** @param {string} label @param {string} value @param {string} [style] */
   const figure = (label, value, style) => make("div", "", make("dt", "", label), make("dd", style, value));
   const delta = whole.size - whole.old;
-  const figures = [figure(page.measure, sizeText(whole.size))];
+  const figures = [figure((isDiff ? "after, " : "") + page.measure, sizeText(whole.size))];
   if (isDiff) {
     figures.unshift(figure(page.base, sizeText(whole.old), "muted"));
     figures.push(

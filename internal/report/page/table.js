@@ -116,6 +116,7 @@ export class TreeTable {
       [this.column, this.descending] = [COLUMNS.find((column) => column.title === title) ?? this.column, true];
     }
     this.view = view;
+    this.headers[COLUMNS.length - 1].children[0].textContent = view.byChange ? "Share of what changed" : "Share";
     this.open = new Map([[view.root, PAGE_ROWS]]);
     this.refresh(this.element.contains(document.activeElement) ? 0 : -1);
   }

@@ -16,7 +16,8 @@ import { describe, hideTooltip, showTooltip } from "./tooltip.js";
 
 const HEADER = 18; // pixels above a group's children
 const INSET = 2;
-const LEAST_AREA = 110;
+const LEAST_AREA = 90;
+const LETTER = 6.6; // about how wide one is
 
 export class Treemap {
   element = byId("map");
@@ -104,7 +105,9 @@ export class Treemap {
     for (let only; (only = onlyBranch(item)); item = only) label += (only.kind === "scope" ? "::" : "/") + only.name;
     const inner = { x: box.x + INSET, y: box.y + HEADER, w: box.w - 2 * INSET, h: box.h - HEADER - INSET };
     const [leastW, leastH] = isGroup(item) ? [56, 26] : [90, 44];
-    const nested = inner.w >= leastW && inner.h >= leastH && this.divide(item, inner).length > 0;
+    const parts = inner.w >= leastW && inner.h >= leastH ? this.divide(item, inner) : [];
+    // A box that would show little but a crowd says more with its own name.
+    const nested = parts.length > 0 && !parts.some((part) => part.crowd && part.weight > 0.6 * item.weight);
 
     const color = colorOf(item);
     // Groups are paler than what is in them.
@@ -127,7 +130,7 @@ export class Treemap {
   /** @param {Item} item @param {Box} box @param {number} crowd @param {number} weight */
   addCrowd(item, box, crowd, weight) {
     const color = colorOf(item);
-    const cell = this.add(item, box, "rest", `${countText(crowd)} smaller`, sizeText(weight));
+    const cell = this.add(item, box, "rest", box.w > 90 ? `${countText(crowd)} smaller` : "", sizeText(weight));
     paint(cell.element, { ...color, chroma: color.chroma * 0.6 });
     cell.crowd = crowd;
   }
@@ -144,9 +147,13 @@ export class Treemap {
     const group = style === "group";
     const element = make("div", `cell ${style}${!group && w > 150 && h > 70 ? " large" : ""}`);
     Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${w}px`, height: `${h}px` });
-    if (w >= 40 && h >= 17) element.append(make("b", "", label));
-    const room = 6.5 * figure.length + (group ? 6.5 * Math.min(label.length, 16) + 14 : 0);
-    if (w >= Math.max(40, room) && h >= 32) element.append(make("span", "", figure));
+    if (label && w >= Math.min(44, LETTER * label.length + 8) && h >= 17) {
+      const lines = group ? 1 : Math.max(1, Math.min(3, Math.floor((h - 18) / 15)));
+      element.style.setProperty("--lines", String(lines));
+      element.append(make("b", "", ...(lines > 1 ? withBreaks(label, (w - 8) / LETTER) : [label])));
+      const room = LETTER * figure.length + 8 + (group ? LETTER * Math.min(label.length, 20) + 6 : 0);
+      if (w >= room && h >= 32) element.append(make("span", "", figure));
+    }
     const cell = { item, box, element, crowd: 0 };
     this.cells.set(element, cell);
     return cell;
@@ -184,6 +191,15 @@ export class Treemap {
     const { left, top, width, height } = cell.element.getBoundingClientRect();
     this.tell(cell, left + Math.min(width / 2, 80), top + Math.min(height / 2, 30));
   }
+}
+
+/**
+ * A name that may wrap between its words, if the first of them fits on a line.
+ * @param {string} name @param {number} letters
+ */
+function withBreaks(name, letters) {
+  const words = name.split(/(?<=::|[^_][_/])|(?=\.\w)|(?<=[a-z])(?=[A-Z])/);
+  return words[0].length > letters ? [name] : words.flatMap((word) => [word, make("wbr")]);
 }
 
 /**
