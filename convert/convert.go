@@ -94,11 +94,7 @@ func Write(w io.Writer, p *format.Profile, opts Options) (Result, error) {
 	if err := j.loadHistory(); err != nil {
 		return j.Result, err
 	}
-	chosen, err := j.fit(cmp.Or(opts.MaxOutput, j.output.maxOutput))
-	if err != nil {
-		return j.Result, err
-	}
-	err = j.write(w, chosen)
+	err := j.fit(w, cmp.Or(opts.MaxOutput, j.output.maxOutput))
 	j.reportSources()
 	return j.Result, err
 }

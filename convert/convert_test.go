@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -265,7 +266,7 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 func BenchmarkFirefox(b *testing.B) {
 	p := profiletest.Random(1, 300_000)
 	for b.Loop() {
-		_, err := Write(&counter{stop: 1 << 40}, p, Options{MaxOutput: 10e6})
+		_, err := Write(io.Discard, p, Options{MaxOutput: 10e6})
 		check(b, err)
 	}
 }

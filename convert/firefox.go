@@ -23,11 +23,11 @@ type firefox struct {
 	categories []firefoxCategory
 
 	funcs struct {
-		byKey map[firefoxFunc]int32
+		byKey sparse[firefoxFunc]
 		index[firefoxFuncRow]
 	}
 	frames struct {
-		shared                                                  map[firefoxFrame]int32
+		shared                                                  sparse[firefoxFrame]
 		ofNode                                                  []int32 // plus one
 		parent, fn, line, category, lib, address, depth, symbol []int32
 	}
@@ -55,8 +55,6 @@ type firefoxFrame struct{ parent, fn, line, category int32 }
 
 func writeFirefox(w *bufio.Writer, v *view) error {
 	f := &firefox{view: v, categories: firefoxCategories(v)}
-	f.funcs.byKey = map[firefoxFunc]int32{}
-	f.frames.shared = map[firefoxFrame]int32{}
 	f.frames.ofNode = make([]int32, v.tree.Len())
 	f.addSamples()
 	return f.encode(w)
@@ -91,11 +89,11 @@ func (f *firefox) addSamples() {
 		if r.line != 0 && f.sizes.body[r.node] != 0 || f.plan.detail == byNode {
 			stack, calls = f.stack(r, calls)
 		} else {
-			later = append(later, postponed{r, len(f.samples.stack)})
+			later = append(roomy(later), postponed{r, len(f.samples.stack)})
 		}
-		f.samples.stack = append(f.samples.stack, stack)
-		f.samples.time = append(f.samples.time, time)
-		f.samples.weights = append(f.samples.weights, r.size)
+		f.samples.stack = append(roomy(f.samples.stack), stack)
+		f.samples.time = append(roomy(f.samples.time), time)
+		f.samples.weights = append(roomy(f.samples.weights), r.size)
 	}
 	for _, p := range later {
 		f.samples.stack[p.sample], calls = f.stack(p.row, calls)
@@ -108,7 +106,7 @@ func (f *firefox) stack(r row, buf []call) (int32, []call) {
 	category := f.categoryOf(r)
 	if len(calls) == 0 {
 		parent := f.holder(f.tree.Parent[holder])
-		return f.sharedFrame(firefoxFrame{parent, f.groupFunc(holder), 0, category}), calls
+		return f.sharedFrame(holder, firefoxFrame{parent, f.groupFunc(holder), 0, category}), calls
 	}
 	section, _ := f.section(r)
 	lib, inCode := int32(format.None), section.Kind == format.SectionCode
@@ -121,7 +119,7 @@ func (f *firefox) stack(r row, buf []call) (int32, []call) {
 		frame := firefoxFrame{stack, f.callFunc(c, lib), c.line, category}
 		next := int32(len(f.frames.fn))
 		if symbol == format.None {
-			stack = f.sharedFrame(frame)
+			stack = f.sharedFrame(c.node, frame)
 		} else { // callers too need this address, or the assembly view's totals go astray
 			stack = f.addFrame(frame)
 		}
@@ -165,25 +163,25 @@ func (f *firefox) holder(n int32) int32 {
 	case parent != format.None:
 		category = f.frames.category[parent]
 	}
-	f.frames.ofNode[n] = f.sharedFrame(firefoxFrame{parent, f.groupFunc(n), 0, category}) + 1
+	f.frames.ofNode[n] = f.sharedFrame(n, firefoxFrame{parent, f.groupFunc(n), 0, category}) + 1
 	return f.frames.ofNode[n] - 1
 }
 
-func (f *firefox) sharedFrame(frame firefoxFrame) int32 {
-	id, ok := f.frames.shared[frame]
+func (f *firefox) sharedFrame(node int32, frame firefoxFrame) int32 {
+	id, ok := f.frames.shared.get(node, frame)
 	if !ok {
 		id = f.addFrame(frame)
-		f.frames.shared[frame] = id
+		f.frames.shared.put(node, frame, id)
 	}
 	return id
 }
 
 func (f *firefox) addFrame(frame firefoxFrame) int32 {
 	t := &f.frames
-	t.parent, t.fn = append(t.parent, frame.parent), append(t.fn, frame.fn)
-	t.line, t.category = append(t.line, frame.line), append(t.category, frame.category)
-	t.lib, t.address = append(t.lib, format.None), append(t.address, format.None)
-	t.depth, t.symbol = append(t.depth, 0), append(t.symbol, format.None)
+	t.parent, t.fn = append(roomy(t.parent), frame.parent), append(roomy(t.fn), frame.fn)
+	t.line, t.category = append(roomy(t.line), frame.line), append(roomy(t.category), frame.category)
+	t.lib, t.address = append(roomy(t.lib), format.None), append(roomy(t.address), format.None)
+	t.depth, t.symbol = append(roomy(t.depth), 0), append(roomy(t.symbol), format.None)
 	return int32(len(t.fn) - 1)
 }
 
@@ -193,14 +191,14 @@ func (f *firefox) groupFunc(n int32) int32 {
 
 func (f *firefox) callFunc(c call, lib int32) int32 {
 	key := firefoxFunc{f.function(c), lib}
-	id, ok := f.funcs.byKey[key]
+	id, ok := f.funcs.byKey.get(key.ref, key)
 	if !ok {
 		source := int32(format.None)
 		if path := key.profile.Text(c.path); path != "" {
 			source = f.files.id(firefoxSource{path, lib != format.None && isPDB(f.profile.Modules[lib].DebugName)})
 		}
 		id = f.funcs.id(firefoxFuncRow{f.strings.id(f.label(c.node)), lib, source})
-		f.funcs.byKey[key] = id
+		f.funcs.byKey.put(key.ref, key, id)
 	}
 	return id
 }

@@ -3,11 +3,11 @@ package convert
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"sort"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
 )
 
@@ -22,13 +22,14 @@ func (j *job) finest() detail {
 	return j.output.finest
 }
 
-// fit returns a plan whose output has at most limit bytes, and nearly that many
-// if anything is given up. Estimates only steer the search: the size of the
-// plan that it returns has been measured by writing it.
-func (j *job) fit(limit int64) (plan, error) {
+// fit writes an output of at most limit bytes, and nearly that many if anything
+// is given up. Estimates only steer the search for it: what counts is the size
+// of a draft.
+func (j *job) fit(w io.Writer, limit int64) error {
 	if limit <= 0 {
-		return plan{detail: j.finest()}, nil
+		return j.write(w, plan{detail: j.finest()})
 	}
+	var best *draft
 	s := search{steps: j.ladder(), limit: float64(limit), margin: math.Inf(1)}
 	if j.opts.Format == Firefox { // its estimates are good, and it builds its tables before a trial can stop it
 		s.margin = 1.4
@@ -41,21 +42,17 @@ func (j *job) fit(limit int64) (plan, error) {
 		if step == len(s.steps)-1 {
 			stop = math.MaxInt64
 		}
-		size, err := j.measure(s.steps[step].plan, stop)
-		if err != nil {
-			return plan{}, err
+		d := &draft{stop: stop, hold: min(limit, maxHeld)}
+		if err := j.write(d, s.steps[step].plan); err != nil && d.size <= stop {
+			return err
 		}
-		s.triedAll = s.triedAll || step == 0
-		if size <= limit {
-			s.under = trial{step, float64(size)}
-		} else if step > s.over.step && size > stop {
-			s.over = trial{step, max(float64(size), s.predict(step))}
-		} else if step > s.over.step {
-			s.over = trial{step, float64(size)}
+		if d.size <= limit {
+			best, d.sources = d, j.sources.wanted
 		}
+		s.record(step, float64(d.size), d.size > stop)
 	}
-	if s.under.step == len(s.steps) {
-		return plan{}, fmt.Errorf("%s is too little for %s output, which takes %s bytes with everything folded; try --max-output %dkB or more",
+	if best == nil {
+		return fmt.Errorf("%s is too little for %s output, which takes %s bytes with everything folded; try --max-output %dkB or more",
 			cli.HumanSize(limit), j.output.name, cli.Count(int64(s.over.size)), int64(s.over.size+999)/1000)
 	}
 	chosen := s.steps[s.under.step].plan
@@ -63,89 +60,16 @@ func (j *job) fit(limit int64) (plan, error) {
 		j.notef("to fit in %s, gave up %s; totals are still exact", cli.HumanSize(limit), chosen.losses(j.finest()))
 		j.notef("to get that back, take a part with --subtree, or raise --max-output (0 is no limit)")
 	}
-	return chosen, nil
-}
-
-// A step is a plan and an estimate of its size.
-type step struct {
-	plan
-	cost float64
-}
-
-// Rough sizes in Firefox JSON. Trials scale them to the format at hand.
-const (
-	rowCost         = 12
-	frameCost       = 58
-	functionCost    = 45
-	instructionSize = 4
-)
-
-// ladder returns the plans that differ, from the finest to one with modules alone.
-func (j *job) ladder() []step {
-	var saved [byNode + 1][classes]float64 // by giving up a detail in a class
-	j.costNodes(&saved[byNode])
-	finest := j.finest()
-	if finest != byNode {
-		j.costRanges(&saved)
+	if best.size > best.hold {
+		return j.write(w, chosen)
 	}
-	cost := 2000.0
-	var steps []step
-	for d := int(byNode); d >= int(finest); d-- {
-		for c := classes - 1; c >= 0; c-- {
-			if saved[d][c] > 0 {
-				steps = append(steps, step{plan{detail(d), class(c + 1)}, cost})
-				cost += saved[d][c]
-			}
+	j.sources.wanted = best.sources
+	for _, piece := range best.held {
+		if _, err := w.Write(piece); err != nil {
+			return err
 		}
 	}
-	steps = append(steps, step{plan{detail: finest}, cost})
-	slices.Reverse(steps)
-	return steps
-}
-
-func (j *job) costNodes(saved *[classes]float64) {
-	t := j.tree
-	// A name is written once, and goes with the last node that has it.
-	named := make([]class, j.profile.Functions.Len())
-	for n := int32(1); int(n) < t.Len(); n++ {
-		own := j.sizes.own[n]
-		if own == 0 {
-			continue
-		}
-		saved[own] += rowCost + frameCost
-		if t.Kind[n].IsFunction() && t.ProfileOf(n) == j.profile {
-			named[t.Ref[n]] = max(named[t.Ref[n]], own)
-		}
-	}
-	for f, own := range named {
-		if own != 0 {
-			saved[own] += float64(functionCost + len(j.profile.Text(j.profile.Functions.NameID[f])))
-		}
-	}
-}
-
-func (j *job) costRanges(saved *[byNode + 1][classes]float64) {
-	p, s := j.profile, &j.sides[0]
-	for i, leaf := range s.leaf {
-		if leaf == format.None {
-			continue
-		}
-		body, whole, lines := j.sizes.body[leaf], float64(rowCost), 0.0
-		if stack := p.Ranges.StackID[i]; stack != format.None {
-			whole += frameCost
-			if body != 0 && !j.opts.Inlined {
-				whole += frameCost * float64(p.Stacks.Depth[stack])
-			}
-			if p.Ranges.Line[i] != 0 || p.Stacks.Depth[stack] != 0 {
-				lines = (rowCost + frameCost) / 2
-			}
-		}
-		saved[byLine][body] += lines
-		saved[byAddress][body] += whole - lines
-		if body != 0 {
-			saved[byInstruction][body] += whole * max(0.1, float64(s.Bytes[i])/instructionSize-1)
-		}
-	}
+	return nil
 }
 
 // A search narrows down the steps between one that is too large and one that fits.
@@ -160,6 +84,19 @@ type search struct {
 type trial struct {
 	step int
 	size float64 // 0 until there has been one
+}
+
+// record notes the size of a step. That of a trial that was cut short is only a lower bound.
+func (s *search) record(step int, size float64, cut bool) {
+	if cut {
+		size = max(size, s.predict(step))
+	}
+	s.triedAll = s.triedAll || step == 0
+	if size <= s.limit {
+		s.under = trial{step, size}
+	} else if step > s.over.step {
+		s.over = trial{step, size}
+	}
 }
 
 // done accepts an output within a tenth of the limit, unless everything might fit.
@@ -197,22 +134,28 @@ func (s *search) predict(step int) float64 {
 	return cost
 }
 
-var errEnough = errors.New("far too large")
+// maxHeld is the largest draft that is kept in memory to save writing it again.
+const maxHeld = 128 << 20
 
-// measure returns the size of a plan's output, or some size above stop.
-func (j *job) measure(p plan, stop int64) (int64, error) {
-	c := counter{stop: stop}
-	if err := j.write(&c, p); err != nil && c.size <= stop {
-		return 0, err
-	}
-	return c.size, nil
+// A draft is a trial's output.
+type draft struct {
+	size    int64
+	stop    int64 // the size past which writing fails
+	hold    int64 // the size past which it is only counted
+	held    [][]byte
+	sources []string // the files that it wanted the text of
 }
 
-type counter struct{ size, stop int64 }
+var errEnough = errors.New("far too large")
 
-func (c *counter) Write(data []byte) (int, error) {
-	if c.size += int64(len(data)); c.size > c.stop {
+func (d *draft) Write(data []byte) (int, error) {
+	switch d.size += int64(len(data)); {
+	case d.size > d.stop:
 		return 0, errEnough
+	case d.size > d.hold:
+		d.held = nil
+	default:
+		d.held = append(d.held, slices.Clone(data))
 	}
 	return len(data), nil
 }

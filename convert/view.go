@@ -41,26 +41,18 @@ type row struct {
 func (j *job) view(p plan) *view {
 	v := &view{job: j, plan: p}
 	v.into = j.tree.Survivors(func(n int32) bool { return j.sizes.keeps(p, n) })
-	// Most nodes have one row, so only further ones need the map. Both count from 1.
-	firstRow, otherRows := make([]int32, j.tree.Len()), map[place]int32{}
+	var rowAt sparse[place]
 	for side, s := range j.sides {
 		for i, leaf := range s.leaf {
 			if leaf == format.None || v.detail(leaf) <= byAddress {
 				continue
 			}
 			r := v.row(side, i)
-			at := firstRow[r.node]
-			if at == 0 {
-				firstRow[r.node] = int32(len(v.sums) + 1)
-			} else if v.sums[at-1].place != r.place {
-				if at = otherRows[r.place]; at == 0 {
-					otherRows[r.place] = int32(len(v.sums) + 1)
-				}
-			}
-			if at == 0 {
-				v.sums = append(v.sums, r)
+			if at, ok := rowAt.get(r.node, r.place); ok {
+				v.sums[at].size += r.size
 			} else {
-				v.sums[at-1].size += r.size
+				rowAt.put(r.node, r.place, int32(len(v.sums)))
+				v.sums = append(roomy(v.sums), r)
 			}
 		}
 	}
@@ -247,35 +239,6 @@ func (v *view) branch(n int32) string {
 		above += "::"
 	}
 	return above + t.Name(n)
-}
-
-// An index numbers values in the order in which it first sees them.
-type index[T comparable] struct {
-	ids    map[T]int32
-	values []T
-	last   int32
-}
-
-// add returns a value's number, and whether it is new.
-func (x *index[T]) add(value T) (id int32, added bool) {
-	if len(x.values) > 0 && x.values[x.last] == value {
-		return x.last, false
-	}
-	id, found := x.ids[value]
-	if !found {
-		if x.ids == nil {
-			x.ids = map[T]int32{}
-		}
-		id = int32(len(x.values))
-		x.ids[value], x.values = id, append(x.values, value)
-	}
-	x.last = id
-	return id, !found
-}
-
-func (x *index[T]) id(value T) int32 {
-	id, _ := x.add(value)
-	return id
 }
 
 // A function is what outputs that keep a file with each function tell apart,

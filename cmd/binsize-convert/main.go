@@ -2,12 +2,19 @@
 package main
 
 import (
+	"os"
+	"runtime/debug"
+
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/converter"
 	"github.com/binsize/binsize/internal/stage"
 )
 
 func main() {
+	// The heap is mostly columns of integers, which cost a collection nothing, so collect early.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
 	stage.CleanOnSignal()
 	cli.Main("binsize-convert", converter.Run)
 }

@@ -50,11 +50,12 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 		Tree:     &Tree{Profile: p, Leaf: make([]int32, len(s.Bytes))},
 		folders:  folders,
 		by:       by,
-		children: map[edge]int32{},
+		unlisted: map[edge]int32{},
 		branches: map[branch]int32{},
 		labelIDs: map[string]int32{},
 		stacks:   make([]placed, p.Stacks.Len()),
 	}
+	b.reserve(s)
 	b.add(format.None, KindRoot, b.label("[all]"))
 	r, owners := &p.Ranges, s.Owners()
 	last, top := owner{section: format.None}, int32(Root)
@@ -86,10 +87,24 @@ type builder struct {
 	*Tree
 	folders  func(path string) []string
 	by       GroupBy
-	children map[edge]int32
+	links    []links
+	unlisted map[edge]int32
 	branches map[branch]int32
 	labelIDs map[string]int32
 	stacks   []placed
+}
+
+// reserve makes room for as many nodes as are likely, since growing would copy them all several times.
+func (b *builder) reserve(s *selection.Selection) {
+	n := 1
+	for _, bytes := range s.Bytes {
+		if bytes != 0 {
+			n++
+		}
+	}
+	n = min(n, s.Profile.Stacks.Len()+4*s.Profile.Symbols.Len()+1)
+	b.Parent, b.Kind, b.Ref, b.Self = make([]int32, 0, n), make([]Kind, 0, n), make([]int32, 0, n), make([]int64, 0, n)
+	b.links = make([]links, 1, n)
 }
 
 // An owner is all that decides a range's place, down to its function.
@@ -98,8 +113,11 @@ type owner struct {
 	kind                    format.RangeKind
 }
 
-// An edge is a parent and which child of it, packed for the map's fast path.
-type edge uint64
+// links chain a node's first children. Root ends a chain.
+type links struct{ child, sibling int32 }
+
+// An edge is a parent and which child of it.
+type edge struct{ parent, kind, key int32 }
 
 // A branch is a path or scope within a section.
 type branch struct {
@@ -173,20 +191,28 @@ func (b *builder) call(top, stack int32) int32 {
 	return b.stacks[stack].node
 }
 
+// listed is how many children of a node are found by walking a list. Most nodes
+// have fewer, lying close together, and a map of them all would miss the cache.
+const listed = 8
+
 // child finds or adds a node.
 func (b *builder) child(parent int32, kind Kind, ref int32) int32 {
-	// Functions and labels can be siblings, so labels count down from -1, by kind.
-	which := ref
-	if kind >= KindFolder && kind <= KindUnnamed {
-		which = ^(ref*4 + int32(kind-KindFolder))
+	seen := 0
+	for n := b.links[parent].child; n != Root; n, seen = b.links[n].sibling, seen+1 {
+		if b.Ref[n] == ref && b.Kind[n] == kind {
+			return n
+		}
 	}
-	key := edge(parent)<<32 | edge(uint32(which))
-	node, ok := b.children[key]
-	if !ok {
-		node = b.add(parent, kind, ref)
-		b.children[key] = node
+	key, link := edge{parent, int32(kind), ref}, links{}
+	if seen < listed {
+		link.sibling, b.links[parent].child = b.links[parent].child, int32(b.Len())
+	} else if n, ok := b.unlisted[key]; ok {
+		return n
+	} else {
+		b.unlisted[key] = int32(b.Len())
 	}
-	return node
+	b.links = append(b.links, link)
+	return b.add(parent, kind, ref)
 }
 
 func (b *builder) label(text string) int32 {

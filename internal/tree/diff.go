@@ -17,7 +17,7 @@ func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 	older, newer := build(before, by, movedFolders(before.Index, after.Index)), Build(after, by)
 	m := merger{
 		Tree:     &Tree{Profile: after.Profile, Base: &Base{Profile: before.Profile}, labels: slices.Concat(newer.labels, older.labels)},
-		children: map[mergeEdge]int32{},
+		children: map[edge]int32{},
 		keys:     map[string]int32{},
 	}
 	m.add(format.None, KindRoot, newer.Ref[Root])
@@ -30,11 +30,9 @@ func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 
 type merger struct {
 	*Tree
-	children map[mergeEdge]int32
+	children map[edge]int32
 	keys     map[string]int32
 }
-
-type mergeEdge struct{ parent, kind, key int32 }
 
 // merge adds the nodes of t that are not there yet, and returns what each became.
 func (m *merger) merge(t *Tree, firstLabel int32, renamed map[string]string) []int32 {
@@ -42,7 +40,7 @@ func (m *merger) merge(t *Tree, firstLabel int32, renamed map[string]string) []i
 	into := make([]int32, t.Len())
 	for n := int32(1); int(n) < len(into); n++ {
 		kind, ref, name := t.Kind[n], t.Ref[n], t.Name(n)
-		e := mergeEdge{parent: into[t.Parent[n]], kind: int32(kind)}
+		e := edge{parent: into[t.Parent[n]], kind: int32(kind)}
 		switch kind {
 		case KindModule, KindSection:
 			if to, ok := renamed[name]; ok && kind == KindModule {

@@ -1,0 +1,81 @@
+package convert
+
+import "slices"
+
+// An index numbers values in the order in which it first sees them.
+type index[T comparable] struct {
+	ids    map[T]int32
+	values []T
+	last   int32
+}
+
+// add returns a value's number, and whether it is new.
+func (x *index[T]) add(value T) (id int32, added bool) {
+	if len(x.values) > 0 && x.values[x.last] == value {
+		return x.last, false
+	}
+	id, found := x.ids[value]
+	if !found {
+		if x.ids == nil {
+			x.ids = map[T]int32{}
+		}
+		id = int32(len(x.values))
+		x.ids[value], x.values = id, append(x.values, value)
+	}
+	x.last = id
+	return id, !found
+}
+
+func (x *index[T]) id(value T) int32 {
+	id, _ := x.add(value)
+	return id
+}
+
+// A sparse is a map for keys that each belong to a small number, a node's or a
+// function's, most of which have just one. That first key is found by its
+// number, several times faster than in a map of millions.
+type sparse[K comparable] struct {
+	first   []int32 // into entries, plus one
+	entries []sparseEntry[K]
+	others  map[K]int32
+}
+
+type sparseEntry[K comparable] struct {
+	key   K
+	value int32
+}
+
+func (s *sparse[K]) get(number int32, key K) (int32, bool) {
+	if int(number) >= len(s.first) || s.first[number] == 0 {
+		return 0, false
+	}
+	if e := &s.entries[s.first[number]-1]; e.key == key {
+		return e.value, true
+	}
+	value, ok := s.others[key]
+	return value, ok
+}
+
+// put adds a key that is not there yet.
+func (s *sparse[K]) put(number int32, key K, value int32) {
+	if int(number) >= len(s.first) {
+		s.first = append(s.first, make([]int32, 2*int(number)+1-len(s.first))...)
+	}
+	switch {
+	case s.first[number] == 0:
+		s.entries = append(roomy(s.entries), sparseEntry[K]{key, value})
+		s.first[number] = int32(len(s.entries))
+	case s.others == nil:
+		s.others = map[K]int32{key: value}
+	default:
+		s.others[key] = value
+	}
+}
+
+// roomy doubles a full slice. append would add a quarter, and so copy a long one many times.
+func roomy[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
+}
