@@ -33,7 +33,7 @@ func (d *declaration) read(r ref) {
 			d.linkageName = e.text(atLinkageName)
 		}
 		if d.file.unit == nil && e.has.has(atDeclFile) {
-			d.file = fileRef{e.unit, e.number(atDeclFile)}
+			d.file = e.declFile()
 		}
 		if d.typ.unit == nil && e.tag != tagSubprogram {
 			d.typ = e.follow(atType)
@@ -42,6 +42,10 @@ func (d *declaration) read(r ref) {
 		d.external = d.external || e.number(atExternal) != 0
 		r = e.follow(atOrigin)
 	}
+}
+
+func (e *entry) declFile() fileRef {
+	return fileRef{unit: e.unit, number: e.number(atDeclFile), declares: true}
 }
 
 // outermost adds the frame of a function whose code starts with entry.
@@ -88,7 +92,7 @@ func (s *scanner) addFunction(decl *declaration, path int32) int32 {
 		// GCC says where a lambda is only on its class.
 		var class entry
 		if path == none && decl.root.unit != nil && class.load(parent(decl.root)) && class.has.has(atDeclFile) {
-			path = s.path(fileRef{class.unit, class.number(atDeclFile)})
+			path = s.path(class.declFile())
 		}
 		function = s.builder.Function(debuginfo.Function{Path: path})
 		s.functions[decl.root], s.unnamed[function] = function, new(*decl)

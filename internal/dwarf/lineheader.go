@@ -2,6 +2,7 @@ package dwarf
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/binsize/binsize/internal/cursor"
 	"github.com/binsize/binsize/internal/srcpath"
@@ -120,7 +121,12 @@ func (u *unit) readFileEntries(c *cursor.Cursor, h *lineHeader) []fileEntry {
 }
 
 // path returns the whole path of a file number, or "".
-func (h *lineHeader) path(number uint64) string {
+//
+// A build that maps its root to ".", as Debian's do, leaves both the unit's
+// folder and the file's relative to that root. Joining them, as the standard
+// says and other tools do, gives a header another path in each unit's folder. So
+// the file that declares something is left relative to the root.
+func (h *lineHeader) path(number uint64, declares bool) string {
 	if h == nil || number >= uint64(len(h.files)) {
 		return ""
 	}
@@ -132,7 +138,8 @@ func (h *lineHeader) path(number uint64) string {
 	if f.dir < uint64(len(h.dirs)) {
 		dir = h.dirs[f.dir].name
 	}
-	if h.version < 5 || f.dir != 0 || dir == "" {
+	rooted := declares && strings.HasPrefix(dir, "./") && strings.HasPrefix(h.compDir, "./")
+	if !rooted && (h.version < 5 || f.dir != 0 || dir == "") {
 		dir = srcpath.Join(h.compDir, dir)
 	}
 	return srcpath.Join(dir, f.name)

@@ -60,7 +60,7 @@ func (s *scanner) scan(u *unit, out *debuginfo.Unit) error {
 		s.ownPaths = append(s.ownPaths, make([]int32, len(header.files))...)
 	}
 	s.deadZone = 2
-	s.note(s.lines.run(header, s.keepSequence, func(file uint64) int32 { return s.path(fileRef{u, file}) }))
+	s.note(s.lines.run(header, s.keepSequence, func(file uint64) int32 { return s.path(fileRef{unit: u, number: file}) }))
 	for i := 0; i < len(s.lines.sequences) && s.lines.sequences[i].lo == 0; i++ {
 		s.deadZone = max(s.deadZone, s.lines.sequences[i].hi)
 	}
@@ -167,7 +167,7 @@ func (s *scanner) inline(e *entry, c *cursor.Cursor, at place) {
 	if len(s.extents) > first || e.children {
 		frame := debuginfo.Frame{Parent: at.frame, Function: s.inlinedFunction(e), CallPath: none, CallLine: int32(e.number(atCallLine))}
 		if e.has.has(atCallFile) {
-			frame.CallPath = s.path(fileRef{s.unit, e.number(atCallFile)})
+			frame.CallPath = s.path(fileRef{unit: s.unit, number: e.number(atCallFile)})
 		}
 		at.frame = s.builder.Frame(frame)
 	}
@@ -207,13 +207,14 @@ func (s *scanner) addUncoveredLines(out *debuginfo.Unit) {
 
 // fileRef is a number in a unit's table of files.
 type fileRef struct {
-	unit   *unit
-	number uint64
+	unit     *unit
+	number   uint64
+	declares bool // see lineHeader.path
 }
 
 // path returns the builder's index for a file.
 func (s *scanner) path(f fileRef) int32 {
-	own := f.unit == s.unit && f.number < uint64(len(s.ownPaths))
+	own := f.unit == s.unit && !f.declares && f.number < uint64(len(s.ownPaths))
 	if own && s.ownPaths[f.number] != 0 {
 		return s.ownPaths[f.number] - 2
 	} else if f.unit == nil {
@@ -222,7 +223,7 @@ func (s *scanner) path(f fileRef) int32 {
 		return id
 	}
 	header, _ := f.unit.lineHeader() // the unit's own scan reports the error
-	id := s.builder.Path(header.path(f.number))
+	id := s.builder.Path(header.path(f.number, f.declares))
 	if own {
 		s.ownPaths[f.number] = id + 2
 	} else {

@@ -119,7 +119,7 @@ func TestEveryBuildGivesTheStacksOfTheSource(t *testing.T) {
 }
 
 func TestStacksEqualTheSymbolizers(t *testing.T) {
-	names := []string{"shapes-symbols", "shapes-windows-paths", "overloads-gcc", "overloads-clang", "mixed", "wordcount"}
+	names := []string{"shapes-symbols", "shapes-windows-paths", "shapes-rooted", "overloads-gcc", "overloads-clang", "mixed", "wordcount"}
 	for _, variant := range shapes {
 		// llvm-symbolizer takes discarded code for the live code at 0, and no longer reads .zdebug.
 		if !strings.HasPrefix(variant, "zero-") && variant != "zlib-gnu" {
@@ -224,6 +224,19 @@ func TestAddressesAboveTwoToThe63(t *testing.T) {
 
 func TestWindowsPathsHaveFolders(t *testing.T) {
 	wantAll(t, elfProfile(t, "shapes-windows-paths").Strings, "C:/src/geometry.h", "C:/src/shapes.c")
+}
+
+func TestAHeadersFunctionIsOneFromEveryBuildFolder(t *testing.T) {
+	p := elfProfile(t, "shapes-rooted")
+	var files []string
+	for f, name := range p.Functions.NameID {
+		if p.Text(name) == "square" {
+			files = append(files, p.Text(p.Functions.PathID[f]))
+		}
+	}
+	if diff := cmp.Diff([]string{"lib/geometry.h"}, files); diff != "" {
+		t.Error(diff)
+	}
 }
 
 // homes returns "function: file, unit" for each symbol.

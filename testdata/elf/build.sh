@@ -38,6 +38,14 @@ shapes riscv clang-19 --target=riscv32-unknown-elf -fno-unwind-tables
 shapes high clang-19 -mcmodel=kernel -fno-pic -Wl,--image-base=0xffffffff81000000
 shapes windows-paths clang-19 "-ffile-prefix-map=$PWD=C:\\src"
 
+# As Debian builds: each file from a folder of its own, and the root mapped to ".".
+mkdir -p "$work"/{lib,obj/shapes,obj/report}
+cp geometry.h shapes.c report.c "$work/lib"
+for source in shapes report; do
+  (cd "$work/obj/$source" && gcc "${common[@]}" "-ffile-prefix-map=$work=." -c "$work/lib/$source.c" -o "$work/$source.o")
+done
+gcc "${link[@]}" "$work"/{shapes,report}.o -o shapes-rooted
+
 # Live code at address 0, where the linkers also put what they discard.
 cat >"$work/zero.ld" <<'END'
 ENTRY(_start)
