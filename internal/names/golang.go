@@ -16,7 +16,10 @@ func splitGo(name string) (scope, base string, ok bool) {
 	}
 	for _, prefix := range []string{"type:.eq.", "type:.hash.", "type:noalg.", "type:", "go:itab."} {
 		if typ, ok := strings.CutPrefix(name, prefix); ok {
-			return importPath(strings.TrimLeft(typ, "*[]0123456789")), name, true
+			if scope = importPath(strings.TrimLeft(typ, "*[]0123456789")); scope == "map" { // as in map.group[int]int
+				scope = ""
+			}
+			return scope, name, true
 		}
 	}
 	return "", name, true

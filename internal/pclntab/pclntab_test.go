@@ -147,9 +147,9 @@ func TestTypeDescriptorsHaveTheirSizes(t *testing.T) {
 		}
 		common := 4*word + 16
 		for name, want := range map[string]uint64{
-			"type:main.Basket":   common + 4*word + 16 + 2*3*word, // a package and two fields
-			"type:*main.Basket":  common + word + 16 + 16,         // a package and one method
-			"type:[]fruit.Apple": common + word,
+			"type:main.Basket":                            common + 4*word + 16 + 2*3*word, // a package and two fields
+			"type:*main.Basket":                           common + word + 16 + 16,         // a package and one method
+			"type:[]example.com/orchard/fruit%2ev2.Apple": common + word,
 		} {
 			if sizes[name] != want {
 				t.Errorf("%s: %s has %d bytes, want %d", target, name, sizes[name], want)

@@ -129,11 +129,11 @@ func TestMarkersOwnWhatFollowsThem(t *testing.T) {
 		p := profile(t, build(t, target))
 		owners := bytesBy(p, func(i int) string {
 			name := p.Sections[p.Ranges.SectionID[i]].Name
-			if name != ".rodata" && name != "__rodata" && name != ".rdata" || p.Ranges.Kind[i] != format.RangeContent {
+			if name != ".rodata" && name != "__rodata" && name != ".rdata" || p.Ranges.Kind[i] == format.RangePadding {
 				return "elsewhere"
 			}
-			if p.Ranges.UnitID[i] != format.None && p.Ranges.SymbolID[i] == format.None {
-				return "a unit"
+			if p.Ranges.Evidence[i] != format.EvidenceNone && p.Ranges.SymbolID[i] == format.None {
+				return "several owners"
 			}
 			return symbolName(p, i)
 		})

@@ -174,13 +174,16 @@ func (w *typeWalker) spelling(d *descriptor) string {
 	return name
 }
 
-// qualifiedName spells out the import path of a named type or of a pointer to
-// one. Other types are in no package.
+// qualifiedName spells out the import path of a named type, or of pointers, slices
+// and arrays of one. Other types are in no package.
 func (w *typeWalker) qualifiedName(d *descriptor) (name, pkg string) {
-	named, star := *d, ""
-	if d.kind&kindMask == kindPointer && d.flags&flagNamed == 0 {
-		named, _ = w.descriptor(w.word(d.address + w.commonSize()))
-		star = "*"
+	named, prefix := *d, ""
+	for depth := 0; depth < 8 && named.flags&flagNamed == 0; depth++ {
+		if kind := named.kind & kindMask; kind != kindPointer && kind != kindSlice && kind != kindArray {
+			break
+		}
+		named, _ = w.descriptor(w.word(named.address + w.commonSize()))
+		prefix = strings.TrimSuffix(w.spelling(d), w.spelling(&named))
 	}
 	if named.flags&flagNamed != 0 && named.flags&flagUncommon != 0 {
 		offset, _ := w.uint32At(w.at(named.address+w.fixedSize(&named)).data, 0)
@@ -189,7 +192,7 @@ func (w *typeWalker) qualifiedName(d *descriptor) (name, pkg string) {
 	if _, base, ok := strings.Cut(w.spelling(&named), "."); ok && pkg != "" {
 		// As in symbols, dots in the last folder are escaped.
 		folder := strings.LastIndexByte(pkg, '/') + 1
-		return star + pkg[:folder] + strings.ReplaceAll(pkg[folder:], ".", "%2e") + "." + base, pkg
+		return prefix + pkg[:folder] + strings.ReplaceAll(pkg[folder:], ".", "%2e") + "." + base, pkg
 	}
 	return w.spelling(d), ""
 }
