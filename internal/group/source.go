@@ -99,7 +99,8 @@ func byFile(p *format.Profile, opts Options) keys {
 		},
 		row: func(key int32) Row {
 			if key >= firstUnit {
-				return Row{Name: p.Units[key-firstUnit].Source}
+				u := &p.Units[key-firstUnit]
+				return Row{Name: srcpath.OfUnit(u.Source, u.Language)}
 			}
 			return Row{Name: p.Strings[key]}
 		},

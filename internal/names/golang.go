@@ -16,7 +16,7 @@ func splitGo(name string) (scope, base string, ok bool) {
 	}
 	for _, prefix := range []string{"type:.eq.", "type:.hash.", "type:noalg.", "type:", "go:itab."} {
 		if typ, ok := strings.CutPrefix(name, prefix); ok {
-			if scope = importPath(strings.TrimLeft(typ, "*[]0123456789")); scope == "map" { // as in map.group[int]int
+			if scope = importPath(strings.TrimLeft(typ, "*[]0123456789")); scope == "map" || scope == "go" { // map.group[K]V and go.shape.T
 				scope = ""
 			}
 			return scope, name, true

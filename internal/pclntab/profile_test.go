@@ -129,7 +129,7 @@ func TestMarkersOwnWhatFollowsThem(t *testing.T) {
 		p := profile(t, build(t, target))
 		owners := bytesBy(p, func(i int) string {
 			name := p.Sections[p.Ranges.SectionID[i]].Name
-			if name != ".rodata" && name != "__rodata" && name != ".rdata" || p.Ranges.Kind[i] == format.RangePadding {
+			if name != ".rodata" && name != "__rodata" && name != ".rdata" || p.Ranges.Kind[i] == format.RangePadding || p.Ranges.Kind[i] == format.RangeHeaders {
 				return "elsewhere"
 			}
 			if p.Ranges.Evidence[i] != format.EvidenceNone && p.Ranges.SymbolID[i] == format.None {

@@ -82,15 +82,14 @@ func (t *table) objects(serves func(r region, owner uint64)) []object {
 
 // drain visits the pending descriptors, and all that they lead to.
 func (w *typeWalker) drain() {
-	for i := 0; i < len(w.pending); i++ {
-		if d, ok := w.descriptor(w.pending[i]); ok {
+	for ; len(w.pending) > 0; w.pending = w.pending[1:] {
+		if d, ok := w.descriptor(w.pending[0]); ok {
 			name, pkg := w.qualifiedName(&d)
 			if size := w.visit(&d); size > 0 {
 				w.found = append(w.found, object{"type:" + name, pkg, d.address, size})
 			}
 		}
 	}
-	w.pending = w.pending[:0]
 }
 
 // fillGaps finds the descriptors that only code refers to, such as those of closures. They lie among the others.
@@ -139,7 +138,8 @@ func (w *typeWalker) descriptor(address uint64) (descriptor, bool) {
 	d := descriptor{address: address, pointerBytes: c.Uint(w.PointerSize)}
 	c.Skip(4)
 	d.flags = c.U8()
-	aligned := bits.OnesCount8(c.U8()) == 1 && bits.OnesCount8(c.U8()) == 1 // as a variable, and as a field
+	alignment, fieldAlignment := c.U8(), c.U8()
+	aligned := bits.OnesCount8(alignment) == 1 && bits.OnesCount8(fieldAlignment) == 1
 	d.kind = c.U8()
 	c.Skip(w.words(2))
 	d.name, d.pointer = c.U32(), c.U32()
@@ -189,7 +189,7 @@ func (w *typeWalker) qualifiedName(d *descriptor) (name, pkg string) {
 		offset, _ := w.uint32At(w.at(named.address+w.fixedSize(&named)).data, 0)
 		pkg, _ = w.nameAt(w.types + uint64(offset))
 	}
-	if _, base, ok := strings.Cut(w.spelling(&named), "."); ok && pkg != "" {
+	if _, base, ok := strings.Cut(w.spelling(&named), "."); ok && pkg != "" && pkg != "go.shape" {
 		// As in symbols, dots in the last folder are escaped.
 		folder := strings.LastIndexByte(pkg, '/') + 1
 		return prefix + pkg[:folder] + strings.ReplaceAll(pkg[folder:], ".", "%2e") + "." + base, pkg

@@ -61,7 +61,7 @@ func (x *Index) Paths() []string {
 	}
 	for _, unit := range p.Units {
 		if unit.Source != "" {
-			paths = append(paths, unit.Source)
+			paths = append(paths, srcpath.OfUnit(unit.Source, unit.Language))
 		}
 	}
 	slices.Sort(paths)

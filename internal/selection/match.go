@@ -159,7 +159,7 @@ func (m *matcher) test(c *clause) func(i int) reading {
 	paths := testStrings(p, func(path string) reading { return m.inPath(c, path) }, p.Functions.PathID)
 	units := make([]reading, len(p.Units))
 	for u := range units {
-		units[u] = m.inPath(c, p.Units[u].Source)
+		units[u] = m.inPath(c, srcpath.OfUnit(p.Units[u].Source, p.Units[u].Language))
 	}
 	functions := make([]reading, p.Functions.Len())
 	parallel.Batches(len(functions), 1024, func(lo, hi int) {

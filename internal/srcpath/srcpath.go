@@ -29,6 +29,15 @@ func Clean(p string) string {
 	return p
 }
 
+// OfUnit returns the file to list a unit's bytes under when they have none of
+// their own. A Go unit's source is its package, which is a folder.
+func OfUnit(source, language string) string {
+	if language == "go" && source != "" && !strings.HasSuffix(source, ".go") {
+		return source + "/<package>"
+	}
+	return source
+}
+
 // IsAbs reports whether p starts at a root, a drive or a network share.
 func IsAbs(p string) bool {
 	return p != "" && isSeparator(rune(p[0])) || hasDrive(p)

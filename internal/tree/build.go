@@ -8,6 +8,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/srcpath"
 	"github.com/binsize/binsize/internal/selection"
 )
 
@@ -134,7 +135,7 @@ func (b *builder) place(o owner, i int) int32 {
 	section := b.child(b.child(Root, KindModule, p.Sections[o.section].ModuleID), KindSection, o.section)
 	var source, unit string
 	if o.unit != format.None {
-		source = p.Units[o.unit].Source
+		source = srcpath.OfUnit(p.Units[o.unit].Source, p.Units[o.unit].Language)
 		unit = cmp.Or(source, p.Units[o.unit].Object, p.Units[o.unit].Archive)
 	}
 	switch {
