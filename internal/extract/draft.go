@@ -1,8 +1,8 @@
 package extract
 
 import (
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
@@ -14,7 +14,7 @@ type draft struct {
 	profile      *format.Profile // has the modules and sections
 	linkageNames bool
 
-	ranges     []draftRange // they tile the sections, in order
+	ranges     rangeTable
 	frames     []debuginfo.Frame
 	functions  []function
 	symbols    []symbol
@@ -23,18 +23,6 @@ type draft struct {
 	units      interner[format.Unit]
 	paths      interner[string]
 	languages  interner[string]
-}
-
-type draftRange struct {
-	size int64
-	attribution
-}
-
-type attribution struct {
-	section, frame, path, line, symbol, unit int32
-	kind                                     format.RangeKind
-	evidence                                 format.Evidence
-	zerofill                                 bool
 }
 
 type function struct {
@@ -60,7 +48,7 @@ func newDraft(linkageNames bool) *draft {
 }
 
 func (d *draft) reserve(functions, frames int) {
-	d.functions, d.frames = slices.Grow(d.functions, functions), slices.Grow(d.frames, frames)
+	d.functions, d.frames = grow(d.functions, functions), grow(d.frames, frames)
 }
 
 // addFrame adds a function and a frame for it, which has no call site.
@@ -70,26 +58,13 @@ func (d *draft) addFrame(f function, parent int32) int32 {
 	return int32(len(d.frames) - 1)
 }
 
-// interner numbers distinct values in the order in which it meets them.
-type interner[T comparable] struct {
-	ids    map[T]int32
-	values []T
-}
-
-func (t *interner[T]) id(v T) int32 {
-	id, ok := t.ids[v]
-	if !ok {
-		if t.ids == nil {
-			t.ids = map[T]int32{}
-		}
-		id = int32(len(t.values))
-		t.ids[v], t.values = id, append(t.values, v)
-	}
-	return id
-}
-
 // valid returns s as valid UTF-8, which Parquet's strings must be.
-func valid(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+func valid(s string) string {
+	if utf8.ValidString(s) { // many times faster
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
 
 // own makes strings valid, and independent of the mapped input.
 func own(texts ...*string) {

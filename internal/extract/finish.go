@@ -3,9 +3,9 @@ package extract
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/debuginfo"
 )
 
 // usage marks the rows of the draft that some range needs.
@@ -13,7 +13,7 @@ type usage struct {
 	frames, functions, symbols, units, paths []bool
 }
 
-// renumbering has the profile's id for each row of a table of the draft.
+// renumbering has a new id for each row of a table.
 type renumbering []int32
 
 func (r renumbering) of(id int32) int32 {
@@ -23,13 +23,37 @@ func (r renumbering) of(id int32) int32 {
 	return r[id]
 }
 
+// apply renumbers columns of ids in place.
+func (r renumbering) apply(columns ...[]int32) {
+	for _, ids := range columns {
+		for i, id := range ids {
+			ids[i] = r.of(id)
+		}
+	}
+}
+
 // finish makes the profile. Each id depends only on what the ranges hold, not on how the draft came by it.
 func (d *draft) finish() *format.Profile {
-	used := d.usage()
-	text := d.finishNames(used)
-	symbols := d.finishSymbols(used, text)
-	d.finishRanges(text, symbols, d.finishUnits(used))
-	p := d.profile
+	p, used := d.profile, d.usage()
+	n := d.newNaming(used)
+
+	// Stacks need only know which functions are equal, so the text is put in order meanwhile.
+	var wg sync.WaitGroup
+	var functions renumbering
+	wg.Go(func() { functions = n.finish(p) })
+	symbols, units := d.finishSymbols(used, n.functionIDs), d.finishUnits(used)
+	stacks := newStackTable(d.frames, n.functionIDs)
+	d.ranges.rewrite(func(a attribution) attribution {
+		a.frame, a.symbol, a.unit = stacks.of(a.frame), symbols.of(a.symbol), units.of(a.unit)
+		return a
+	})
+	p.Ranges, p.Stacks = d.ranges.Ranges, stacks.columns()
+	wg.Wait()
+
+	functions.apply(p.Stacks.FunctionID, p.Symbols.FunctionID)
+	n.paths.apply(p.Stacks.CallPathID, p.Ranges.PathID)
+	n.linkageNames.apply(p.Symbols.LinkageNameID)
+	d.finishAliases(symbols, n.aliases)
 	p.Functions.SelfBytes, p.Functions.TotalBytes = p.FunctionBytes()
 	return p
 }
@@ -39,24 +63,22 @@ func (d *draft) usage() usage {
 		frames: make([]bool, len(d.frames)), functions: make([]bool, len(d.functions)), symbols: make([]bool, len(d.symbols)),
 		units: make([]bool, len(d.units.values)), paths: make([]bool, len(d.paths.values)),
 	}
-	mark := func(marks []bool, id int32) {
-		if id != none {
-			marks[id] = true
+	mark := func(marks []bool, ids ...int32) {
+		for _, id := range ids {
+			if id != none {
+				marks[id] = true
+			}
 		}
 	}
-	for i := range d.ranges {
-		r := &d.ranges[i]
-		mark(u.frames, r.frame)
-		mark(u.symbols, r.symbol)
-		mark(u.units, r.unit)
-		mark(u.paths, r.path)
-	}
+	mark(u.frames, d.ranges.StackID...)
+	mark(u.symbols, d.ranges.SymbolID...)
+	mark(u.units, d.ranges.UnitID...)
+	mark(u.paths, d.ranges.PathID...)
 	for i, f := range slices.Backward(d.frames) {
 		if u.frames[i] {
 			mark(u.frames, f.Parent)
 			mark(u.functions, f.Function)
-			mark(u.paths, f.CallPath)
-			mark(u.paths, d.functions[f.Function].path)
+			mark(u.paths, f.CallPath, d.functions[f.Function].path)
 		}
 	}
 	return u
@@ -74,8 +96,9 @@ func (d *draft) finishUnits(used usage) renumbering {
 	return ids
 }
 
-func (d *draft) finishSymbols(used usage, text *naming) renumbering {
-	var order []int32
+// finishSymbols orders the symbols. In place of a linkage name it leaves the symbol's id in the draft.
+func (d *draft) finishSymbols(used usage, functions renumbering) renumbering {
+	order := make([]int32, 0, len(d.symbols))
 	for i, ok := range used.symbols {
 		if ok {
 			order = append(order, int32(i))
@@ -85,103 +108,34 @@ func (d *draft) finishSymbols(used usage, text *naming) renumbering {
 		a, b := &d.symbols[i], &d.symbols[j]
 		return cmp.Or(cmp.Compare(a.section, b.section), cmp.Compare(a.start, b.start), cmp.Compare(i, j))
 	})
-	ids, t := make(renumbering, len(d.symbols)), &d.profile.Symbols
+	ids, n := make(renumbering, len(d.symbols)), len(order)
+	t := format.Symbols{
+		SectionID: make([]int32, n), Start: make([]int64, n), Size: make([]int64, n),
+		FunctionID: make([]int32, n), LinkageNameID: order, DuplicateOf: make([]int32, n),
+	}
 	for id, i := range order {
 		s := &d.symbols[i]
 		ids[i] = int32(id)
-		t.SectionID, t.Start, t.Size = append(t.SectionID, s.section), append(t.Start, int64(s.start)), append(t.Size, int64(s.size))
-		t.FunctionID = append(t.FunctionID, text.functions[d.frames[s.frame].Function])
-		t.LinkageNameID = append(t.LinkageNameID, text.linkageNames[i])
-		t.DuplicateOf = append(t.DuplicateOf, none)
+		t.SectionID[id], t.Start[id], t.Size[id] = s.section, int64(s.start), int64(s.size)
+		t.FunctionID[id], t.DuplicateOf[id] = functions[d.frames[s.frame].Function], none
 		if first, ok := d.duplicates[i]; ok && used.symbols[first] {
 			t.DuplicateOf[id] = ids[first]
 		}
 	}
-
-	var rows [][2]int32
-	for i, a := range d.aliases {
-		if text.aliases[i] != none {
-			rows = append(rows, [2]int32{ids[a.symbol], text.aliases[i]})
-		}
-	}
-	slices.SortFunc(rows, func(a, b [2]int32) int { return slices.Compare(a[:], b[:]) })
-	a := &d.profile.Aliases
-	for _, row := range slices.Compact(rows) {
-		a.SymbolID, a.NameID = append(a.SymbolID, row[0]), append(a.NameID, row[1])
-	}
+	d.profile.Symbols = t
 	return ids
 }
 
-// finishRanges numbers the stacks by first use, and joins the neighbours that turn out to be alike.
-func (d *draft) finishRanges(text *naming, symbols, units renumbering) {
-	stacks := stackTable{draft: d, text: text, ids: slices.Repeat([]int32{none}, len(d.frames))}
-	stacks.distinct.ids = make(map[debuginfo.Frame]int32, len(d.frames))
-	joined := d.ranges[:0]
-	for _, r := range d.ranges {
-		r.frame, r.path, r.symbol, r.unit = stacks.of(r.frame), text.paths.of(r.path), symbols.of(r.symbol), units.of(r.unit)
-		if last := len(joined) - 1; last >= 0 && joined[last].attribution == r.attribution {
-			joined[last].size += r.size
-		} else {
-			joined = append(joined, r)
+func (d *draft) finishAliases(symbols, names renumbering) {
+	var rows [][2]int32
+	for i, a := range d.aliases {
+		if names[i] != none {
+			rows = append(rows, [2]int32{symbols[a.symbol], names[i]})
 		}
 	}
-	d.ranges, d.frames = nil, nil
-
-	n := len(joined)
-	t := format.Ranges{
-		SectionID: make([]int32, n), Start: make([]int64, n), Size: make([]int64, n), Zerofill: make([]int64, n),
-		StackID: make([]int32, n), PathID: make([]int32, n), Line: make([]int32, n), SymbolID: make([]int32, n),
-		UnitID: make([]int32, n), Kind: make([]format.RangeKind, n), Evidence: make([]format.Evidence, n),
+	slices.SortFunc(rows, func(a, b [2]int32) int { return slices.Compare(a[:], b[:]) })
+	t := &d.profile.Aliases
+	for _, row := range slices.Compact(rows) {
+		t.SymbolID, t.NameID = append(t.SymbolID, row[0]), append(t.NameID, row[1])
 	}
-	for i, r := range joined {
-		if i > 0 && joined[i-1].section == r.section {
-			t.Start[i] = t.Start[i-1] + joined[i-1].size
-		}
-		if r.zerofill {
-			t.Zerofill[i] = r.size
-		} else {
-			t.Size[i] = r.size
-		}
-		t.SectionID[i], t.StackID[i], t.PathID[i], t.Line[i] = r.section, r.frame, r.path, r.line
-		t.SymbolID[i], t.UnitID[i], t.Kind[i], t.Evidence[i] = r.symbol, r.unit, r.kind, r.evidence
-	}
-	d.profile.Ranges = t
-}
-
-// stackTable turns the draft's frames into distinct stacks.
-type stackTable struct {
-	*draft
-	text     *naming
-	ids      []int32 // by frame; none until it is used
-	distinct interner[debuginfo.Frame]
-	chain    []int32
-}
-
-func (s *stackTable) of(frame int32) int32 {
-	s.chain = s.chain[:0]
-	for ; frame != none && s.ids[frame] == none; frame = s.frames[frame].Parent {
-		s.chain = append(s.chain, frame)
-	}
-	stack := renumbering(s.ids).of(frame)
-	for _, frame := range slices.Backward(s.chain) {
-		stack = s.child(stack, s.frames[frame])
-		s.ids[frame] = stack
-	}
-	return stack
-}
-
-func (s *stackTable) child(parent int32, f debuginfo.Frame) int32 {
-	t, depth := &s.profile.Stacks, int32(0)
-	if parent != none {
-		if depth = t.Depth[parent] + 1; depth > format.MaxDepth {
-			return parent
-		}
-	}
-	f = debuginfo.Frame{Parent: parent, Function: s.text.functions[f.Function], CallPath: s.text.paths.of(f.CallPath), CallLine: max(f.CallLine, 0)}
-	id := s.distinct.id(f)
-	if int(id) == t.Len() {
-		t.ParentID, t.FunctionID, t.Depth = append(t.ParentID, parent), append(t.FunctionID, f.Function), append(t.Depth, depth)
-		t.CallPathID, t.CallLine = append(t.CallPathID, f.CallPath), append(t.CallLine, f.CallLine)
-	}
-	return id
 }

@@ -12,8 +12,8 @@ import (
 
 // claimMetadata gives each entry of the binary's tables to the owner of what it serves.
 func (m *module) claimMetadata() {
-	owners := slices.Clip(m.settle())
-	entries := m.meta.Entries
+	owners, entries := m.settle(), m.meta.Entries
+	m.claims, m.spans = grow(m.claims, len(entries)), grow(m.spans, len(entries))
 	slices.SortStableFunc(entries, func(a, b objfile.Entry) int { return cmp.Compare(a.FileOffset, b.FileOffset) })
 	imports := map[string]int32{}
 	var last claim // of the entry that reaches furthest

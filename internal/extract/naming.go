@@ -13,138 +13,149 @@ import (
 // batchSize is how many names a worker takes at a time.
 const batchSize = 512
 
-// naming has the profile's ids for the rows of the draft that hold text.
+// naming makes the tables of strings and functions from the text that a draft uses.
 type naming struct {
-	functions    renumbering // to functions
-	paths        renumbering // these three to strings, or none
-	aliases      renumbering
-	linkageNames renumbering // by symbol
+	texts     interner[string]
+	functions []namedFunction // distinct
+	languages []string
+
+	functionIDs renumbering // from the draft's functions to those
+	// From the draft's paths, aliases and symbols to texts, or none. After finish, to the profile's strings.
+	paths, aliases, linkageNames renumbering
 }
 
-// namedFunction is a distinct function. Its ids are those of strings.
+// namedFunction is a distinct function. Its name, path, scope and package are texts.
 type namedFunction struct {
 	name, path, scope, pkg int32
-	draft                  int32 // the first of the draft's functions that it stands for
+	id, language           int32
+	kind                   format.FunctionKind
 }
 
-// finishNames makes the tables of strings and functions.
-func (d *draft) finishNames(used usage) *naming {
-	var texts interner[string]
-	n := &naming{paths: make(renumbering, len(d.paths.values)), linkageNames: make(renumbering, len(d.symbols))}
+func (d *draft) newNaming(used usage) *naming {
+	n := &naming{
+		languages: d.languages.values, paths: make(renumbering, len(d.paths.values)),
+		aliases: make(renumbering, len(d.aliases)), linkageNames: make(renumbering, len(d.symbols)),
+	}
+	functionNames, aliasNames := n.demangle(d, used)
 	for i, path := range d.paths.values {
 		if n.paths[i] = none; used.paths[i] {
-			n.paths[i] = texts.id(valid(path))
+			n.paths[i] = n.texts.id(path)
 		}
 	}
 	for i, s := range d.symbols {
 		if n.linkageNames[i] = none; d.linkageNames && used.symbols[i] {
-			n.linkageNames[i] = texts.id(valid(s.linkageName))
+			n.linkageNames[i] = n.texts.id(valid(s.linkageName))
 		}
 	}
-	functionNames, aliasNames := d.demangle(used)
-	functions := d.distinctFunctions(used, functionNames, &texts, n)
-	n.aliases = make(renumbering, len(d.aliases))
 	for i, a := range d.aliases {
-		n.aliases[i] = none
-		if used.symbols[a.symbol] && aliasNames[i] != functionNames[d.frames[d.symbols[a.symbol].frame].Function] {
-			n.aliases[i] = texts.id(aliasNames[i])
+		// An alias that reads like the function adds nothing.
+		if n.aliases[i] = aliasNames[i]; !used.symbols[a.symbol] || aliasNames[i] == functionNames[d.frames[d.symbols[a.symbol].frame].Function] {
+			n.aliases[i] = none
 		}
 	}
-	d.addScopes(functions, &texts)
-
-	var sorted renumbering
-	d.profile.Strings, sorted = sortStrings(texts.values)
-	for _, ids := range []renumbering{n.paths, n.aliases, n.linkageNames} {
-		for i, id := range ids {
-			ids[i] = sorted.of(id)
-		}
-	}
-	d.writeFunctions(functions, sorted, n)
+	n.mergeFunctions(d.functions, functionNames)
 	return n
 }
 
-// demangle returns the readable names of the functions and aliases that are used. It does each distinct name once.
-func (d *draft) demangle(used usage) (functions, aliases []string) {
-	raw := interner[string]{ids: make(map[string]int32, len(d.functions)/4)}
-	ids := make(renumbering, len(d.functions)+len(d.aliases))
+// demangle returns the texts of the functions and aliases that are used. It reads each distinct name once.
+func (n *naming) demangle(d *draft, used usage) (functions, aliases renumbering) {
+	var raw interner[string]
+	raw.reserve(len(d.symbols))
+	ids := slices.Repeat(renumbering{none}, len(d.functions)+len(d.aliases))
+	functions, aliases = ids[:len(d.functions)], ids[len(d.functions):]
 	for i, f := range d.functions {
-		if ids[i] = none; used.functions[i] && f.kind != format.FunctionString {
-			ids[i] = raw.id(f.name)
+		if used.functions[i] && f.kind != format.FunctionString {
+			functions[i] = raw.id(f.name)
 		}
 	}
 	for i, a := range d.aliases {
-		ids[len(d.functions)+i] = raw.id(a.name)
+		if used.symbols[a.symbol] {
+			aliases[i] = raw.id(a.name)
+		}
 	}
 	parallel.Batches(len(raw.values), batchSize, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			raw.values[i] = valid(names.Demangle(raw.values[i]))
 		}
 	})
-	readable := make([]string, len(ids))
-	for i, id := range ids {
-		if id != none {
-			readable[i] = raw.values[id]
-		} else if used.functions[i] {
-			readable[i] = valid(d.functions[i].name)
+	n.texts.reserve(len(raw.values)*3/2 + len(d.paths.values))
+	texts := make(renumbering, len(raw.values))
+	for i, name := range raw.values {
+		texts[i] = n.texts.id(name)
+	}
+	texts.apply(ids)
+	for i, f := range d.functions {
+		if used.functions[i] && f.kind == format.FunctionString {
+			functions[i] = n.texts.id(valid(f.name))
 		}
 	}
-	return readable[:len(d.functions)], readable[len(d.functions):]
+	return functions, aliases
 }
 
-// distinctFunctions merges the functions that have one name and file, and sets n.functions.
-func (d *draft) distinctFunctions(used usage, readable []string, texts *interner[string], n *naming) []namedFunction {
+// mergeFunctions makes one of the functions that have one name and file.
+func (n *naming) mergeFunctions(all []function, texts renumbering) {
 	var distinct interner[[2]int32]
-	var functions []namedFunction
-	n.functions = make(renumbering, len(d.functions))
-	for i, f := range d.functions {
-		if n.functions[i] = none; !used.functions[i] {
+	distinct.reserve(len(n.texts.values))
+	n.functions = make([]namedFunction, 0, len(n.texts.values))
+	n.functionIDs = make(renumbering, len(all))
+	for i, f := range all {
+		if texts[i] == none {
 			continue
 		}
-		name, path := texts.id(readable[i]), n.paths.of(f.path)
-		if n.functions[i] = distinct.id([2]int32{name, path}); int(n.functions[i]) == len(functions) {
-			functions = append(functions, namedFunction{name: name, path: path, draft: int32(i)})
+		name, path := texts[i], n.paths.of(f.path)
+		id := distinct.id([2]int32{name, path})
+		if n.functionIDs[i] = id; int(id) == len(n.functions) {
+			n.functions = append(n.functions, namedFunction{name: name, path: path, id: id, language: f.language, kind: f.kind})
 		}
 	}
-	return functions
 }
 
-func (d *draft) addScopes(functions []namedFunction, texts *interner[string]) {
-	found := make([][2]string, len(functions))
-	parallel.Batches(len(functions), batchSize, func(lo, hi int) {
-		for i, f := range functions[lo:hi] {
-			name, path := texts.values[f.name], ""
+// finish writes the two tables, and returns the profile's id for each distinct function.
+func (n *naming) finish(p *format.Profile) renumbering {
+	n.addScopes()
+	var sorted renumbering
+	p.Strings, sorted = sortStrings(n.texts.values)
+	sorted.apply(n.paths, n.aliases, n.linkageNames)
+	for i := range n.functions {
+		f := &n.functions[i]
+		f.name, f.path, f.scope, f.pkg = sorted[f.name], sorted.of(f.path), sorted.of(f.scope), sorted.of(f.pkg)
+	}
+	slices.SortFunc(n.functions, func(a, b namedFunction) int { return int(cmp.Or(a.name-b.name, a.path-b.path)) })
+
+	count := len(n.functions)
+	ids := make(renumbering, count)
+	t := format.Functions{
+		NameID: make([]int32, count), PathID: make([]int32, count), ScopeID: make([]int32, count),
+		PackageID: make([]int32, count), Kind: make([]format.FunctionKind, count),
+	}
+	for i, f := range n.functions {
+		ids[f.id] = int32(i)
+		t.NameID[i], t.PathID[i], t.ScopeID[i], t.PackageID[i], t.Kind[i] = f.name, f.path, f.scope, f.pkg, f.kind
+	}
+	p.Functions = t
+	return ids
+}
+
+func (n *naming) addScopes() {
+	found := make([][2]string, len(n.functions))
+	parallel.Batches(len(found), batchSize, func(lo, hi int) {
+		for i, f := range n.functions[lo:hi] {
+			name, path := n.texts.values[f.name], ""
 			if f.path != none {
-				path = texts.values[f.path]
+				path = n.texts.values[f.path]
 			}
 			scope, _ := names.Split(name)
-			found[lo+i] = [2]string{valid(scope), valid(names.Package(name, path, d.languages.values[d.functions[f.draft].language]))}
+			found[lo+i] = [2]string{valid(scope), valid(names.Package(name, path, n.languages[f.language]))}
 		}
 	})
 	id := func(s string) int32 {
 		if s == "" {
 			return none
 		}
-		return texts.id(s)
+		return n.texts.id(s)
 	}
-	for i := range functions {
-		functions[i].scope, functions[i].pkg = id(found[i][0]), id(found[i][1])
-	}
-}
-
-// writeFunctions orders the functions by name and file, and renumbers n.functions to match.
-func (d *draft) writeFunctions(functions []namedFunction, text renumbering, n *naming) {
-	slices.SortFunc(functions, func(a, b namedFunction) int {
-		return cmp.Or(cmp.Compare(text[a.name], text[b.name]), cmp.Compare(text.of(a.path), text.of(b.path)))
-	})
-	ids, t := make(renumbering, len(functions)), &d.profile.Functions
-	for id, f := range functions {
-		ids[n.functions[f.draft]] = int32(id)
-		t.NameID, t.PathID = append(t.NameID, text[f.name]), append(t.PathID, text.of(f.path))
-		t.ScopeID, t.PackageID = append(t.ScopeID, text.of(f.scope)), append(t.PackageID, text.of(f.pkg))
-		t.Kind = append(t.Kind, d.functions[f.draft].kind)
-	}
-	for i, id := range n.functions {
-		n.functions[i] = ids.of(id)
+	for i := range n.functions {
+		n.functions[i].scope, n.functions[i].pkg = id(found[i][0]), id(found[i][1])
 	}
 }
 

@@ -31,6 +31,7 @@ func (m *module) claimSymbols() {
 			b.globals[s.Name] = true
 		}
 	}
+	m.symbols, m.claims, m.spans = grow(m.symbols, len(all)), grow(m.claims, len(all)), grow(m.spans, 2*len(all))
 	var covered uint64 // the end of what is known to have a size
 	for len(all) > 0 {
 		n := groupLength(all)
@@ -178,7 +179,7 @@ func (b *symbolBuilder) frameFor(s sighting, unit int32) int32 {
 		f.language = b.languages.id(u.Language)
 		// The file keeps statics of one name apart. The local part of a global function goes with the rest of it.
 		if whole, _, _ := strings.Cut(f.name, "."); s.entry.File != "" && u.Source != "" && !b.globals[whole] {
-			f.path = b.paths.id(u.Source)
+			f.path = b.paths.id(valid(u.Source))
 		}
 	}
 	if span, ok := interval.At(b.looseLines, s.pos); ok {

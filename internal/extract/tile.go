@@ -2,7 +2,6 @@ package extract
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/interval"
@@ -15,7 +14,7 @@ func (m *module) tile() {
 	for _, s := range m.sources {
 		expected += len(s.Runs)
 	}
-	m.ranges = slices.Grow(m.ranges, expected)
+	m.ranges.reserve(expected)
 	for i := range m.layout.sections {
 		t := tiler{module: m, section: &m.layout.sections[i], sectionID: m.firstSection + int32(i)}
 		for piece := range pieces(owners, t.section.pos, t.section.end()) {
@@ -136,9 +135,9 @@ func (t *tiler) emit(lo, hi uint64, c claim, path, line int32) {
 		lo = edge
 	}
 	if lo < hi {
-		t.ranges = append(t.ranges, draftRange{size: int64(hi - lo), attribution: attribution{
+		t.ranges.add(int64(hi-lo), attribution{
 			section: t.sectionID, frame: c.frame, path: path, line: max(line, 0),
 			symbol: c.symbol, unit: c.unit, kind: c.kind, evidence: c.evidence, zerofill: lo-t.section.pos >= uint64(t.section.Size),
-		}})
+		})
 	}
 }
