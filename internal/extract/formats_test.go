@@ -113,6 +113,7 @@ func TestEveryFormatShowsTheSameInlinedCalls(t *testing.T) {
 func TestMachOAndWasmStacksMatchLLVM(t *testing.T) {
 	for _, name := range []string{
 		"macho/zoo-arm64", "macho/zoo-x86_64", "portable/inline.macho", "portable/inline.wasm", "wasm/tally.wasm", "wasm/tally64.wasm", "wasm/threads.wasm",
+		"wasm/low.wasm", // where a variable outside every segment has the address of some code
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := testenv.Fixture(t, name)

@@ -217,7 +217,7 @@ func (l *layout) sectionFor(address uint64, code bool) int32 {
 	for i := range l.sectionsAt(address) {
 		if s := &l.bin.Sections[i]; (s.Kind == format.SectionCode) == code && !s.Overlaps {
 			return i
-		} else if best == none {
+		} else if best == none && !l.bin.SeparateCode {
 			best = i
 		}
 	}

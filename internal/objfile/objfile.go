@@ -50,7 +50,9 @@ type Binary struct {
 	// ThreadDescriptor is set if debug info gives the address of a thread-local
 	// variable's descriptor in place of an offset in that block. It is the size of one.
 	ThreadDescriptor uint64
-	Links            Links
+	// SeparateCode says that code has an address space of its own, in which no data lies.
+	SeparateCode bool
+	Links        Links
 	Tables
 }
 

@@ -102,7 +102,7 @@ func openWasm(data []byte) ([]*Binary, error) {
 func (f *wasmFile) newModule(end int64) *wasmModule {
 	m := &wasmModule{custom: map[string]extent{}, Binary: &Binary{
 		Module: format.Module{Format: "wasm", Arch: "wasm32", FileOffset: f.end, FileSize: end - f.end},
-		Data:   f.data, ByteOrder: binary.LittleEndian, PointerSize: 4, Sections: f.loose,
+		Data:   f.data, ByteOrder: binary.LittleEndian, PointerSize: 4, Sections: f.loose, SeparateCode: true,
 	}}
 	m.Tables = m
 	f.modules, f.loose, f.end = append(f.modules, m.Binary), nil, end

@@ -14,6 +14,8 @@ int (*volatile steps[2])(int) = {add, subtract};
 int unused(int i) { return square(i) * 77; }
 
 __attribute__((export_name("tally"))) int tally(int i) {
+  static volatile int calls; /* starts as zero, so it is in no segment */
+  calls++;
   print("counting the squares");
   return steps[i & 1](i);
 }
