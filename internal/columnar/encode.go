@@ -23,6 +23,9 @@ type Chunk struct {
 
 // Encoder makes chunks. The zero value is ready for use by one goroutine.
 type Encoder struct {
+	// Thorough takes half as long again to save about a twentieth.
+	Thorough bool
+
 	zstd                     [zstd.SpeedBestCompression]*zstd.Encoder // by level
 	level                    zstd.EncoderLevel
 	body, values, text, page []byte
@@ -32,6 +35,18 @@ type Encoder struct {
 
 // Encode returns b as a chunk of one data page. It may change b.
 func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
+	c := e.encode(f, b)
+	// Plain suits programs that repeat themselves, as those with many templates do.
+	if e.Thorough && f.Encoding == Plain && isInteger(f.Type.physical()) {
+		f.Encoding = Delta
+		if other := e.encode(f, b); len(other.Data) < len(c.Data) {
+			c = other
+		}
+	}
+	return c, e.err
+}
+
+func (e *Encoder) encode(f Field, b *Batch) Chunk {
 	c := Chunk{meta: format.ColumnMetaData{
 		Type:         f.Type.physical(),
 		PathInSchema: []string{f.Name},
@@ -40,7 +55,7 @@ func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
 		Statistics:   statistics(f, b),
 		Encoding:     []format.Encoding{format.RLE},
 	}}
-	if e.level = zstd.SpeedBetterCompression; f.Encoding == Delta && f.Type != Text {
+	if e.level = zstd.SpeedBetterCompression; f.Encoding == Delta && f.Type != Text && !e.Thorough {
 		e.level = zstd.SpeedDefault // twice as fast, and for these only 3% larger
 	}
 	encoding := e.encodeValues(&c, f, b)
@@ -64,7 +79,7 @@ func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
 	})
 	c.meta.TotalCompressedSize = int64(len(c.Data))
 	c.meta.KeyValueMetadata = []format.KeyValue{{Key: chunkSumKey, Value: chunkSum(c.Data)}}
-	return c, e.err
+	return c
 }
 
 func chunkSum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) }

@@ -6,6 +6,7 @@ package columnar
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -25,7 +26,7 @@ func appendDelta(dst []byte, values []int64, t Type) []byte {
 				steps[i] = int64(int32(steps[i]))
 			}
 		}
-		base := baseOf(steps)
+		base := baseOf(steps, t)
 		dst = binary.AppendVarint(dst, base)
 		widths := len(dst)
 		dst = append(dst, make([]byte, parts)...)
@@ -45,20 +46,25 @@ func appendDelta(dst []byte, values []int64, t Type) []byte {
 	return dst
 }
 
-// baseOf returns what a block stores as its least step. It is one of a few
-// round numbers, so that equal steps are equal bytes in most blocks.
-func baseOf(steps []int64) int64 {
-	least := slices.Min(steps)
-	if least == slices.Max(steps) {
+// baseOf returns what a block stores as its least step. It is 0, or one of -0x80,
+// -0x8080 and so on, so that a small step has the same bytes at any width.
+func baseOf(steps []int64, t Type) int64 {
+	least, most := slices.Min(steps), slices.Max(steps)
+	if least == most {
 		return least
-	} else if least >= 0 {
+	}
+	if least >= 0 {
 		return 0
 	}
-	base := int64(-128)
-	for base > least {
-		base *= 256
+	for base := int64(-0x80); base >= math.MinInt32; base = base<<8 - 0x80 {
+		if base <= least {
+			return base
+		}
 	}
-	return base
+	if t == Int32 {
+		return math.MinInt32
+	}
+	return least
 }
 
 // appendHybrid appends values of width bytes each in the RLE/bit-packing

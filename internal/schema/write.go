@@ -26,6 +26,9 @@ const ViewsFile = "views.sql"
 //go:embed views.sql
 var views string
 
+// fewRanges is the size below which encoding is too quick for extra effort to be felt.
+const fewRanges = 1 << 19
+
 // groupText is how much text ends a row group of strings.
 const groupText = 4 << 20
 
@@ -70,7 +73,7 @@ func Encode(p *format.Profile) (*Encoded, error) {
 	}
 	errs := make([]error, len(jobs))
 	parallel.Workers(len(jobs), func() func(int) {
-		var encoder columnar.Encoder
+		encoder := columnar.Encoder{Thorough: p.Ranges.Len() < fewRanges}
 		var batch columnar.Batch
 		return func(i int) {
 			j := jobs[i]

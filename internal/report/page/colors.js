@@ -11,7 +11,7 @@ import { isDiff, isRest, page } from "./model.js";
 const TONES = [
   { name: "Other", hue: 200, span: 0, chroma: 0.04 },
   { name: "Code", hue: 292, span: -125, chroma: 0.105 },
-  { name: "Data", hue: 62, span: 32, chroma: 0.115 },
+  { name: "Data", hue: 52, span: 30, chroma: 0.115 },
   { name: "Metadata", hue: 340, span: 45, chroma: 0.07 },
   { name: "Debug info", hue: 125, span: 25, chroma: 0.075 },
   { name: "Padding", hue: 260, span: 0, chroma: 0.012 },
