@@ -122,7 +122,7 @@ func (c *callgrind) writeEdges() {
 		c.enter(edge.from)
 		c.name("cfi", &c.files, edge.to.file)
 		c.name("cfn", &c.names, edge.to.name)
-		c.out.WriteString("calls=1 0 0\n")
+		_, _ = c.out.WriteString("calls=1 0 0\n")
 		if c.cost(0, edge.from.line, c.inclusive[i]) != nil {
 			return
 		}
@@ -155,7 +155,7 @@ func (c *callgrind) name(key string, names *callgrindNames, id int32) {
 		names.written[id-1] = true
 		b = append(append(b, ' '), cli.Safe(names.values[id-1])...)
 	}
-	c.out.Write(append(b, '\n'))
+	_, _ = c.out.Write(append(b, '\n'))
 }
 
 func (c *callgrind) cost(address uint64, line int32, size int64) error {

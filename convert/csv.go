@@ -12,7 +12,7 @@ import (
 // Most names repeat those of the row before, so it keeps each column's last
 // cell, where encoding/csv would scan every name again.
 func writeCSV(w *bufio.Writer, v *view) error {
-	w.WriteString(strings.Join(textColumns[:], ",") + ",line,address,file_offset,size\n")
+	_, _ = w.WriteString(strings.Join(textColumns[:], ",") + ",line,address,file_offset,size\n")
 	var last, cells [len(textColumns)]string
 	var line []byte
 	for r := range v.records() {

@@ -19,18 +19,18 @@ func (f *firefox) encode(w *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	e.Write(head[:len(head)-1])
-	e.WriteString(`,"shared":{"sourceLocationTable":{"length":0,"source":[],"line":[],"column":[]}`)
+	e.raw(string(head[:len(head)-1]))
+	e.raw(`,"shared":{"sourceLocationTable":{"length":0,"source":[],"line":[],"column":[]}`)
 	f.encodeFrames(e)
 	f.encodeFuncs(e)
 	f.encodeSymbols(e)
 	f.encodeSources(e)
 	// Last, because the other tables add to it.
 	e.column("stringArray", len(f.strings.values), func(b []byte, i int) []byte { return appendJSONString(b, f.strings.values[i]) })
-	e.WriteString(`},"threads":[{`)
+	e.raw(`},"threads":[{`)
 	f.encodeThread(e)
-	_, err = e.WriteString("}]}\n")
-	return err
+	e.raw("}]}\n")
+	return nil
 }
 
 func (f *firefox) meta() map[string]any {
@@ -89,7 +89,7 @@ func (f *firefox) encodeFrames(e encoder) {
 		}
 		return int64(i) - int64(t.parent[i])
 	})
-	e.WriteByte('}')
+	e.raw("}")
 
 	e.table("frameTable", n)
 	e.ids("func", t.fn)
@@ -101,7 +101,7 @@ func (f *firefox) encodeFrames(e encoder) {
 	e.nullable("line", n, 0, func(i int) int32 { return t.line[i] })
 	e.constants(n, "0", "subcategory", "innerWindowID")
 	e.constants(n, "null", "column", "originalLocation")
-	e.WriteByte('}')
+	e.raw("}")
 }
 
 func (f *firefox) encodeFuncs(e encoder) {
@@ -113,14 +113,14 @@ func (f *firefox) encodeFuncs(e encoder) {
 	e.nullable("source", n, format.None, func(i int) int32 { return funcs[i].source })
 	e.constants(n, "false", "isJS", "relevantForJS")
 	e.constants(n, "null", "lineNumber", "columnNumber", "originalLocation")
-	e.WriteByte('}')
+	e.raw("}")
 
 	modules := f.profile.Modules
 	e.table("resourceTable", len(modules))
 	e.numbers("name", len(modules), func(i int) int64 { return int64(f.strings.id(modules[i].Name)) })
 	e.constants(len(modules), "1", "type")
 	e.constants(len(modules), "null", "host")
-	e.WriteByte('}')
+	e.raw("}")
 }
 
 func (f *firefox) encodeSymbols(e encoder) {
@@ -133,7 +133,7 @@ func (f *firefox) encodeSymbols(e encoder) {
 	e.numbers("name", len(ids), func(i int) int64 {
 		return int64(f.strings.id(p.Text(p.Functions.NameID[p.Symbols.FunctionID[ids[i]]])))
 	})
-	e.WriteByte('}')
+	e.raw("}")
 }
 
 func (f *firefox) encodeSources(e encoder) {
@@ -169,18 +169,18 @@ func (f *firefox) encodeSources(e encoder) {
 		}
 		return appendJSONString(b, texts[i])
 	})
-	e.WriteByte('}')
+	e.raw("}")
 }
 
 func (f *firefox) encodeThread(e encoder) {
 	name := string(appendJSONString(nil, f.title()))
-	e.WriteString(`"name":` + name + `,"processName":` + name + `,"processType":"default","isMainThread":true,"pid":"0","tid":0,` +
+	e.raw(`"name":` + name + `,"processName":` + name + `,"processType":"default","isMainThread":true,"pid":"0","tid":0,` +
 		`"processStartupTime":0,"processShutdownTime":null,"registerTime":0,"unregisterTime":null,"pausedRanges":[],` +
 		`"markers":{"length":0,"data":[],"name":[],"startTime":[],"endTime":[],"phase":[],"category":[]}`)
 	s := &f.samples
 	n := len(s.stack)
 	e.table("samples", n)
-	e.WriteString(`,"weightType":"bytes"`)
+	e.raw(`,"weightType":"bytes"`)
 	e.ids("stack", s.stack)
 	e.numbers("weight", n, func(i int) int64 { return s.weights[i] })
 	e.numbers("timeDeltas", n, func(i int) int64 {
@@ -189,16 +189,18 @@ func (f *firefox) encodeThread(e encoder) {
 		}
 		return s.time[i] - s.time[i-1]
 	})
-	e.WriteByte('}')
+	e.raw("}")
 }
 
 // encoder writes JSON members, each after a comma, whose values are long arrays.
 // encoding/json would hold them all in memory, and take several times as long.
-type encoder struct{ *bufio.Writer }
+type encoder struct{ w *bufio.Writer }
+
+func (e encoder) raw(text string) { _, _ = e.w.WriteString(text) }
 
 // table opens an object of columns, which the caller closes.
 func (e encoder) table(name string, length int) {
-	e.WriteString(`,"` + name + `":{"length":` + strconv.Itoa(length))
+	e.raw(`,"` + name + `":{"length":` + strconv.Itoa(length))
 }
 
 func (e encoder) column(name string, n int, value func(b []byte, i int) []byte) {
@@ -208,13 +210,13 @@ func (e encoder) column(name string, n int, value func(b []byte, i int) []byte) 
 			b = append(b, ',')
 		}
 		if b = value(b, i); len(b) > 1<<12 {
-			if _, err := e.Write(b); err != nil {
+			if _, err := e.w.Write(b); err != nil {
 				return
 			}
 			b = b[:0]
 		}
 	}
-	e.Write(append(b, ']'))
+	e.raw(string(b) + "]")
 }
 
 func (e encoder) numbers(name string, n int, value func(i int) int64) {
@@ -238,11 +240,11 @@ func (e encoder) constants(n int, value string, names ...string) {
 	const run = 1024
 	values := strings.Repeat(","+value, min(n, run))
 	for _, name := range names {
-		e.WriteString(`,"` + name + `":[`)
+		e.raw(`,"` + name + `":[`)
 		for i, skip := 0, 1; i < n; i, skip = i+run, 0 {
-			e.WriteString(values[skip : min(n-i, run)*(len(value)+1)])
+			e.raw(values[skip : min(n-i, run)*(len(value)+1)])
 		}
-		e.WriteByte(']')
+		e.raw("]")
 	}
 }
 

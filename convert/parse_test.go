@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -173,7 +174,7 @@ func parseArrow(t failer, data []byte) (samples []sample) {
 	check(t, err)
 	for {
 		batch, err := file.Read()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return samples
 		}
 		check(t, err)

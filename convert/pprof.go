@@ -30,6 +30,7 @@ type pprof struct {
 	ofNode    []uint64 // the location of a node that is no function
 	locations uint64
 	buf       message
+	err       error
 }
 
 func writePprof(w *bufio.Writer, v *view) error {
@@ -55,8 +56,8 @@ func writePprof(w *bufio.Writer, v *view) error {
 		if category := v.categoryName(r); category != "" {
 			sample = sample.nested(3, scratch[:0].number(1, p.text("category")).number(2, p.text(category)))
 		}
-		if err := p.emit(pprofSample, sample); err != nil {
-			return err
+		if p.emit(pprofSample, sample); p.err != nil {
+			return p.err
 		}
 	}
 	if err := p.out.Flush(); err != nil {
@@ -131,10 +132,9 @@ func (p *pprof) text(s string) uint64 {
 	return uint64(id)
 }
 
-func (p *pprof) emit(field int, m message) error {
+func (p *pprof) emit(field int, m message) {
 	p.buf = p.buf[:0].nested(field, m)
-	_, err := p.out.Write(p.buf)
-	return err
+	_, p.err = p.out.Write(p.buf)
 }
 
 // A message is in the wire format of protocol buffers.

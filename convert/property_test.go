@@ -102,7 +102,8 @@ func TestEveryOutputKeepsTotalsAndBudget(t *testing.T) {
 			result, err := Write(&out, p, o)
 			if err != nil {
 				_, miss := errors.AsType[*selection.NoMatchError](err)
-				if out.Len() > 0 || !(miss && selectErr != nil || o.MaxOutput <= 5000 && strings.Contains(err.Error(), "too little")) {
+				justified := miss && selectErr != nil || o.MaxOutput <= 5000 && strings.Contains(err.Error(), "too little")
+				if out.Len() > 0 || !justified {
 					t.Fatalf("%s: %v, after %d bytes", f, err, out.Len())
 				}
 				continue

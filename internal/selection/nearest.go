@@ -60,7 +60,11 @@ func (x *Index) hint(s Selector) string {
 	if len(found) == 0 {
 		return "try `binsize-query tree` to see what there is"
 	}
-	return "the nearest names are " + strings.Join(found, ", ")
+	hint := "the nearest names are " + strings.Join(found, ", ")
+	if len(x.Paths()) == 0 {
+		hint += "; this profile has no source paths, so try extracting it with debug info"
+	}
+	return hint
 }
 
 // nearest returns the selector with clause c replaced by the names most like it.
