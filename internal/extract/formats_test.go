@@ -113,7 +113,6 @@ func TestEveryFormatShowsTheSameInlinedCalls(t *testing.T) {
 func TestMachOAndWasmStacksMatchLLVM(t *testing.T) {
 	for _, name := range []string{
 		"macho/zoo-arm64", "macho/zoo-x86_64", "portable/inline.macho", "portable/inline.wasm", "wasm/tally.wasm", "wasm/tally64.wasm", "wasm/threads.wasm",
-		"wasm/low.wasm", // where a variable outside every segment has the address of some code
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := testenv.Fixture(t, name)
@@ -209,6 +208,15 @@ func TestWasmVariablesAndExternalDWARF(t *testing.T) {
 		// In the side module, data and code have the same addresses.
 		if got := bodies(p); got["squares"] != "64 /src/tally.c" || got["totals"] != "16 /src/tally.c" || !strings.HasSuffix(got["add"], " /src/tally.c") {
 			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+// A variable that starts as zero is in no segment. In this module, some code has its address.
+func TestWasmVariablesStayOutOfTheCode(t *testing.T) {
+	for name := range bodies(quietProfile(t, testenv.Fixture(t, "wasm/low.wasm"))) {
+		if strings.Contains(name, "calls") {
+			t.Errorf("%s has bytes of the file", name)
 		}
 	}
 }
