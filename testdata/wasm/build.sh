@@ -15,7 +15,7 @@ compile --target=wasm32-emscripten -fPIC -fvisibility=hidden
 link --experimental-pic -shared -o side.wasm
 compile --target=wasm32
 link --build-id=0x00112233445566778899aabbccddeeff -o tally.wasm
-link --global-base=16 -o low.wasm
+link --global-base=16 --no-gc-sections -o low.wasm
 link --strip-all -o stripped.wasm
 
 # As Emscripten's -gseparate-dwarf does: a section that holds a length and a URL.

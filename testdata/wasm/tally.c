@@ -11,11 +11,11 @@ static int subtract(int i) { return totals[i & 3] -= square(i + 1); }
 
 int (*volatile steps[2])(int) = {add, subtract};
 
-int unused(int i) { return square(i) * 77; }
-
 __attribute__((export_name("tally"))) int tally(int i) {
-  static volatile int calls; /* starts as zero, so it is in no segment */
-  calls++;
+  static volatile int calls[32]; /* starts as zero, so it is in no segment */
+  calls[i & 15]++;
   print("counting the squares");
   return steps[i & 1](i);
 }
+
+int unused(int i) { return square(i) * 77; }
