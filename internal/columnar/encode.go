@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -172,12 +173,26 @@ func (e *Encoder) appendPage(c *Chunk, body []byte, header format.PageHeader) {
 	if e.err != nil {
 		return
 	}
-	e.page = e.zstd[e.level].EncodeAll(body, e.page[:0])
+	e.compress(body)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(e.page))
 	header.CRC = int32(crc32.ChecksumIEEE(e.page))
 	head := e.keep(thrift.Marshal(new(thrift.CompactProtocol), &header))
 	c.Data = slices.Concat(c.Data, head, e.page)
 	c.meta.TotalUncompressedSize += int64(len(head) + len(body))
+}
+
+// compress fills e.page. Short blocks let zstd's tables follow the data as it
+// goes from levels to values, and from one section to the next.
+func (e *Encoder) compress(body []byte) {
+	const blockSize = 32 << 10
+	out, z := bytes.NewBuffer(e.page[:0]), e.zstd[e.level]
+	z.ResetContentSize(out, int64(len(body)))
+	for block := range slices.Chunk(body, blockSize) {
+		_, err := z.Write(block)
+		e.err = errors.Join(e.err, err, z.Flush())
+	}
+	err := z.Close()
+	e.page = e.keep(out.Bytes(), err)
 }
 
 // statistics gives bounds for signed integers only: nothing is found by the others.

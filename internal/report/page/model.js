@@ -87,19 +87,17 @@ export const placeOf = (item) => pathTo(item).slice(1, -1).map(labelOf).join(" â
 
 /**
  * Divides a span of tints among an item's children, by their sizes.
- * @param {Item} item @param {number} from @param {number} span
+ * @param {Item} item @param {number} from @param {number} span @param {boolean} [divide] or give each the same
  */
-function spreadTints(item, from, span) {
+function spreadTints(item, from, span, divide = isGroup(item) && item.kind !== "file") {
   item.tint = from + span / 2;
   if (item.kind === "section") [from, span] = [0, 1];
-  const divide = isGroup(item) && item.kind !== "file";
   for (const child of item.children.sort((a, b) => b.size - a.size)) {
     const share = divide && item.size ? (span * child.size) / item.size : span;
     spreadTints(child, from, share);
     if (divide) from += share;
   }
 }
-spreadTints(whole, 0, 1);
 
 /**
  * Sets each item's weight for a view, and returns that.
@@ -120,5 +118,6 @@ export function makeView(root, query, byChange) {
     return item.weight;
   };
   weigh(whole, false);
+  spreadTints(root, 0, 1, true);
   return { root, query, byChange, hits: root.taken ? undefined : hits };
 }

@@ -21,9 +21,10 @@ export function hideTooltip() {
 /** @param {import("./model.js").Item} item */
 export function describe(item) {
   const share = shareText(item.size, whole.size);
+  const exact = item.size < 1000 ? "" : ` · ${countText(item.size)} bytes`;
   const lines = [
     make("b", "", item.name),
-    make("p", "", make("strong", "", sizeText(item.size)), ` · ${countText(item.size)} bytes · ${share} of all`),
+    make("p", "", make("strong", "", sizeText(item.size)), `${exact} · ${share} of all`),
   ];
   if (isDiff) {
     const delta = item.size - item.old;

@@ -150,7 +150,10 @@ export class Treemap {
     if (label && w >= Math.min(44, LETTER * label.length + 8) && h >= 17) {
       const lines = group ? 1 : Math.max(1, Math.min(3, Math.floor((h - 18) / 15)));
       element.style.setProperty("--lines", String(lines));
-      element.append(make("b", "", ...(lines > 1 ? withBreaks(label, (w - 8) / LETTER) : [label])));
+      const letters = (w - 8) / LETTER;
+      // Neighbours tend to share a scope, so that is the first to go.
+      if (!isGroup(item) && label.length > letters * Math.max(1, lines - 1)) label = label.replace(/^[\w: ]+::/, "");
+      element.append(make("b", "", ...(lines > 1 ? withBreaks(label, letters) : [label])));
       const room = LETTER * figure.length + 8 + (group ? LETTER * Math.min(label.length, 20) + 6 : 0);
       if (w >= room && h >= 32) element.append(make("span", "", figure));
     }
