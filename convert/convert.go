@@ -74,29 +74,33 @@ type Result struct {
 	Warnings []string
 }
 
-// Write converts a whole, valid profile. Any error but one from w comes before
-// the first byte is written.
+// Write converts a whole, valid profile. Any error but one from w, or from a
+// binary that changes meanwhile, comes before the first byte is written.
 func Write(w io.Writer, p *format.Profile, opts Options) (Result, error) {
 	if err := opts.Check(); err != nil {
 		return Result{}, err
 	}
 	j := &job{opts: opts, output: outputs[opts.Format], profile: p}
-	defer j.files.Close()
 	for _, m := range opts.PathMap {
 		j.sources.mappings = append(j.sources.mappings, checkout.Mapping(m))
 	}
+	err := j.files.During(func() error { return j.run(w) })
+	return j.Result, err
+}
+
+func (j *job) run(w io.Writer) error {
 	if err := j.arrange(); err != nil {
-		return j.Result, err
+		return err
 	}
 	if err := j.openCode(); err != nil {
-		return j.Result, err
+		return err
 	}
 	if err := j.loadHistory(); err != nil {
-		return j.Result, err
+		return err
 	}
-	err := j.fit(w, cmp.Or(opts.MaxOutput, j.output.maxOutput))
+	err := j.fit(w, cmp.Or(j.opts.MaxOutput, j.output.maxOutput))
 	j.reportSources()
-	return j.Result, err
+	return err
 }
 
 // Check reports what is wrong with the options whatever the profile.

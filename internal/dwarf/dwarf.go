@@ -51,7 +51,7 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 	}
 	f := newFile(in.ByteOrder, job.Warn)
 	f.shared = sync.OnceValue(func() *file { return openShared(in, job.Warn) })
-	f.open(in.Sections)
+	defer f.open(in.Sections).Wait()
 
 	var next, done atomic.Int64
 	parallel.For(runtime.GOMAXPROCS(0), func(int) {
@@ -88,8 +88,7 @@ func openShared(in Input, warn func(error)) *file {
 		return nil
 	}
 	f := newFile(in.ByteOrder, warn)
-	f.open(sections)
-	f.wait()
+	f.open(sections).Wait()
 	return f
 }
 

@@ -38,19 +38,20 @@ func newFile(order binary.ByteOrder, warn func(error)) *file {
 }
 
 // open loads the sections that are read, side by side. It returns before all of
-// .debug_info is there; wait must be called before the input goes away.
-func (f *file) open(sections objfile.DebugSections) {
-	go func() {
+// .debug_info is there; the task must be waited for before the input goes away.
+func (f *file) open(sections objfile.DebugSections) *parallel.Task {
+	listing := parallel.Go(func() {
 		var err error
+		defer func() { f.finish(err) }() // even a panic must wake those who await units
 		if info, ok := sections.ByName["info"]; ok {
 			var data []byte
 			if data, err = info.Load(func(prefix []byte) { _ = f.list(prefix) }); err == nil {
 				err = f.list(data)
 			}
 		}
-		f.finish(err)
-	}()
+	})
 	f.loadTables(sections)
+	return listing
 }
 
 func (f *file) loadTables(sections objfile.DebugSections) {

@@ -7,7 +7,6 @@ package extract
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -57,16 +56,25 @@ func Profile(paths []string, opts Options) (p *format.Profile, err error) {
 		opts.Progress = func(string, int64, int64) {}
 	}
 	var files mapped.Files
-	defer func() { err = errors.Join(err, files.Close()) }()
-
-	inputs, err := openAll(paths, &files, opts.Arch)
+	err = files.During(func() error {
+		p, err = profile(paths, &files, opts)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := findMaps(inputs, &files, opts.Maps); err != nil {
+	return p, nil
+}
+
+func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile, error) {
+	inputs, err := openAll(paths, files, opts.Arch)
+	if err != nil {
 		return nil, err
 	}
-	if err := findDebugInfo(inputs, &files, &opts); err != nil {
+	if err := findMaps(inputs, files, opts.Maps); err != nil {
+		return nil, err
+	}
+	if err := findDebugInfo(inputs, files, &opts); err != nil {
 		return nil, err
 	}
 	d := newDraft(opts.LinkageNames)
@@ -76,7 +84,7 @@ func Profile(paths []string, opts Options) (p *format.Profile, err error) {
 		}
 	}
 	opts.Progress("Naming functions", 0, 0)
-	p = d.finish()
+	p := d.finish()
 	p.Labels = opts.Labels
 	p.Summary = group.Summarize(p)
 	return p, nil

@@ -3,9 +3,9 @@ package extract
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/parallel"
 )
 
 // usage marks the rows of the draft that some range needs.
@@ -38,9 +38,8 @@ func (d *draft) finish() *format.Profile {
 	n := d.newNaming(used)
 
 	// Stacks need only know which functions are equal, so the text is put in order meanwhile.
-	var wg sync.WaitGroup
 	var functions renumbering
-	wg.Go(func() { functions = n.finish(p) })
+	text := parallel.Go(func() { functions = n.finish(p) })
 	symbols, units := d.finishSymbols(used, n.functionIDs), d.finishUnits(used)
 	stacks := newStackTable(d.frames, n.functionIDs)
 	d.ranges.rewrite(func(a attribution) attribution {
@@ -48,7 +47,7 @@ func (d *draft) finish() *format.Profile {
 		return a
 	})
 	p.Ranges, p.Stacks = d.ranges.Ranges, stacks.columns()
-	wg.Wait()
+	text.Wait()
 
 	functions.apply(p.Stacks.FunctionID, p.Symbols.FunctionID)
 	n.paths.apply(p.Stacks.CallPathID, p.Ranges.PathID)

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/objfile"
+	"github.com/binsize/binsize/internal/parallel"
 	"github.com/binsize/binsize/internal/pclntab"
 )
 
@@ -55,13 +55,13 @@ func addModule(d *draft, in *input, opts *Options) error {
 	m.describe(in)
 	m.symtab = newSymtab(in.Binary, append(in.Symbols(m.warn), in.debug.Symbols...))
 
-	var wg sync.WaitGroup
-	wg.Go(func() {
+	metadata := parallel.Go(func() {
 		in.Metadata(&m.meta, m.warn)
 		pclntab.Metadata(in.Binary, &m.meta)
 	})
+	defer metadata.Wait()
 	units := m.readDebugInfo(in.debug.Readers, func(done, total int64) { opts.Progress("Reading "+in.Name, done, total) })
-	wg.Wait()
+	metadata.Wait()
 
 	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
 	m.addSources(units)

@@ -1,9 +1,9 @@
 // Package parallel spreads numbered jobs over the processors that GOMAXPROCS allows.
+// A panic in a job goes on in the goroutine that waits for it.
 package parallel
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -16,16 +16,15 @@ func For(n int, job func(i int)) {
 // function that it returns for each of its jobs, so those can share buffers.
 func Workers(n int, start func() func(i int)) {
 	var next atomic.Int64
-	var wg sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		wg.Go(func() {
+		defer Go(func() {
+			defer next.Store(int64(n)) // after a panic, no more jobs start
 			job := start()
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				job(i)
 			}
-		})
+		}).Wait()
 	}
-	wg.Wait()
 }
 
 // Batches calls job for consecutive stretches of at most size of the numbers below n.

@@ -104,13 +104,14 @@ func unpack(w io.Writer, r io.Reader) error {
 	}
 }
 
-// withFile lends the contents of a file to use. An error does not name the file.
+// withFile lends the contents of a file to use. An error in opening it does not name the file.
 func withFile(path string, use func([]byte) error) error {
 	var files mapped.Files
-	defer files.Close()
-	data, err := files.Open(path)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	return use(data)
+	return files.During(func() error {
+		data, err := files.Open(path)
+		if err != nil {
+			return errors.Unwrap(err)
+		}
+		return use(data)
+	})
 }
