@@ -46,7 +46,7 @@ func (d *draft) finish() *format.Profile {
 		a.frame, a.symbol, a.unit = stacks.of(a.frame), symbols.of(a.symbol), units.of(a.unit)
 		return a
 	})
-	p.Ranges, p.Stacks = d.ranges.Ranges, stacks.columns()
+	p.Ranges, p.Stacks = d.ranges.Ranges, stacks.Stacks
 	text.Wait()
 
 	functions.apply(p.Stacks.FunctionID, p.Symbols.FunctionID)

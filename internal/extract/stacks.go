@@ -7,19 +7,32 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
-// stackTable turns the draft's frames into distinct stacks, numbered by first use.
+// maxListed is how many children of a stack are found by walking a list. Most
+// have fewer, and those lie close together, while a hash table's slots do not.
+const maxListed = 8
+
+// stackTable turns the draft's frames into distinct stacks, numbered by first
+// use. Their functions and paths are still to be renumbered.
 type stackTable struct {
+	format.Stacks
 	frames    []debuginfo.Frame
 	functions renumbering // makes equal functions of the frames one
 	ids       renumbering // by frame; none until it is used
-	distinct  interner[debuginfo.Frame]
-	depths    []int32
 	chain     []int32
+
+	links       []stackLinks
+	unlisted    interner[debuginfo.Frame]
+	unlistedIDs []int32
 }
 
+type stackLinks struct{ firstChild, nextSibling int32 }
+
 func newStackTable(frames []debuginfo.Frame, functions renumbering) *stackTable {
-	s := &stackTable{frames: frames, functions: functions, ids: slices.Repeat([]int32{none}, len(frames)), depths: make([]int32, 0, len(frames))}
-	s.distinct.reserve(len(frames))
+	n := len(frames)
+	s := &stackTable{frames: frames, functions: functions, ids: slices.Repeat([]int32{none}, n), links: make([]stackLinks, 0, n)}
+	for _, column := range []*[]int32{&s.ParentID, &s.FunctionID, &s.CallPathID, &s.CallLine, &s.Depth} {
+		*column = make([]int32, 0, n)
+	}
 	return s
 }
 
@@ -31,34 +44,43 @@ func (s *stackTable) of(frame int32) int32 {
 	}
 	stack := s.ids.of(frame)
 	for _, frame := range slices.Backward(s.chain) {
-		stack = s.child(stack, s.frames[frame])
+		if f := s.frames[frame]; stack == none || s.Depth[stack] < format.MaxDepth {
+			stack = s.find(debuginfo.Frame{Parent: stack, Function: s.functions[f.Function], CallPath: f.CallPath, CallLine: max(f.CallLine, 0)})
+		}
 		s.ids[frame] = stack
 	}
 	return stack
 }
 
-func (s *stackTable) child(parent int32, f debuginfo.Frame) int32 {
-	depth := int32(0)
-	if parent != none {
-		if depth = s.depths[parent] + 1; depth > format.MaxDepth {
-			return parent
+// find returns the stack that makes a call, which it adds if it is new.
+func (s *stackTable) find(f debuginfo.Frame) int32 {
+	if f.Parent != none {
+		link := &s.links[f.Parent].firstChild
+		for range maxListed {
+			id := *link
+			if id == none {
+				*link = int32(s.Len())
+				return s.add(f)
+			} else if s.FunctionID[id] == f.Function && s.CallLine[id] == f.CallLine && s.CallPathID[id] == f.CallPath {
+				return id
+			}
+			link = &s.links[id].nextSibling
 		}
 	}
-	id := s.distinct.id(debuginfo.Frame{Parent: parent, Function: s.functions[f.Function], CallPath: f.CallPath, CallLine: max(f.CallLine, 0)})
-	if int(id) == len(s.depths) {
-		s.depths = append(s.depths, depth)
+	i := s.unlisted.id(f)
+	if int(i) == len(s.unlistedIDs) {
+		s.unlistedIDs = append(s.unlistedIDs, s.add(f))
 	}
-	return id
+	return s.unlistedIDs[i]
 }
 
-// columns returns the table. Its functions and paths are still to be renumbered.
-func (s *stackTable) columns() format.Stacks {
-	n := len(s.depths)
-	t := format.Stacks{
-		ParentID: make([]int32, n), FunctionID: make([]int32, n), CallPathID: make([]int32, n), CallLine: make([]int32, n), Depth: s.depths,
+func (s *stackTable) add(f debuginfo.Frame) int32 {
+	depth := int32(0)
+	if f.Parent != none {
+		depth = s.Depth[f.Parent] + 1
 	}
-	for i, f := range s.distinct.values {
-		t.ParentID[i], t.FunctionID[i], t.CallPathID[i], t.CallLine[i] = f.Parent, f.Function, f.CallPath, f.CallLine
-	}
-	return t
+	s.ParentID, s.FunctionID, s.Depth = append(s.ParentID, f.Parent), append(s.FunctionID, f.Function), append(s.Depth, depth)
+	s.CallPathID, s.CallLine = append(s.CallPathID, f.CallPath), append(s.CallLine, f.CallLine)
+	s.links = append(s.links, stackLinks{none, none})
+	return int32(s.Len() - 1)
 }

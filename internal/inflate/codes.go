@@ -5,13 +5,13 @@ import "math/bits"
 const (
 	maxCodeBits = 15
 	// rootBits of the input index a table. A longer code goes on in a subtable.
-	rootBits = 10
+	rootBits = 11
 	rootMask = 1<<rootBits - 1
 	subBits  = maxCodeBits - rootBits
 )
 
-// entry says what a code stands for: its own length in the low bits, then a
-// number of extra bits, flags, and a value in the high half. Zero is no code.
+// entry says what a code stands for: its length with its extra bits in the low
+// byte, then its length alone, flags, and a value in the high half. Zero is no code.
 type entry uint32
 
 const (
@@ -21,15 +21,17 @@ const (
 	isSubtable entry = 1 << 15 // the value is its index
 )
 
-func (e entry) bits() uint  { return uint(e & 63) }
-func (e entry) extra() uint { return uint(e >> 8 & 15) }
-func (e entry) value() int  { return int(e >> 16) }
+func (e entry) bits() uint { return uint(e & 63) }
+func (e entry) value() int { return int(e >> 16) }
+
+// plusExtra returns the value plus the extra bits that follow the code in the input.
+func (e entry) plusExtra(input uint64) int { return e.value() + int(input&(1<<e.bits()-1)>>(e>>8&15)) }
 
 // table has room for a subtable for each symbol, and its size is a mask that spares bounds checks.
-type table [1 << 14]entry
+type table [1 << 13]entry
 
-func (t *table) lookup(input uint64) entry {
-	e := t[input&rootMask]
+// follow returns the entry of a code, given the one that its first bits select.
+func (t *table) follow(e entry, input uint64) entry {
 	if e&isSubtable != 0 {
 		e = t[(e.value()+int(input>>rootBits&(1<<subBits-1)))&(len(t)-1)]
 	}
@@ -67,8 +69,12 @@ func (t *table) build(lengths []uint8, meanings []entry) bool {
 			}
 			part, code, stride = t[link.value():][:1<<subBits], code>>rootBits, stride>>rootBits
 		}
+		meaning := meanings[symbol]
+		if meaning != 0 {
+			meaning += entry(n)<<8 + entry(n)
+		}
 		for ; code < len(part); code += stride {
-			part[code] = meanings[symbol] | entry(n)
+			part[code] = meaning
 		}
 	}
 	return true
@@ -83,7 +89,7 @@ var literalMeanings, distanceMeanings = func() (literals [288]entry, distances [
 	bases := func(to []entry, base, group int) {
 		for i := range to {
 			extra := max(0, i/group-1)
-			to[i] = entry(base)<<16 | isBase | entry(extra)<<8
+			to[i] = entry(base)<<16 | isBase | entry(extra)
 			base += 1 << extra
 		}
 	}
@@ -126,7 +132,7 @@ func (d *decoder) readCodes() error {
 	}
 	lengths := make([]uint8, 0, 288+32+138)
 	for len(lengths) < literals+distances {
-		e := d.literals.lookup(d.peek())
+		e := d.literals[d.peek()&rootMask]
 		d.take(e.bits())
 		length, times := uint8(e.value()), 1
 		switch {

@@ -142,65 +142,71 @@ func (d *decoder) stored() error {
 
 // symbols decodes up to the end of a block. It keeps the reader in local variables, which are registers.
 func (d *decoder) symbols() error {
-	next, bits, count, out, done := d.next, d.bits, d.count, d.out, d.done
-	err := errTooLong
+	next, bits, count, done := d.next, d.bits, d.count, d.done
+	var e entry
 	for done <= d.size {
 		// A length and a distance take at most 48 bits.
 		bits |= word(d.in, next) << (count & 63)
 		next += int(63-count) >> 3
 		count |= 56
+		to := (*[slack]byte)(d.out[done : done+slack])
 
-		e := d.literals.lookup(bits)
-		bits, count = bits>>e.bits(), count-e.bits()
-		if e&isLiteral != 0 {
-			out[done] = byte(e.value())
+		if e = d.literals[bits&rootMask]; e&isLiteral != 0 {
+			bits, count = bits>>e.bits(), count-e.bits()
+			to[0] = byte(e.value())
 			done++
-			// The next two are often literals too, and their bits are at hand.
-			for range 2 {
-				if e = d.literals[bits&rootMask]; e&isLiteral == 0 {
-					break
-				}
+			if e = d.literals[bits&rootMask]; e&isLiteral != 0 {
 				bits, count = bits>>e.bits(), count-e.bits()
-				out[done] = byte(e.value())
+				to[1] = byte(e.value())
 				done++
+				if e = d.literals[bits&rootMask]; e&isLiteral != 0 {
+					bits, count = bits>>e.bits(), count-e.bits()
+					to[2] = byte(e.value())
+					done++
+					continue
+				}
 			}
-			continue
+			bits |= word(d.in, next) << (count & 63)
+			next += int(63-count) >> 3
+			count |= 56
+			to = (*[slack]byte)(d.out[done : done+slack])
 		}
 		if e&isBase == 0 {
-			if err = nil; e&isEnd == 0 {
-				err = errCorrupt
+			if e = d.literals.follow(e, bits); e&isBase == 0 {
+				if bits, count = bits>>e.bits(), count-e.bits(); e&isLiteral == 0 {
+					break
+				}
+				to[0] = byte(e.value())
+				done++
+				continue
 			}
-			break
 		}
-		length := e.value() + int(bits&(1<<e.extra()-1))
-		bits, count = bits>>e.extra(), count-e.extra()
+		length := e.plusExtra(bits)
+		bits, count = bits>>e.bits(), count-e.bits()
 
-		e = d.distances.lookup(bits)
-		bits >>= e.bits()
-		distance := e.value() + int(bits&(1<<e.extra()-1))
-		bits, count = bits>>e.extra(), count-e.bits()-e.extra()
-		if e&isBase == 0 || distance > done {
-			err = errCorrupt
-			break
+		e = d.distances.follow(d.distances[bits&rootMask], bits)
+		distance := e.plusExtra(bits)
+		bits, count = bits>>e.bits(), count-e.bits()
+		if e == 0 || distance > done {
+			return errCorrupt
 		}
-		if distance >= 16 {
-			for i := 0; i < length; i += 16 {
-				chunk := [16]byte(out[done+i-distance:]) // copying straight across would be a call
-				*(*[16]byte)(out[done+i:]) = chunk
-			}
-		} else {
-			repeat(out[done-distance:], distance, length)
-		}
+		from := (*[slack]byte)(d.out[done-distance : done-distance+slack])
 		done += length
+		// Of each word that is moved, only as many bytes as the distance are final.
+		binary.LittleEndian.PutUint64(to[:], binary.LittleEndian.Uint64(from[:]))
+		binary.LittleEndian.PutUint64(to[8:], binary.LittleEndian.Uint64(from[8:]))
+		if length > 16 || distance < 8 {
+			for i := 0; i < length; i += min(distance, 8) {
+				binary.LittleEndian.PutUint64(to[i:], binary.LittleEndian.Uint64(from[i:]))
+			}
+		}
 	}
 	d.next, d.bits, d.count, d.done = next, bits, count, done
-	return err
-}
-
-// repeat extends the first distance bytes of b by length more. Of each eight
-// bytes that it moves, only as many as the distance are final.
-func repeat(b []byte, distance, length int) {
-	for i := 0; i < length; i += min(distance, 8) {
-		binary.LittleEndian.PutUint64(b[distance+i:], binary.LittleEndian.Uint64(b[i:]))
+	switch {
+	case done > d.size:
+		return errTooLong
+	case e&isEnd == 0:
+		return errCorrupt
 	}
+	return nil
 }
