@@ -6,6 +6,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // draft is a profile before its names are read. Its tables have repeats and
@@ -48,7 +49,7 @@ func newDraft(linkageNames bool) *draft {
 }
 
 func (d *draft) reserve(functions, frames int) {
-	d.functions, d.frames = grow(d.functions, functions), grow(d.frames, frames)
+	d.functions, d.frames = memory.Grow(d.functions, functions), memory.Grow(d.frames, frames)
 }
 
 // addFrame adds a function and a frame for it, which has no call site.

@@ -16,6 +16,7 @@ import (
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/locate"
 	"github.com/binsize/binsize/internal/mapped"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/objfile"
 )
 
@@ -79,9 +80,8 @@ func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile
 	}
 	d := newDraft(opts.LinkageNames)
 	for _, in := range inputs {
-		if err := addModule(d, in, &opts); err != nil {
-			return nil, err
-		}
+		addModule(d, in, &files, &opts)
+		memory.Collect()
 	}
 	opts.Progress("Naming functions", 0, 0)
 	p := d.finish()

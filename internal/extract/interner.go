@@ -3,6 +3,8 @@ package extract
 import (
 	"hash/maphash"
 	"math/bits"
+
+	"github.com/binsize/binsize/internal/memory"
 )
 
 var seed = maphash.MakeSeed()
@@ -24,9 +26,9 @@ func (t *interner[T]) reserve(n int) {
 	if n <= cap(t.values) {
 		return
 	}
-	t.values = append(make([]T, 0, n), t.values...)
-	old := t.slots
-	t.slots = make([]slot, 1<<bits.Len(uint(2*n-1)))
+	t.values = append(memory.Make[T](0, n), t.values...)
+	old, size := t.slots, 1<<bits.Len(uint(2*n-1))
+	t.slots = memory.Make[slot](size, size)
 	mask := uint32(len(t.slots) - 1)
 	for _, s := range old {
 		if s.next == 0 {

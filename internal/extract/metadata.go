@@ -1,20 +1,18 @@
 package extract
 
 import (
-	"cmp"
 	"math/bits"
-	"slices"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/objfile"
 )
 
 // claimMetadata gives each entry of the binary's tables to the owner of what it serves.
 func (m *module) claimMetadata() {
-	owners, entries := m.settle(), m.meta.Entries
-	m.claims, m.spans = grow(m.claims, len(entries)), grow(m.spans, len(entries))
-	slices.SortStableFunc(entries, func(a, b objfile.Entry) int { return cmp.Compare(a.FileOffset, b.FileOffset) })
+	owners, entries := m.settle(), sortedBy(m.meta.Entries, func(e *objfile.Entry) uint64 { return uint64(e.FileOffset) }, nil)
+	m.claims, m.spans = memory.Grow(m.claims, len(entries)), memory.Grow(m.spans, len(entries))
 	imports := map[string]int32{}
 	var last claim // of the entry that reaches furthest
 	var reach uint64

@@ -9,6 +9,8 @@ import (
 
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/mapped"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/objfile"
 	"github.com/binsize/binsize/internal/parallel"
 	"github.com/binsize/binsize/internal/pclntab"
@@ -41,7 +43,7 @@ type module struct {
 	extents    []interval.Span // ID is a unit, and Rank tells the evidence
 }
 
-func addModule(d *draft, in *input, opts *Options) error {
+func addModule(d *draft, in *input, files *mapped.Files, opts *Options) {
 	var warnings atomic.Int64
 	m := &module{
 		draft: d, bin: in.Binary, id: int32(len(d.profile.Modules)), layout: newLayout(in.Binary),
@@ -56,12 +58,21 @@ func addModule(d *draft, in *input, opts *Options) error {
 	m.symtab = newSymtab(in.Binary, append(in.Symbols(m.warn), in.debug.Symbols...))
 
 	metadata := parallel.Go(func() {
+		m.symtab.sort()
 		in.Metadata(&m.meta, m.warn)
 		pclntab.Metadata(in.Binary, &m.meta)
 	})
 	defer metadata.Wait()
-	units := m.readDebugInfo(in.debug.Readers, func(done, total int64) { opts.Progress("Reading "+in.Name, done, total) })
+	var evicted atomic.Int64
+	units := m.readDebugInfo(in.debug.Readers, func(done, total int64) {
+		opts.Progress("Reading "+in.Name, done, total)
+		// Most of the input is read once, so it need not stay in memory.
+		if eighths := 8 * done / max(total, 1); evicted.Swap(eighths) < eighths {
+			files.Evict()
+		}
+	})
 	metadata.Wait()
+	memory.Collect()
 
 	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
 	m.addSources(units)
@@ -73,11 +84,11 @@ func addModule(d *draft, in *input, opts *Options) error {
 	m.claimMetadata()
 	m.claimFootprints()
 	m.tile()
+	files.Evict()
 
 	if more := warnings.Load() - maxWarnings; more > 0 {
 		opts.Warn(fmt.Errorf("%s: %d more warnings are not shown", in.path, more))
 	}
-	return nil
 }
 
 // describe adds the module and its sections to the profile.
@@ -99,7 +110,7 @@ func (m *module) describe(in *input) {
 
 func (m *module) readDebugInfo(readers []debuginfo.Reader, progress func(done, total int64)) []*debuginfo.Unit {
 	job := &debuginfo.Job{
-		IsCode: m.layout.isCode, SymbolsAt: m.symtab.at, HasSymbols: len(m.symtab.named) > 0,
+		IsCode: m.layout.isCode, SymbolsAt: m.symtab.at, HasSymbols: m.symtab.hasNames,
 		Footprints: slices.ContainsFunc(m.bin.Sections, func(s objfile.Section) bool { return s.Debug == "info" }),
 		Warn:       m.warn, Progress: progress,
 	}

@@ -1,6 +1,9 @@
 package extract
 
-import "github.com/binsize/binsize/format"
+import (
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/memory"
+)
 
 // attribution is all that a range says besides its size.
 type attribution struct {
@@ -38,9 +41,11 @@ func (t *rangeTable) add(size int64, a attribution) {
 
 // reserve makes room for n more ranges.
 func (t *rangeTable) reserve(n int) {
-	t.SectionID, t.Start, t.Size, t.Zerofill = grow(t.SectionID, n), grow(t.Start, n), grow(t.Size, n), grow(t.Zerofill, n)
-	t.StackID, t.PathID, t.Line = grow(t.StackID, n), grow(t.PathID, n), grow(t.Line, n)
-	t.SymbolID, t.UnitID, t.Kind, t.Evidence = grow(t.SymbolID, n), grow(t.UnitID, n), grow(t.Kind, n), grow(t.Evidence, n)
+	for _, column := range []*[]int32{&t.SectionID, &t.StackID, &t.PathID, &t.Line, &t.SymbolID, &t.UnitID} {
+		*column = memory.Grow(*column, n)
+	}
+	t.Start, t.Size, t.Zerofill = memory.Grow(t.Start, n), memory.Grow(t.Size, n), memory.Grow(t.Zerofill, n)
+	t.Kind, t.Evidence = memory.Grow(t.Kind, n), memory.Grow(t.Evidence, n)
 }
 
 // rewrite passes each range's attribution through change, in place.
@@ -57,12 +62,4 @@ func (t *rangeTable) rewrite(change func(attribution) attribution) {
 			unit: old.UnitID[i], kind: old.Kind[i], evidence: old.Evidence[i], zerofill: old.Zerofill[i] > 0,
 		}))
 	}
-}
-
-// grow is slices.Grow, but leaves fresh memory untouched, so that a generous estimate costs nothing.
-func grow[T any](s []T, n int) []T {
-	if cap(s)-len(s) >= n {
-		return s
-	}
-	return append(make([]T, 0, max(len(s)+n, len(s)*5/4)), s...)
 }

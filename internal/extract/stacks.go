@@ -5,6 +5,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // maxListed is how many children of a stack are found by walking a list. Most
@@ -29,9 +30,9 @@ type stackLinks struct{ firstChild, nextSibling int32 }
 
 func newStackTable(frames []debuginfo.Frame, functions renumbering) *stackTable {
 	n := len(frames)
-	s := &stackTable{frames: frames, functions: functions, ids: slices.Repeat([]int32{none}, n), links: make([]stackLinks, 0, n)}
+	s := &stackTable{frames: frames, functions: functions, ids: slices.Repeat([]int32{none}, n), links: memory.Make[stackLinks](0, n)}
 	for _, column := range []*[]int32{&s.ParentID, &s.FunctionID, &s.CallPathID, &s.CallLine, &s.Depth} {
-		*column = make([]int32, 0, n)
+		*column = memory.Make[int32](0, n)
 	}
 	return s
 }

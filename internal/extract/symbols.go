@@ -1,13 +1,13 @@
 package extract
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/objfile"
 )
 
@@ -31,7 +31,7 @@ func (m *module) claimSymbols() {
 			b.globals[s.Name] = true
 		}
 	}
-	m.symbols, m.claims, m.spans = grow(m.symbols, len(all)), grow(m.claims, len(all)), grow(m.spans, 2*len(all))
+	m.symbols, m.claims, m.spans = memory.Grow(m.symbols, len(all)), memory.Grow(m.claims, len(all)), memory.Grow(m.spans, 2*len(all))
 	var covered uint64 // the end of what is known to have a size
 	for len(all) > 0 {
 		n := groupLength(all)
@@ -74,27 +74,15 @@ func (m *module) sightings() []sighting {
 			all = append(all, sighting{pos: pos, room: room, size: s.Size, body: none, entry: s, weak: true})
 		}
 	}
-	order := make([]uint32, len(all))
-	for i := range order {
-		order[i] = uint32(i)
-	}
-	slices.SortFunc(order, func(i, j uint32) int {
-		a, b := &all[i], &all[j]
+	return sortedBy(all, func(s *sighting) uint64 { return s.pos }, func(a, b *sighting) int {
 		switch {
-		case a.pos != b.pos:
-			return cmp.Compare(a.pos, b.pos)
-		case a.weak && !b.weak:
+		case a.weak == b.weak:
+			return 0
+		case a.weak:
 			return 1
-		case b.weak && !a.weak:
-			return -1
 		}
-		return cmp.Compare(i, j)
+		return -1
 	})
-	sorted := make([]sighting, len(all))
-	for i, from := range order {
-		sorted[i] = all[from]
-	}
-	return sorted
 }
 
 // groupLength returns how many of the first sightings are of one thing.

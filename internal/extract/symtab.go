@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/objfile"
@@ -12,7 +13,10 @@ import (
 
 // symtab is the symbols of a binary and its debug file.
 type symtab struct {
-	all []objfile.Symbol // by address, best name first
+	hasNames bool
+	// sort prepares the rest. It can run while debug info is being inflated.
+	sort func()
+	all  []objfile.Symbol // by address, best name first
 	// named is those of them that have names, and addresses is theirs.
 	named     []debuginfo.Symbol
 	addresses []uint64
@@ -20,22 +24,25 @@ type symtab struct {
 
 func newSymtab(bin *objfile.Binary, symbols []objfile.Symbol) *symtab {
 	symbols = slices.DeleteFunc(symbols, func(s objfile.Symbol) bool { return s.Section < 0 || int(s.Section) >= len(bin.Sections) })
-	slices.SortFunc(symbols, func(a, b objfile.Symbol) int {
-		if a.Address != b.Address {
-			return cmp.Compare(a.Address, b.Address)
-		}
-		return cmp.Or(cmp.Compare(a.Section, b.Section), cmp.Compare(demerit(&a), demerit(&b)),
+	t := &symtab{all: symbols, hasNames: slices.ContainsFunc(symbols, func(s objfile.Symbol) bool { return s.Name != "" })}
+	t.sort = sync.OnceFunc(t.index)
+	return t
+}
+
+func (t *symtab) index() {
+	t.all = sortedBy(t.all, func(s *objfile.Symbol) uint64 { return s.Address }, func(a, b *objfile.Symbol) int {
+		return cmp.Or(cmp.Compare(a.Section, b.Section), cmp.Compare(demerit(a), demerit(b)),
 			strings.Compare(a.Name, b.Name), cmp.Compare(b.Size, a.Size), strings.Compare(b.File, a.File))
 	})
-	t := &symtab{all: slices.CompactFunc(symbols, func(a, b objfile.Symbol) bool {
+	t.all = slices.CompactFunc(t.all, func(a, b objfile.Symbol) bool {
 		return a.Address == b.Address && a.Section == b.Section && a.Name == b.Name
-	})}
+	})
+	t.named, t.addresses = make([]debuginfo.Symbol, 0, len(t.all)), make([]uint64, 0, len(t.all))
 	for _, s := range t.all {
 		if s.Name != "" {
 			t.named, t.addresses = append(t.named, debuginfo.Symbol{Name: s.Name, Size: s.Size}), append(t.addresses, s.Address)
 		}
 	}
-	return t
 }
 
 // demerit orders the names of one address: sized before unsized, global before local, malloc before __libc_malloc.
@@ -51,6 +58,7 @@ func demerit(s *objfile.Symbol) int {
 
 // at returns the named symbols that start at an address.
 func (t *symtab) at(address uint64) []debuginfo.Symbol {
+	t.sort()
 	lo, _ := slices.BinarySearch(t.addresses, address)
 	hi := lo
 	for hi < len(t.addresses) && t.addresses[hi] == address {

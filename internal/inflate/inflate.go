@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/adler32"
+
+	"github.com/binsize/binsize/internal/memory"
 )
 
 const (
@@ -31,7 +33,7 @@ func Zlib(data []byte, size int, ready func(prefix []byte)) ([]byte, error) {
 	if len(data) < 2 || data[0]&0x0f != 8 || data[1]&0x20 != 0 || binary.BigEndian.Uint16(data)%31 != 0 {
 		return nil, errors.New("it has no zlib header")
 	}
-	d := &decoder{bitReader: bitReader{in: data, next: 2}, out: make([]byte, size+slack), size: size}
+	d := &decoder{bitReader: bitReader{in: data, next: 2}, out: memory.Make[byte](size+slack, size+slack), size: size}
 	sum, reported := adler32.New(), 0
 	for last := false; !last; {
 		var err error

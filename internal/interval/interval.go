@@ -2,11 +2,7 @@
 // the one of the highest rank keeps it.
 package interval
 
-import (
-	"cmp"
-	"slices"
-	"sort"
-)
+import "sort"
 
 // Span covers the positions from Lo up to, but not including, Hi.
 type Span struct {
@@ -20,7 +16,7 @@ func (s Span) beats(t Span) bool { return s.Rank > t.Rank || s.Rank == t.Rank &&
 // Flatten appends to dst, in order, the part of each span that no better one
 // covers. It reorders spans and then uses them as scratch space.
 func Flatten(dst, spans []Span) []Span {
-	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Lo, b.Lo) })
+	Sort(spans)
 	first := len(dst)
 	open := heap(spans[:0]) // never longer than the part of spans that is used up
 	var pos uint64

@@ -1,6 +1,7 @@
 package interval_test
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -30,6 +31,22 @@ func TestFlattenAgreesWithPaintingEachPosition(t *testing.T) {
 			}
 			if got, ok := interval.At(flat, pos); ok != (want >= 0) || ok && int(got.ID) != want {
 				t.Fatalf("%v gives %v, but span %d holds %d", spans, flat, want, pos)
+			}
+		}
+	}
+}
+
+func TestSortEqualsTheStandardStableSort(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for _, n := range []int{0, 1, 30, 49, 700, 5000} {
+		for _, mask := range []uint64{0xf0, 0xffff, 0x8000_0100_0000_0003, 1<<64 - 1} {
+			spans := make([]interval.Span, n)
+			for i := range spans {
+				spans[i] = interval.Span{Lo: random.Uint64() & mask, ID: int32(i)}
+			}
+			want := slices.SortedStableFunc(slices.Values(spans), func(a, b interval.Span) int { return cmp.Compare(a.Lo, b.Lo) })
+			if interval.Sort(spans); !slices.Equal(spans, want) {
+				t.Errorf("%d spans within %#x are out of order", n, mask)
 			}
 		}
 	}

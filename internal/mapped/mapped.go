@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // Files is a set of read-only mappings that end together. The zero value is
@@ -105,6 +107,19 @@ func (f *Files) spoiled(panicked any) error {
 		}
 	}
 	return nil
+}
+
+const worthEvicting = 32 << 20
+
+// Evict frees the memory of what has been read so far. It can still be read again.
+func (f *Files) Evict() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, m := range f.maps {
+		if len(m) >= worthEvicting {
+			memory.Evict(m)
+		}
+	}
 }
 
 // Close unmaps all the files.

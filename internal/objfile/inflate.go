@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/binsize/binsize/internal/inflate"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // maxInflation is just above the most that deflate can achieve. Debug info shrinks about fivefold.
@@ -25,7 +26,7 @@ func inflateZstd(data []byte, size int, ready func([]byte)) ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	out := make([]byte, size)
+	out := memory.Make[byte](size, size)
 	for done := 0; done < size; done += step {
 		if _, err := io.ReadFull(r, out[done:min(size, done+step)]); err != nil {
 			return nil, err

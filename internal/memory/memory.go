@@ -1,0 +1,60 @@
+// Package memory adapts allocation to a heap of a few huge arrays without pointers.
+package memory
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"unsafe"
+)
+
+const (
+	// firstCollection is the heap size below which collecting is not worth the time.
+	firstCollection = 256 << 20
+	// growth is how far, in percent, the heap may grow between collections. They
+	// are cheap, since there is little to mark, and the default would double the peak.
+	growth = 20
+	// hugePage is the size of a huge page on most systems.
+	hugePage = 2 << 20
+)
+
+// Tune sets up the garbage collector for a command, unless the user has done so.
+func Tune() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstCollection)
+	runtime.AddCleanup(new(*int), func(struct{}) {
+		debug.SetGCPercent(growth)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, struct{}{})
+}
+
+// Collect frees at once what a stage has left behind, so that the next one reuses its memory.
+func Collect() {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	if metrics.Read(heap); heap[0].Value.Uint64() > firstCollection {
+		runtime.GC()
+	}
+}
+
+// Make is make([]T, length, capacity). It asks for huge pages, since faulting
+// a large array in page by page can take as long as filling it.
+func Make[T any](length, capacity int) []T {
+	s := make([]T, length, capacity)
+	if size := uintptr(capacity) * unsafe.Sizeof(*new(T)); size >= 2*hugePage {
+		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size))
+	}
+	return s
+}
+
+// Grow is slices.Grow, but leaves fresh memory untouched, so that a generous estimate costs nothing.
+func Grow[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(Make[T](0, max(len(s)+n, len(s)*5/4)), s...)
+}
