@@ -24,6 +24,7 @@ type draft struct {
 	units      interner[format.Unit]
 	paths      interner[string]
 	languages  interner[string]
+	naming     naming
 }
 
 type function struct {

@@ -80,7 +80,7 @@ func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile
 	}
 	d := newDraft(opts.LinkageNames)
 	for _, in := range inputs {
-		addModule(d, in, &files, &opts)
+		addModule(d, in, files, &opts)
 		memory.Collect()
 	}
 	opts.Progress("Naming functions", 0, 0)

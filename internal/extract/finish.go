@@ -35,11 +35,12 @@ func (r renumbering) apply(columns ...[]int32) {
 // finish makes the profile. Each id depends only on what the ranges hold, not on how the draft came by it.
 func (d *draft) finish() *format.Profile {
 	p, used := d.profile, d.usage()
-	n := d.newNaming(used)
+	n := &d.naming
+	n.readRest(d, used)
 
 	// Stacks need only know which functions are equal, so the text is put in order meanwhile.
 	var functions renumbering
-	text := parallel.Go(func() { functions = n.finish(p) })
+	text := parallel.Go(func() { functions = n.finish(p, d.languages.values) })
 	symbols, units := d.finishSymbols(used, n.functionIDs), d.finishUnits(used)
 	stacks := newStackTable(d.frames, n.functionIDs)
 	d.ranges.rewrite(func(a attribution) attribution {
@@ -57,17 +58,18 @@ func (d *draft) finish() *format.Profile {
 	return p
 }
 
+func mark(marks []bool, ids ...int32) {
+	for _, id := range ids {
+		if id != none {
+			marks[id] = true
+		}
+	}
+}
+
 func (d *draft) usage() usage {
 	u := usage{
 		frames: make([]bool, len(d.frames)), functions: make([]bool, len(d.functions)), symbols: make([]bool, len(d.symbols)),
 		units: make([]bool, len(d.units.values)), paths: make([]bool, len(d.paths.values)),
-	}
-	mark := func(marks []bool, ids ...int32) {
-		for _, id := range ids {
-			if id != none {
-				marks[id] = true
-			}
-		}
 	}
 	mark(u.frames, d.ranges.StackID...)
 	mark(u.symbols, d.ranges.SymbolID...)

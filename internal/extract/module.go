@@ -76,6 +76,9 @@ func addModule(d *draft, in *input, files *mapped.Files, opts *Options) {
 
 	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
 	m.addSources(units)
+	// Placing bytes keeps only one processor busy, and only adds to the functions.
+	described := d.functions
+	defer parallel.Go(func() { d.naming.readFunctions(described) }).Wait()
 	m.findExtents()
 	m.addMap(in.linkMap)
 	m.claimSymbols()

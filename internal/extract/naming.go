@@ -13,13 +13,16 @@ import (
 // batchSize is how many names a worker takes at a time.
 const batchSize = 512
 
-// naming makes the tables of strings and functions from the text that a draft uses.
+// naming makes the tables of strings and functions from the text of a draft.
 type naming struct {
-	texts     interner[string]
-	functions []namedFunction // distinct
-	languages []string
+	texts interner[string]
+	// raw has the names as they were read, so that each is demangled once.
+	raw           interner[string]
+	rawTexts      renumbering
+	functionTexts renumbering // by the draft's function, as far as they have been read
 
-	functionIDs renumbering // from the draft's functions to those
+	functions   []namedFunction // distinct
+	functionIDs renumbering     // from the draft's functions to those
 	// From the draft's paths, aliases and symbols to texts, or none. After finish, to the profile's strings.
 	paths, aliases, linkageNames renumbering
 }
@@ -31,12 +34,55 @@ type namedFunction struct {
 	kind                   format.FunctionKind
 }
 
-func (d *draft) newNaming(used usage) *naming {
-	n := &naming{
-		languages: d.languages.values, paths: make(renumbering, len(d.paths.values)),
-		aliases: make(renumbering, len(d.aliases)), linkageNames: make(renumbering, len(d.symbols)),
+// readFunctions demangles those of the draft's functions that are new since the last call.
+func (n *naming) readFunctions(all []function) {
+	fresh := all[len(n.functionTexts):]
+	n.functionTexts = append(n.functionTexts, n.demangle(len(fresh), func(i int) (string, bool) {
+		return fresh[i].name, fresh[i].kind == format.FunctionString
+	})...)
+}
+
+// demangle returns the texts for a number of names. A literal is taken as it is.
+func (n *naming) demangle(count int, at func(i int) (name string, literal bool)) renumbering {
+	ids, first := make(renumbering, count), len(n.raw.values)
+	n.raw.reserve(first + count/4)
+	for i := range ids {
+		if name, literal := at(i); !literal {
+			ids[i] = n.raw.id(name)
+		}
 	}
-	functionNames, aliasNames := n.demangle(d, used)
+	readable := slices.Clone(n.raw.values[first:])
+	parallel.Batches(len(readable), batchSize, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			readable[i] = valid(names.Demangle(readable[i]))
+		}
+	})
+	n.texts.reserve(len(readable) * 2) // with room for their scopes
+	for _, name := range readable {
+		n.rawTexts = append(n.rawTexts, n.texts.id(name))
+	}
+	for i, id := range ids {
+		if name, literal := at(i); literal {
+			ids[i] = n.texts.id(valid(name))
+		} else {
+			ids[i] = n.rawTexts[id]
+		}
+	}
+	return ids
+}
+
+// readRest reads all other text that the draft uses, and finds the distinct functions.
+func (n *naming) readRest(d *draft, used usage) {
+	n.readFunctions(d.functions)
+	n.aliases = n.demangle(len(d.aliases), func(i int) (string, bool) { return d.aliases[i].name, false })
+	n.raw = interner[string]{}
+	for i, a := range d.aliases {
+		// An alias that reads like the function adds nothing.
+		if !used.symbols[a.symbol] || n.aliases[i] == n.functionTexts[d.frames[d.symbols[a.symbol].frame].Function] {
+			n.aliases[i] = none
+		}
+	}
+	n.paths, n.linkageNames = make(renumbering, len(d.paths.values)), make(renumbering, len(d.symbols))
 	for i, path := range d.paths.values {
 		if n.paths[i] = none; used.paths[i] {
 			n.paths[i] = n.texts.id(path)
@@ -47,62 +93,20 @@ func (d *draft) newNaming(used usage) *naming {
 			n.linkageNames[i] = n.texts.id(valid(s.linkageName))
 		}
 	}
-	for i, a := range d.aliases {
-		// An alias that reads like the function adds nothing.
-		if n.aliases[i] = aliasNames[i]; !used.symbols[a.symbol] || aliasNames[i] == functionNames[d.frames[d.symbols[a.symbol].frame].Function] {
-			n.aliases[i] = none
-		}
-	}
-	n.mergeFunctions(d.functions, functionNames)
-	return n
-}
-
-// demangle returns the texts of the functions and aliases that are used. It reads each distinct name once.
-func (n *naming) demangle(d *draft, used usage) (functions, aliases renumbering) {
-	var raw interner[string]
-	raw.reserve(len(d.symbols))
-	ids := slices.Repeat(renumbering{none}, len(d.functions)+len(d.aliases))
-	functions, aliases = ids[:len(d.functions)], ids[len(d.functions):]
-	for i, f := range d.functions {
-		if used.functions[i] && f.kind != format.FunctionString {
-			functions[i] = raw.id(f.name)
-		}
-	}
-	for i, a := range d.aliases {
-		if used.symbols[a.symbol] {
-			aliases[i] = raw.id(a.name)
-		}
-	}
-	parallel.Batches(len(raw.values), batchSize, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			raw.values[i] = valid(names.Demangle(raw.values[i]))
-		}
-	})
-	n.texts.reserve(len(raw.values)*3/2 + len(d.paths.values))
-	texts := make(renumbering, len(raw.values))
-	for i, name := range raw.values {
-		texts[i] = n.texts.id(name)
-	}
-	texts.apply(ids)
-	for i, f := range d.functions {
-		if used.functions[i] && f.kind == format.FunctionString {
-			functions[i] = n.texts.id(valid(f.name))
-		}
-	}
-	return functions, aliases
+	n.mergeFunctions(d.functions, used.functions)
 }
 
 // mergeFunctions makes one of the functions that have one name and file.
-func (n *naming) mergeFunctions(all []function, texts renumbering) {
+func (n *naming) mergeFunctions(all []function, used []bool) {
 	var distinct interner[[2]int32]
 	distinct.reserve(len(n.texts.values))
 	n.functions = make([]namedFunction, 0, len(n.texts.values))
 	n.functionIDs = make(renumbering, len(all))
 	for i, f := range all {
-		if texts[i] == none {
+		if !used[i] {
 			continue
 		}
-		name, path := texts[i], n.paths.of(f.path)
+		name, path := n.functionTexts[i], n.paths.of(f.path)
 		id := distinct.id([2]int32{name, path})
 		if n.functionIDs[i] = id; int(id) == len(n.functions) {
 			n.functions = append(n.functions, namedFunction{name: name, path: path, id: id, language: f.language, kind: f.kind})
@@ -111,10 +115,16 @@ func (n *naming) mergeFunctions(all []function, texts renumbering) {
 }
 
 // finish writes the two tables, and returns the profile's id for each distinct function.
-func (n *naming) finish(p *format.Profile) renumbering {
-	n.addScopes()
+func (n *naming) finish(p *format.Profile, languages []string) renumbering {
+	n.addScopes(languages)
+	used := make([]bool, len(n.texts.values))
+	mark(used, slices.Concat(n.paths, n.aliases, n.linkageNames)...)
+	for _, f := range n.functions {
+		mark(used, f.name, f.scope, f.pkg)
+	}
 	var sorted renumbering
-	p.Strings, sorted = sortStrings(n.texts.values)
+	p.Strings, sorted = sortStrings(n.texts.values, used)
+	n.texts = interner[string]{}
 	sorted.apply(n.paths, n.aliases, n.linkageNames)
 	for i := range n.functions {
 		f := &n.functions[i]
@@ -136,7 +146,7 @@ func (n *naming) finish(p *format.Profile) renumbering {
 	return ids
 }
 
-func (n *naming) addScopes() {
+func (n *naming) addScopes(languages []string) {
 	found := make([][2]string, len(n.functions))
 	parallel.Batches(len(found), batchSize, func(lo, hi int) {
 		for i, f := range n.functions[lo:hi] {
@@ -145,7 +155,7 @@ func (n *naming) addScopes() {
 				path = n.texts.values[f.path]
 			}
 			scope, _ := names.Split(name)
-			found[lo+i] = [2]string{valid(scope), valid(names.Package(name, path, n.languages[f.language]))}
+			found[lo+i] = [2]string{valid(scope), valid(names.Package(name, path, languages[f.language]))}
 		}
 	})
 	id := func(s string) int32 {
@@ -159,16 +169,18 @@ func (n *naming) addScopes() {
 	}
 }
 
-// sortStrings returns a sorted copy of distinct strings that shares no memory with them, and where each went.
-func sortStrings(texts []string) ([]string, renumbering) {
-	order, total := make([]int32, len(texts)), 0
+// sortStrings returns a sorted copy of the used strings that shares no memory with them, and where each went.
+func sortStrings(texts []string, used []bool) ([]string, renumbering) {
+	order, total := make([]int32, 0, len(texts)), 0
 	for i, s := range texts {
-		order[i], total = int32(i), total+len(s)
+		if used[i] {
+			order, total = append(order, int32(i)), total+len(s)
+		}
 	}
 	parallel.Sort(order, func(a, b int32) int { return strings.Compare(texts[a], texts[b]) })
 	var all strings.Builder
 	all.Grow(total)
-	sorted, ids := make([]string, len(texts)), make(renumbering, len(texts))
+	sorted, ids := make([]string, len(order)), make(renumbering, len(texts))
 	for id, i := range order {
 		start := all.Len()
 		all.WriteString(texts[i])

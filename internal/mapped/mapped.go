@@ -116,8 +116,8 @@ func (f *Files) Evict() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, m := range f.maps {
-		if len(m) >= worthEvicting {
-			memory.Evict(m)
+		if len(m.data) >= worthEvicting {
+			memory.Evict(m.data)
 		}
 	}
 }
