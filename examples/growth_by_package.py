@@ -35,9 +35,13 @@ def version_key(release: str) -> list[tuple[int, str, int]]:
 def growth_by_package(spark: SparkSession, archive: str) -> DataFrame:
     """The size and change of each package in each release, in version order."""
     summary = table(spark, archive, "summary").where(F.col("dimension") == "package")
-    sizes = summary.groupBy(*KEYS, "name").agg(F.sum("file_bytes").alias("bytes")).cache()
+    sizes = (
+        summary.groupBy(*KEYS, "name").agg(F.sum("file_bytes").alias("bytes")).cache()
+    )
     releases = sizes.select(*KEYS).distinct()
-    names = sorted({r.release for r in releases.collect()}, key=lambda r: (version_key(r), r))
+    names = sorted(
+        {r.release for r in releases.collect()}, key=lambda r: (version_key(r), r)
+    )
     ordinal = F.array_position(F.lit(names), F.col("release"))
 
     # A package that a release lacks has the size 0 there, so coming and going count.
@@ -46,7 +50,9 @@ def growth_by_package(spark: SparkSession, archive: str) -> DataFrame:
     return (
         every.join(sizes, [*KEYS, "name"], "left")
         .fillna(0, "bytes")
-        .withColumn("delta", F.col("bytes") - F.coalesce(F.lag("bytes").over(in_order), "bytes"))
+        .withColumn(
+            "delta", F.col("bytes") - F.coalesce(F.lag("bytes").over(in_order), "bytes")
+        )
         .orderBy("product", ordinal, F.desc("delta"), "name")
     )
 
@@ -60,13 +66,19 @@ def symbol_sizes(spark: SparkSession, archive: str) -> DataFrame:
         ("strings", "name_id", "value"),
     ]:
         # Ids belong to one release, so the join is on all three.
-        other = table(spark, archive, name).select(*KEYS, F.col("id").alias(key), column)
+        other = table(spark, archive, name).select(
+            *KEYS, F.col("id").alias(key), column
+        )
         rows = rows.join(other, [*KEYS, key], "left")
-    return rows.groupBy(*KEYS, F.col("value").alias("symbol")).agg(F.sum("size").alias("bytes"))
+    return rows.groupBy(*KEYS, F.col("value").alias("symbol")).agg(
+        F.sum("size").alias("bytes")
+    )
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     growth = growth_by_package(SparkSession.builder.getOrCreate(), sys.argv[1])
-    csv.writer(sys.stdout, lineterminator="\n").writerows([growth.columns, *growth.collect()])
+    csv.writer(sys.stdout, lineterminator="\n").writerows(
+        [growth.columns, *growth.collect()]
+    )

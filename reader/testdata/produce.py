@@ -27,7 +27,9 @@ COLUMNS = {
     "labels": "key value",
     "summary": "module dimension name file_bytes vm_bytes",
 }
-ZERO = dict.fromkeys(["id", "module_id", "section_id", "start", "zerofill", "file_offset"], 0)
+ZERO = dict.fromkeys(
+    ["id", "module_id", "section_id", "start", "zerofill", "file_offset"], 0
+)
 MINIMAL: dict[str, dict[str, Any]] = {
     "modules": {"name": "boot", "format": "elf", "base_address": 0, "file_size": 512},
     "sections": {"name": ".text", "kind": "a new kind", "pseudo": False, "size": 512},
@@ -35,10 +37,22 @@ MINIMAL: dict[str, dict[str, Any]] = {
 }
 DIALECTS: dict[str, dict[str, Any]] = {
     "default": {},
-    "small-pages": {"row_group_size": 700, "data_page_size": 64, "write_batch_size": 50},
-    "plain": {"use_dictionary": False, "compression": "none", "write_statistics": False},
+    "small-pages": {
+        "row_group_size": 700,
+        "data_page_size": 64,
+        "write_batch_size": 50,
+    },
+    "plain": {
+        "use_dictionary": False,
+        "compression": "none",
+        "write_statistics": False,
+    },
     "old": {"version": "1.0", "compression": "gzip", "dictionary_pagesize_limit": 100},
-    "v2": {"data_page_version": "2.0", "compression": "zstd", "write_page_checksum": True},
+    "v2": {
+        "data_page_version": "2.0",
+        "compression": "zstd",
+        "write_page_checksum": True,
+    },
     "delta": {"use_dictionary": False},
 }
 
@@ -51,7 +65,9 @@ def write(table: pa.Table, path: Path, **options: Any) -> None:
 
 def delta(table: pa.Table) -> dict[str, str]:
     return {
-        f.name: "DELTA_LENGTH_BYTE_ARRAY" if f.type == pa.string() else "DELTA_BINARY_PACKED"
+        f.name: "DELTA_LENGTH_BYTE_ARRAY"
+        if f.type == pa.string()
+        else "DELTA_BINARY_PACKED"
         for f in table.schema
         if f.type == pa.string() or pa.types.is_integer(f.type)
     }
@@ -61,7 +77,10 @@ def main(source: Path, out: Path) -> None:
     for name, columns in COLUMNS.items():
         file = f"{name}.parquet"
         rows = [ZERO | MINIMAL[name]] if name in MINIMAL else []
-        write(pa.table({c: [r.get(c) for r in rows] for c in columns.split()}), out / "minimal" / file)
+        write(
+            pa.table({c: [r.get(c) for r in rows] for c in columns.split()}),
+            out / "minimal" / file,
+        )
 
         table = pq.read_table(source / file, columns=columns.split()[::-1])
         extra = pa.array([{"size": [1.5], "id": "x"}] * table.num_rows)

@@ -18,9 +18,24 @@ spark = (
 sys.argv.pop(0)
 example = runpy.run_path(sys.argv[0], run_name="__main__")
 print()
-for row in example["symbol_sizes"](spark, sys.argv[1]).where("symbol = 'main'").collect():
+for row in (
+    example["symbol_sizes"](spark, sys.argv[1]).where("symbol = 'main'").collect()
+):
     print(row.product, row.release, row.bytes, sep=",")
 
 # Decode every column of every table once.
-for name in "ranges stacks strings functions symbols aliases units sections modules labels".split():
-    spark.read.parquet(f"{sys.argv[1]}/product=app/release=1.10/{name}.parquet").collect()
+for name in [
+    "ranges",
+    "stacks",
+    "strings",
+    "functions",
+    "symbols",
+    "aliases",
+    "units",
+    "sections",
+    "modules",
+    "labels",
+]:
+    spark.read.parquet(
+        f"{sys.argv[1]}/product=app/release=1.10/{name}.parquet"
+    ).collect()
