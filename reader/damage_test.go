@@ -82,6 +82,7 @@ func TestRefusesWhatWouldMakeAConsumerPanic(t *testing.T) {
 		"functions.parquet: column name_id: id -1":               func(p *format.Profile) { p.Functions.NameID[0] = -1 },
 		"sections.parquet: column module_id: id 1":               func(p *format.Profile) { p.Sections[0].ModuleID = 1 },
 		"ranges.parquet: column size: the value -5":              func(p *format.Profile) { p.Ranges.Size[0] = -5 },
+		"ranges.parquet: row 0: it reaches beyond":               func(p *format.Profile) { p.Ranges.Size[0] = 1 << 40 },
 		"stacks.parquet: row 1: its parent":                      func(p *format.Profile) { p.Stacks.ParentID[1] = 1 },
 		"stacks.parquet: row 0: its depth":                       func(p *format.Profile) { p.Stacks.Depth[0] = 7 },
 		"symbols.parquet: row 1: it duplicates":                  func(p *format.Profile) { p.Symbols.DuplicateOf[1] = 1 },

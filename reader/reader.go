@@ -240,5 +240,23 @@ func (r *Reader) check(p *format.Profile) error {
 			}
 		}
 	}
+	if i := beyondSection(p); i >= 0 {
+		return fail(schema.Ranges, i, "it reaches beyond its section")
+	}
 	return nil
+}
+
+// beyondSection returns the first range that does not fit in its section, or -1.
+func beyondSection(p *format.Profile) int {
+	t := &p.Ranges
+	if p.Sections == nil || t.Start == nil || t.Size == nil {
+		return -1
+	}
+	for i, id := range t.SectionID {
+		s, start := &p.Sections[id], t.Start[i]
+		if t.Size[i] > max(0, s.Size-start) || t.Zerofill != nil && t.Zerofill[i] > s.Size+s.Zerofill-start {
+			return i
+		}
+	}
+	return -1
 }

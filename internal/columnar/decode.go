@@ -206,7 +206,7 @@ func (d *Decoder) decodeValues(encoding format.Encoding, body []byte, n int) (er
 	switch {
 	case encoding == format.Plain:
 		return decodePlain(b, physical, body, n)
-	case encoding == format.RLEDictionary || encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary || encoding == format.PlainDictionary: //nolint:staticcheck // older producers write it
 		return d.decodeIndexes(body, n)
 	case encoding == format.DeltaBinaryPacked && isInteger(physical):
 		b.Ints = resize(b.Ints, n)

@@ -75,7 +75,8 @@ func appendHybrid(dst []byte, values []int64, width int) []byte {
 	for len(values) > 0 {
 		packed, run := 0, 0
 		for ; packed < len(values); packed += group {
-			for run = 1; packed+run < len(values) && values[packed+run] == values[packed]; run++ {
+			for run = 1; packed+run < len(values) && values[packed+run] == values[packed]; {
+				run++
 			}
 			if run >= longRun {
 				break

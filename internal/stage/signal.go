@@ -28,8 +28,10 @@ func CleanOnSignal() {
 		received := <-active.signals
 		active.Lock() // for good: nothing is committed from here on
 		for w := range active.workspaces {
-			// The writer may still be adding files.
-			for try := 0; try < 10 && w.empty() != nil; try++ {
+			for range 10 { // the writer may still be adding files
+				if w.empty() == nil {
+					break
+				}
 			}
 			w.release()
 		}
