@@ -12,7 +12,7 @@ import (
 
 const (
 	// firstCollection is the heap size below which collecting is not worth the time.
-	firstCollection = 256 << 20
+	firstCollection = 128 << 20
 	// growth is how far, in percent, the heap may grow between collections. They
 	// are cheap, since there is little to mark, and the default would double the peak.
 	growth = 20
@@ -25,6 +25,9 @@ func Tune() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
+	// Once freed, this becomes the start of the heap, with huge pages.
+	runtime.KeepAlive(Make[byte](0, firstCollection))
+	runtime.GC()
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(firstCollection)
 	runtime.AddCleanup(new(*int), func(struct{}) {
@@ -36,7 +39,7 @@ func Tune() {
 // Collect frees at once what a stage has left behind, so that the next one reuses its memory.
 func Collect() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	if metrics.Read(heap); heap[0].Value.Uint64() > firstCollection {
+	if metrics.Read(heap); heap[0].Value.Uint64() > 2*firstCollection {
 		runtime.GC()
 	}
 }
