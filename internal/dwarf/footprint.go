@@ -130,6 +130,7 @@ func (p *footprints) finish(f *file, sections objfile.DebugSections) *debuginfo.
 	for _, section := range slices.Sorted(maps.Keys(p.starts)) {
 		p.addParts(section, uint64(sections.ByName[section].Size))
 	}
+	p.addFrames(f, f.load(sections, "frame"))
 	p.addStrings("str", f.str)
 	p.addStrings("line_str", f.lineStr)
 	return &p.shared

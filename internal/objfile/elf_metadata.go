@@ -33,6 +33,12 @@ var (
 	sharedEntry = Entry{Kind: format.RangeShared}
 )
 
+// fileProperties are the sections that describe the file as a whole.
+var fileProperties = []string{
+	".interp", ".note.gnu.build-id", ".note.go.buildid", ".note.gnu.property", ".note.ABI-tag", ".note.package",
+	".gnu_debuglink", ".gnu_debugaltlink", ".ARM.attributes", ".riscv.attributes", ".gnu.attributes",
+}
+
 // Metadata reads the tables in three rounds, since relocations refer to
 // symbols, and the GOT and PLT are known only through relocations.
 func (e *elfFile) Metadata(to *Metadata, warn func(error)) {
@@ -99,6 +105,10 @@ func (t *elfTables) otherSection(i int, s *Section) {
 		t.handlers = append(t.handlers, t.bin.ehRecordMetadata(s, t.linkedUnwind(i), t.to, t.warn)...)
 	case s.Name == ".eh_frame_hdr":
 		t.bin.ehIndexMetadata(s, t.to, t.warn)
+	case s.Name == ".comment": // the linker merges the compilers' names
+		t.add(s, 0, int(s.Size), sharedEntry)
+	case slices.Contains(fileProperties, s.Name):
+		t.add(s, 0, int(s.Size), headerEntry)
 	case t.isARMIndex(i):
 		t.armIndex(i, s)
 	case s.Name == ".note.stapsdt" && !t.to.Unlinked:
