@@ -37,7 +37,11 @@ func Demangle(raw string) string {
 	if name, ok := demangleSymbol(symbol); ok {
 		return name
 	}
-	return trimClone(symbol)
+	name := trimClone(symbol)
+	if (name == "anon" || name == "l_anon") && len(symbol) > len(name)+minHash { // Rust's anon.HASH.N
+		return "anonymous constant"
+	}
+	return name
 }
 
 func demangleSymbol(symbol string) (string, bool) {

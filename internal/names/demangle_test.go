@@ -87,3 +87,15 @@ func FuzzDemangle(f *testing.F) {
 		}
 	})
 }
+
+func TestRustConstants(t *testing.T) {
+	for symbol, want := range map[string]string{
+		"anon.30b74fec315326f4da253960584b6fef.6.llvm.72": "anonymous constant",
+		"l_anon.30b74fec315326f4da253960584b6fef.0":       "anonymous constant",
+		"anon.1": "anon",
+	} {
+		if got := Demangle(symbol); got != want {
+			t.Errorf("Demangle(%q) = %q, want %q", symbol, got, want)
+		}
+	}
+}

@@ -21,6 +21,9 @@ func Package(name, path, language string) string {
 	if name == "" || isLiteral(name) {
 		return ""
 	}
+	if strings.HasPrefix(name, "DW.ref.") { // a pointer for the unwinder, which reads like a Go name
+		return CRuntime
+	}
 	if language == "" || strings.EqualFold(language, "go") || strings.HasSuffix(path, ".go") || strings.HasSuffix(path, ".s") {
 		if scope, _, ok := splitGo(name); ok && scope == "" {
 			return "runtime" // tables that the linker makes

@@ -115,6 +115,8 @@ func TestPackage(t *testing.T) {
 		{"vtable for shop::Cart", "", "", "shop"},
 		{"typeinfo for Cart", "", "", "Cart"},
 		{"typeinfo for int", "", "", Global},
+		{"DW.ref.__gxx_personality_v0", "", "", CRuntime},
+		{Demangle("anon.30b74fec315326f4da253960584b6fef.6.llvm.72"), "", "", Global},
 		{"`std::f<int>'::`1'::dtor$0", "", "c++", "std"},
 		{"__gnu_cxx::f()", "", "c++", "std"},
 		{"operator new(unsigned long)", "", "", "std"},
