@@ -117,7 +117,7 @@ func named(names []string, bytes []int64) []Row {
 }
 
 func (a *analysis) contents() Finding {
-	const code, data, unwind, relocations, symbols, rest = 0, 1, 2, 3, 4, 5
+	const code, data, unwind, relocations, symbols, goTable, rest = 0, 1, 2, 3, 4, 5, 6
 	var bytes [rest + 1]int64
 	for i, n := range a.bytes {
 		switch kind := a.section(i).Kind; {
@@ -133,6 +133,8 @@ func (a *analysis) contents() Finding {
 			bytes[relocations] += n
 		case kind == format.SectionSymbols:
 			bytes[symbols] += n
+		case strings.HasSuffix(a.section(i).Name, "gopclntab"):
+			bytes[goTable] += n
 		default:
 			bytes[rest] += n
 		}
@@ -153,7 +155,9 @@ func (a *analysis) contents() Finding {
 		advice = append(advice, a.build.unwind)
 	}
 	f.Advice = strings.Join(slices.DeleteFunc(advice, func(s string) bool { return s == "" }), "; ")
-	return sum(f, named([]string{"code", "data", "unwind tables", "relocations", "imports and exports", "other metadata, headers and padding"}, bytes[:]))
+	return sum(f, named([]string{
+		"code", "data", "unwind tables", "relocations", "imports and exports", "Go's function table", "other metadata, headers and padding",
+	}, bytes[:]))
 }
 
 func (a *analysis) generics() Finding {

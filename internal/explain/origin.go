@@ -56,6 +56,7 @@ func (a *analysis) origins() Finding {
 	for i := range a.Units {
 		ofUnit[i] = unitOrigin(&a.Units[i], program)
 	}
+	a.settleGoUnits(ofUnit, program)
 	for i, n := range a.bytes {
 		switch symbol, unit, kind := a.Ranges.SymbolID[i], a.Ranges.UnitID[i], a.Ranges.Kind[i]; {
 		case kind == format.RangeHeaders || kind == format.RangePadding:
@@ -96,6 +97,22 @@ func (a *analysis) origins() Finding {
 		f.Advice = a.build.standard
 	}
 	return sum(f, rows)
+}
+
+// settleGoUnits goes by the functions of each package, since its unit has only an import path.
+func (a *analysis) settleGoUnits(ofUnit []origin, program string) {
+	units := map[string]int{}
+	for i, u := range a.Units {
+		if u.Language == "go" {
+			units[u.Source] = i
+		}
+	}
+	for function, id := range a.Functions.PackageID {
+		if i, ok := units[a.Text(id)]; ok && strings.HasSuffix(a.Text(a.Functions.PathID[function]), ".go") {
+			ofUnit[i] = a.functionOrigin(int32(function), program)
+			delete(units, a.Text(id))
+		}
+	}
 }
 
 func standardPart(name, pkg string) int {
