@@ -7,7 +7,6 @@ import (
 
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/converter"
-	"github.com/binsize/binsize/internal/stage"
 )
 
 func main() {
@@ -15,6 +14,5 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}
-	stage.CleanOnSignal()
 	cli.Main("binsize-convert", converter.Run)
 }

@@ -4,10 +4,8 @@ package main
 import (
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/extractcmd"
-	"github.com/binsize/binsize/internal/stage"
 )
 
 func main() {
-	stage.CleanOnSignal()
 	cli.Main("binsize-extract", extractcmd.Run)
 }

@@ -46,7 +46,7 @@ func (c Command) Parse(flags *pflag.FlagSet, args []string, stdout io.Writer) er
 	var text string
 	switch {
 	case *help:
-		text = c.help(flags, Width(stdout))
+		text = c.help(flags, min(Width(stdout), helpWidth))
 	case *version:
 		program, _, _ := strings.Cut(c.Name, " ")
 		text = program + " " + Version() + "\n"
@@ -59,11 +59,17 @@ func (c Command) Parse(flags *pflag.FlagSet, args []string, stdout io.Writer) er
 	return errDone
 }
 
+const helpWidth = 100
+
 func (c Command) help(flags *pflag.FlagSet, width int) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Usage: %s %s\n\n%s\n\n", c.Name, c.Args, strings.TrimSpace(c.About))
-	const noise = "[=true|false]" // pflag puts this after each switch
-	fmt.Fprintf(&b, "Flags:\n%s", strings.ReplaceAll(flags.FlagUsagesWrapped(width), noise, strings.Repeat(" ", len(noise))))
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Value.Type() == "bool" { // pflag puts "[=true|false]" after what it knows for a switch
+			f.Value, f.NoOptDefVal = struct{ pflag.Value }{f.Value}, ""
+		}
+	})
+	fmt.Fprintf(&b, "Flags:\n%s", flags.FlagUsagesWrapped(width))
 	for i, e := range c.Examples {
 		if i == 0 {
 			b.WriteString("\nExamples:")

@@ -17,18 +17,21 @@ func IsTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
+// logWidth is the width of output to a pipe or a file, such as a CI log.
+const logWidth = 160
+
 // Width returns how many columns output to w should fit: $COLUMNS if that is
-// set, or else the width of the terminal. It is 0 where there is no limit.
+// set, or else the width of the terminal or of a log. 0 means no limit.
 func Width(w io.Writer) int {
 	if n, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && n >= 0 {
 		return n
 	}
 	if f, ok := w.(*os.File); ok {
-		if n, _, err := term.GetSize(int(f.Fd())); err == nil {
+		if n, _, err := term.GetSize(int(f.Fd())); err == nil && n > 0 {
 			return n
 		}
 	}
-	return 0
+	return logWidth
 }
 
 // Safe returns s as one line that a terminal will only show: control

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -82,12 +81,7 @@ func (r *request) load(stderr io.Writer) (*format.Profile, error) {
 	if r.output == "" {
 		r.output = r.outputName(cmp.Or(name, source.Name()))
 	}
-	for _, input := range []string{source.Path, r.base, r.Categories} {
-		if r.output != "-" && (sameFile(input, r.output) || sameFile(input, filepath.Dir(r.output)) && exists(r.output)) {
-			return nil, cli.Usagef("-o %s would overwrite the input %s; name another file", r.output, input)
-		}
-	}
-	return p, nil
+	return p, cli.CheckOutput(r.output, source.Path, r.base, r.Categories)
 }
 
 func loadAll(path string, stderr io.Writer) (*format.Profile, *load.Source, error) {
@@ -99,14 +93,6 @@ func loadAll(path string, stderr io.Writer) (*format.Profile, *load.Source, erro
 	p, err := source.LoadAll()
 	return p, source, err
 }
-
-func sameFile(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
-}
-
-func exists(path string) bool { return sameFile(path, path) }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_.+]+`)
 

@@ -49,7 +49,7 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 	)
 	flags := command.Flags()
 	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, gzipped if it ends in .gz, or to standard output if it is - (default: named after the profile)")
-	flags.Func("format", "write `FORMAT`: firefox, pprof, csv, folded, callgrind, arrow, parquet or html (default: by the output's name, or firefox)", func(name string) (err error) {
+	flags.FuncP("format", "f", "write `FORMAT`: firefox, pprof, csv, folded, callgrind, arrow, parquet or html (default: by the output's name, or firefox)", func(name string) (err error) {
 		r.Format, err = convert.ParseFormat(name)
 		return err
 	})

@@ -55,10 +55,10 @@ func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
 }
 
 var buildAdvice = map[string]string{
-	"elf":   "compile with -g (gcc, clang), or set debug = true under [profile.release] in Cargo.toml, and do not strip",
-	"pe":    "compile with /Z7 and link with /DEBUG (MSVC), compile with -g (gcc, clang), or set debug = true under [profile.release] in Cargo.toml",
-	"wasm":  "compile and link with -g (clang, emcc), or set debug = true under [profile.release] in Cargo.toml, and give wasm-opt -g",
-	"macho": "compile with -g (clang) and run dsymutil, or set debug = true under [profile.release] in Cargo.toml",
+	"elf":   "compile with -g (gcc, clang), and do not strip",
+	"pe":    "compile with /Z7 and link with /DEBUG (MSVC), or compile with -g (gcc, clang)",
+	"wasm":  "compile and link with -g (clang, emcc), and give wasm-opt -g",
+	"macho": "compile with -g (clang), and run dsymutil",
 }
 
 func noDebugInfo(in *input) error {
@@ -67,6 +67,11 @@ func noDebugInfo(in *input) error {
 		advice = buildAdvice["elf"]
 	}
 	places := append([]string{"the binary itself"}, in.debug.Tried...)
-	return fmt.Errorf("%s: no debug info, so no source lines or inlined calls. Looked in: %s. To get it, %s; or name it with --debug-file or --debug-dir",
-		in.path, strings.Join(places, ", "), advice)
+	return fmt.Errorf(`%s: no debug info, so no source lines or inlined calls
+  Looked in:
+    %s
+  To build with it:
+    %s
+    with Cargo, set debug = true under [profile.release]
+  If it is elsewhere, give binsize-extract --debug-file or --debug-dir`, in.path, strings.Join(places, "\n    "), advice)
 }

@@ -21,9 +21,9 @@ type archiving struct {
 }
 
 func (a *archiving) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&a.dir, "archive", "", "add the profile to the archive in this `folder`; BINARY may then be a profile")
-	flags.StringVar(&a.product, "product", "", "the product's `name` in the archive")
-	flags.StringVar(&a.release, "release", "", "the release's `name` in the archive, such as 1.10")
+	flags.StringVar(&a.dir, "archive", "", "add the profile to the archive in `FOLDER`; BINARY may then be a profile")
+	flags.StringVar(&a.product, "product", "", "the product's `NAME` in the archive")
+	flags.StringVar(&a.release, "release", "", "the release's `NAME` in the archive, such as 1.10")
 	flags.BoolVar(&a.force, "force", false, "replace the release if the archive has it")
 }
 

@@ -39,14 +39,14 @@ type settings struct {
 }
 
 func (s *settings) addFlags(flags *pflag.FlagSet) {
-	flags.StringVarP(&s.output, "output", "o", "", "write the profile to this `folder` (default: the first binary's name plus .binsize)")
-	flags.StringArrayVar(&s.DebugFiles, "debug-file", nil, "read debug info from this `file`; repeat it for several binaries")
-	flags.StringArrayVar(&s.DebugDirs, "debug-dir", nil, "look for debug info in this `folder`, flat or with .build-id; repeatable")
-	flags.StringArrayVar(&s.Servers, "symbol-server", nil, "look for debug info at this `URL` or folder; repeatable")
+	flags.StringVarP(&s.output, "output", "o", "", "write the profile to `FOLDER` (default: the first binary's name plus .binsize)")
+	flags.StringArrayVar(&s.DebugFiles, "debug-file", nil, "read debug info from `FILE` (repeatable)")
+	flags.StringArrayVar(&s.DebugDirs, "debug-dir", nil, "look for debug info in `FOLDER`, flat or with .build-id (repeatable)")
+	flags.StringArrayVar(&s.Servers, "symbol-server", nil, "look for debug info at `URL`, or in a folder laid out like a server (repeatable)")
 	flags.BoolVar(&s.Offline, "offline", false, "use no network, whatever flags and variables say")
-	flags.StringArrayVar(&s.Maps, "map", nil, "learn from this linker map `file` which object each byte came from; repeat it for several binaries")
-	flags.StringVar(&s.Arch, "arch", "", "take only this `architecture` of a universal binary")
-	flags.StringArrayVar(&s.labels, "label", nil, "store `KEY=VALUE` in the profile; repeatable")
+	flags.StringArrayVar(&s.Maps, "map", nil, "learn from the linker map `FILE` which object each byte came from (repeatable)")
+	flags.StringVar(&s.Arch, "arch", "", "take only the architecture `ARCH` of a universal binary")
+	flags.StringArrayVar(&s.labels, "label", nil, "store `KEY=VALUE` in the profile (repeatable)")
 	flags.BoolVar(&s.LinkageNames, "linkage-names", false, "also keep the mangled names of symbols")
 	s.archive.addFlags(flags)
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "print only warnings and errors")
@@ -64,6 +64,9 @@ func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	binaries := flags.Args()
 	if len(binaries) == 0 {
 		return cli.Usagef("name a binary to profile (see binsize-extract --help)")
+	}
+	if s.output == "-" {
+		return cli.Usagef("a profile is a folder, so it cannot go to standard output")
 	}
 	var err error
 	if s.Labels, err = parseLabels(s.labels); err != nil {

@@ -22,12 +22,16 @@ func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
 		firstRows("Section", group.Sections(p, group.Section, format.DomainFile), total),
 		firstRows("Largest functions", largestFunctions(p), total),
 	} {
+		if len(t.Rows) == 1 && t.Rows[0][2] == group.Other {
+			continue
+		}
 		if err := t.Write(stdout, table.Text); err != nil {
 			return err
 		}
 		fmt.Fprintln(stdout)
 	}
-	cli.Notef(stderr, "Wrote %s (%s, %s ranges). Try next:", path, cli.HumanSize(folderSize(path)), cli.Count(int64(p.Ranges.Len())))
+	cli.Notef(stderr, "wrote %s (%s, %s ranges); try next:", path, cli.HumanSize(folderSize(path)), cli.Count(int64(p.Ranges.Len())))
+	cli.Notef(stderr, "  binsize-query explain %s", cli.Quote(path))
 	cli.Notef(stderr, "  binsize-query top %s --by function", cli.Quote(path))
 	cli.Notef(stderr, "  binsize-convert %s --open", cli.Quote(path))
 	return nil
@@ -36,7 +40,7 @@ func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
 func firstRows(title string, rows []group.Row, total int64) *table.Table {
 	t := &table.Table{
 		Columns: []table.Column{{Title: "Size", Kind: table.Bytes}, {Title: "Share", Kind: table.Percent}, {Title: title, Kind: table.Name}},
-		Footer:  []any{total, table.Share(total, total), "Total"},
+		Footer:  []any{total, table.Share(total, total), "total"},
 	}
 	rest := total
 	for _, row := range rows[:min(len(rows), shownRows)] {

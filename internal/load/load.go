@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/archive"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/extract"
 	"github.com/binsize/binsize/internal/selection"
@@ -29,7 +29,7 @@ type Source struct {
 	extracted *format.Profile
 }
 
-// Open opens a PROFILE argument, which may be empty. Warnings go to stderr.
+// Open opens a PROFILE argument, which may be empty. Progress and warnings go to stderr.
 func Open(path string, stderr io.Writer) (*Source, error) {
 	if path == "" {
 		var err error
@@ -40,6 +40,9 @@ func Open(path string, stderr io.Writer) (*Source, error) {
 	info, err := os.Stat(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w", path, cause.Err)
+	}
+	if archive.Is(path) {
+		return nil, fmt.Errorf("%s: is an archive; use binsize-query history, or name one of its product=P/release=R folders", path)
 	}
 	s := &Source{Path: path}
 	s.stored, err = reader.Open(path)
@@ -53,14 +56,14 @@ func Open(path string, stderr io.Writer) (*Source, error) {
 }
 
 func extractBinary(path string, stderr io.Writer) (*format.Profile, error) {
-	var mu sync.Mutex
-	return extract.Profile([]string{path}, extract.Options{Warn: func(err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if strings.Contains(err.Error(), " --") { // it recommends a flag that this command lacks
+	status := cli.NewStatus(stderr, true)
+	defer status.Clear()
+	return extract.Profile([]string{path}, extract.Options{Progress: status.Progress, Warn: func(err error) {
+		// It may recommend a flag that this command lacks.
+		if text := err.Error(); strings.Contains(text, " --") && !strings.Contains(text, "binsize-extract") {
 			err = fmt.Errorf("%w (with binsize-extract)", err)
 		}
-		cli.Warnf(stderr, "%v", err)
+		status.Warn(err)
 	}})
 }
 

@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +45,9 @@ func runAnnotate(c *call) error {
 	if err := options.Check(); err != nil {
 		return err
 	}
-	if len(c.args) == 1 {
+	if len(c.args) == 1 && filepath.Ext(filepath.Clean(c.args[0])) == ".binsize" {
+		return cli.Usagef("name a source file or a function after %s", c.args[0])
+	} else if len(c.args) == 1 {
 		c.args = []string{"", c.args[0]}
 	}
 	current, err := c.annotatable(c.args[0], options)
@@ -70,6 +73,7 @@ func runAnnotate(c *call) error {
 	if len(lines)+len(oldLines) == 0 {
 		return nothingToAnnotate(current, name, target)
 	}
+	l.domain = options.Domain
 	tables := l.tables(annotate.Rows(lines, oldLines), c.forPeople())
 	if len(l.missing) > 0 && c.forPeople() {
 		cli.Warnf(c.stderr, "%s is not here, so only line numbers are listed; try --path-map FROM=TO", l.missing[0])

@@ -1,12 +1,14 @@
 package query
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/load"
 	"github.com/binsize/binsize/internal/stage"
@@ -105,11 +107,43 @@ func (c *call) write(tables ...*table.Table) error {
 	if c.output == "" || c.output == "-" {
 		return fill(c.stdout)
 	}
+	if err := cli.CheckOutput(c.output, c.inputs()...); err != nil {
+		return err
+	}
 	if err := stage.File(c.output, fill); err != nil {
 		return err
 	}
 	cli.Notef(c.stderr, "wrote %s", c.output)
 	return nil
+}
+
+// inputs returns the profiles and the files of rules that the call has read.
+func (c *call) inputs() []string {
+	var paths []string
+	for _, source := range c.sources {
+		paths = append(paths, source.Path)
+	}
+	for _, name := range []string{"categories", "budget"} {
+		if flag := c.flagSet.Lookup(name); flag != nil {
+			paths = append(paths, flag.Value.String())
+		}
+	}
+	return paths
+}
+
+// debugNote points at --domain vm if debug info drowns all else, and the user has chosen no domain.
+func (c *call) debugNote(p *format.Profile) []string {
+	var debug int64
+	for i := range p.Sections {
+		if p.Sections[i].Kind == format.SectionDebug {
+			debug += p.Sections[i].Size
+		}
+	}
+	total := p.Total(format.DomainFile)
+	if 2*debug <= total || c.flagSet.Changed("domain") {
+		return nil
+	}
+	return []string{fmt.Sprintf("Debug info is %d%% of the file; --domain vm counts only what is loaded.", 100*debug/total)}
 }
 
 // limitFlag registers -n, the number of rows to show. Zero means all.

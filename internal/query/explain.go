@@ -2,7 +2,6 @@ package query
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/binsize/binsize/format"
@@ -50,7 +49,7 @@ func runExplain(c *call) error {
 	for i := range report.Findings {
 		report.Findings[i].Keep(int(*limit))
 	}
-	t := explainTable(report, topLine(source.Path, options), c.forPeople())
+	t := explainTable(report, source.Path, options, c.forPeople())
 	t.Title = source.Name() + " takes " + cli.HumanSize(report.Total)
 	if options.Domain != format.DomainFile {
 		t.Title += " of " + options.Domain.String()
@@ -61,9 +60,9 @@ func runExplain(c *call) error {
 	return c.write(t)
 }
 
-// topLine returns a function that completes the top command for the same bytes.
-func topLine(path string, o selection.Options) func(more string) string {
-	line := "binsize-query top " + shellWord(path)
+// topLine returns the top command for the same bytes, with more flags.
+func topLine(path string, o selection.Options, more string) string {
+	line := "binsize-query top " + cli.Quote(path)
 	if o.Domain != format.DomainFile {
 		line += " --domain " + o.Domain.String()
 	}
@@ -72,28 +71,16 @@ func topLine(path string, o selection.Options) func(more string) string {
 		values []string
 	}{{"subtree", o.Subtrees}, {"include", o.Include}, {"exclude", o.Exclude}} {
 		for _, value := range flag.values {
-			line += " --" + flag.name + " " + shellWord(value)
+			line += " --" + flag.name + " " + cli.Quote(value)
 		}
 	}
-	return func(more string) string {
-		if len(o.Subtrees) > 0 { // a second one would add to them
-			more, _, _ = strings.Cut(more, " --subtree")
-		}
-		return line + " " + more
+	if len(o.Subtrees) > 0 { // a second one would add to them
+		more, _, _ = strings.Cut(more, " --subtree")
 	}
+	return line + " " + more
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellWord quotes text for a POSIX shell, if it needs that.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-func explainTable(report explain.Report, command func(string) string, forPeople bool) *table.Table {
+func explainTable(report explain.Report, path string, o selection.Options, forPeople bool) *table.Table {
 	t := &table.Table{Columns: []table.Column{
 		{Key: "topic"}, {Key: "name"}, {Key: "part_of"},
 		{Key: "bytes", Title: "Size", Kind: table.Bytes},
@@ -102,10 +89,15 @@ func explainTable(report explain.Report, command func(string) string, forPeople 
 		{Key: "count"},
 	}}
 	findings := []table.Object{}
+	value := table.Object{}.With("domain", o.Domain.String()).With("total", report.Total).With("stripped_bytes", report.Stripped)
 	for _, f := range report.Findings {
+		command := topLine(path, o, f.More)
 		whole := report.Stripped
 		if f.Topic == explain.Strip {
 			whole = report.Total
+			if o.Domain == format.DomainFile && 2*f.Bytes > whole {
+				o.Domain = format.DomainVM // or debug info would drown the later findings
+			}
 		}
 		if forPeople {
 			t.Add(f.Topic, nil, nil, f.Bytes, table.Share(f.Bytes, whole), f.Title, nil)
@@ -120,14 +112,14 @@ func explainTable(report explain.Report, command func(string) string, forPeople 
 			}
 		}
 		add(f.Rows, nil, "  ")
-		t.Notes = append(t.Notes, f.Title+": "+command(f.More))
+		t.Notes = append(t.Notes, f.Title+": "+command)
 		if f.Advice != "" {
 			t.Notes = append(t.Notes, "  Try: "+f.Advice)
 		}
 		findings = append(findings, table.Object{}.With("topic", f.Topic).With("bytes", f.Bytes).
-			With("command", command(f.More)).With("advice", f.Advice).With("rows", explainRows(f.Rows)))
+			With("command", command).With("advice", f.Advice).With("rows", explainRows(f.Rows)))
 	}
-	t.Value = table.Object{}.With("total", report.Total).With("stripped_bytes", report.Stripped).With("findings", findings)
+	t.Value = value.With("findings", findings)
 	return t
 }
 

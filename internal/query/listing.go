@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/annotate"
 	"github.com/binsize/binsize/internal/checkout"
 	"github.com/binsize/binsize/internal/group"
@@ -12,6 +13,7 @@ import (
 
 // listing lays out the result of annotate beside the source text.
 type listing struct {
+	domain   format.Domain
 	mappings []checkout.Mapping
 	context  uint
 	compare  bool     // whether there is an older build
@@ -60,7 +62,7 @@ func (l *listing) source(path string) []string {
 // newTable returns a table with the totals of rows, but no rows yet.
 func (l *listing) newTable(rows []annotate.Row) *table.Table {
 	sum := annotate.Sum(rows)
-	t := &table.Table{Fields: table.Object{}.With("total", sum.New.Own), Columns: []table.Column{
+	t := &table.Table{Fields: table.Object{}.With("domain", l.domain.String()).With("total", sum.New.Own), Columns: []table.Column{
 		{Key: "file"},
 		{Key: "bytes", Title: "Own", Kind: table.Bytes},
 		{Key: "inlined_bytes", Title: "Inlined", Kind: table.Bytes},

@@ -78,6 +78,9 @@ func runTop(c *call) error {
 	if g.by == group.Function && order == nil {
 		t.Notes = append(t.Notes, inliningNote(result.rows)...)
 	}
+	if slices.ContainsFunc(result.rows, func(r group.Row) bool { return r.Name == group.DebugInfo }) && order == nil {
+		t.Notes = append(t.Notes, c.debugNote(result.profile)...)
+	}
 	return c.write(t)
 }
 

@@ -73,6 +73,7 @@ func runTree(c *call) error {
 	for _, module := range modules {
 		module.addRows(t, s.Total, 1, "", "")
 	}
+	t.Notes = c.debugNote(s.Profile)
 	return c.write(t)
 }
 

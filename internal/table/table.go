@@ -105,7 +105,7 @@ func Share(part, whole int64) any {
 	return float64(part) / float64(whole)
 }
 
-// Write renders the table. On a terminal, long names are shortened to fit.
+// Write renders the table. As text, long names are shortened to fit [cli.Width].
 func (t *Table) Write(w io.Writer, f Format) error {
 	out := new(bytes.Buffer)
 	var err error

@@ -68,6 +68,8 @@ func TestShorten(t *testing.T) {
 		{vector, 30, Name, "std::vector<…>::push_back(…)"},
 		{vector, 20, Name, "std::vecto…h_back(…)"},
 		{"<Vec<u8, Global> as Drop>::drop", 25, Name, "<Vec<…> as Drop>::drop"},
+		{"<a::Cache>::with::<a::resolve::{closure#1}>", 25, Name, "<a::Cache>::with::<…>"},
+		{"num::<impl u8>::pow::<Exponent>", 25, Name, "num::<impl u8>::pow::<…>"},
 		{"a<int, long>::operator<<(char const*)", 30, Name, "a<…>::operator<<(char const*)"},
 		{"bool operator==<int, long>(a)", 25, Name, "bool operator==<…>(a)"},
 		{"s& operator<< <int, long>(a)", 25, Name, "s& operator<< <…>(a)"},
@@ -87,6 +89,17 @@ func TestFitsTerminal(t *testing.T) {
 	for line := range strings.Lines(render(t, table, Text)) {
 		if width(strings.TrimSuffix(line, "\n")) > 50 {
 			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+func TestFitsLog(t *testing.T) {
+	table := &Table{Columns: []Column{{"", "Name", Name}}}
+	table.Add(strings.Repeat("x", 900))
+	for columns, want := range map[string]int{"": 160, "0": 900} {
+		t.Setenv("COLUMNS", columns)
+		if got := width(strings.Fields(render(t, table, Text))[1]); got != want {
+			t.Errorf("with COLUMNS=%s the name is %d wide, want %d", columns, got, want)
 		}
 	}
 }

@@ -155,7 +155,7 @@ func elide(s string, opening, closing byte, depth int) string {
 		switch c := s[i]; {
 		case (c == '<' || c == '>') && isOperator(s[:i]) && !startsArguments(s, i):
 		case c == opening:
-			followsName := i > 0 && (!strings.ContainsRune(" :<(&*", rune(s[i-1])) || isOperator(s[:i-1]))
+			followsName := i > 0 && (!strings.ContainsRune(" :<(&*", rune(s[i-1])) || isOperator(s[:i-1]) || isTurbofish(s, i))
 			counted = append(counted, followsName)
 			if followsName {
 				if level++; level == depth {
@@ -181,6 +181,11 @@ func elide(s string, opening, closing byte, depth int) string {
 		return s
 	}
 	return b.String() + s[from:]
+}
+
+// isTurbofish tells the arguments of Rust's "f::<T>" from the scope "m::<impl T>::f".
+func isTurbofish(s string, i int) bool {
+	return s[i] == '<' && strings.HasSuffix(s[:i], "::") && !strings.HasPrefix(s[i:], "<impl ")
 }
 
 // isOperator reports whether an angle bracket after s is part of an operator or an arrow.
