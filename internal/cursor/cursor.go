@@ -30,6 +30,15 @@ func New(data []byte, order binary.ByteOrder) Cursor {
 // Little returns a little-endian cursor at the start of data.
 func Little(data []byte) Cursor { return Cursor{data: data} }
 
+// Over returns a cursor of c's byte order at an offset of other data.
+func (c *Cursor) Over(data []byte, pos uint64) Cursor {
+	other := Cursor{data: data, pos: int(pos), big: c.big}
+	if pos > uint64(len(data)) {
+		other.Seek(pos)
+	}
+	return other
+}
+
 // Err returns the first error.
 func (c *Cursor) Err() error { return c.err }
 

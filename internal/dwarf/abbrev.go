@@ -2,6 +2,7 @@ package dwarf
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/binsize/binsize/internal/cursor"
 )
@@ -134,15 +135,19 @@ func (t *abbrevTable) find(code uint64) *abbrev {
 
 func readAbbrevs(c cursor.Cursor, enc encoding) (*abbrevTable, error) {
 	t := &abbrevTable{sparse: map[uint64]*abbrev{}}
+	var fields []field
 	for code := c.ULEB(); code != 0; code = c.ULEB() {
 		a := abbrev{tag: tag(c.ULEB()), children: c.U8() != 0}
-		fields := make([]field, 0, 8)
+		fields = fields[:0]
 		for {
 			name, f := c.ULEB(), form(c.ULEB())
 			if name == 0 && f == formNone {
 				break
 			}
-			field := field{attribute: attributes[name], form: f, size: int8(enc.fixedSize(f))}
+			field := field{form: f, size: int8(enc.fixedSize(f))}
+			if name < uint64(len(attributes)) {
+				field.attribute = attributes[name]
+			}
 			switch f {
 			case formImplicitConst:
 				field.constant = uint64(c.SLEB())
@@ -152,7 +157,7 @@ func readAbbrevs(c cursor.Cursor, enc encoding) (*abbrevTable, error) {
 			a.has |= 1 << field.attribute
 			fields = append(fields, field)
 		}
-		a.prepare(fields)
+		a.prepare(slices.Clone(fields))
 		t.hasTypes = t.hasTypes || a.tag == tagBaseType || a.tag == tagFormalParameter
 		if code == uint64(len(t.dense))+1 {
 			t.dense = append(t.dense, a)

@@ -133,7 +133,7 @@ const (
 	attributeCount
 )
 
-var attributes = map[uint64]attribute{
+var attributes = [...]attribute{
 	0x01: atSibling, 0x02: atLocation, 0x03: atName, 0x0b: atByteSize, 0x10: atStmtList,
 	0x11: atLowPC, 0x12: atHighPC, 0x13: atLanguage, 0x1b: atCompDir, 0x1d: atContainingType,
 	0x2f: atUpperBound, 0x31: atOrigin, 0x34: atArtificial, 0x37: atCount, 0x3a: atDeclFile,

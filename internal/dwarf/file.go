@@ -15,6 +15,7 @@ import (
 // file is one set of debug sections: a binary's, a dwz file's or a split unit's.
 type file struct {
 	order binary.ByteOrder
+	empty cursor.Cursor // of that order
 	warn  func(error)
 	// shared returns the file that dwz moved common entries to, or nil.
 	shared func() *file
@@ -32,7 +33,7 @@ type file struct {
 }
 
 func newFile(order binary.ByteOrder, warn func(error)) *file {
-	f := &file{order: order, warn: warn, shared: func() *file { return nil }}
+	f := &file{order: order, empty: cursor.New(nil, order), warn: warn, shared: func() *file { return nil }}
 	f.arrived.L = &f.mu
 	return f
 }
@@ -140,9 +141,7 @@ func (f *file) refAt(offset uint64) ref {
 }
 
 func (f *file) cursor(section []byte, offset uint64) cursor.Cursor {
-	c := cursor.New(section, f.order)
-	c.Seek(offset)
-	return c
+	return f.empty.Over(section, offset)
 }
 
 type abbrevKey struct {

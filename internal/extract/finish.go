@@ -43,11 +43,10 @@ func (d *draft) finish() *format.Profile {
 	text := parallel.Go(func() { functions = n.finish(p, d.languages.values) })
 	symbols, units := d.finishSymbols(used, n.functionIDs), d.finishUnits(used)
 	stacks := newStackTable(d.frames, n.functionIDs)
-	d.ranges.rewrite(func(a attribution) attribution {
+	d.ranges.rewrite(func(a *attribution) {
 		a.frame, a.symbol, a.unit = stacks.of(a.frame), symbols.of(a.symbol), units.of(a.unit)
-		return a
 	})
-	p.Ranges, p.Stacks = d.ranges.Ranges, stacks.Stacks
+	p.Ranges, p.Stacks = d.ranges.rows(), stacks.Stacks
 	text.Wait()
 
 	functions.apply(p.Stacks.FunctionID, p.Symbols.FunctionID)
@@ -71,10 +70,11 @@ func (d *draft) usage() usage {
 		frames: make([]bool, len(d.frames)), functions: make([]bool, len(d.functions)), symbols: make([]bool, len(d.symbols)),
 		units: make([]bool, len(d.units.values)), paths: make([]bool, len(d.paths.values)),
 	}
-	mark(u.frames, d.ranges.StackID...)
-	mark(u.symbols, d.ranges.SymbolID...)
-	mark(u.units, d.ranges.UnitID...)
-	mark(u.paths, d.ranges.PathID...)
+	ranges := d.ranges.rows()
+	mark(u.frames, ranges.StackID...)
+	mark(u.symbols, ranges.SymbolID...)
+	mark(u.units, ranges.UnitID...)
+	mark(u.paths, ranges.PathID...)
 	for i, f := range slices.Backward(d.frames) {
 		if u.frames[i] {
 			mark(u.frames, f.Parent)

@@ -15,51 +15,60 @@ type attribution struct {
 
 // rangeTable collects ranges that tile their sections in order, and joins neighbours that are alike.
 type rangeTable struct {
-	format.Ranges
-	last attribution
-	end  int64 // of the last range in its section
+	room  format.Ranges // only the first count rows are filled
+	count int
+	last  attribution
+	end   int64 // of the last range in its section
 }
 
 func (t *rangeTable) add(size int64, a attribution) {
-	if t.Len() == 0 || a != t.last {
+	r := &t.room
+	if t.count == 0 || a != t.last {
+		if t.count == r.Len() {
+			t.reserve(1)
+		}
 		if a.section != t.last.section {
 			t.end = 0
 		}
-		t.last = a
-		t.SectionID, t.Start = append(t.SectionID, a.section), append(t.Start, t.end)
-		t.Size, t.Zerofill = append(t.Size, 0), append(t.Zerofill, 0)
-		t.StackID, t.PathID, t.Line = append(t.StackID, a.frame), append(t.PathID, a.path), append(t.Line, a.line)
-		t.SymbolID, t.UnitID = append(t.SymbolID, a.symbol), append(t.UnitID, a.unit)
-		t.Kind, t.Evidence = append(t.Kind, a.kind), append(t.Evidence, a.evidence)
+		i := t.count
+		r.SectionID[i], r.Start[i], r.Size[i], r.Zerofill[i] = a.section, t.end, 0, 0
+		r.StackID[i], r.PathID[i], r.Line[i] = a.frame, a.path, a.line
+		r.SymbolID[i], r.UnitID[i], r.Kind[i], r.Evidence[i] = a.symbol, a.unit, a.kind, a.evidence
+		t.last, t.count = a, i+1
 	}
 	if t.end += size; a.zerofill {
-		t.Zerofill[t.Len()-1] += size
+		r.Zerofill[t.count-1] += size
 	} else {
-		t.Size[t.Len()-1] += size
+		r.Size[t.count-1] += size
 	}
 }
 
 // reserve makes room for n more ranges.
-func (t *rangeTable) reserve(n int) {
-	for _, column := range []*[]int32{&t.SectionID, &t.StackID, &t.PathID, &t.Line, &t.SymbolID, &t.UnitID} {
-		*column = memory.Grow(*column, n)
+func (t *rangeTable) reserve(n int) { t.room = resized(t.rows(), t.count+n) }
+
+// rows returns the ranges so far.
+func (t *rangeTable) rows() format.Ranges { return resized(t.room, t.count) }
+
+func resized(r format.Ranges, n int) format.Ranges {
+	return format.Ranges{
+		SectionID: resize(r.SectionID, n), Start: resize(r.Start, n), Size: resize(r.Size, n), Zerofill: resize(r.Zerofill, n),
+		StackID: resize(r.StackID, n), PathID: resize(r.PathID, n), Line: resize(r.Line, n),
+		SymbolID: resize(r.SymbolID, n), UnitID: resize(r.UnitID, n), Kind: resize(r.Kind, n), Evidence: resize(r.Evidence, n),
 	}
-	t.Start, t.Size, t.Zerofill = memory.Grow(t.Start, n), memory.Grow(t.Size, n), memory.Grow(t.Zerofill, n)
-	t.Kind, t.Evidence = memory.Grow(t.Kind, n), memory.Grow(t.Evidence, n)
 }
 
+func resize[T any](s []T, n int) []T { return memory.Grow(s, n-len(s))[:n] }
+
 // rewrite passes each range's attribution through change, in place.
-func (t *rangeTable) rewrite(change func(attribution) attribution) {
-	old := t.Ranges
-	*t = rangeTable{Ranges: format.Ranges{
-		SectionID: old.SectionID[:0], Start: old.Start[:0], Size: old.Size[:0], Zerofill: old.Zerofill[:0],
-		StackID: old.StackID[:0], PathID: old.PathID[:0], Line: old.Line[:0],
-		SymbolID: old.SymbolID[:0], UnitID: old.UnitID[:0], Kind: old.Kind[:0], Evidence: old.Evidence[:0],
-	}}
+func (t *rangeTable) rewrite(change func(*attribution)) {
+	old, a := t.rows(), attribution{}
+	*t = rangeTable{room: t.room}
 	for i := range old.Len() {
-		t.add(old.Size[i]+old.Zerofill[i], change(attribution{
+		a = attribution{
 			section: old.SectionID[i], frame: old.StackID[i], path: old.PathID[i], line: old.Line[i], symbol: old.SymbolID[i],
 			unit: old.UnitID[i], kind: old.Kind[i], evidence: old.Evidence[i], zerofill: old.Zerofill[i] > 0,
-		}))
+		}
+		change(&a)
+		t.add(old.Size[i]+old.Zerofill[i], a)
 	}
 }

@@ -39,6 +39,9 @@ func newStackTable(frames []debuginfo.Frame, functions renumbering) *stackTable 
 
 // of returns the stack of a frame.
 func (s *stackTable) of(frame int32) int32 {
+	if frame == none || s.ids[frame] != none {
+		return s.ids.of(frame)
+	}
 	s.chain = s.chain[:0]
 	for ; frame != none && s.ids[frame] == none; frame = s.frames[frame].Parent {
 		s.chain = append(s.chain, frame)

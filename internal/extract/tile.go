@@ -10,7 +10,7 @@ import (
 // tile settles the claims and writes the module's ranges, so that each byte is in one.
 func (m *module) tile() {
 	owners := m.settle()
-	expected := 2*len(owners) + len(m.layout.sections)
+	expected := len(owners) + len(m.bodies) + len(m.layout.sections)
 	for _, s := range m.sources {
 		expected += len(s.Runs)
 	}
