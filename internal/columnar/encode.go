@@ -24,7 +24,7 @@ type Chunk struct {
 
 // Encoder makes chunks. The zero value is ready for use by one goroutine.
 type Encoder struct {
-	// Thorough takes half as long again to save about a twentieth.
+	// Thorough compresses numbers harder, to save a fiftieth.
 	Thorough bool
 
 	zstd                     [zstd.SpeedBestCompression]*zstd.Encoder // by level
@@ -36,15 +36,20 @@ type Encoder struct {
 
 // Encode returns b as a chunk of one data page. It may change b.
 func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
-	c := e.encode(f, b)
-	// Plain suits programs that repeat themselves, as those with many templates do.
-	if e.Thorough && f.Encoding == Plain && isInteger(f.Type.physical()) {
+	if f.Encoding == Plain && isInteger(f.Type.physical()) && e.prefersDelta(f.Type, b.Ints) {
 		f.Encoding = Delta
-		if other := e.encode(f, b); len(other.Data) < len(c.Data) {
-			c = other
-		}
 	}
-	return c, e.err
+	return e.encode(f, b), e.err
+}
+
+// prefersDelta tries both encodings on a sample. Plain suits programs that
+// repeat themselves, as those with many templates do, and a sample shows less of that.
+func (e *Encoder) prefersDelta(t Type, values []int64) bool {
+	const sampleSize = 16 << 10
+	n := min(len(values), sampleSize)
+	sample := Batch{Rows: n, Ints: values[(len(values)-n)/2:][:n]}
+	plain, delta := e.encode(Field{Type: t, Encoding: Plain}, &sample), e.encode(Field{Type: t, Encoding: Delta}, &sample)
+	return 100*len(delta.Data) < 97*len(plain.Data)
 }
 
 func (e *Encoder) encode(f Field, b *Batch) Chunk {
@@ -56,8 +61,8 @@ func (e *Encoder) encode(f Field, b *Batch) Chunk {
 		Statistics:   statistics(f, b),
 		Encoding:     []format.Encoding{format.RLE},
 	}}
-	if e.level = zstd.SpeedBetterCompression; f.Encoding == Delta && f.Type != Text && !e.Thorough {
-		e.level = zstd.SpeedDefault // twice as fast, and for these only 3% larger
+	if e.level = zstd.SpeedBetterCompression; f.Type != Text && !e.Thorough {
+		e.level = zstd.SpeedDefault // twice as fast, and nearly as small
 	}
 	encoding := e.encodeValues(&c, f, b)
 	c.meta.Encoding = append(c.meta.Encoding, encoding)

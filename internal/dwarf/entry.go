@@ -43,8 +43,11 @@ func (e *entry) begin(u *unit, c *cursor.Cursor) bool {
 func (e *entry) decode(c *cursor.Cursor, p *plan) {
 	for i := range p.fields {
 		f := &p.fields[i]
-		c.Skip(uint64(f.skip))
-		e.values[f.attribute] = e.unit.readField(c, f)
+		if c.Skip(uint64(f.skip)); f.size > 0 && f.size <= 8 { // the usual case, without a call
+			e.values[f.attribute] = value{c.Uint(int(f.size)), f.form}
+		} else {
+			e.values[f.attribute] = e.unit.readField(c, f)
+		}
 	}
 	c.Skip(p.skip)
 	e.end = c.Pos()
