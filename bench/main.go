@@ -38,6 +38,8 @@ type bench struct {
 	jobs     int
 	runs     int
 	breakpad bool
+	alone    bool
+	subtree  string
 	show     int
 	stderr   io.Writer
 }
@@ -51,6 +53,8 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	flags.IntVarP(&b.jobs, "jobs", "j", runtime.NumCPU(), "threads for each tool that has a choice")
 	flags.IntVar(&b.runs, "runs", 3, "run each tool this often, and keep its fastest run")
 	flags.BoolVar(&b.breakpad, "breakpad", false, "also extract from the Breakpad file that dump_syms makes")
+	flags.BoolVar(&b.alone, "alone", false, "run no peers")
+	flags.StringVar(&b.subtree, "questions", "", "measure queries and conversions instead, with this `selector` for --subtree")
 	stacks := flags.Bool("stacks", false, "compare stacks at 10,000 addresses instead")
 	flags.IntVar(&b.show, "show", 0, "with --stacks, print this many differences")
 	flags.Var(&format, "format", "table, json, csv or markdown")
@@ -69,6 +73,8 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	measure := b.speed
 	if *stacks {
 		measure = b.stacks
+	} else if b.subtree != "" {
+		measure = b.questions
 	}
 	result, err := measure(flags.Args())
 	if err != nil {

@@ -26,9 +26,16 @@ type cost struct {
 	memory, size int64
 }
 
+func (b *bench) build() error {
+	if out, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.dir, "./cmd/...").CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w: %s", err, out)
+	}
+	return nil
+}
+
 func (b *bench) speed(binaries []string) (*table.Table, error) {
-	if out, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.dir, "./cmd/binsize-extract").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("go build: %w: %s", err, out)
+	if err := b.build(); err != nil {
+		return nil, err
 	}
 	t := &table.Table{
 		Columns: []table.Column{
@@ -58,7 +65,7 @@ func (b *bench) speed(binaries []string) (*table.Table, error) {
 	return t, nil
 }
 
-func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
+func seconds(d time.Duration) string { return fmt.Sprintf("%.3g s", d.Seconds()) }
 
 func ratio[T ~int64](a, b T) string { return fmt.Sprintf("%.2f", float64(a)/float64(b)) }
 
@@ -69,7 +76,7 @@ func (b *bench) contests(binary string) ([][]cost, error) {
 		return nil, err
 	}
 	debugFile := p.Modules[0].DebugPath
-	if debugFile == "" {
+	if debugFile == "" || filepath.Ext(debugFile) == ".sym" || b.alone {
 		return [][]cost{{ours}}, nil
 	}
 	first := []func() (cost, error){func() (cost, error) { return b.gsymutil(debugFile) }}

@@ -1,0 +1,56 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/binsize/binsize/internal/stacktest"
+	"github.com/binsize/binsize/internal/table"
+)
+
+// questions measures queries and conversions against the extraction that they spare.
+func (b *bench) questions(binaries []string) (*table.Table, error) {
+	if err := b.build(); err != nil {
+		return nil, err
+	}
+	t := &table.Table{Columns: []table.Column{
+		{Key: "input", Title: "Input", Kind: table.Word}, {Key: "command", Title: "Command", Kind: table.Word},
+		{Key: "time", Title: "Time", Kind: table.Word}, {Key: "share", Title: "Of extraction", Kind: table.Percent},
+		{Key: "memory", Title: "Memory", Kind: table.Bytes},
+	}}
+	for _, binary := range binaries {
+		extraction, p, err := b.extract("extract", binary, "--debug-dir", debugDir(binary))
+		if err != nil {
+			return nil, err
+		}
+		add := func(c cost) {
+			t.Add(filepath.Base(binary), c.tool, seconds(c.wall), table.Share(int64(c.wall), int64(extraction.wall)), c.memory)
+		}
+		add(extraction)
+		words := map[string]string{
+			"PROFILE": b.path("out.binsize"), "OUT": b.path("out.json"), "SELECTOR": b.subtree,
+			"ADDRESS": fmt.Sprintf("%#x", stacktest.Addresses(p, 1)[0]),
+		}
+		for _, line := range []string{
+			"query info PROFILE", "query top PROFILE --by section", "query lookup PROFILE ADDRESS",
+			"query top PROFILE --by function", "query diff PROFILE PROFILE", "query diff PROFILE PROFILE --by function",
+			"convert PROFILE -o OUT --subtree SELECTOR", "convert PROFILE -o OUT",
+		} {
+			args := strings.Fields(line)
+			for i, arg := range args {
+				if word, ok := words[arg]; ok {
+					args[i] = word
+				}
+			}
+			c, err := b.measure(line, nil, "", b.path("binsize-"+args[0]), args[1:]...)
+			if err != nil {
+				return nil, err
+			}
+			add(c)
+		}
+	}
+	return t, nil
+}
