@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/intern"
 	"github.com/binsize/binsize/internal/parallel"
 )
 
@@ -75,14 +76,15 @@ func Align(by group.Dimension, builds []Build) []Row {
 			}
 		}
 	})
-	var all []member
+	all := make([]member, 0, len(builds)*len(builds[0].Rows))
 	for b := range builds {
 		for i := range builds[b].Rows {
 			all = append(all, member{&builds[b].Rows[i], b})
 		}
 	}
-	var rows []Row
-	for _, namesakes := range partition(all, slices.Concat(keys...)) {
+	parts := partition(all, slices.Concat(keys...))
+	rows := make([]Row, 0, len(parts))
+	for _, namesakes := range parts {
 		for _, members := range splitByFile(namesakes, fileKeys) {
 			if !hasPaths(by) {
 				rows, members = appendUnchanged(rows, members, len(builds))
@@ -97,15 +99,19 @@ func Align(by group.Dimension, builds []Build) []Row {
 
 // partition groups the members that have equal keys, keeping their order.
 func partition(members []member, keys []string) [][]member {
-	var parts [][]member
-	index := make(map[string]int, len(keys)/2)
+	var distinct intern.Table[string]
+	distinct.Reserve(len(keys))
+	ids, sizes := make([]int32, len(keys)), make([]int32, len(keys))
 	for i, key := range keys {
-		at, ok := index[key]
-		if !ok {
-			at, index[key] = len(parts), len(parts)
-			parts = append(parts, make([]member, 0, 2))
-		}
-		parts[at] = append(parts[at], members[i])
+		ids[i] = distinct.ID(key)
+		sizes[ids[i]]++
+	}
+	parts, room := make([][]member, len(distinct.Values)), make([]member, len(members))
+	for id := range parts {
+		parts[id], room = room[:0:sizes[id]], room[sizes[id]:]
+	}
+	for i, id := range ids {
+		parts[id] = append(parts[id], members[i])
 	}
 	return parts
 }

@@ -47,7 +47,7 @@ func (m *module) knownSymbols() (known []users.Symbol, ids []int32) {
 		if section.index == none || section.Overlaps || f.kind != format.FunctionCode && isLabel(f.name) {
 			continue
 		}
-		language := m.languages.values[f.language]
+		language := m.languages.Values[f.language]
 		k := users.Symbol{
 			Address: section.Address + s.start, Size: s.size, Section: section.index, User: whole[i], Unit: s.unit,
 			Code: f.kind == format.FunctionCode, Counted: language == "rust" || language == "go" || isRustName(s.linkageName),
@@ -125,7 +125,7 @@ func (m *module) setUnits(units map[int32]int32) {
 func (m *module) constantClaim(constant users.Constant, pos, end uint64) claim {
 	c := noClaim.usedBy(constant.Unit)
 	c.evidence = format.EvidenceReference
-	literal := function{name: constant.Text, path: none, language: m.languages.id(""), kind: format.FunctionString}
+	literal := function{name: constant.Text, path: none, language: m.languages.ID(""), kind: format.FunctionString}
 	switch {
 	case constant.User >= 0:
 		c.symbol, c.frame = constant.User, m.symbols[constant.User].frame

@@ -6,6 +6,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/intern"
 	"github.com/binsize/binsize/internal/memory"
 )
 
@@ -21,9 +22,9 @@ type draft struct {
 	symbols    []symbol
 	aliases    []alias
 	duplicates map[int32]int32 // the first symbol with the contents of another
-	units      interner[format.Unit]
-	paths      interner[string]
-	languages  interner[string]
+	units      intern.Table[format.Unit]
+	paths      intern.Table[string]
+	languages  intern.Table[string]
 	naming     naming
 }
 

@@ -40,7 +40,7 @@ func (d *draft) finish() *format.Profile {
 
 	// Stacks need only know which functions are equal, so the text is put in order meanwhile.
 	var functions renumbering
-	text := parallel.Go(func() { functions = n.finish(p, d.languages.values) })
+	text := parallel.Go(func() { functions = n.finish(p, d.languages.Values) })
 	symbols, units := d.finishSymbols(used, n.functionIDs), d.finishUnits(used)
 	stacks := newStackTable(d.frames, n.functionIDs)
 	d.ranges.rewrite(func(a *attribution) {
@@ -68,7 +68,7 @@ func mark(marks []bool, ids ...int32) {
 func (d *draft) usage() usage {
 	u := usage{
 		frames: make([]bool, len(d.frames)), functions: make([]bool, len(d.functions)), symbols: make([]bool, len(d.symbols)),
-		units: make([]bool, len(d.units.values)), paths: make([]bool, len(d.paths.values)),
+		units: make([]bool, len(d.units.Values)), paths: make([]bool, len(d.paths.Values)),
 	}
 	ranges := d.ranges.rows()
 	mark(u.frames, ranges.StackID...)
@@ -86,8 +86,8 @@ func (d *draft) usage() usage {
 }
 
 func (d *draft) finishUnits(used usage) renumbering {
-	ids := make(renumbering, len(d.units.values))
-	for i, u := range d.units.values {
+	ids := make(renumbering, len(d.units.Values))
+	for i, u := range d.units.Values {
 		if used.units[i] {
 			own(&u.Source, &u.Object, &u.Archive, &u.Language)
 			ids[i] = int32(len(d.profile.Units))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/intern"
 	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/linkmap"
 	"github.com/binsize/binsize/internal/mapped"
@@ -102,11 +103,11 @@ func sectionNamed(bin *objfile.Binary, s *linkmap.Section) int32 {
 // addMap adds the extents that a linker map gives. An object file is the unit
 // that debug info has for nearly all that it describes of it, or else a new one.
 func (m *module) addMap(sections []mapSection) {
-	var objects interner[format.Unit]
+	var objects intern.Table[format.Unit]
 	var spans []interval.Span
 	for _, s := range sections {
 		for _, in := range s.Inputs {
-			object := objects.id(format.Unit{ModuleID: m.id, Object: srcpath.Clean(in.Object), Archive: srcpath.Clean(in.Archive)})
+			object := objects.ID(format.Unit{ModuleID: m.id, Object: srcpath.Clean(in.Object), Archive: srcpath.Clean(in.Archive)})
 			pos, room := m.layout.place(s.index, s.Address+in.Offset)
 			if room == 0 { // a later part of a split section
 				pos, room = m.layout.place(m.layout.sectionFor(s.Address+in.Offset, false), s.Address+in.Offset)
@@ -120,11 +121,11 @@ func (m *module) addMap(sections []mapSection) {
 		return
 	}
 	spans = interval.Flatten(nil, spans)
-	units := m.describedObjects(spans, len(objects.values))
-	for i, object := range objects.values {
+	units := m.describedObjects(spans, len(objects.Values))
+	for i, object := range objects.Values {
 		if units[i] == none {
-			units[i] = m.units.id(object)
-		} else if unit := &m.units.values[units[i]]; unit.Object == "" {
+			units[i] = m.units.ID(object)
+		} else if unit := &m.units.Values[units[i]]; unit.Object == "" {
 			unit.Object, unit.Archive = object.Object, object.Archive
 		}
 	}

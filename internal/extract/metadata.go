@@ -11,7 +11,7 @@ import (
 
 // claimMetadata gives each entry of the binary's tables to the owner of what it serves.
 func (m *module) claimMetadata() {
-	owners, entries := m.settle(), sortedBy(m.meta.Entries, func(e *objfile.Entry) uint64 { return uint64(e.FileOffset) }, nil)
+	owners, entries := m.settle(), interval.SortedBy(m.meta.Entries, func(e *objfile.Entry) uint64 { return uint64(e.FileOffset) }, nil)
 	m.claims, m.spans = memory.Grow(m.claims, len(entries)), memory.Grow(m.spans, len(entries))
 	imports := map[string]int32{}
 	var last claim // of the entry that reaches furthest
@@ -82,7 +82,7 @@ func (m *module) importClaim(imports map[string]int32, name string, pos, end uin
 		id = int32(len(m.symbols))
 		imports[name] = id
 		s := symbol{size: end - pos, unit: none, linkageName: name}
-		s.frame = m.addFrame(function{name: name, path: none, language: m.languages.id(""), kind: format.FunctionImport}, none)
+		s.frame = m.addFrame(function{name: name, path: none, language: m.languages.ID(""), kind: format.FunctionImport}, none)
 		m.setPosition(&s, pos)
 		m.symbols = append(m.symbols, s)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/intern"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/parallel"
 )
@@ -15,9 +16,9 @@ const batchSize = 512
 
 // naming makes the tables of strings and functions from the text of a draft.
 type naming struct {
-	texts interner[string]
+	texts intern.Table[string]
 	// raw has the names as they were read, so that each is demangled once.
-	raw           interner[string]
+	raw           intern.Table[string]
 	rawTexts      renumbering
 	functionTexts renumbering // by the draft's function, as far as they have been read
 
@@ -44,26 +45,26 @@ func (n *naming) readFunctions(all []function) {
 
 // demangle returns the texts for a number of names. A literal is taken as it is.
 func (n *naming) demangle(count int, at func(i int) (name string, literal bool)) renumbering {
-	ids, first := make(renumbering, count), len(n.raw.values)
-	n.raw.reserve(first + count/4)
+	ids, first := make(renumbering, count), len(n.raw.Values)
+	n.raw.Reserve(first + count/4)
 	for i := range ids {
 		if name, literal := at(i); !literal {
-			ids[i] = n.raw.id(name)
+			ids[i] = n.raw.ID(name)
 		}
 	}
-	readable := slices.Clone(n.raw.values[first:])
+	readable := slices.Clone(n.raw.Values[first:])
 	parallel.Batches(len(readable), batchSize, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			readable[i] = valid(names.Demangle(readable[i]))
 		}
 	})
-	n.texts.reserve(len(readable) * 2) // with room for their scopes
+	n.texts.Reserve(len(readable) * 2) // with room for their scopes
 	for _, name := range readable {
-		n.rawTexts = append(n.rawTexts, n.texts.id(name))
+		n.rawTexts = append(n.rawTexts, n.texts.ID(name))
 	}
 	for i, id := range ids {
 		if name, literal := at(i); literal {
-			ids[i] = n.texts.id(valid(name))
+			ids[i] = n.texts.ID(valid(name))
 		} else {
 			ids[i] = n.rawTexts[id]
 		}
@@ -75,22 +76,22 @@ func (n *naming) demangle(count int, at func(i int) (name string, literal bool))
 func (n *naming) readRest(d *draft, used usage) {
 	n.readFunctions(d.functions)
 	n.aliases = n.demangle(len(d.aliases), func(i int) (string, bool) { return d.aliases[i].name, false })
-	n.raw = interner[string]{}
+	n.raw = intern.Table[string]{}
 	for i, a := range d.aliases {
 		// An alias that reads like the function adds nothing.
 		if !used.symbols[a.symbol] || n.aliases[i] == n.functionTexts[d.frames[d.symbols[a.symbol].frame].Function] {
 			n.aliases[i] = none
 		}
 	}
-	n.paths, n.linkageNames = make(renumbering, len(d.paths.values)), make(renumbering, len(d.symbols))
-	for i, path := range d.paths.values {
+	n.paths, n.linkageNames = make(renumbering, len(d.paths.Values)), make(renumbering, len(d.symbols))
+	for i, path := range d.paths.Values {
 		if n.paths[i] = none; used.paths[i] {
-			n.paths[i] = n.texts.id(path)
+			n.paths[i] = n.texts.ID(path)
 		}
 	}
 	for i, s := range d.symbols {
 		if n.linkageNames[i] = none; d.linkageNames && used.symbols[i] {
-			n.linkageNames[i] = n.texts.id(valid(s.linkageName))
+			n.linkageNames[i] = n.texts.ID(valid(s.linkageName))
 		}
 	}
 	n.mergeFunctions(d.functions, used.functions)
@@ -98,16 +99,16 @@ func (n *naming) readRest(d *draft, used usage) {
 
 // mergeFunctions makes one of the functions that have one name and file.
 func (n *naming) mergeFunctions(all []function, used []bool) {
-	var distinct interner[[2]int32]
-	distinct.reserve(len(n.texts.values))
-	n.functions = make([]namedFunction, 0, len(n.texts.values))
+	var distinct intern.Table[[2]int32]
+	distinct.Reserve(len(n.texts.Values))
+	n.functions = make([]namedFunction, 0, len(n.texts.Values))
 	n.functionIDs = make(renumbering, len(all))
 	for i, f := range all {
 		if !used[i] {
 			continue
 		}
 		name, path := n.functionTexts[i], n.paths.of(f.path)
-		id := distinct.id([2]int32{name, path})
+		id := distinct.ID([2]int32{name, path})
 		if n.functionIDs[i] = id; int(id) == len(n.functions) {
 			n.functions = append(n.functions, namedFunction{name: name, path: path, id: id, language: f.language, kind: f.kind})
 		}
@@ -117,14 +118,14 @@ func (n *naming) mergeFunctions(all []function, used []bool) {
 // finish writes the two tables, and returns the profile's id for each distinct function.
 func (n *naming) finish(p *format.Profile, languages []string) renumbering {
 	n.addScopes(languages)
-	used := make([]bool, len(n.texts.values))
+	used := make([]bool, len(n.texts.Values))
 	mark(used, slices.Concat(n.paths, n.aliases, n.linkageNames)...)
 	for _, f := range n.functions {
 		mark(used, f.name, f.scope, f.pkg)
 	}
 	var sorted renumbering
-	p.Strings, sorted = sortStrings(n.texts.values, used)
-	n.texts = interner[string]{}
+	p.Strings, sorted = sortStrings(n.texts.Values, used)
+	n.texts = intern.Table[string]{}
 	sorted.apply(n.paths, n.aliases, n.linkageNames)
 	for i := range n.functions {
 		f := &n.functions[i]
@@ -150,9 +151,9 @@ func (n *naming) addScopes(languages []string) {
 	found := make([][2]string, len(n.functions))
 	parallel.Batches(len(found), batchSize, func(lo, hi int) {
 		for i, f := range n.functions[lo:hi] {
-			name, path := n.texts.values[f.name], ""
+			name, path := n.texts.Values[f.name], ""
 			if f.path != none {
-				path = n.texts.values[f.path]
+				path = n.texts.Values[f.path]
 			}
 			scope, _ := names.Split(name)
 			found[lo+i] = [2]string{valid(scope), valid(names.Package(name, path, languages[f.language]))}
@@ -162,7 +163,7 @@ func (n *naming) addScopes(languages []string) {
 		if s == "" {
 			return none
 		}
-		return n.texts.id(s)
+		return n.texts.ID(s)
 	}
 	for i := range n.functions {
 		n.functions[i].scope, n.functions[i].pkg = id(found[i][0]), id(found[i][1])

@@ -62,9 +62,9 @@ func (m *module) addSources(units []*debuginfo.Unit) {
 func (m *module) addSource(u *debuginfo.Unit) *source {
 	s := &source{Unit: u, unit: m.unitOf(u), paths: make([]int32, len(u.Paths)), firstFrame: int32(len(m.frames))}
 	for i, path := range u.Paths {
-		s.paths[i] = m.paths.id(valid(path))
+		s.paths[i] = m.paths.ID(valid(path))
 	}
-	firstFunction, language := int32(len(m.functions)), m.languages.id(u.Language)
+	firstFunction, language := int32(len(m.functions)), m.languages.ID(u.Language)
 	for _, f := range u.Functions {
 		m.functions = append(m.functions, function{name: f.Name, path: s.path(f.Path), language: language})
 	}

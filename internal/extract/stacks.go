@@ -5,6 +5,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/intern"
 	"github.com/binsize/binsize/internal/memory"
 )
 
@@ -22,7 +23,7 @@ type stackTable struct {
 	chain     []int32
 
 	links       []stackLinks
-	unlisted    interner[debuginfo.Frame]
+	unlisted    intern.Table[debuginfo.Frame]
 	unlistedIDs []int32
 }
 
@@ -71,7 +72,7 @@ func (s *stackTable) find(f debuginfo.Frame) int32 {
 			link = &s.links[id].nextSibling
 		}
 	}
-	i := s.unlisted.id(f)
+	i := s.unlisted.ID(f)
 	if int(i) == len(s.unlistedIDs) {
 		s.unlistedIDs = append(s.unlistedIDs, s.add(f))
 	}

@@ -74,7 +74,7 @@ func (m *module) sightings() []sighting {
 			all = append(all, sighting{pos: pos, room: room, size: s.Size, body: none, entry: s, weak: true})
 		}
 	}
-	return sortedBy(all, func(s *sighting) uint64 { return s.pos }, func(a, b *sighting) int {
+	return interval.SortedBy(all, func(s *sighting) uint64 { return s.pos }, func(a, b *sighting) int {
 		switch {
 		case a.weak == b.weak:
 			return 0
@@ -155,7 +155,7 @@ func (b *symbolBuilder) unitFor(group []sighting, best sighting) int32 {
 
 // frameFor adds the frame of a symbol that debug info does not name.
 func (b *symbolBuilder) frameFor(s sighting, unit int32) int32 {
-	f := function{name: s.entry.Name, path: none, language: b.languages.id("")}
+	f := function{name: s.entry.Name, path: none, language: b.languages.ID("")}
 	if f.name == "" {
 		f.name = fmt.Sprintf("sub_%x", s.entry.Address)
 	}
@@ -163,11 +163,11 @@ func (b *symbolBuilder) frameFor(s sighting, unit int32) int32 {
 		f.kind = format.FunctionObject
 	}
 	if unit != none {
-		u := &b.units.values[unit]
-		f.language = b.languages.id(u.Language)
+		u := &b.units.Values[unit]
+		f.language = b.languages.ID(u.Language)
 		// The file keeps statics of one name apart. The local part of a global function goes with the rest of it.
 		if whole, _, _ := strings.Cut(f.name, "."); s.entry.File != "" && u.Source != "" && !b.globals[whole] {
-			f.path = b.paths.id(valid(u.Source))
+			f.path = b.paths.ID(valid(u.Source))
 		}
 	}
 	if span, ok := interval.At(b.looseLines, s.pos); ok {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/objfile"
 )
 
@@ -30,7 +31,7 @@ func newSymtab(bin *objfile.Binary, symbols []objfile.Symbol) *symtab {
 }
 
 func (t *symtab) index() {
-	t.all = sortedBy(t.all, func(s *objfile.Symbol) uint64 { return s.Address }, func(a, b *objfile.Symbol) int {
+	t.all = interval.SortedBy(t.all, func(s *objfile.Symbol) uint64 { return s.Address }, func(a, b *objfile.Symbol) int {
 		return cmp.Or(cmp.Compare(a.Section, b.Section), cmp.Compare(demerit(a), demerit(b)),
 			strings.Compare(a.Name, b.Name), cmp.Compare(b.Size, a.Size), strings.Compare(b.File, a.File))
 	})

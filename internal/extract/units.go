@@ -29,7 +29,7 @@ func (m *module) unitOf(u *debuginfo.Unit) int32 {
 	if m.bin.Format == "archive" {
 		unit.Archive = m.bin.Name
 	}
-	return m.units.id(unit)
+	return m.units.ID(unit)
 }
 
 // findExtents works out which unit each stretch of bytes came from, as far as that is recorded.
@@ -56,7 +56,7 @@ func (m *module) findExtents() {
 			continue
 		}
 		if _, ok := members[s.Member]; !ok {
-			members[s.Member] = m.units.id(format.Unit{ModuleID: m.id, Object: s.Member, Archive: m.bin.Name})
+			members[s.Member] = m.units.ID(format.Unit{ModuleID: m.id, Object: s.Member, Archive: m.bin.Name})
 		}
 		spans = append(spans, extentSpan(s.pos, s.end(), members[s.Member], format.EvidenceContribution))
 	}
@@ -105,7 +105,7 @@ func (f fileUnits) find(file string) int32 {
 		return unit
 	}
 	if slices.Contains(sourceExtensions, strings.ToLower(path.Ext(file))) {
-		return f.units.id(format.Unit{ModuleID: f.id, Source: file})
+		return f.units.ID(format.Unit{ModuleID: f.id, Source: file})
 	}
-	return f.units.id(format.Unit{ModuleID: f.id, Object: file})
+	return f.units.ID(format.Unit{ModuleID: f.id, Object: file})
 }

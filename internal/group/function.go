@@ -10,7 +10,7 @@ import (
 // functionKeys keys each range by the function that of returns for it.
 func functionKeys(p *format.Profile, of func(i int) int32) keys {
 	return keys{
-		count: p.Functions.Len(),
+		count: p.Functions.Len(), distinct: true,
 		of: func(i int) int32 {
 			if p.Ranges.SymbolID[i] == format.None {
 				return remainder(p, i, keyUnowned)
@@ -50,29 +50,37 @@ func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 			rowOf(remainder(p, i, keyUnowned)).TotalBytes += bytes[i]
 		}
 	}
+	type sums struct{ total, inlined, sites int64 } // a fraction of a row's size, and so more often in the cache
+	byFunction := make([]sums, p.Functions.Len())
 	for s, parent := range slices.Backward(stacks.ParentID) {
 		if below[s] == 0 {
 			continue
 		}
 		function := stacks.FunctionID[s]
-		row := rowOf(function)
+		sum := &byFunction[function]
 		// In a recursion only the outermost of the frames counts the bytes.
 		caller := parent
 		for caller != format.None && stacks.FunctionID[caller] != function {
 			caller = stacks.ParentID[caller]
 		}
 		if caller == format.None {
-			row.TotalBytes += below[s]
+			sum.total += below[s]
 		}
 		if parent == format.None {
 			continue
 		}
 		below[parent] += below[s]
 		if p.Functions.Kind[function] == format.FunctionCode {
-			row.CallSites++
+			sum.sites++
 			if caller == format.None || stacks.ParentID[caller] == format.None {
-				row.InlinedBytes += below[s]
+				sum.inlined += below[s]
 			}
+		}
+	}
+	for function, sum := range byFunction {
+		if sum.total != 0 {
+			row := rowOf(int32(function))
+			row.TotalBytes, row.InlinedBytes, row.CallSites = sum.total, sum.inlined, sum.sites
 		}
 	}
 }
@@ -100,6 +108,7 @@ func addAliases(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 
 func byGeneric(p *format.Profile, opts Options) keys {
 	k := functionKeys(p, func(i int) int32 { return owner(p, i, opts.Inlined) })
+	k.distinct = false
 	k.row = func(key int32) Row {
 		name := p.Text(p.Functions.NameID[key])
 		if p.Functions.Kind[key] != format.FunctionString {

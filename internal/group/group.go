@@ -8,10 +8,13 @@ package group
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/intern"
+	"github.com/binsize/binsize/internal/interval"
 )
 
 // The names of the rows for bytes that a dimension cannot name.
@@ -150,6 +153,8 @@ type keys struct {
 	of func(i int) int32
 	// row names a key. Keys with the same name and path make one row.
 	row func(key int32) Row
+	// distinct says that no two keys have the same name and path.
+	distinct bool
 	// detail, if set, fills in further columns. rowOf returns a key's row,
 	// and makes it if there is none.
 	detail func(bytes []int64, rowOf func(key int32) *Row)
@@ -173,8 +178,8 @@ const (
 // the weights, and are ordered by [Compare].
 func By(p *format.Profile, d Dimension, bytes []int64, opts Options) []Row {
 	rows := dimensions[d.index()].keys(p, opts).rows(bytes)
-	slices.SortFunc(rows, Compare)
-	return rows
+	// Functions come in the order of their names, so this compares few of those.
+	return interval.SortedBy(rows, func(r *Row) uint64 { return uint64(math.MaxInt64 - r.Bytes) }, func(a, b *Row) int { return Compare(*a, *b) })
 }
 
 // Compare orders rows by bytes, largest first, and then by name and path.
@@ -208,17 +213,20 @@ func (k keys) rows(bytes []int64) []Row {
 	}
 
 	var rows []Row
-	byName := map[[2]string]int32{}
+	if k.distinct {
+		rows = make([]Row, 0, len(sums))
+	}
+	var named intern.Table[[2]string]
 	byKey := make([]int32, len(sums)) // a row's index plus one
 	rowOf := func(key int32) *Row {
 		at := &byKey[first+key]
 		if *at == 0 {
 			row := k.named(key)
-			name := [2]string{row.Name, row.Path}
-			if *at = byName[name]; *at == 0 {
+			if *at = int32(len(rows)) + 1; !k.distinct {
+				*at = named.ID([2]string{row.Name, row.Path}) + 1
+			}
+			if int(*at) > len(rows) {
 				rows = append(rows, row)
-				*at = int32(len(rows))
-				byName[name] = *at
 			}
 		}
 		return &rows[*at-1]

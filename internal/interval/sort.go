@@ -1,6 +1,7 @@
 package interval
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -62,4 +63,25 @@ func radixSort(spans []Span, differing uint64) {
 		}
 	}
 	copy(spans, from)
+}
+
+// SortedBy returns the items ordered by a position, then by tie if that is not nil, and then as they were.
+func SortedBy[T any](items []T, position func(*T) uint64, tie func(a, b *T) int) []T {
+	order := make([]Span, len(items))
+	for i := range items {
+		order[i] = Span{Lo: position(&items[i]), ID: int32(i)}
+	}
+	Sort(order)
+	compare := func(a, b Span) int { return cmp.Or(tie(&items[a.ID], &items[b.ID]), int(a.ID-b.ID)) }
+	for lo, hi := 0, 0; tie != nil && lo < len(order); lo = hi {
+		for hi < len(order) && order[hi].Lo == order[lo].Lo {
+			hi++
+		}
+		slices.SortFunc(order[lo:hi], compare)
+	}
+	sorted := make([]T, len(items))
+	for i, s := range order {
+		sorted[i] = items[s.ID]
+	}
+	return sorted
 }

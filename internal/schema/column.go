@@ -7,6 +7,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/columnar"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 type profile = format.Profile
@@ -88,7 +89,7 @@ func intType[T int32 | int64]() columnar.Type {
 func numbers[T int32 | int64](name string, slice func(*profile) *[]T) Column {
 	return Column{
 		Field: columnar.Field{Name: name, Type: intType[T]()},
-		Make:  func(p *profile, n int) { *slice(p) = make([]T, n) },
+		Make:  func(p *profile, n int) { *slice(p) = memory.Make[T](n, n) },
 		Get: func(p *profile, row int, b *columnar.Batch) {
 			ints := b.Ints
 			for _, v := range (*slice(p))[row : row+b.Rows] {
@@ -161,7 +162,7 @@ type word interface {
 func words[T word](name string, parse func(string) T, slice func(*profile) *[]T) Column {
 	return Column{
 		Field: columnar.Field{Name: name, Type: columnar.Text, Encoding: columnar.Dictionary},
-		Make:  func(p *profile, n int) { *slice(p) = make([]T, n) },
+		Make:  func(p *profile, n int) { *slice(p) = memory.Make[T](n, n) },
 		Get: func(p *profile, row int, b *columnar.Batch) {
 			var next [256]int64 // place in the dictionary, plus one
 			ints := b.Ints

@@ -1,4 +1,5 @@
-package extract
+// Package intern numbers distinct values.
+package intern
 
 import (
 	"hash/maphash"
@@ -9,10 +10,11 @@ import (
 
 var seed = maphash.MakeSeed()
 
-// interner numbers distinct values in the order in which it meets them. Unlike
+// Table numbers distinct values in the order in which it meets them. Unlike
 // a map it stores each value once, and does not hash long names again as it grows.
-type interner[T comparable] struct {
-	values []T
+// The zero value is ready for use.
+type Table[T comparable] struct {
+	Values []T    // by id
 	slots  []slot // open addressing; at most half full
 }
 
@@ -21,12 +23,12 @@ type slot struct {
 	next int32 // the id plus one, or 0 if the slot is free
 }
 
-// reserve makes room for n values in all.
-func (t *interner[T]) reserve(n int) {
-	if n <= cap(t.values) {
+// Reserve makes room for n values in all.
+func (t *Table[T]) Reserve(n int) {
+	if n <= cap(t.Values) {
 		return
 	}
-	t.values = append(memory.Make[T](0, n), t.values...)
+	t.Values = append(memory.Make[T](0, n), t.Values...)
 	old, size := t.slots, 1<<bits.Len(uint(2*n-1))
 	t.slots = memory.Make[slot](size, size)
 	mask := uint32(len(t.slots) - 1)
@@ -42,18 +44,19 @@ func (t *interner[T]) reserve(n int) {
 	}
 }
 
-func (t *interner[T]) id(v T) int32 {
-	if len(t.values) == cap(t.values) {
-		t.reserve(2*len(t.values) + 8)
+// ID returns the number of v, which it adds if it is new.
+func (t *Table[T]) ID(v T) int32 {
+	if len(t.Values) == cap(t.Values) {
+		t.Reserve(2*len(t.Values) + 8)
 	}
 	hash, mask := uint32(maphash.Comparable(seed, v)), uint32(len(t.slots)-1)
 	for i := hash & mask; ; i = (i + 1) & mask {
 		switch s := &t.slots[i]; {
 		case s.next == 0:
-			t.values = append(t.values, v)
-			*s = slot{hash, int32(len(t.values))}
+			t.Values = append(t.Values, v)
+			*s = slot{hash, int32(len(t.Values))}
 			return s.next - 1
-		case s.hash == hash && t.values[s.next-1] == v:
+		case s.hash == hash && t.Values[s.next-1] == v:
 			return s.next - 1
 		}
 	}
