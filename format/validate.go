@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -15,13 +16,19 @@ const MaxDepth = 4096
 // Validate returns an error that names the first table and row to break an
 // invariant of SPEC.md. It is safe on any contents.
 func (p *Profile) Validate() error {
-	// Each check relies on those before it.
-	for _, check := range []func() error{
-		p.checkColumns, p.checkStrings, p.checkSections, p.checkModules, p.checkStacks,
-		p.checkSymbols, p.checkRanges, p.checkFunctions, p.checkSummary,
+	// The checks of a stage run side by side, and rely on the stages before it.
+	for _, stage := range [][]func() error{
+		{p.checkRangeColumns, p.checkOtherColumns, p.checkStrings, p.checkSections},
+		{p.checkModules, p.checkStacks, p.checkSymbols},
+		{p.checkRanges, p.checkFunctions, p.checkSummary},
 	} {
-		if err := check(); err != nil {
-			return err
+		errs := make([]error, len(stage))
+		var wg sync.WaitGroup
+		for i, check := range stage {
+			wg.Go(func() { errs[i] = check() })
+		}
+		if wg.Wait(); cmp.Or(errs...) != nil {
+			return cmp.Or(errs...)
 		}
 	}
 	return nil
@@ -44,11 +51,14 @@ func within[T ~uint8 | int32 | int64](table, column string, values []T, n int, l
 	return nil
 }
 
-func (p *Profile) checkColumns() error {
-	last := func(n int) int64 { return int64(n) - 1 }
-	r, s, f, y, a := &p.Ranges, &p.Stacks, &p.Functions, &p.Symbols, &p.Aliases
+const most = math.MaxInt64
+
+// last returns the highest id in a table of n rows.
+func last(n int) int64 { return int64(n) - 1 }
+
+func (p *Profile) checkRangeColumns() error {
+	r, s, y := &p.Ranges, &p.Stacks, &p.Symbols
 	text, section := last(len(p.Strings)), last(len(p.Sections))
-	const most = math.MaxInt64
 	return cmp.Or(
 		within("ranges", "section_id", r.SectionID, r.Len(), 0, section),
 		within("ranges", "start", r.Start, r.Len(), 0, most),
@@ -61,6 +71,13 @@ func (p *Profile) checkColumns() error {
 		within("ranges", "unit_id", r.UnitID, r.Len(), None, last(len(p.Units))),
 		within("ranges", "kind", r.Kind, r.Len(), 0, last(len(rangeKinds))),
 		within("ranges", "evidence", r.Evidence, r.Len(), 0, last(len(evidences))),
+	)
+}
+
+func (p *Profile) checkOtherColumns() error {
+	s, f, y, a := &p.Stacks, &p.Functions, &p.Symbols, &p.Aliases
+	text, section := last(len(p.Strings)), last(len(p.Sections))
+	return cmp.Or(
 		within("stacks", "parent_id", s.ParentID, s.Len(), None, last(s.Len())),
 		within("stacks", "function_id", s.FunctionID, s.Len(), 0, last(f.Len())),
 		within("stacks", "call_path_id", s.CallPathID, s.Len(), None, text),

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/locate"
 	"github.com/binsize/binsize/internal/mapped"
 	"github.com/binsize/binsize/internal/memory"
@@ -86,7 +85,6 @@ func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile
 	opts.Progress("Naming functions", 0, 0)
 	p := d.finish()
 	p.Labels = opts.Labels
-	p.Summary = group.Summarize(p)
 	return p, nil
 }
 

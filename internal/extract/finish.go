@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/parallel"
 )
 
@@ -26,9 +27,11 @@ func (r renumbering) of(id int32) int32 {
 // apply renumbers columns of ids in place.
 func (r renumbering) apply(columns ...[]int32) {
 	for _, ids := range columns {
-		for i, id := range ids {
-			ids[i] = r.of(id)
-		}
+		parallel.Batches(len(ids), 1<<16, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				ids[i] = r.of(ids[i])
+			}
+		})
 	}
 }
 
@@ -53,7 +56,12 @@ func (d *draft) finish() *format.Profile {
 	n.paths.apply(p.Stacks.CallPathID, p.Ranges.PathID)
 	n.linkageNames.apply(p.Symbols.LinkageNameID)
 	d.finishAliases(symbols, n.aliases)
-	p.Functions.SelfBytes, p.Functions.TotalBytes = p.FunctionBytes()
+
+	var self, total []int64
+	sums := parallel.Go(func() { self, total = p.FunctionBytes() })
+	summary := group.Summarize(p)
+	sums.Wait()
+	p.Summary, p.Functions.SelfBytes, p.Functions.TotalBytes = summary, self, total
 	return p
 }
 
