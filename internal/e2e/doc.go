@@ -9,6 +9,7 @@
 //	sums                     the JSON on stdout has rows that add up to its total
 //	changes                  the same for the old, new and delta of a diff
 //	snippet PAGE LANG FILE   write a page's first fenced block of a language to a file
+//	follow PAGE              run a page's sh blocks, all in one shell
 //	need TOOL ...            skip without an outside tool, or fail if CI is "true"
 //
 // To rewrite the golden files in the scripts, run go test ./internal/e2e -update.

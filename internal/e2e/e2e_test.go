@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -40,6 +39,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	goVars := goEnvironment(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		UpdateScripts:       *update,
@@ -50,13 +50,28 @@ func TestScripts(t *testing.T) {
 			if home, err := os.UserHomeDir(); err == nil { // a script has no home in which rustup could find its toolchains
 				env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
 			}
+			env.Vars = append(env.Vars, goVars...)
 			env.Values[runner{}] = env.T()
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"small": small, "status": status, "sums": sums, "changes": changes, "need": need, "snippet": snippet,
+			"small": small, "status": status, "sums": sums, "changes": changes, "need": need,
+			"snippet": manual{t}.snippet, "follow": manual{t}.follow,
 		},
 	})
+}
+
+// goEnvironment lets scripts, which have no home, build with the caches of the test.
+func goEnvironment(t *testing.T) (vars []string) {
+	t.Helper()
+	var values map[string]string
+	if err := json.Unmarshal([]byte(testenv.Run(t, "go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOPROXY")), &values); err != nil {
+		t.Fatal(err)
+	}
+	for name, value := range values {
+		vars = append(vars, name+"="+value)
+	}
+	return vars
 }
 
 // runner is the key under which a script keeps its test.
@@ -119,18 +134,6 @@ func changes(ts *testscript.TestScript, negated bool, args []string) {
 	if sum != result.sizes || sum.Delta != sum.New-sum.Old || sum.Delta == 0 {
 		ts.Fatalf("the rows add up to %v, and the totals are %v", sum, result.sizes)
 	}
-}
-
-func snippet(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) != 3 {
-		ts.Fatalf("usage: snippet PAGE LANGUAGE FILE")
-	}
-	_, rest, found := strings.Cut(ts.ReadFile(args[0]), "```"+args[1])
-	if !found {
-		ts.Fatalf("%s has no block of %s", args[0], args[1])
-	}
-	text, _, _ := strings.Cut(rest, "```")
-	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(strings.TrimLeft(text, "\r\n")), 0o666))
 }
 
 func need(ts *testscript.TestScript, _ bool, tools []string) {
