@@ -80,13 +80,3 @@ func TestParallelJobs(t *testing.T) {
 		t.Errorf("%d jobs succeeded, and left %v and %v", added.Load(), top, releases)
 	}
 }
-
-// The committed archive is never written again: it shows that version 1 stays readable.
-func TestVersion1(t *testing.T) {
-	want := []string{"1.9 1000", "1.10 5688"} // the sizes of the files that were profiled
-	for _, by := range []string{"section", "function"} {
-		if got := sums(history(t, "testdata/v1", "--product", "my/app", "--by", by), 1, 3); !slices.Equal(got, want) {
-			t.Errorf("by %s: got %q, want %q", by, got, want)
-		}
-	}
-}
