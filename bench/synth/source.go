@@ -100,10 +100,10 @@ struct $C : RefCounted<$C> {
   Array<RefPtr<$O>> mChildren;
   HashMap<RefPtr<$O>> mTable;
 
-  static const int sTable[2048];
+  static const int sTable[1850];
   virtual void Destroy();`)
 	// This code has a range for every 6 bytes. The table dilutes that to xul.dll's one for every 13 bytes of the file.
-	c.emit(&c.source, "\nconst int $C::sTable[2048] = {$N, $N, $N, $N};")
+	c.emit(&c.source, "\nconst int $C::sTable[1850] = {$N, $N, $N, $N};")
 	c.emit(&c.source, "\nvoid $C::Destroy() {\n  this->~$C();\n  Free(this);\n}")
 	for range 4 + c.rand.IntN(8) {
 		c.emit(&c.header, "  int "+c.member(&c.getters)+"() {\n    "+c.pick(getters)+"\n  }")

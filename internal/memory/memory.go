@@ -15,7 +15,7 @@ const (
 	firstCollection = 128 << 20
 	// growth is how far, in percent, the heap may grow between collections. They
 	// are cheap, since there is little to mark, and the default would double the peak.
-	growth = 20
+	growth = 35
 	// hugePage is the size of a huge page on most systems.
 	hugePage = 2 << 20
 )
