@@ -41,10 +41,20 @@ var outputs = [...]output{
 }
 
 // String returns the name that --format takes.
-func (f Format) String() string { return outputs[f].name }
+func (f Format) String() string {
+	if int(f) >= len(outputs) {
+		return fmt.Sprintf("Format(%d)", uint8(f))
+	}
+	return outputs[f].name
+}
 
 // Extension returns the usual end of a file's name, such as ".json".
-func (f Format) Extension() string { return outputs[f].extensions[0] }
+func (f Format) Extension() string {
+	if int(f) >= len(outputs) {
+		return ""
+	}
+	return outputs[f].extensions[0]
+}
 
 // ParseFormat is the inverse of [Format.String].
 func ParseFormat(name string) (Format, error) {

@@ -171,16 +171,16 @@ func openTable(t *schema.Table, data io.ReaderAt, size int64) (*columnar.File, e
 
 // checkIDs takes the id that most tables have as the profile's, and names the others.
 func (r *Reader) checkIDs(tables []*schema.Table) error {
-	count := map[string]int{}
+	count, common := map[string]int{}, ""
 	for _, t := range tables {
 		id := r.files[t.Name].Metadata(schema.IDKey)
-		if count[id]++; count[id] > count[r.id] {
-			r.id = id
+		if count[id]++; count[id] > count[common] {
+			common = id
 		}
 	}
 	var strangers []string
 	for _, t := range tables {
-		if r.files[t.Name].Metadata(schema.IDKey) != r.id {
+		if r.files[t.Name].Metadata(schema.IDKey) != common {
 			strangers = append(strangers, t.File())
 		}
 	}

@@ -26,7 +26,6 @@ var ErrNotProfile = errors.New("not a binsize profile")
 // reading the same profile if another takes its place.
 type Reader struct {
 	name    string
-	id      string
 	handles []*os.File
 	files   map[string]*columnar.File // by table
 	loaded  map[string]bool           // by "table.column"
@@ -71,9 +70,6 @@ func (r *Reader) Close() error {
 	r.handles = nil
 	return err
 }
-
-// ID returns the id that the profile's tables share.
-func (r *Reader) ID() string { return r.id }
 
 // Rows returns the length of a table, such as "ranges", without loading it.
 func (r *Reader) Rows(table string) int {
