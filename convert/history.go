@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/diff"
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/report"
@@ -57,7 +56,7 @@ func (j *job) loadHistory() error {
 // groupRelease reads a release's summary if that is enough, and else all of it.
 func (j *job) groupRelease(path string) (func(group.Dimension) []group.Row, error) {
 	o := j.opts.selection()
-	if o.Whole() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM) {
+	if o.Summarized() {
 		if summary, err := reader.ReadSummary(path); err != nil || len(summary) > 0 {
 			return func(by group.Dimension) []group.Row { return group.FromSummary(summary, by, o.Domain) }, err
 		}

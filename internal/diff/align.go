@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/intern"
@@ -86,7 +85,7 @@ func Align(by group.Dimension, builds []Build) []Row {
 	rows := make([]Row, 0, len(parts))
 	for _, namesakes := range parts {
 		for _, members := range splitByFile(namesakes, fileKeys) {
-			if !hasPaths(by) {
+			if !by.OfPaths() {
 				rows, members = appendUnchanged(rows, members, len(builds))
 			}
 			if len(members) > 0 {
@@ -169,10 +168,6 @@ func merge(members []member, builds int) Row {
 	return row
 }
 
-func hasPaths(by group.Dimension) bool {
-	return by == group.Unit || by == group.Dir || by == group.File || by == group.Line
-}
-
 // rowKey returns the function that gives the keys of one build's names.
 func rowKey(by group.Dimension, builds []Build, b int, fileKey func(string) string) func(string) string {
 	switch {
@@ -181,10 +176,10 @@ func rowKey(by group.Dimension, builds []Build, b int, fileKey func(string) stri
 		return func(name string) string { return cmp.Or(matches[name], name) }
 	case by == group.Line:
 		return func(name string) string {
-			file := fileOfLine(name)
+			file := group.FileOfLine(name)
 			return fileKey(file) + name[len(file):]
 		}
-	case hasPaths(by):
+	case by.OfPaths():
 		return fileKey
 	case by == group.Category:
 		return func(name string) string { return name }
@@ -219,19 +214,5 @@ func (b *Build) files(by group.Dimension) []string {
 	if by == group.Dir {
 		return b.Files
 	}
-	files := map[string]bool{}
-	for i := range b.Rows {
-		switch row := &b.Rows[i]; {
-		case row.Remainder():
-		case by == group.Line:
-			files[fileOfLine(row.Name)] = true
-		case hasPaths(by):
-			files[row.Name] = true
-		default:
-			files[row.Path] = true
-		}
-	}
-	return slices.Collect(maps.Keys(files))
+	return by.Paths(b.Rows)
 }
-
-func fileOfLine(name string) string { return name[:max(0, strings.LastIndexByte(name, ':'))] }

@@ -7,7 +7,6 @@ package group
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -28,92 +27,6 @@ const (
 	NoSegment = "[no segment]" // outside all segments
 	Other     = "[other]"      // in no category, or hidden by a report
 )
-
-// Dimension is a way to group bytes. It serves as a flag's value.
-type Dimension string
-
-// The dimensions.
-const (
-	Module   Dimension = "module"
-	Segment  Dimension = "segment"
-	Section  Dimension = "section"
-	Unit     Dimension = "unit"
-	Dir      Dimension = "dir"
-	File     Dimension = "file"
-	Line     Dimension = "line"
-	Scope    Dimension = "scope"
-	Package  Dimension = "package"
-	Symbol   Dimension = "symbol"
-	Function Dimension = "function"
-	Generic  Dimension = "generic"
-	Category Dimension = "category"
-)
-
-type definition struct {
-	name    Dimension
-	keys    func(*format.Profile, Options) keys
-	columns string // what it reads, beside the sections, the modules and the ranges' sizes
-}
-
-const (
-	ownership = "ranges.kind ranges.symbol_id ranges.unit_id "
-	outermost = ownership + "symbols.function_id functions.kind strings "
-	innermost = "ranges.stack_id stacks.parent_id stacks.function_id "
-	naming    = "functions.name_id functions.path_id "
-)
-
-var dimensions = []definition{
-	{Module, byModule, ""},
-	{Segment, bySegment, ""},
-	{Section, bySection, ""},
-	{Unit, byUnit, outermost + "units functions.path_id"},
-	{Dir, byDir, outermost + "units functions.path_id"},
-	{File, byFile, outermost + "units functions.path_id"},
-	{Line, byLine, ownership + "strings ranges.path_id ranges.line"},
-	{Scope, byScope, outermost + "functions.scope_id"},
-	{Package, byPackage, outermost + "units functions.package_id"},
-	{Symbol, bySymbol, outermost + naming + "aliases"},
-	{Function, byFunction, outermost + innermost + naming + "aliases"},
-	{Generic, byGeneric, outermost + naming + "units"},
-	{Category, byCategory, ""},
-}
-
-// Columns returns the tables and columns that [By] reads for d, as package reader names them.
-func (d Dimension) Columns(inlined bool) []string {
-	columns := "modules sections ranges.size " + dimensions[d.index()].columns
-	if inlined {
-		columns += " " + innermost
-	}
-	return strings.Fields(columns)
-}
-
-// Names lists the dimensions, for help and error messages.
-func Names() string {
-	names := make([]string, len(dimensions))
-	for i, d := range dimensions {
-		names[i] = string(d.name)
-	}
-	return strings.Join(names, ", ")
-}
-
-func (d Dimension) index() int {
-	return slices.IndexFunc(dimensions, func(def definition) bool { return def.name == d })
-}
-
-// String implements pflag.Value.
-func (d Dimension) String() string { return string(d) }
-
-// Type implements pflag.Value.
-func (Dimension) Type() string { return "DIM" }
-
-// Set implements pflag.Value.
-func (d *Dimension) Set(s string) error {
-	if Dimension(s).index() < 0 {
-		return fmt.Errorf("want one of %s", Names())
-	}
-	*d = Dimension(s)
-	return nil
-}
 
 // Options adjusts how bytes are charged.
 type Options struct {
@@ -190,7 +103,7 @@ func Compare(a, b Row) int {
 	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Path, b.Path))
 }
 
-// Bytes returns the size of each range in a domain.
+// Bytes returns the size of each range in a domain. In the file domain that is the profile's own column.
 func Bytes(p *format.Profile, domain format.Domain) []int64 {
 	r := &p.Ranges
 	if domain == format.DomainFile {

@@ -13,6 +13,15 @@ func ModuleName(p *format.Profile, id int32) string {
 	return m.Name
 }
 
+// ModuleNames returns the [ModuleName] of each module.
+func ModuleNames(p *format.Profile) []string {
+	names := make([]string, len(p.Modules))
+	for id := range names {
+		names[id] = ModuleName(p, int32(id))
+	}
+	return names
+}
+
 // OfSections reports whether d depends on nothing but a byte's section.
 func (d Dimension) OfSections() bool { return d == Module || d == Segment || d == Section }
 
@@ -44,7 +53,7 @@ func byModule(p *format.Profile, _ Options) keys {
 func bySegment(p *format.Profile, _ Options) keys {
 	return sectionKeys(p, func(s *format.Section) string {
 		if s.Segment == "" {
-			return remainders[^keyNoSegment]
+			return NoSegment
 		}
 		return s.Segment
 	})

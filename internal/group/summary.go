@@ -52,7 +52,7 @@ func (d Dimension) Summarized() bool { return slices.Contains(summarized, d) }
 // dimension and name.
 func Summarize(p *format.Profile) []format.SummaryRow {
 	var summary []format.SummaryRow
-	for _, module := range moduleNames(p) {
+	for _, module := range distinctModules(p) {
 		part := *p
 		part.Ranges = ownerRuns(p, module)
 		file, vm := Bytes(&part, format.DomainFile), Bytes(&part, format.DomainVM)
@@ -72,7 +72,7 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 	return summary
 }
 
-func moduleNames(p *format.Profile) []string {
+func distinctModules(p *format.Profile) []string {
 	names := make([]string, len(p.Modules))
 	for i := range p.Modules {
 		names[i] = p.Modules[i].Name

@@ -133,7 +133,7 @@ func (a *alignment) nameColumns(t *table.Table, rows []diff.Row, hidden int) {
 	for i, build := range a.builds {
 		roots[i] = sourceRoot(a.by, build.rows)
 	}
-	hasFile := a.by == group.Symbol || a.by == group.Function
+	hasFile := a.by.OfFunctions()
 	t.Columns, t.Footer = append(t.Columns, nameColumn(a.by)), append(t.Footer, "total")
 	if hasFile {
 		t.Columns, t.Footer = append(t.Columns, table.Column{Key: "file", Title: "File", Kind: table.Path}), append(t.Footer, nil)
@@ -146,10 +146,10 @@ func (a *alignment) nameColumns(t *table.Table, rows []diff.Row, hidden int) {
 		name := row.Name
 		switch alike := row.Cells[last].Names - 1; {
 		case name == group.Other && hidden > 0:
-			name = fmt.Sprintf("%s (%s more)", name, cli.Count(int64(hidden)))
+			name = otherName(hidden)
 		case name == group.Other && a.by != group.Category && row.Delta() == 0:
 			name += " (unchanged)"
-		case namesPaths(a.by):
+		case a.by.OfPaths():
 			name = srcpath.Rel(roots[last], name)
 		case name != group.Other && alike > 0:
 			name = fmt.Sprintf("%s and %d alike", name, alike)
@@ -167,3 +167,5 @@ func growth(before, after int64) string {
 	}
 	return fmt.Sprintf("%s (%+.2f%%)", cli.HumanChange(after-before), 100*float64(after-before)/float64(before))
 }
+
+func magnitude(n int64) int64 { return max(n, -n) }

@@ -29,7 +29,6 @@ has any number of limits, each with a selection of its own.`,
 // check is one run of the subcommand.
 type check struct {
 	*grouping // how the causes are listed
-	limit     int
 	current   *budget.Build
 	base      *budget.Build // nil without --base
 }
@@ -41,8 +40,7 @@ func runCheck(c *call) error {
 	flags.Func("max-growth", "allow growth since --base of at most this `SIZE|PERCENT`", byFlags.SetMaxGrowth)
 	basePath := flags.String("base", "", "compare with the profile `OLD`")
 	file := flags.String("budget", "", "read limits from the TOML `FILE`")
-	k := check{grouping: groupingFlags(flags, group.Symbol)}
-	limit := limitFlag(flags, 10)
+	k := check{grouping: groupingFlags(flags, group.Symbol, 10)}
 	if err := c.parse(0, 1); err != nil {
 		return err
 	}
@@ -50,7 +48,7 @@ func runCheck(c *call) error {
 	if err := k.prepare(); err != nil {
 		return err
 	}
-	k.by, k.limit, byFlags.Selection = by, int(*limit), k.selection
+	k.by, byFlags.Selection = by, k.selection
 	budgets, err := readBudgets(byFlags, *file, *basePath != "")
 	if err != nil {
 		return err

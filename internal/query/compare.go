@@ -28,8 +28,7 @@ A column is named by the labels that differ between the builds (see binsize-extr
 
 func runCompare(c *call) error {
 	flags := c.flags(compareCommand)
-	g := groupingFlags(flags, group.Section)
-	limit := limitFlag(flags, 20)
+	g := groupingFlags(flags, group.Section, 20)
 	label := flags.String("label", "", "name each column by its label `KEY`")
 	if err := c.parse(2, many); err != nil {
 		return err
@@ -45,10 +44,10 @@ func runCompare(c *call) error {
 	if err != nil {
 		return err
 	}
-	rows, hidden := a.cut((*diff.Row).Largest, func(r *diff.Row) bool { return r.Largest() > 0 }, int(*limit))
+	rows, hidden := a.cut((*diff.Row).Largest, func(r *diff.Row) bool { return r.Largest() > 0 }, g.limit)
 	t := compareTable(a, titles, rows)
 	a.nameColumns(t, rows, hidden)
-	t.Value = append(table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String()), compareJSON(a, titles, rows)...)
+	t.Value = append(g.fields(), compareJSON(a, titles, rows)...)
 	return c.write(t)
 }
 
@@ -83,7 +82,7 @@ func compareJSON(a *alignment, titles []string, rows []diff.Row) table.Object {
 			bytes[b] = cell.Bytes
 		}
 		objects[i] = table.Object{}.With("name", row.Name).With("bytes", bytes)
-		if a.by == group.Symbol || a.by == group.Function {
+		if a.by.OfFunctions() {
 			objects[i] = objects[i].With("file", row.Path)
 		}
 	}

@@ -32,8 +32,7 @@ function's inlined copies, and Sites counts them.`,
 
 func runDiff(c *call) error {
 	flags := c.flags(diffCommand)
-	g := groupingFlags(flags, group.Symbol)
-	limit := limitFlag(flags, 20)
+	g := groupingFlags(flags, group.Symbol, 20)
 	unchanged := flags.Bool("unchanged", false, "also list the rows that did not change")
 	if err := c.parse(2, 2); err != nil {
 		return err
@@ -46,13 +45,12 @@ func runDiff(c *call) error {
 		return err
 	}
 	rows, hidden := a.cut(
-		func(r *diff.Row) int64 { return max(r.Delta(), -r.Delta()) },
-		func(r *diff.Row) bool { return *unchanged || r.Delta() != 0 }, int(*limit))
+		func(r *diff.Row) int64 { return magnitude(r.Delta()) },
+		func(r *diff.Row) bool { return *unchanged || r.Delta() != 0 }, g.limit)
 	before, after := a.builds[0].total, a.builds[1].total
 	t := diffTable(a, rows, hidden)
 	t.Title = fmt.Sprintf("Size change (%s): %s, from %s to %s", g.selection.Domain, growth(before, after), cli.HumanSize(before), cli.HumanSize(after))
-	t.Fields = table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String()).
-		With("old", before).With("new", after).With("delta", after-before)
+	t.Fields = g.fields().With("old", before).With("new", after).With("delta", after-before)
 	t.Notes = append([]string{tally(a.rows)}, inlinedGrowthNote(a.rows)...)
 	return c.write(t)
 }

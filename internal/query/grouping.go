@@ -11,30 +11,35 @@ import (
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/load"
 	"github.com/binsize/binsize/internal/selection"
+	"github.com/binsize/binsize/internal/table"
 )
 
-// grouping is --by, --categories and the selection flags: which bytes count,
+// grouping is --by, -n, --categories and the selection flags: which bytes count,
 // and how they become rows. One grouping serves any number of profiles.
 type grouping struct {
 	by         group.Dimension
 	selection  selection.Options
 	categories *category.Set
+	limit      int // how many rows to show, or 0 for all
 
 	categoriesFile *string
+	rows           *uint
 	flags          *pflag.FlagSet
 }
 
 // groupingFlags registers the flags. After parsing them, call prepare.
-func groupingFlags(flags *pflag.FlagSet, by group.Dimension) *grouping {
+func groupingFlags(flags *pflag.FlagSet, by group.Dimension, rows uint) *grouping {
 	g := &grouping{by: by, flags: flags}
 	flags.Var(&g.by, "by", "one row for each `DIM`: "+group.Names())
 	g.selection.AddFlags(flags)
 	g.categoriesFile = category.Flag(flags)
+	g.rows = limitFlag(flags, rows)
 	return g
 }
 
 // prepare checks the flags and reads the categories, which imply --by category.
 func (g *grouping) prepare() (err error) {
+	g.limit = int(*g.rows)
 	if err := g.selection.Check(); err != nil {
 		return err
 	}
@@ -49,6 +54,11 @@ func (g *grouping) prepare() (err error) {
 	}
 	g.categories, err = category.Read(*g.categoriesFile)
 	return err
+}
+
+// fields returns the members that every grouped result starts with in JSON.
+func (g *grouping) fields() table.Object {
+	return table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String())
 }
 
 // grouped is a profile's rows, largest first.
@@ -91,8 +101,8 @@ func (g *grouping) groupSelection(s *selection.Selection) *grouped {
 // groupWithoutRanges answers from the sections or the summary, or returns nil.
 func (g *grouping) groupWithoutRanges(source *load.Source) (*grouped, error) {
 	o := g.selection
-	summarized := g.by.Summarized() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM)
-	if !o.Whole() || !g.by.OfSections() && !summarized {
+	bySections, bySummary := o.Whole() && g.by.OfSections(), o.Summarized() && g.by.Summarized()
+	if !bySections && !bySummary {
 		return nil, nil
 	}
 	p, err := source.Load("modules", "sections")
@@ -100,7 +110,7 @@ func (g *grouping) groupWithoutRanges(source *load.Source) (*grouped, error) {
 		return nil, err
 	}
 	result := &grouped{total: p.Total(o.Domain), profile: p}
-	if g.by.OfSections() {
+	if bySections {
 		result.rows = group.Sections(p, g.by, o.Domain)
 		return result, nil
 	}

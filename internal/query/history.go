@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/archive"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/diff"
@@ -39,8 +38,7 @@ type timeline struct {
 
 func runHistory(c *call) error {
 	flags := c.flags(historyCommand)
-	g := groupingFlags(flags, group.Section)
-	limit := limitFlag(flags, 20)
+	g := groupingFlags(flags, group.Section, 20)
 	product := flags.String("product", "", "show only the product called `NAME`")
 	if err := c.parse(1, 1); err != nil {
 		return err
@@ -52,7 +50,7 @@ func runHistory(c *call) error {
 	if err != nil {
 		return err
 	}
-	timelines, err := c.timelines(g, releases, int(*limit))
+	timelines, err := c.timelines(g, releases)
 	if err != nil {
 		return err
 	}
@@ -61,7 +59,7 @@ func runHistory(c *call) error {
 	divided := flags.Changed("by") || g.by == group.Category
 	if !c.forPeople() {
 		t := historyRecords(timelines, divided, c.format)
-		t.Fields = table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String())
+		t.Fields = g.fields()
 		return c.write(t)
 	}
 	var tables []*table.Table
@@ -74,7 +72,7 @@ func runHistory(c *call) error {
 }
 
 // timelines groups one release at a time, and keeps only its rows.
-func (c *call) timelines(g *grouping, releases []archive.Release, limit int) ([]*timeline, error) {
+func (c *call) timelines(g *grouping, releases []archive.Release) ([]*timeline, error) {
 	var lines []*timeline
 	builds, errs := make([]diff.Build, len(releases)), make([]error, len(releases))
 	for i, release := range releases {
@@ -103,14 +101,14 @@ func (c *call) timelines(g *grouping, releases []archive.Release, limit int) ([]
 			}
 			return r.Largest() - 1<<62
 		}
-		line.shown, line.hidden = line.cut(weight, func(r *diff.Row) bool { return r.Largest() > 0 }, limit)
+		line.shown, line.hidden = line.cut(weight, func(r *diff.Row) bool { return r.Largest() > 0 }, g.limit)
 	}
 	return lines, nil
 }
 
 // groupRelease opens nothing but the summary, if that has the answer.
 func (c *call) groupRelease(g *grouping, dir string) (*grouped, diff.Build, error) {
-	if o := g.selection; o.Whole() && g.by.Summarized() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM) {
+	if o := g.selection; o.Summarized() && g.by.Summarized() {
 		summary, err := reader.ReadSummary(dir)
 		if err != nil {
 			return nil, diff.Build{}, err
@@ -135,8 +133,6 @@ func (c *call) groupRelease(g *grouping, dir string) (*grouped, diff.Build, erro
 	}
 	return result, build, err
 }
-
-func magnitude(n int64) int64 { return max(n, -n) }
 
 // largestStep returns the release in which a row changed the most, and by how much.
 func largestStep(r *diff.Row) (release int, step int64) {

@@ -134,7 +134,7 @@ func searchedSections(p *format.Profile, module, section string) ([]int32, error
 			modules[id] = modules[id] || p.Modules[id].Arch == module
 		}
 		if !slices.Contains(modules, true) {
-			return nil, fmt.Errorf("no module is called %s; there are %s", module, moduleNames(p))
+			return nil, fmt.Errorf("no module is called %s; there are %s", module, moduleList(p))
 		}
 	}
 	var ids []int32
@@ -154,10 +154,10 @@ func searchedSections(p *format.Profile, module, section string) ([]int32, error
 	return ids, nil
 }
 
-func moduleNames(p *format.Profile) string {
-	names := make([]string, len(p.Modules))
-	for id := range names {
-		names[id] = cli.Quote(group.ModuleName(p, int32(id)))
+func moduleList(p *format.Profile) string {
+	names := group.ModuleNames(p)
+	for id, name := range names {
+		names[id] = cli.Quote(name)
 	}
 	return strings.Join(names, ", ")
 }
@@ -175,7 +175,7 @@ func placeOf(p *format.Profile, sections []int32, address uint64) (reader.Place,
 		case place.SectionID == format.None:
 			place = reader.Place{SectionID: id, Offset: int64(offset)}
 		case p.Sections[place.SectionID].ModuleID != s.ModuleID:
-			return place, cli.Usagef("%#x is in several modules; use --module with one of %s", address, moduleNames(p))
+			return place, cli.Usagef("%#x is in several modules; use --module with one of %s", address, moduleList(p))
 		}
 	}
 	return place, nil

@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -46,8 +45,7 @@ var measures = []measure{
 
 func runTop(c *call) error {
 	flags := c.flags(topCommand)
-	g := groupingFlags(flags, group.Symbol)
-	limit := limitFlag(flags, 20)
+	g := groupingFlags(flags, group.Symbol, 20)
 	sortBy := flags.String("sort", "size", "order by `COLUMN`: size; by function also total, inlined or sites; by generic also instances")
 	if err := c.parse(0, 1); err != nil {
 		return err
@@ -73,8 +71,8 @@ func runTop(c *call) error {
 	if order != nil {
 		slices.SortStableFunc(result.rows, func(a, b group.Row) int { return cmp.Compare(order.of(&b), order.of(&a)) })
 	}
-	t := topTable(g.by, result, int(*limit))
-	t.Fields = table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String()).With("total", result.total)
+	t := topTable(g.by, result, g.limit)
+	t.Fields = g.fields().With("total", result.total)
 	if g.by == group.Function && order == nil {
 		t.Notes = append(t.Notes, inliningNote(result.rows)...)
 	}
@@ -152,7 +150,7 @@ func topTable(by group.Dimension, result *grouped, limit int) *table.Table {
 	}
 	nameAt := len(cells)
 	column(nameColumn(by), func(r *group.Row) any { return shownName(by, r, root) })
-	if by == group.Symbol || by == group.Function {
+	if by.OfFunctions() {
 		column(table.Column{Key: "file", Title: "File", Kind: table.Path}, func(r *group.Row) any {
 			return table.Shown{Value: r.Path, As: srcpath.Rel(root, r.Path)}
 		})
@@ -169,55 +167,12 @@ func topTable(by group.Dimension, result *grouped, limit int) *table.Table {
 	t.Footer = make([]any, len(cells))
 	t.Footer[1], t.Footer[2], t.Footer[nameAt] = result.total, table.Share(result.total, result.total), "total"
 	if hidden > 0 {
-		t.Rows[len(rows)-1][nameAt] = fmt.Sprintf("%s (%s more)", group.Other, cli.Count(int64(hidden)))
+		t.Rows[len(rows)-1][nameAt] = otherName(hidden)
 	}
 	if root != "" && slices.ContainsFunc(rows, func(r group.Row) bool { return strings.HasPrefix(cmp.Or(r.Path, r.Name), root) }) {
 		t.Notes = append(t.Notes, "Relative paths start at "+root)
 	}
 	return t
-}
-
-func namesPaths(by group.Dimension) bool {
-	return by == group.Unit || by == group.Dir || by == group.File || by == group.Line
-}
-
-func nameColumn(by group.Dimension) table.Column {
-	column := table.Column{Title: strings.ToUpper(string(by[:1])) + string(by[1:]), Kind: table.Name}
-	if namesPaths(by) {
-		column.Kind = table.Path
-	}
-	return column
-}
-
-func shownName(by group.Dimension, r *group.Row, root string) string {
-	switch n := len(r.Aliases); {
-	case namesPaths(by):
-		return srcpath.Rel(root, r.Name)
-	case n == 1:
-		return r.Name + " = " + r.Aliases[0]
-	case n > 1:
-		return fmt.Sprintf("%s = %s and %d more", r.Name, r.Aliases[0], n-1)
-	}
-	return r.Name
-}
-
-// sourceRoot returns the folder that the rows' paths are shown relative to.
-func sourceRoot(by group.Dimension, rows []group.Row) string {
-	paths := map[string]bool{}
-	for i := range rows {
-		switch r := &rows[i]; {
-		case r.Remainder():
-		case by == group.Dir:
-			paths[r.Name+"/file"] = true
-		case by == group.Line:
-			paths[r.Name[:strings.LastIndexByte(r.Name, ':')]] = true
-		case namesPaths(by):
-			paths[r.Name] = true
-		case r.Path != "":
-			paths[r.Path] = true
-		}
-	}
-	return srcpath.CommonRoot(slices.Sorted(maps.Keys(paths)))
 }
 
 // inliningNote points at the answer that an order by size may hide.

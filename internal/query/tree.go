@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -113,7 +112,7 @@ type branch struct {
 	Bytes     int64     `json:"bytes"`
 	SelfBytes int64     `json:"self_bytes"` // in none of Children
 	Children  []*branch `json:"children"`
-	hidden    int64     // how many nodes it stands for, if it is [other]
+	hidden    int       // how many nodes it stands for, if it is [other]
 }
 
 // branches returns the children of n that are shown, and then the others as one.
@@ -161,7 +160,7 @@ func (v *treeView) branch(n int32) *branch {
 func (b *branch) addRows(t *table.Table, total int64, depth int, first, rest string) {
 	label := b.Name
 	if b.hidden > 0 {
-		label = fmt.Sprintf("%s (%s more)", label, cli.Count(b.hidden))
+		label = otherName(b.hidden)
 	}
 	t.Add(depth, b.Kind, b.Name, b.Bytes, b.SelfBytes, table.Share(b.Bytes, total), table.Indented{Prefix: first, Name: label})
 	for i, child := range b.Children {

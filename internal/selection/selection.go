@@ -6,12 +6,14 @@ package selection
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/group"
 )
 
 // Options says which bytes count. The zero value takes every byte of the file.
@@ -45,6 +47,11 @@ func (d *domainFlag) Set(text string) error {
 
 // Whole reports whether o takes every byte of its domain.
 func (o Options) Whole() bool { return len(o.Subtrees)+len(o.Include)+len(o.Exclude) == 0 }
+
+// Summarized reports whether a profile's summary table counts bytes as o does.
+func (o Options) Summarized() bool {
+	return o.Whole() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM)
+}
 
 // Check returns a usage error for a malformed selector or expression, so that
 // a command can fail before it loads anything.
@@ -118,11 +125,8 @@ type Match struct {
 // String says in a line what matched and how many bytes.
 func (m Match) String() string {
 	text := m.Selector + " matches " + cli.HumanSize(m.Bytes)
-	switch {
-	case m.Symbols == 1:
-		text += " in 1 symbol"
-	case m.Symbols > 1:
-		text += " in " + cli.Count(int64(m.Symbols)) + " symbols"
+	if m.Symbols > 0 {
+		text += " in " + cli.Counted(int64(m.Symbols), "symbol", "symbols")
 	}
 	const listed = 4
 	if n := len(m.Readings); n > listed {
@@ -142,13 +146,9 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Selection{Index: NewIndex(p, o.Inlined), Domain: o.Domain, Bytes: p.Ranges.Size}
-	if !o.Whole() || o.Domain != format.DomainFile {
-		r := &p.Ranges
-		s.Bytes = make([]int64, r.Len())
-		for i, section := range r.SectionID {
-			s.Bytes[i] = o.Domain.Count(&p.Sections[section], r.Size[i], r.Zerofill[i])
-		}
+	s := &Selection{Index: NewIndex(p, o.Inlined), Domain: o.Domain, Bytes: group.Bytes(p, o.Domain)}
+	if !o.Whole() && o.Domain == format.DomainFile {
+		s.Bytes = slices.Clone(s.Bytes)
 	}
 	err = s.keepSubtrees(f.subtrees)
 	before := s.sum()

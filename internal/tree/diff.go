@@ -22,7 +22,7 @@ func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 	}
 	m.add(format.None, KindRoot, newer.Ref[Root])
 	intoNew := m.merge(newer, 0, nil)
-	intoOld := m.merge(older, int32(len(newer.labels)), diff.MatchModules(moduleNames(before.Profile), moduleNames(after.Profile)))
+	intoOld := m.merge(older, int32(len(newer.labels)), diff.MatchModules(group.ModuleNames(before.Profile), group.ModuleNames(after.Profile)))
 	m.Self, m.Total, m.Leaf = m.gather(intoNew, newer.Self, newer.Leaf)
 	m.Base.Self, m.Base.Total, m.Base.Leaf = m.gather(intoOld, older.Self, older.Leaf)
 	return m.Tree
@@ -100,12 +100,4 @@ func movedFolders(before, after *selection.Index) func(path string) []string {
 		}
 		return own
 	}
-}
-
-func moduleNames(p *format.Profile) []string {
-	all := make([]string, len(p.Modules))
-	for i := range all {
-		all[i] = group.ModuleName(p, int32(i))
-	}
-	return all
 }
