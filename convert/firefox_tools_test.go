@@ -2,6 +2,7 @@ package convert
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/writer"
 )
 
 // A session is the Firefox Profiler's own loader with one profile in it. It
@@ -204,6 +206,35 @@ func TestSamplyShowsSourceAndInstructions(t *testing.T) {
 						t.Errorf("the instruction at %#x has %+v, want %d bytes", got.Address, got, want)
 					}
 				}
+			}
+		})
+	}
+}
+
+func TestToolsSeeWholeProgramsOfEachLanguage(t *testing.T) {
+	for _, name := range []string{"shapes-gcc-dwarf5", "wordcount", "mixed"} {
+		binary := testenv.Fixture(t, "elf/"+name)
+		p, size := extracted(t, binary), fileSize(t, binary)
+		t.Run(name+" in pprof", func(t *testing.T) {
+			path, _ := writeFile(t, p, Options{Format: Pprof})
+			out := testenv.Run(t, "go", "tool", "pprof", "-top", "-unit=B", "-nodefraction=0", "-symbolize=none", path)
+			if !strings.Contains(out, fmt.Sprintf("100%% of %dB total", size)) {
+				t.Errorf("pprof does not see %d bytes:\n%s", size, out)
+			}
+		})
+		t.Run(name+" in the profiler", func(t *testing.T) {
+			path, _ := writeFile(t, p, Options{})
+			if total, _ := loadInProfiler(t, path, false).bytes(); total != size {
+				t.Errorf("the profiler sees %d of %d bytes", total, size)
+			}
+		})
+		t.Run(name+" in pandas", func(t *testing.T) {
+			dir := filepath.Join(t.TempDir(), "p.binsize")
+			check(t, writer.Write(dir, p))
+			const script = "import pandas, sys; print(pandas.read_parquet(sys.argv[1])['size'].sum())"
+			cmd := exec.CommandContext(t.Context(), testenv.Python(t, "pandas", "pyarrow"), "-c", script, filepath.Join(dir, "ranges.parquet"))
+			if out := strings.TrimSpace(testenv.Output(t, cmd)); out != fmt.Sprint(size) {
+				t.Errorf("pandas sees %s of %d bytes", out, size)
 			}
 		})
 	}

@@ -96,15 +96,15 @@ func openAll(paths []string, files *mapped.Files, arch string) ([]*input, error)
 			return nil, err
 		}
 		for _, in := range opened {
-			// Queries know a module by its name, so it must be the only one.
-			for _, other := range inputs {
-				if other.Path == in.Path && other.FileOffset == in.FileOffset {
-					return nil, fmt.Errorf("%s: is named twice", path)
-				} else if other.Name == in.Name {
-					in.Name = filepath.ToSlash(filepath.Join(filepath.Dir(path), in.Name))
-				}
+			if slices.ContainsFunc(inputs, func(o *input) bool { return o.Path == in.Path && o.FileOffset == in.FileOffset }) {
+				return nil, fmt.Errorf("%s: is named twice", path)
 			}
-			for base, n := in.Name, 2; slices.ContainsFunc(inputs, func(o *input) bool { return o.Name == in.Name }); n++ {
+			// Queries know a module by its name and architecture.
+			twin := func(o *input) bool { return o.Name == in.Name && o.Arch == in.Arch }
+			if slices.ContainsFunc(inputs, twin) {
+				in.Name = filepath.ToSlash(path)
+			}
+			for base, n := in.Name, 2; slices.ContainsFunc(inputs, twin); n++ {
 				in.Name = fmt.Sprintf("%s (%d)", base, n)
 			}
 			inputs = append(inputs, in)
@@ -132,9 +132,6 @@ func open(path string, files *mapped.Files, arch string) ([]*input, error) {
 	var inputs []*input
 	for _, b := range binaries {
 		b.Name, b.Path = filepath.Base(path), absolute
-		if len(binaries) > 1 {
-			b.Name += " (" + b.Arch + ")"
-		}
 		inputs = append(inputs, &input{Binary: b, path: path})
 	}
 	return inputs, nil
