@@ -36,7 +36,7 @@ func (s *splitter) next(buffer []byte) []byte {
 			return buffer[:cut]
 		}
 		if len(buffer) >= maxChunk {
-			s.err = errors.New("one function's records are implausibly long")
+			s.err = fmt.Errorf("one function's records are longer than the limit of %d MiB", maxChunk>>20)
 		}
 	}
 	switch {

@@ -20,6 +20,11 @@ type Line struct {
 // For each function, add its frames, call Inline for each stretch of each
 // inlined call, Code for each contiguous part, and then EndFunction.
 type Builder struct {
+	// Budget, if not nil, pays for the runs. Once it is spent, Code adds nothing.
+	Budget    *Budget
+	steps     int
+	exhausted bool
+
 	unit    Unit
 	paths   map[string]int32
 	pending []interval.Span
@@ -70,7 +75,7 @@ func (b *Builder) Inline(frame int32, lo, hi uint64) {
 // inlined calls and lines in one sweep. The lines are ordered by address and may
 // reach beyond the body; of several at one address, the last holds.
 func (b *Builder) Code(frame int32, lo, hi uint64, lines []Line) {
-	if hi <= lo || hi-lo > math.MaxUint32 {
+	if hi <= lo || hi-lo > math.MaxUint32 || b.exhausted {
 		return
 	}
 	if len(b.pending) > 0 {
@@ -108,6 +113,7 @@ func (b *Builder) Code(frame int32, lo, hi uint64, lines []Line) {
 		pos = end
 	}
 	b.unit.Runs = runs
+	b.Spend(len(runs) - first)
 	b.unit.Bodies = append(b.unit.Bodies, Body{
 		Address: lo, Size: hi - lo, Frame: frame, FirstRun: int32(first), EndRun: int32(len(runs)),
 	})

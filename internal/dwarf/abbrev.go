@@ -133,7 +133,7 @@ func (t *abbrevTable) find(code uint64) *abbrev {
 	return t.sparse[code]
 }
 
-func readAbbrevs(c cursor.Cursor, enc encoding) (*abbrevTable, error) {
+func readAbbrevs(c *cursor.Cursor, enc encoding) (*abbrevTable, error) {
 	t := &abbrevTable{sparse: map[uint64]*abbrev{}}
 	var fields []field
 	for code := c.ULEB(); code != 0; code = c.ULEB() {

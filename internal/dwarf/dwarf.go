@@ -39,6 +39,7 @@ type reader struct {
 	job        *debuginfo.Job
 	member     string
 	claims     claims
+	budget     debuginfo.Budget
 	split      splitFiles
 	footprints *footprints // nil unless they are wanted
 }
@@ -49,19 +50,22 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 	if job.Footprints {
 		r.footprints = newFootprints()
 	}
-	f := newFile(in.ByteOrder, job.Warn)
-	f.shared = sync.OnceValue(func() *file { return openShared(in, job.Warn) })
+	f := newFile(in.ByteOrder, job.Warn, &r.budget)
+	f.shared = sync.OnceValue(func() *file { return openShared(in, job.Warn, &r.budget) })
 	defer f.open(in.Sections).Wait()
 
 	var next, done atomic.Int64
 	parallel.For(runtime.GOMAXPROCS(0), func(int) {
 		s := newScanner(r)
-		for u := f.unit(int(next.Add(1)) - 1); u != nil; u = f.unit(int(next.Add(1)) - 1) {
+		for u := f.unit(int(next.Add(1)) - 1); u != nil && r.budget.Err() == nil; u = f.unit(int(next.Add(1)) - 1) {
 			u.readErr = s.read(u)
 			job.Progress(done.Add(int64(len(u.data)-u.offset)), in.Sections.ByName["info"].Size)
 		}
 	})
 
+	if err := r.budget.Err(); err != nil {
+		return nil, err
+	}
 	var units []*debuginfo.Unit
 	for _, u := range f.wait() {
 		if u.readErr != nil {
@@ -77,7 +81,7 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 	return units, nil
 }
 
-func openShared(in Input, warn func(error)) *file {
+func openShared(in Input, warn func(error), budget *debuginfo.Budget) *file {
 	if in.Shared == nil {
 		warn(errors.New(".debug_info refers to a supplementary file that it does not name"))
 		return nil
@@ -87,7 +91,7 @@ func openShared(in Input, warn func(error)) *file {
 		warn(fmt.Errorf("some names are missing: %w", err))
 		return nil
 	}
-	f := newFile(in.ByteOrder, warn)
+	f := newFile(in.ByteOrder, warn, budget)
 	f.open(sections).Wait()
 	return f
 }

@@ -54,7 +54,7 @@ func read(t testing.TB, sections map[string][]byte) (units []*debuginfo.Unit, wa
 		},
 	})
 	if err != nil {
-		t.Fatal(err)
+		warnings = append(warnings, err.Error())
 	}
 	return units, warnings
 }

@@ -14,9 +14,10 @@ import (
 
 // file is one set of debug sections: a binary's, a dwz file's or a split unit's.
 type file struct {
-	order binary.ByteOrder
-	empty cursor.Cursor // of that order
-	warn  func(error)
+	order  binary.ByteOrder
+	empty  cursor.Cursor // of that order
+	warn   func(error)
+	budget *debuginfo.Budget // of all the files of an input
 	// shared returns the file that dwz moved common entries to, or nil.
 	shared func() *file
 
@@ -32,8 +33,8 @@ type file struct {
 	complete bool
 }
 
-func newFile(order binary.ByteOrder, warn func(error)) *file {
-	f := &file{order: order, empty: cursor.New(nil, order), warn: warn, shared: func() *file { return nil }}
+func newFile(order binary.ByteOrder, warn func(error), budget *debuginfo.Budget) *file {
+	f := &file{order: order, empty: cursor.New(nil, order), warn: warn, budget: budget, shared: func() *file { return nil }}
 	f.arrived.L = &f.mu
 	return f
 }
@@ -41,6 +42,7 @@ func newFile(order binary.ByteOrder, warn func(error)) *file {
 // open loads the sections that are read, side by side. It returns before all of
 // .debug_info is there; the task must be waited for before the input goes away.
 func (f *file) open(sections objfile.DebugSections) *parallel.Task {
+	f.budget.Grant(sections.ByName["info"].Size)
 	listing := parallel.Go(func() {
 		var err error
 		defer func() { f.finish(err) }() // even a panic must wake those who await units
@@ -77,6 +79,7 @@ func (f *file) load(sections objfile.DebugSections, name string) []byte {
 		f.warn(fmt.Errorf(".debug_%s: %w", name, err))
 		return nil
 	}
+	f.budget.Grant(int64(len(data)))
 	return data
 }
 
@@ -154,7 +157,12 @@ func (f *file) abbrevsAt(offset uint64, enc encoding) (*abbrevTable, error) {
 	if t, ok := f.abbrevTables.Load(key); ok {
 		return t.(*abbrevTable), nil
 	}
-	t, err := readAbbrevs(f.cursor(f.abbrev, offset), enc)
+	if err := f.budget.Err(); err != nil {
+		return nil, err
+	}
+	c := f.cursor(f.abbrev, offset)
+	t, err := readAbbrevs(&c, enc)
+	f.budget.Spend(max(0, c.Pos()-int(min(offset, uint64(len(f.abbrev))))))
 	if err == nil {
 		f.abbrevTables.Store(key, t)
 	}

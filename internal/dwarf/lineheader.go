@@ -36,11 +36,12 @@ func (u *unit) lineHeader() (*lineHeader, error) {
 		return u.skeleton.lineHeader()
 	}
 	u.linesOnce.Do(func() {
-		if !u.root.has.has(atStmtList) {
+		if !u.root.has.has(atStmtList) || u.file.budget.Err() != nil {
 			return
 		}
 		c := u.file.cursor(u.file.line, u.root.number(atStmtList))
 		h := u.readLineHeader(&c)
+		u.file.budget.Spend((len(h.dirs) + len(h.files)) / 4) // type units repeat the header of their compile unit
 		if err := c.Err(); err != nil {
 			u.linesErr = fmt.Errorf(".debug_line %w", err)
 			return

@@ -7,8 +7,8 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
-// appendExtents appends the addresses that an entry covers (section 2.17).
-func (e *entry) appendExtents(to []debuginfo.Extent) ([]debuginfo.Extent, error) {
+// appendExtents appends the addresses that an entry covers (section 2.17). The builder pays for a list.
+func (e *entry) appendExtents(to []debuginfo.Extent, b *debuginfo.Builder) ([]debuginfo.Extent, error) {
 	u := e.unit
 	if !e.has.has(atRanges) {
 		lo, ok := u.address(e.value(atLowPC))
@@ -24,7 +24,9 @@ func (e *entry) appendExtents(to []debuginfo.Extent) ([]debuginfo.Extent, error)
 	v := e.value(atRanges)
 	if u.version < 5 {
 		c := u.file.cursor(u.file.ranges, u.rangesBase+v.n)
-		if to = u.appendRanges(to, &c); c.Err() != nil {
+		start := c.Pos()
+		to = u.appendRanges(to, &c)
+		if b.Spend(c.Pos() - start); c.Err() != nil {
 			return to, fmt.Errorf(".debug_ranges %w", c.Err())
 		}
 		return to, nil
@@ -37,7 +39,9 @@ func (e *entry) appendExtents(to []debuginfo.Extent) ([]debuginfo.Extent, error)
 		v.n = u.rnglistsBase + offset
 	}
 	c := u.file.cursor(u.file.rnglists, v.n)
-	if to = u.appendRangeList(to, &c); c.Err() != nil {
+	start := c.Pos()
+	to = u.appendRangeList(to, &c)
+	if b.Spend(c.Pos() - start); c.Err() != nil {
 		return to, fmt.Errorf(".debug_rnglists %w", c.Err())
 	}
 	return to, nil

@@ -45,7 +45,7 @@ type place struct {
 
 func newScanner(r *reader) *scanner {
 	return &scanner{
-		reader: r, namer: newNamer(),
+		reader: r, builder: debuginfo.Builder{Budget: &r.budget}, namer: newNamer(),
 		otherPaths: map[fileRef]int32{}, functions: map[ref]int32{},
 		unnamed: map[int32]*declaration{}, origins: map[int32]*unit{},
 	}
@@ -58,6 +58,7 @@ func (s *scanner) scan(u *unit, out *debuginfo.Unit) error {
 	s.note(err)
 	if header != nil {
 		s.ownPaths = append(s.ownPaths, make([]int32, len(header.files))...)
+		s.builder.Spend(header.program.Len())
 	}
 	s.deadZone = 2
 	s.note(s.lines.run(header, s.keepSequence, func(file uint64) int32 { return s.path(fileRef{unit: u, number: file}) }))
@@ -105,7 +106,7 @@ func (s *scanner) siblings(c *cursor.Cursor, at place) {
 	// Only local classes define their methods in place in C and C++.
 	skipClasses := !at.inFunction && (s.unit.language == "c" || s.unit.language == "c++")
 	var e entry
-	for c.Len() > 0 && e.begin(s.unit, c) {
+	for c.Len() > 0 && s.builder.Spend(0) && e.begin(s.unit, c) {
 		if e.decode(c, &e.scan); c.Err() != nil {
 			return
 		}
@@ -130,7 +131,7 @@ func (s *scanner) siblings(c *cursor.Cursor, at place) {
 func (s *scanner) function(e *entry, c *cursor.Cursor, at place) {
 	firstExtent, firstInline := len(s.extents), len(s.inlines)
 	var err error
-	s.extents, err = e.appendExtents(s.extents)
+	s.extents, err = e.appendExtents(s.extents, &s.builder)
 	s.note(err)
 	var decl declaration
 	code := s.liveCode(e, s.extents[firstExtent:], &decl)
@@ -162,7 +163,7 @@ func (s *scanner) function(e *entry, c *cursor.Cursor, at place) {
 func (s *scanner) inline(e *entry, c *cursor.Cursor, at place) {
 	first := len(s.extents)
 	var err error
-	s.extents, err = e.appendExtents(s.extents)
+	s.extents, err = e.appendExtents(s.extents, &s.builder)
 	s.note(err)
 	if len(s.extents) > first || e.children {
 		frame := debuginfo.Frame{Parent: at.frame, Function: s.inlinedFunction(e), CallPath: none, CallLine: int32(e.number(atCallLine))}

@@ -21,7 +21,7 @@ type splitFile struct {
 }
 
 func loadSplitFile(main *file, sections objfile.DebugSections) *splitFile {
-	f := &splitFile{file: newFile(main.order, main.warn)}
+	f := &splitFile{file: newFile(main.order, main.warn, main.budget)}
 	f.loadTables(sections)
 	f.info, f.index = f.load(sections, "info"), f.load(sections, "cu_index")
 	return f
@@ -47,7 +47,7 @@ func (s *splitFiles) unit(skeleton *unit) (*unit, error) {
 }
 
 func (from *splitFile) unitFor(skeleton *unit) (*unit, error) {
-	f := newFile(from.order, from.warn)
+	f := newFile(from.order, from.warn, from.budget)
 	f.abbrev, f.str, f.strOffsets, f.rnglists = from.abbrev, from.str, from.strOffsets, from.rnglists
 	f.addr, f.ranges = skeleton.file.addr, skeleton.file.ranges
 	info := from.info

@@ -78,12 +78,16 @@ func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile
 		return nil, err
 	}
 	d := newDraft(opts.LinkageNames)
+	d.naming.maxSize = freeNameBytes + nameBytesPerByte*files.Size()
 	for _, in := range inputs {
 		addModule(d, in, files, &opts)
 		memory.Collect()
 	}
 	opts.Progress("Naming functions", 0, 0)
-	p := d.finish()
+	p, err := d.finish()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
+	}
 	p.Labels = opts.Labels
 	return p, nil
 }

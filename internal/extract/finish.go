@@ -36,10 +36,13 @@ func (r renumbering) apply(columns ...[]int32) {
 }
 
 // finish makes the profile. Each id depends only on what the ranges hold, not on how the draft came by it.
-func (d *draft) finish() *format.Profile {
+func (d *draft) finish() (*format.Profile, error) {
 	p, used := d.profile, d.usage()
 	n := &d.naming
 	n.readRest(d, used)
+	if err := n.checkSize(); err != nil {
+		return nil, err
+	}
 
 	// Stacks need only know which functions are equal, so the text is put in order meanwhile.
 	var functions renumbering
@@ -62,7 +65,7 @@ func (d *draft) finish() *format.Profile {
 	summary := group.Summarize(p)
 	sums.Wait()
 	p.Summary, p.Functions.SelfBytes, p.Functions.TotalBytes = summary, self, total
-	return p
+	return p, nil
 }
 
 func mark(marks []bool, ids ...int32) {

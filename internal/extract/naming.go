@@ -2,8 +2,10 @@ package extract
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/intern"
@@ -14,6 +16,13 @@ import (
 // batchSize is how many names a worker takes at a time.
 const batchSize = 512
 
+// Symbols can share the bytes of one long name, and a short one can demangle to
+// a long one, so the names together are limited by the size of the inputs.
+const (
+	freeNameBytes    = 128 << 20
+	nameBytesPerByte = 32
+)
+
 // naming makes the tables of strings and functions from the text of a draft.
 type naming struct {
 	texts intern.Table[string]
@@ -21,6 +30,8 @@ type naming struct {
 	raw           intern.Table[string]
 	rawTexts      renumbering
 	functionTexts renumbering // by the draft's function, as far as they have been read
+	size atomic.Int64 // of the demangled names
+	maxSize int64
 
 	functions   []namedFunction // distinct
 	functionIDs renumbering     // from the draft's functions to those
@@ -54,9 +65,12 @@ func (n *naming) demangle(count int, at func(i int) (name string, literal bool))
 	}
 	readable := slices.Clone(n.raw.Values[first:])
 	parallel.Batches(len(readable), batchSize, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
+		room, size := n.maxSize-n.size.Load(), int64(0)
+		for i := lo; i < hi && size <= room; i++ {
 			readable[i] = valid(names.Demangle(readable[i]))
+			size += int64(len(readable[i]))
 		}
+		n.size.Add(size)
 	})
 	n.texts.Reserve(len(readable) * 2) // with room for their scopes
 	for _, name := range readable {
@@ -70,6 +84,14 @@ func (n *naming) demangle(count int, at func(i int) (name string, literal bool))
 		}
 	}
 	return ids
+}
+
+// checkSize says whether demangling had to stop.
+func (n *naming) checkSize() error {
+	if n.size.Load() > n.maxSize {
+		return fmt.Errorf("the names come to more than the limit of %d MiB for inputs of this size", n.maxSize>>20)
+	}
+	return nil
 }
 
 // readRest reads all other text that the draft uses, and finds the distinct functions.

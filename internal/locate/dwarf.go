@@ -19,7 +19,7 @@ func (s *search) dwarfReader(d *objfile.Binary, path string) debuginfo.Reader {
 	split := s.split(path)
 	var members []member
 	for _, sections := range d.DWARF() {
-		if sections.ByName["info"].Size == 0 {
+		if _, ok := sections.ByName["info"]; !ok {
 			continue
 		}
 		in := dwarf.Input{Sections: sections, ByteOrder: d.ByteOrder, Split: split}

@@ -2,7 +2,6 @@ package locate
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
@@ -65,7 +64,7 @@ func openMini(packed []byte) (*objfile.Binary, error) {
 	if err != nil {
 		return nil, err
 	} else if int64(len(data)) == limit {
-		return nil, errors.New("inflates to an implausible size")
+		return nil, fmt.Errorf("inflates beyond the limit of %d bytes for a section of its size", limit)
 	}
 	binaries, err := objfile.Open(data)
 	if err != nil {

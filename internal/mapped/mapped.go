@@ -65,6 +65,16 @@ func open(path string) (mapping, error) {
 	return mapping{path, data, info}, errors.Join(err, file.Close())
 }
 
+// Size returns the bytes of all the files together.
+func (f *Files) Size() (size int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, m := range f.maps {
+		size += m.info.Size()
+	}
+	return size
+}
+
 // During calls work, which opens and reads the files, and then closes them.
 //
 // Reading a mapped file that has been cut short, or whose disk has gone, is a

@@ -2,6 +2,7 @@ package objfile
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/hex"
 	"errors"
@@ -53,14 +54,10 @@ func newELF(data []byte, firstAddress uint64) (*elfFile, error) {
 	if file.Type == elf.ET_REL {
 		e.assignAddresses(firstAddress)
 	}
-	if err := e.readSegments(); err != nil {
-		return nil, err
-	}
-	if err := e.readSections(); err != nil {
-		return nil, err
-	}
-	if err := e.addHeaders(); err != nil {
-		return nil, err
+	for _, step := range []func() error{e.readSegments, e.readSections, e.addHeaders} {
+		if err := cmp.Or(step(), bin.checkLimits()); err != nil {
+			return nil, err
+		}
 	}
 	e.findBase()
 	e.readIDs()
@@ -116,8 +113,8 @@ func (e *elfFile) readSegments() error {
 			if err := e.checkExtent("segment "+name, p.Off, p.Filesz); err != nil && len(e.file.Sections) == 0 {
 				return err
 			}
-			if p.Memsz > maxZerofill || p.Vaddr+p.Memsz < p.Vaddr {
-				return fmt.Errorf("damaged ELF headers: segment %s has %d bytes at %#x", name, p.Memsz, p.Vaddr)
+			if err := checkMemory(p.Vaddr, p.Memsz); err != nil {
+				return fmt.Errorf("damaged ELF headers: segment %s %w", name, err)
 			}
 			offset := min(p.Off, have)
 			size := min(p.Filesz, have-offset)
@@ -151,8 +148,8 @@ func (e *elfFile) readSections() error {
 			e.describeDebug(section, s)
 		}
 		if s.Flags&elf.SHF_ALLOC != 0 {
-			if s.Size > maxZerofill || s.Addr+s.Size < s.Addr {
-				return fmt.Errorf("damaged ELF headers: section %s has %d bytes at %#x", section.Name, s.Size, s.Addr)
+			if err := checkMemory(s.Addr, s.Size); err != nil {
+				return fmt.Errorf("damaged ELF headers: section %s %w", section.Name, err)
 			}
 			e.placeInMemory(section, s)
 		}

@@ -20,8 +20,8 @@ const maxInflation = 1100
 type inflater func(data []byte, size int, ready func(prefix []byte)) ([]byte, error)
 
 func inflateZstd(data []byte, size int, ready func([]byte)) ([]byte, error) {
-	const step = 1 << 20
-	r, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1))
+	const step, longWindow = 1 << 20, 1 << 27 // that of zstd --long
+	r, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(max(uint64(size), longWindow)))
 	if err != nil {
 		return nil, err
 	}

@@ -47,8 +47,8 @@ func (f *machoFile) readSegment(parts []Section, c *cursor.Cursor, width int) []
 	protection, count := c.U32(), c.U32()
 	c.Skip(4)
 	segment.Permissions = permissions(protection&1 != 0, protection&2 != 0, protection&4 != 0)
-	if segment.MemorySize > maxZerofill || segment.Address+segment.MemorySize < segment.Address {
-		c.Failf("segment %s does not fit in memory", segment.Name)
+	if err := checkMemory(segment.Address, segment.MemorySize); err != nil {
+		c.Failf("segment %s %w", segment.Name, err)
 	}
 	f.segments = append(f.segments, segment)
 	// __PAGEZERO only keeps addresses free.

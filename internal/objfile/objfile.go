@@ -12,9 +12,6 @@ import (
 // ErrUnknownFormat means that the bytes are no binary, as opposed to a broken one.
 var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, or an archive of them")
 
-// maxZerofill bounds the memory size of a section or segment, so that no sum of sizes overflows.
-const maxZerofill = 1 << 42
-
 // openers each return ErrUnknownFormat for the formats of the others.
 var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO, openWasm, openArchive, openCOFF}
 
@@ -22,9 +19,16 @@ var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO,
 // universal binary. Strings in the result may point into data.
 func Open(data []byte) ([]*Binary, error) {
 	for _, open := range openers {
-		if binaries, err := open(data); !errors.Is(err, ErrUnknownFormat) {
-			return binaries, err
+		binaries, err := open(data)
+		if errors.Is(err, ErrUnknownFormat) {
+			continue
 		}
+		for _, b := range binaries {
+			if err := b.checkLimits(); err != nil {
+				return nil, err
+			}
+		}
+		return binaries, err
 	}
 	return nil, ErrUnknownFormat
 }

@@ -99,6 +99,7 @@ type worker struct {
 
 func newWorker(r *reader) *worker {
 	w := &worker{namer: namer{reader: r, speller: speller{table: &r.types}}}
+	w.builder.Budget = &r.budget
 	w.paths, w.inlinees, w.statics = map[uint32]int32{}, map[uint32]inlinee{}, map[uint32]bool{}
 	return w
 }
@@ -115,7 +116,7 @@ func (w *worker) read(index int) (*debuginfo.Unit, error) {
 	if own := w.sourceLike(m.object); w.unit.Source == "" || srcpath.IsAbs(own) && strings.HasSuffix(w.unit.Source, own) {
 		w.unit.Source = own
 	}
-	for i := range w.procedures {
+	for i := 0; i < len(w.procedures) && w.builder.Spend(0); i++ {
 		w.addProcedure(&w.procedures[i])
 	}
 	w.addLooseLines()

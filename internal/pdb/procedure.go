@@ -56,7 +56,9 @@ func (w *worker) paint(p *procedure, frame int32) {
 	w.addOwnPieces(p.span, frame)
 	for _, part := range p.separated {
 		w.lines = w.appendLines(w.lines[:0], part)
-		w.addOwnPieces(part, frame)
+		if w.addOwnPieces(part, frame); !w.builder.Spend(len(w.lines)) {
+			return
+		}
 	}
 	own := site{end: int32(len(w.pieces))}
 	w.addLayer(&own)
@@ -66,7 +68,9 @@ func (w *worker) paint(p *procedure, frame int32) {
 			parent = &w.sites[s.parent]
 		}
 		w.addSitePieces(p, s, parent)
-		w.addLayer(s)
+		if w.addLayer(s); !w.builder.Spend(0) {
+			return
+		}
 	}
 	w.visible = interval.Flatten(w.visible[:0], w.layers)
 	w.lines = w.lines[:0]
@@ -120,6 +124,7 @@ func (w *worker) addSitePieces(p *procedure, s, parent *site) {
 	}
 	file, path := origin.file, w.path(origin.file)
 	for _, r := range w.ranges {
+		first := len(w.pieces)
 		if r.file != file {
 			file, path = r.file, w.path(r.file)
 		}
@@ -134,6 +139,9 @@ func (w *worker) addSitePieces(p *procedure, s, parent *site) {
 				w.pieces = append(w.pieces, piece{span{r.lo, end}, w.callFrom(callers[i], origin.function), path, r.line})
 				r.lo = end
 			}
+		}
+		if !w.builder.Spend(len(w.pieces) - first) {
+			break
 		}
 	}
 	s.end = int32(len(w.pieces))

@@ -16,8 +16,9 @@ const mergedModule = "* CIL *"
 
 // reader is what the workers share. Once it is loaded, only its caches change.
 type reader struct {
-	file *File
-	bin  *objfile.Binary
+	file   *File
+	bin    *objfile.Binary
+	budget debuginfo.Budget
 
 	sections      sections
 	modules       []module
@@ -41,6 +42,9 @@ func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 			return nil, err
 		}
 		units := r.readModules(job)
+		if err := r.budget.Err(); err != nil {
+			return nil, err
+		}
 		for _, c := range r.contributions {
 			if u := units[c.module]; r.modules[c.module].object != mergedModule {
 				u.Extents = append(u.Extents, debuginfo.Extent{Lo: r.address(c.lo), Hi: r.address(c.hi)})
@@ -60,6 +64,7 @@ func (r *reader) rva(address uint64) uint32 { return uint32(address - r.bin.Base
 
 func (r *reader) load(warn func(error)) (err error) {
 	f := r.file
+	r.budget.Grant(int64(len(f.stream(dbiStream).file)))
 	if r.sections, err = f.sections(); err != nil {
 		return err
 	}
@@ -105,7 +110,9 @@ func (r *reader) readModules(job *debuginfo.Job) []*debuginfo.Unit {
 	parallel.Workers(len(r.modules), func() func(int) {
 		w := newWorker(r)
 		return func(i int) {
-			units[i], errs[i] = w.read(i)
+			if r.budget.Spend(int(r.modules[i].stream.size)) {
+				units[i], errs[i] = w.read(i)
+			}
 			job.Progress(done.Add(r.modules[i].stream.size), total)
 		}
 	})

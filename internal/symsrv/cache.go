@@ -98,7 +98,7 @@ func unpack(w io.Writer, r io.Reader) error {
 		}
 		n, err := io.Copy(w, io.LimitReader(buffered, maxFileSize))
 		if n == maxFileSize {
-			return errors.New("is implausibly large")
+			return fmt.Errorf("is larger than the limit of %d GiB", maxFileSize>>30)
 		}
 		return err
 	}

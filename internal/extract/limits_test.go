@@ -1,0 +1,72 @@
+package extract_test
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/binsize/binsize/internal/extract"
+)
+
+func encode(values ...any) (data []byte) {
+	for _, v := range values {
+		data, _ = binary.Append(data, binary.LittleEndian, v)
+	}
+	return data
+}
+
+// craftedELF returns a file whose contents start at offset 64. Its one section name is ".debug_info", at 1.
+func craftedELF(contents []byte, segments []elf.Prog64, sections ...elf.Section64) []byte {
+	names := elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: uint64(64 + len(contents)), Size: 13}
+	sections = slices.Concat([]elf.Section64{{}}, sections, []elf.Section64{names})
+	header := elf.Header64{
+		Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Type: uint16(elf.ET_EXEC), Machine: uint16(elf.EM_X86_64), Version: 1,
+		Phoff: names.Off + names.Size, Phentsize: 56, Phnum: uint16(len(segments)),
+		Shoff: names.Off + names.Size + 56*uint64(len(segments)), Shentsize: 64, Shnum: uint16(len(sections)), Shstrndx: uint16(len(sections) - 1),
+	}
+	return encode(header, contents, []byte("\x00.debug_info\x00"), segments, sections)
+}
+
+// sharingOneName has functions whose names are all ends of one long string.
+func sharingOneName(count, length int) []byte {
+	symbols := make([]elf.Sym64, count)
+	for i := range symbols {
+		symbols[i] = elf.Sym64{Name: uint32(i), Info: uint8(elf.STT_FUNC), Shndx: 1, Value: uint64(0x1000 + i), Size: 1}
+	}
+	return craftedELF(encode(symbols, bytes.Repeat([]byte("n"), length), byte(0)), nil,
+		elf.Section64{Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC | elf.SHF_EXECINSTR), Addr: 0x1000, Off: 64, Size: uint64(count)},
+		elf.Section64{Type: uint32(elf.SHT_SYMTAB), Link: 3, Off: 64, Size: uint64(24 * count)},
+		elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: uint64(64 + 24*count), Size: uint64(length + 1)})
+}
+
+func TestLimits(t *testing.T) {
+	zerofill := func(size uint64) []byte {
+		return craftedELF(nil, nil, elf.Section64{Type: uint32(elf.SHT_NOBITS), Flags: uint64(elf.SHF_ALLOC), Size: size})
+	}
+	for want, data := range map[string][]byte{
+		"limit of 8 times": craftedELF(make([]byte, 1<<16), nil,
+			slices.Repeat([]elf.Section64{{Type: uint32(elf.SHT_RELA), Off: 64, Size: 1 << 16}}, 1000)...),
+		"limit of 4096": craftedELF(nil, slices.Repeat([]elf.Prog64{{Type: uint32(elf.PT_LOAD)}}, 5000)),
+		"limit of 1100 times": craftedELF(encode(elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: 1 << 40}, uint64(0)), nil,
+			elf.Section64{Name: 1, Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_COMPRESSED), Off: 64, Size: 32}),
+		"names come to more than the limit": sharingOneName(2000, 100_000),
+		"limit of 4 TiB":                    zerofill(1 << 43),
+		"<nil>":                             zerofill(1 << 42),
+	} {
+		path := filepath.Join(t.TempDir(), "input")
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		var warnings []error
+		_, err := extract.Profile([]string{path}, extract.Options{Offline: true, Warn: func(err error) { warnings = append(warnings, err) }})
+		if got := fmt.Sprint(err, warnings); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %q", got, want)
+		}
+	}
+}
