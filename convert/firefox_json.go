@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cli"
 )
 
 func (f *firefox) encode(w *bufio.Writer) error {
@@ -19,7 +19,7 @@ func (f *firefox) encode(w *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	e.raw(string(head[:len(head)-1]))
+	e.raw(string(cli.AppendSafeJSON(nil, head[:len(head)-1])))
 	e.raw(`,"shared":{"sourceLocationTable":{"length":0,"source":[],"line":[],"column":[]}`)
 	f.encodeFrames(e)
 	f.encodeFuncs(e)
@@ -251,14 +251,12 @@ func (e encoder) constants(n int, value string, names ...string) {
 // appendJSONString leaves the angle brackets of templates alone, where
 // json.Marshal would make six bytes of each.
 func appendJSONString(b []byte, s string) []byte {
-	if !utf8.ValidString(s) {
-		s = strings.ToValidUTF8(s, "\uFFFD")
-	}
 	b = append(slices.Grow(b, len(s)+2), '"')
-	start := 0
+	first, start, plain := len(b), 0, true
 	for i := range len(s) {
 		c := s[i]
 		if c >= ' ' && c != '"' && c != '\\' {
+			plain = plain && c <= '~'
 			continue
 		}
 		b, start = append(b, s[start:i]...), i+1
@@ -268,5 +266,8 @@ func appendJSONString(b []byte, s string) []byte {
 			b = append(b, '\\', 'u', '0', '0', '0'+c>>4, "0123456789abcdef"[c&15])
 		}
 	}
-	return append(append(b, s[start:]...), '"')
+	if b = append(b, s[start:]...); !plain {
+		b = cli.AppendSafeJSON(b[:first], slices.Clone(b[first:])) // invalid UTF-8 becomes U+FFFD
+	}
+	return append(b, '"')
 }

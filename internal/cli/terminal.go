@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -62,13 +64,28 @@ func Unsafe(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// safeLines is [Safe] for a message that may have several lines.
+// safeLines is [Safe] for a message that may go on in indented lines. Any other
+// line break is escaped, so that a name cannot pose as a message of its own.
 func safeLines(s string) string {
-	lines := strings.Split(s, "\n")
+	const lineBreak = "\n  "
+	lines := strings.Split(s, lineBreak)
 	for i, line := range lines {
 		lines[i] = Safe(line)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, lineBreak)
+}
+
+// AppendSafeJSON appends JSON text, and escapes the characters that JSON allows
+// in a string but that a terminal acts on.
+func AppendSafeJSON(b, text []byte) []byte {
+	for {
+		i := bytes.IndexFunc(text, func(r rune) bool { return r != '\n' && Unsafe(r) })
+		if i < 0 {
+			return append(b, text...)
+		}
+		r, n := utf8.DecodeRune(text[i:])
+		b, text = fmt.Appendf(b, `%s\u%04x`, text[:i], r), text[i+n:]
+	}
 }
 
 // Quote returns s as one word of a shell command that the user can paste.

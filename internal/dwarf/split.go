@@ -1,6 +1,7 @@
 package dwarf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -82,7 +83,7 @@ func (from *splitFile) narrow(id uint64, parts map[uint32]*[]byte) error {
 	columns, units, slots := uint64(header.U32()), uint64(header.U32()), uint64(header.U32())
 	hashes := uint64(header.Pos())
 	if header.Count(slots, 12); header.Count(columns*units, 8) == 0 {
-		return errors.Join(errors.New("it lists no units"), header.Err())
+		return cmp.Or(header.Err(), errors.New("it lists no units"))
 	}
 	read := func(offset uint64, size int) uint64 {
 		c := from.cursor(from.index, offset)

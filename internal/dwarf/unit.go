@@ -1,6 +1,7 @@
 package dwarf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -86,7 +87,7 @@ func (u *unit) readHeader() error {
 		return err
 	}
 	if !u.root.next(u, &c) {
-		return errors.Join(errors.New("it has no entry"), c.Err())
+		return cmp.Or(c.Err(), errors.New("it has no entry"))
 	}
 	u.readRoot()
 	return nil

@@ -11,6 +11,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/binsize/binsize/internal/cli"
 )
 
 // Page is what a report shows. page/model.js has the same types.
@@ -85,7 +87,7 @@ func Write(w io.Writer, p *Page) error {
 	_, err = strings.NewReplacer(
 		"{{policy}}", "default-src 'none'; img-src data:; style-src "+hash(style)+"; script-src "+hash(script),
 		"{{title}}", html.EscapeString(strings.ToValidUTF8(p.Title, "\uFFFD")),
-		"{{style}}", style, "{{data}}", string(data), "{{script}}", script,
+		"{{style}}", style, "{{data}}", string(cli.AppendSafeJSON(nil, data)), "{{script}}", script,
 	).WriteString(w, source("index.html"))
 	return err
 }

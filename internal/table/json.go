@@ -3,9 +3,7 @@ package table
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/binsize/binsize/internal/cli"
 )
@@ -68,17 +66,7 @@ func (t *Table) writeJSON(w *bytes.Buffer) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	// encoding/json lets through some characters that a terminal acts on.
-	for text := b.Bytes(); len(text) > 0; {
-		i := bytes.IndexFunc(text, func(r rune) bool { return r != '\n' && cli.Unsafe(r) })
-		if i < 0 {
-			w.Write(text)
-			break
-		}
-		r, n := utf8.DecodeRune(text[i:])
-		fmt.Fprintf(w, `%s\u%04x`, text[:i], r)
-		text = text[i+n:]
-	}
+	w.Write(cli.AppendSafeJSON(nil, b.Bytes()))
 	return nil
 }
 
