@@ -22,6 +22,8 @@ import (
 // maxZipped is the largest table that is inflated from a zip file.
 const maxZipped = 1 << 30
 
+var errMixed = errors.New("the tables are mixed")
+
 // opener opens a file of a profile by its name.
 type opener func(name string) (data io.ReaderAt, size int64, err error)
 
@@ -185,7 +187,7 @@ func (r *Reader) checkIDs(tables []*schema.Table) error {
 		}
 	}
 	if len(strangers) > 0 {
-		return fmt.Errorf("the tables are mixed: %s came from another profile", strings.Join(strangers, ", "))
+		return fmt.Errorf("%w: %s came from another profile", errMixed, strings.Join(strangers, ", "))
 	}
 	return nil
 }

@@ -47,9 +47,13 @@ func Read(path string) (*format.Profile, error) {
 	return r.LoadAll()
 }
 
-// ReadSummary loads a profile's summary without opening its other tables.
+// ReadSummary loads a profile's summary, for which it needs no other table.
 func ReadSummary(path string) ([]format.SummaryRow, error) {
-	r, err := open(path, []*schema.Table{schema.Summary})
+	// Two small tables outvote a summary that came from another profile.
+	r, err := open(path, []*schema.Table{schema.Modules, schema.Labels, schema.Summary})
+	if err != nil && !errors.Is(err, errMixed) {
+		r, err = open(path, []*schema.Table{schema.Summary})
+	}
 	if err != nil {
 		return nil, err
 	}
