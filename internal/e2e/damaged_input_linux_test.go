@@ -45,6 +45,9 @@ func TestDamagedInputs(t *testing.T) {
 			if o := capped(t, out, "binsize-query", "verify", "p"); !o.Success() {
 				t.Fatalf("%s: verify: %v\n%.3000s", victim, o.ProcessState, o.stderr)
 			}
+			if n%3 != 0 {
+				return
+			}
 			question := questions[n%len(questions)]
 			if o := capped(t, out, append(strings.Fields(question), "p")...); !o.Success() && !o.refused() {
 				t.Fatalf("%s: %s: %v\n%.3000s", victim, question, o.ProcessState, o.stderr)

@@ -29,9 +29,9 @@ type naming struct {
 	// raw has the names as they were read, so that each is demangled once.
 	raw           intern.Table[string]
 	rawTexts      renumbering
-	functionTexts renumbering // by the draft's function, as far as they have been read
-	size atomic.Int64 // of the demangled names
-	maxSize int64
+	functionTexts renumbering  // by the draft's function, as far as they have been read
+	size          atomic.Int64 // of the demangled names
+	maxSize       int64
 
 	functions   []namedFunction // distinct
 	functionIDs renumbering     // from the draft's functions to those
