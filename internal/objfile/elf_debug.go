@@ -23,14 +23,10 @@ func (e *elfFile) describeDebug(section *Section, s *elf.Section) {
 }
 
 func (e *elfFile) debugContents(section *Section, s *elf.Section) DebugSection {
-	data := e.bin.Contents(section)
 	if s.Flags&elf.SHF_COMPRESSED == 0 {
-		if strings.HasPrefix(s.Name, ".zdebug_") {
-			return gnuCompressed(data)
-		}
-		return Stored(data)
+		return e.bin.debugContents(section)
 	}
-	c := cursor.New(data, e.bin.ByteOrder)
+	c := cursor.New(e.bin.Contents(section), e.bin.ByteOrder)
 	kind := elf.CompressionType(c.U32())
 	c.Align(e.bin.PointerSize)
 	size := c.Uint(e.bin.PointerSize)

@@ -27,12 +27,6 @@ type elfTables struct {
 	handlers  []exceptionTable
 }
 
-// The owners of entries that serve no one symbol.
-var (
-	headerEntry = Entry{Kind: format.RangeHeaders}
-	sharedEntry = Entry{Kind: format.RangeShared}
-)
-
 // fileProperties are the sections that describe the file as a whole.
 var fileProperties = []string{
 	".interp", ".note.gnu.build-id", ".note.go.buildid", ".note.gnu.property", ".note.ABI-tag", ".note.package",
@@ -75,9 +69,8 @@ func (e *elfFile) expectedEntries() int {
 
 // add gives a stretch of a section the owner of another entry.
 func (t *elfTables) add(s *Section, offset, size int, owner Entry) {
-	if owner.Size = min(int64(size), s.Size-int64(offset)); offset >= 0 && owner.Size > 0 {
-		owner.FileOffset = s.FileOffset + int64(offset)
-		t.to.Entries = append(t.to.Entries, owner)
+	if size := min(int64(size), s.Size-int64(offset)); offset >= 0 && size > 0 {
+		t.to.add(s.FileOffset+int64(offset), size, owner)
 	}
 }
 

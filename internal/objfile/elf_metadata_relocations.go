@@ -41,7 +41,7 @@ func (t *elfTables) relocationSection(i int, s *Section) {
 		t.to.Pointers = slices.Grow(t.to.Pointers, int(s.Size)/size)
 		for offset, relocation := range t.relocations(i) {
 			if relocation.kind == 0 {
-				t.add(s, offset, size, Entry{Kind: format.RangePadding})
+				t.add(s, offset, size, paddingEntry)
 			} else {
 				t.add(s, offset, size, r.dynamic(relocation))
 			}

@@ -39,7 +39,7 @@ func (t *elfTables) symbolOwner(s elfSymbol, name string) Entry {
 			index = t.to.addImport(name)
 			t.imports[name] = index
 		}
-		return Entry{Owner: uint64(index), Import: true}
+		return importEntry(index)
 	}
 	section := t.file.Sections[s.section]
 	isMarker := s.kind == elf.STT_NOTYPE && s.size == 0 && !s.local && section.Flags&elf.SHF_EXECINSTR == 0

@@ -50,14 +50,18 @@ func (m loadedImage) word(address uint64) uint64 {
 	if s == nil {
 		return 0
 	}
-	switch rest := m.bin.Contents(s)[address-s.Address:]; {
-	case len(rest) < m.bin.PointerSize:
-		return 0
-	case m.bin.PointerSize == 4:
-		return uint64(m.bin.ByteOrder.Uint32(rest))
-	default:
-		return m.bin.ByteOrder.Uint64(rest)
+	if rest := m.bin.Contents(s)[address-s.Address:]; len(rest) >= m.bin.PointerSize {
+		return m.bin.Word(rest)
 	}
+	return 0
+}
+
+// Word returns the pointer at the start of data, which must hold one.
+func (b *Binary) Word(data []byte) uint64 {
+	if b.PointerSize == 4 {
+		return uint64(b.ByteOrder.Uint32(data))
+	}
+	return b.ByteOrder.Uint64(data)
 }
 
 // appendBounds adds a nameless function, if there is code at its address.

@@ -49,8 +49,8 @@ func (t *machoTables) rebaseInfo() error {
 		} else if count > 0 {
 			budget -= count
 			// If the first and the last have different owners, the bytes are shared.
-			t.give(t.rebases, from, c.Pos(), machoOwner{id: address})
-			t.give(t.rebases, from, c.Pos(), machoOwner{id: address + (count-1)*(width+skip)})
+			t.to.give(t.rebases, from, c.Pos(), Entry{Owner: address})
+			t.to.give(t.rebases, from, c.Pos(), Entry{Owner: address + (count-1)*(width+skip)})
 			address, from = t.rebase(address, count, width+skip), c.Pos()
 		}
 	}
@@ -70,13 +70,13 @@ func (t *machoTables) rebase(address, count, stride uint64) (next uint64) {
 // bindInfo gives each run of opcodes to the symbol that it binds.
 func (t *machoTables) bindInfo(table extent) error {
 	c := t.cursor(table)
-	owner := machoHeaders
+	owner := headerEntry
 	for from := 0; c.Len() > 0; {
 		op := c.U8()
 		switch op >> 4 {
 		case 0: // done; lazy bindings have one each, and the table is padded with them
 			if from != c.Pos()-1 || table.offset == t.lazyBinds.offset && from > 0 && table.data[from-1] != 0 {
-				t.give(table, from, c.Pos(), owner)
+				t.to.give(table, from, c.Pos(), owner)
 			}
 			from = c.Pos()
 		case 1, 3, 5: // set the library or the type
@@ -84,14 +84,14 @@ func (t *machoTables) bindInfo(table extent) error {
 			c.ULEB()
 		case 4:
 			if owner = t.named(c.CString()); op&0x08 != 0 { // overrides a weak definition, and binds nothing
-				t.give(table, from, c.Pos(), owner)
+				t.to.give(table, from, c.Pos(), owner)
 				from = c.Pos()
 			}
 		case 9, 10, 11, 12: // bind, with no, one, no and two operands
 			for range [...]int{0, 1, 0, 2}[op>>4-9] {
 				c.ULEB()
 			}
-			t.give(table, from, c.Pos(), owner)
+			t.to.give(table, from, c.Pos(), owner)
 			from = c.Pos()
 		case 13: // threaded binding on early arm64e
 			if op&0x0f == 0 {
@@ -114,7 +114,7 @@ func (t *machoTables) chainedFixups() error {
 	if version != 0 || importFormat < 1 || importFormat > 3 || nameFormat != 0 {
 		return fmt.Errorf("version %d with import format %d and name format %d is not supported", version, importFormat, nameFormat)
 	}
-	t.give(t.fixups, 0, int(imports), machoHeaders)
+	t.to.give(t.fixups, 0, int(imports), headerEntry)
 	c.Seek(uint64(imports))
 	size := 2 << importFormat
 	for range c.Count(uint64(count), size) {
@@ -125,8 +125,8 @@ func (t *machoTables) chainedFixups() error {
 		}
 		at := uint64(names) + uint64(offset)
 		if name := cursor.StringAt(t.fixups.data, at); name != "" {
-			t.give(t.fixups, c.Pos()-size, c.Pos(), t.named(name))
-			t.give(t.fixups, int(at), int(at)+len(name)+1, t.named(name))
+			t.to.give(t.fixups, c.Pos()-size, c.Pos(), t.named(name))
+			t.to.give(t.fixups, int(at), int(at)+len(name)+1, t.named(name))
 		}
 	}
 	c.Seek(uint64(starts))

@@ -3,20 +3,6 @@ package objfile
 import (
 	"debug/macho"
 	"fmt"
-
-	"github.com/binsize/binsize/format"
-)
-
-// machoOwner is whom an entry serves, in the fields of Entry that say so.
-type machoOwner struct {
-	id       uint64
-	imported bool
-	kind     format.RangeKind
-}
-
-var (
-	machoHeaders = machoOwner{kind: format.RangeHeaders}
-	machoShared  = machoOwner{kind: format.RangeShared}
 )
 
 // machoTables is the state of one call of Metadata.
@@ -56,40 +42,30 @@ func (f *machoFile) Metadata(to *Metadata, warn func(error)) {
 	t.symbolTable()
 	t.exportTrie()
 	t.addressTables()
-	t.give(f.signature, 0, len(f.signature.data), machoHeaders)
-}
-
-// give records whom the bytes of a table between two offsets serve.
-func (t *machoTables) give(table extent, from, to int, owner machoOwner) {
-	if to = min(to, len(table.data)); from < to {
-		t.to.Entries = append(t.to.Entries, Entry{
-			FileOffset: table.offset + int64(from), Size: int64(to - from),
-			Owner: owner.id, Import: owner.imported, Kind: owner.kind,
-		})
-	}
+	t.to.give(f.signature, 0, len(f.signature.data), headerEntry)
 }
 
 // named returns the symbol of a stored name: the binary's own, or else an import.
-func (t *machoTables) named(raw string) machoOwner {
+func (t *machoTables) named(raw string) Entry {
 	if address, ok := t.defined[raw]; ok {
-		return machoOwner{id: address}
+		return Entry{Owner: address}
 	}
 	index, ok := t.imports[raw]
 	if !ok {
 		index = t.to.addImport(machoSymbolName(raw))
 		t.imports[raw] = index
 	}
-	return machoOwner{id: uint64(index), imported: true}
+	return importEntry(index)
 }
 
-func (t *machoTables) ownerOf(n *nlist) machoOwner {
+func (t *machoTables) ownerOf(n *nlist) Entry {
 	switch {
 	case n.is(machoUndefined) && n.raw != "":
 		return t.named(n.raw)
 	case !n.is(machoInSection) || t.sectionAt(n.value) < 0:
-		return machoHeaders
+		return headerEntry
 	}
-	return machoOwner{id: n.value}
+	return Entry{Owner: n.value}
 }
 
 func (t *machoTables) symbolTable() {
@@ -97,7 +73,7 @@ func (t *machoTables) symbolTable() {
 	for _, table := range t.handlers {
 		functions[table.address] = table.function
 	}
-	owner := machoHeaders
+	owner := headerEntry
 	for i, n := range t.nlists() {
 		if function, ok := functions[n.value]; ok {
 			n.value = function
@@ -105,19 +81,19 @@ func (t *machoTables) symbolTable() {
 		switch {
 		case n.kind == stabFunction && n.raw == "", n.kind == stabEndFunction: // these end the one before
 		case n.kind == stabBeginFunction, n.kind == stabFunction, n.kind == stabStatic:
-			owner = machoOwner{id: n.value}
+			owner = Entry{Owner: n.value}
 		case n.kind == stabGlobal:
 			owner = t.named(n.raw)
 		default:
 			owner = t.ownerOf(&n)
 		}
-		t.give(t.symtab, i*t.symbolSize(), (i+1)*t.symbolSize(), owner)
+		t.to.give(t.symtab, i*t.symbolSize(), (i+1)*t.symbolSize(), owner)
 		if n.raw != "" {
-			t.give(t.strtab, int(n.nameOffset), int(n.nameOffset)+len(n.raw)+1, owner)
+			t.to.give(t.strtab, int(n.nameOffset), int(n.nameOffset)+len(n.raw)+1, owner)
 		}
 	}
 	if len(t.strtab.data) > 1 && t.strtab.data[0] == ' ' { // the linker's name for what has none
-		t.give(t.strtab, 0, 2, machoHeaders)
+		t.to.give(t.strtab, 0, 2, headerEntry)
 	}
 }
 
@@ -136,13 +112,13 @@ func (t *machoTables) indirectTables() {
 		c := t.cursor(t.indirect)
 		c.Seek(4 * uint64(header.firstIndirect))
 		for pos := 0; size > 0 && size <= len(table.data)-pos && c.Len() >= 4; pos += size {
-			owner := machoShared // the slot of a local symbol has no name
+			owner := sharedEntry // the slot of a local symbol has no name
 			if index := c.U32(); uint64(index) < uint64(t.symbolCount()) {
 				n := t.symbol(int(index))
 				owner = t.ownerOf(&n)
 			}
-			t.give(table, pos, pos+size, owner)
-			t.give(t.indirect, c.Pos()-4, c.Pos(), owner)
+			t.to.give(table, pos, pos+size, owner)
+			t.to.give(t.indirect, c.Pos()-4, c.Pos(), owner)
 			if header.kind == machoLazyPointers {
 				t.stubHelper(t.Sections[i].Address+uint64(pos), owner)
 			}
@@ -151,7 +127,7 @@ func (t *machoTables) indirectTables() {
 }
 
 // stubHelper finds the code that a lazy pointer leads to until it is bound.
-func (t *machoTables) stubHelper(pointer uint64, owner machoOwner) {
+func (t *machoTables) stubHelper(pointer uint64, owner Entry) {
 	header, size := 24, 12
 	if t.cpu == macho.CpuAmd64 {
 		header, size = 16, 10
@@ -161,9 +137,9 @@ func (t *machoTables) stubHelper(pointer uint64, owner machoOwner) {
 	target := t.loaded.word(pointer)
 	if s := t.Section("__stub_helper"); s != nil && target-s.Address < uint64(s.Size) {
 		pos := int(target - s.Address)
-		t.give(t.extentOf(s), pos, pos+size, owner)
+		t.to.give(t.extentOf(s), pos, pos+size, owner)
 		if pos == header {
-			t.give(t.extentOf(s), 0, header, machoShared)
+			t.to.give(t.extentOf(s), 0, header, sharedEntry)
 		}
 	}
 }
@@ -171,32 +147,32 @@ func (t *machoTables) stubHelper(pointer uint64, owner machoOwner) {
 // exportTrie gives a name the nodes that only it needs. Common prefixes are shared.
 func (t *machoTables) exportTrie() {
 	_ = t.walkExports(func(node *exportNode) { // Symbols has warned of any error
-		owner := machoShared
+		owner := sharedEntry
 		switch {
 		case node.reexport:
 			owner = t.named(string(node.name))
 		case node.defined && t.sectionAt(node.address) >= 0:
-			owner = machoOwner{id: node.address}
+			owner = Entry{Owner: node.address}
 		case node.leaf:
-			owner = machoHeaders
+			owner = headerEntry
 		}
-		t.give(t.exports, node.from, node.to, owner)
+		t.to.give(t.exports, node.from, node.to, owner)
 		if !node.leaf {
-			owner = machoShared
+			owner = sharedEntry
 		}
-		t.give(t.exports, node.edgeFrom, node.edgeTo, owner)
+		t.to.give(t.exports, node.edgeFrom, node.edgeTo, owner)
 	})
 }
 
 // addressTables reads the tables whose entries simply start with an address.
 func (t *machoTables) addressTables() {
 	t.walkFunctionStarts(func(address uint64, _ bool, from, to int) {
-		t.give(t.functionStarts, from, to, machoOwner{id: address})
+		t.to.give(t.functionStarts, from, to, Entry{Owner: address})
 	})
 	each := func(table extent, size, width int, base uint64) {
 		for c := t.cursor(table); c.Len() >= size; c.Skip(uint64(size - width)) {
 			from := c.Pos()
-			t.give(table, from, from+size, machoOwner{id: base + c.Uint(width)})
+			t.to.give(table, from, from+size, Entry{Owner: base + c.Uint(width)})
 		}
 	}
 	each(t.dataInCode, 8, 4, t.BaseAddress)

@@ -15,17 +15,17 @@ func (t *machoTables) unwindInfo() error {
 	}
 	for range 2 { // the common encodings, and the personality routines
 		from, count := int(c.U32()), int(c.U32())
-		t.give(table, from, from+4*count, machoShared)
+		t.to.give(table, from, from+4*count, sharedEntry)
 	}
 	index, count := c.U32(), c.U32()
-	t.give(table, 0, c.Pos(), machoHeaders)
+	t.to.give(table, 0, c.Pos(), headerEntry)
 
 	c.Seek(uint64(index))
 	var lsdaFrom, lsdaTo uint32
 	var done uint32 // pages come in order, so none is read twice
 	for i := range c.Count(uint64(count), 12) {
 		function, page, lsda := c.U32(), c.U32(), c.U32()
-		t.give(table, c.Pos()-12, c.Pos(), machoHeaders)
+		t.to.give(table, c.Pos()-12, c.Pos(), headerEntry)
 		if lsdaTo = lsda; i == 0 {
 			lsdaFrom = lsda
 		}
@@ -40,7 +40,7 @@ func (t *machoTables) unwindInfo() error {
 	}
 	for c.Seek(uint64(lsdaFrom)); c.Err() == nil && c.Pos() < int(lsdaTo); {
 		function, handler := t.BaseAddress+uint64(c.U32()), t.BaseAddress+uint64(c.U32())
-		t.give(table, c.Pos()-8, c.Pos(), machoOwner{id: function})
+		t.to.give(table, c.Pos()-8, c.Pos(), Entry{Owner: function})
 		t.handlers = append(t.handlers, exceptionTable{handler, function})
 	}
 	return c.Err()
@@ -56,12 +56,12 @@ func (t *machoTables) unwindPage(table extent, c *cursor.Cursor, first uint64) {
 	case regular:
 	case compressed:
 		encodings, n := page+int(c.U16()), int(c.U16())
-		t.give(table, encodings, encodings+4*n, machoShared)
+		t.to.give(table, encodings, encodings+4*n, sharedEntry)
 	default:
 		c.Failf("a page of kind %d is not supported", kind)
 		return
 	}
-	t.give(table, page, c.Pos(), machoHeaders)
+	t.to.give(table, page, c.Pos(), headerEntry)
 	c.Seek(uint64(page + entries))
 	for range count {
 		from, word := c.Pos(), uint64(c.U32())
@@ -70,6 +70,6 @@ func (t *machoTables) unwindPage(table extent, c *cursor.Cursor, first uint64) {
 			function = t.BaseAddress + word
 			c.Skip(4)
 		}
-		t.give(table, from, c.Pos(), machoOwner{id: function})
+		t.to.give(table, from, c.Pos(), Entry{Owner: function})
 	}
 }

@@ -33,9 +33,32 @@ type Entry struct {
 // Pointer says that the data at From holds the address To.
 type Pointer struct{ From, To uint64 }
 
+// The owners of entries that serve no one symbol.
+var (
+	headerEntry  = Entry{Kind: format.RangeHeaders}
+	sharedEntry  = Entry{Kind: format.RangeShared}
+	paddingEntry = Entry{Kind: format.RangePadding}
+)
+
+// importEntry is the owner of the entries that serve an import.
+func importEntry(index int) Entry { return Entry{Owner: uint64(index), Import: true} }
+
+// add records that some file bytes have the owner of another entry.
+func (m *Metadata) add(offset, size int64, owner Entry) {
+	owner.FileOffset, owner.Size = offset, size
+	m.Entries = append(m.Entries, owner)
+}
+
+// give is add for what a table has between two offsets.
+func (m *Metadata) give(table extent, from, to int, owner Entry) {
+	if to = min(to, len(table.data)); from < to {
+		m.add(table.offset+int64(from), int64(to-from), owner)
+	}
+}
+
 // serves records that some file bytes exist for the sake of what is at an address.
 func (m *Metadata) serves(offset, size int64, address uint64) {
-	m.Entries = append(m.Entries, Entry{FileOffset: offset, Size: size, Owner: address})
+	m.add(offset, size, Entry{Owner: address})
 }
 
 // addImport returns the index by which servesImport refers to a name.
@@ -46,10 +69,10 @@ func (m *Metadata) addImport(name string) int {
 
 // servesImport records that some file bytes exist for the sake of an import.
 func (m *Metadata) servesImport(offset, size int64, index int) {
-	m.Entries = append(m.Entries, Entry{FileOffset: offset, Size: size, Owner: uint64(index), Import: true})
+	m.add(offset, size, importEntry(index))
 }
 
 // mark records that some file bytes are headers, padding or shared.
 func (m *Metadata) mark(offset, size int64, kind format.RangeKind) {
-	m.Entries = append(m.Entries, Entry{FileOffset: offset, Size: size, Kind: kind})
+	m.add(offset, size, Entry{Kind: kind})
 }

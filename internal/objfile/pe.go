@@ -5,13 +5,11 @@ import (
 	"cmp"
 	"debug/pe"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cursor"
@@ -107,10 +105,10 @@ func (p *peFile) placeSections() error {
 		if h.PointerToRawData != 0 && h.SizeOfRawData != 0 {
 			s.FileOffset, s.Size = int64(h.PointerToRawData), int64(min(memory, h.SizeOfRawData))
 		}
-		if _, err := p.extent("section "+s.Name, uint64(s.FileOffset), uint64(s.Size)); err != nil {
+		if _, err := p.bin.part("section "+s.Name, uint64(s.FileOffset), uint64(s.Size)); err != nil {
 			return err
 		}
-		p.describeDebug(&s.Section)
+		p.bin.markDebug(&s.Section, ".")
 		if !s.Loaded {
 			continue
 		}
@@ -139,7 +137,7 @@ func (p *peFile) addPseudoSections(headersEnd int64) error {
 	}
 	// This directory is never mapped, so it has a file offset for an address.
 	if d := p.directories[pe.IMAGE_DIRECTORY_ENTRY_SECURITY]; d.VirtualAddress != 0 {
-		if _, err := p.extent("the certificate", uint64(d.VirtualAddress), uint64(d.Size)); err != nil {
+		if _, err := p.bin.part("the certificate", uint64(d.VirtualAddress), uint64(d.Size)); err != nil {
 			return err
 		}
 		p.addPseudo("certificate", format.SectionMetadata, int64(d.VirtualAddress), int64(d.Size))
@@ -195,62 +193,6 @@ func (p *peFile) directory(index int) cursor.Cursor {
 	return c.Sub(min(uint64(d.Size), uint64(c.Len())))
 }
 
-// peDebugEntry is an entry of the debug directory.
-type peDebugEntry struct {
-	kind   uint32
-	offset int64
-	data   []byte
-}
-
-func (p *peFile) debugEntries() []peDebugEntry {
-	const entrySize = 28
-	var entries []peDebugEntry
-	for c := p.directory(pe.IMAGE_DIRECTORY_ENTRY_DEBUG); c.Len() >= entrySize; {
-		c.Skip(12)
-		kind, size, _, offset := c.U32(), c.U32(), c.U32(), c.U32()
-		if data, err := p.extent("", uint64(offset), uint64(size)); err == nil && size > 0 {
-			entries = append(entries, peDebugEntry{kind, int64(offset), data})
-		}
-	}
-	return entries
-}
-
-// readDebugID reads the CodeView record, which names the PDB.
-func (p *peFile) readDebugID() {
-	const codeView = 2
-	for _, entry := range p.debugEntries() {
-		c := cursor.Little(entry.data)
-		signature, guid, age := c.Bytes(4), c.Bytes(16), c.U32()
-		if entry.kind != codeView || string(signature) != "RSDS" || c.Err() != nil {
-			continue
-		}
-		p.bin.DebugID = breakpadID(guid, binary.LittleEndian, age)
-		p.bin.BuildID = strings.ToLower(p.bin.DebugID[:hex.EncodedLen(len(guid))])
-		// MinGW's --build-id makes the record too, but with no path.
-		path := strings.Clone(shortName(c.Rest()))
-		p.bin.Links.Path, p.bin.DebugName = path, path[strings.LastIndexAny(path, `\/`)+1:]
-		break
-	}
-	if s := p.sectionNamed(".gnu_debuglink"); s != nil && p.bin.Links.Path == "" {
-		c := cursor.Little(p.bin.Contents(&s.Section))
-		p.bin.Links.Path = c.CString()
-		c.Align(4)
-		p.bin.Links.CRC = c.U32()
-	}
-	if p.bin.DebugID == "" {
-		var text []byte
-		if s := p.sectionNamed(".text"); s != nil {
-			text = p.bin.Contents(&s.Section)
-		}
-		p.bin.DebugID = breakpadID(foldText(text), binary.LittleEndian, 0)
-	}
-}
-
-// DWARF returns the debug sections of a binary from MinGW or Go.
-func (p *peFile) DWARF() []DebugSections {
-	return p.debugSections(func(i int) DebugSection { return p.debugContents(&p.sections[i].Section) })
-}
-
 // Symbols returns the COFF symbols, the exports and the resources, and nameless
 // functions for the rest of the code that has unwind entries.
 func (p *peFile) Symbols(warn func(error)) []Symbol {
@@ -266,33 +208,4 @@ func (p *peFile) Symbols(warn func(error)) []Symbol {
 // ehFrame returns the unwind section of 32-bit MinGW, whose name may be cut short.
 func (p *peFile) ehFrame() *Section {
 	return cmp.Or(p.bin.Section(".eh_frame"), p.bin.Section(".eh_fram"))
-}
-
-// Metadata gives the entries of each table to what they serve.
-func (p *peFile) Metadata(to *Metadata, warn func(error)) {
-	for _, table := range []struct {
-		name string
-		read func(*Metadata) error
-	}{
-		{"import table", p.importMetadata},
-		{"delay-load table", p.delayImportMetadata},
-		{"export table", p.exportMetadata},
-		{"unwind table", p.unwindMetadata},
-		{"base relocations", p.relocationMetadata},
-		{"load configuration", p.guardMetadata},
-	} {
-		if err := table.read(to); err != nil {
-			warn(fmt.Errorf("%s: %w", table.name, err))
-		}
-	}
-	if s := p.ehFrame(); s != nil {
-		p.bin.exceptionMetadata(p.bin.ehFrameMetadata(s, to, warn), to)
-	}
-	to.Fixed = p.directories[pe.IMAGE_DIRECTORY_ENTRY_BASERELOC].Size == 0
-	if p.bin.Arch == "x86_64" { // MSVC indexes arrays and jump tables from the image's base
-		to.Anchor = p.bin.BaseAddress
-	}
-	p.directoryMetadata(to)
-	p.resourceMetadata(to)
-	p.symbolMetadata(to)
 }

@@ -56,29 +56,18 @@ func newCOFF(data []byte, machine uint16) coffFile {
 	}}
 }
 
-// extent returns a part of the file, or refuses one that lies beyond its end.
-func (f *coffFile) extent(what string, offset, size uint64) ([]byte, error) {
-	if size == 0 {
-		return nil, nil
-	}
-	if have := uint64(len(f.bin.Data)); offset > have || size > have-offset {
-		return nil, fmt.Errorf("file is cut short: %s needs %d bytes at %#x, but the file has %d", what, size, offset, have)
-	}
-	return f.bin.Data[offset : offset+size], nil
-}
-
 // findSymbols locates the symbol and string tables, if there are any.
 func (f *coffFile) findSymbols(offset, count uint32) (err error) {
 	if offset == 0 {
 		return nil
 	}
 	f.symbolsAt = int64(offset)
-	if f.symbols, err = f.extent("the symbol table", uint64(offset), uint64(count)*uint64(f.symbolSize)); err != nil {
+	if f.symbols, err = f.bin.part("the symbol table", uint64(offset), uint64(count)*uint64(f.symbolSize)); err != nil {
 		return err
 	}
 	c := cursor.Little(f.bin.Data)
 	c.Seek(uint64(f.stringsAt()))
-	f.strings, err = f.extent("the string table", uint64(f.stringsAt()), uint64(c.U32()))
+	f.strings, err = f.bin.part("the string table", uint64(f.stringsAt()), uint64(c.U32()))
 	return err
 }
 
@@ -98,7 +87,7 @@ func (f *coffFile) addPseudo(name string, kind format.SectionKind, offset, size 
 
 // readSectionTable reads the names and flags of the sections, but not where they lie.
 func (f *coffFile) readSectionTable(offset, count uint64) error {
-	table, err := f.extent("the section table", offset, count*coffSectionSize)
+	table, err := f.bin.part("the section table", offset, count*coffSectionSize)
 	if err != nil {
 		return err
 	}
@@ -159,39 +148,6 @@ func coffSectionKind(name string, flags uint32) format.SectionKind {
 		return format.SectionCode
 	}
 	return format.SectionData
-}
-
-// describeDebug marks a DWARF section, once it is known where it lies.
-func (f *coffFile) describeDebug(s *Section) {
-	if name, ok := strings.CutPrefix(s.Name, ".debug_"); ok {
-		s.Debug = name
-	} else if name, ok := strings.CutPrefix(s.Name, ".zdebug_"); ok {
-		s.Debug = name
-		if size := f.debugContents(s).Size; size != s.Size {
-			s.InflatedSize = size
-		}
-	}
-}
-
-func (f *coffFile) debugContents(s *Section) DebugSection {
-	if strings.HasPrefix(s.Name, ".zdebug_") {
-		return gnuCompressed(f.bin.Contents(s))
-	}
-	return Stored(f.bin.Contents(s))
-}
-
-// debugSections returns the DWARF that MinGW and Go put into a binary.
-func (f *coffFile) debugSections(contents func(section int) DebugSection) []DebugSections {
-	byName := map[string]DebugSection{}
-	for i := range f.sections {
-		if s := &f.sections[i]; s.Debug != "" && s.Size > 0 {
-			byName[s.Debug] = contents(i)
-		}
-	}
-	if _, ok := byName["info"]; !ok {
-		return nil
-	}
-	return []DebugSections{{ByName: byName}}
 }
 
 // partAt returns the index of the part of s that holds an address, or format.None.

@@ -100,29 +100,24 @@ func (p *peFile) exportMetadata(to *Metadata) error {
 		to.mark(offset, int64(len(library)+1), format.RangeHeaders)
 	}
 	owners := make([]Entry, len(e.addresses))
-	add := func(index int, offset, size int64) {
-		entry := owners[index]
-		entry.FileOffset, entry.Size = offset, size
-		to.Entries = append(to.Entries, entry)
-	}
 	for i, rva := range e.addresses {
 		owners[i] = Entry{Owner: p.address(rva)}
 		if rva == 0 { // an ordinal that is not in use
-			owners[i] = Entry{Kind: format.RangePadding}
+			owners[i] = paddingEntry
 		} else if p.forwards(rva) {
 			target, offset, err := p.stringAt(rva)
 			if err != nil {
 				return err
 			}
-			owners[i] = Entry{Owner: uint64(to.addImport(target)), Import: true}
-			add(i, offset, int64(len(target)+1))
+			owners[i] = importEntry(to.addImport(target))
+			to.add(offset, int64(len(target)+1), owners[i])
 		}
-		add(i, e.addressesAt+4*int64(i), 4)
+		to.add(e.addressesAt+4*int64(i), 4, owners[i])
 	}
 	for i, n := range e.names {
-		add(int(n.index), e.namesAt+4*int64(i), 4)
-		add(int(n.index), e.ordinalsAt+2*int64(i), 2)
-		add(int(n.index), n.offset, int64(len(n.name)+1))
+		to.add(e.namesAt+4*int64(i), 4, owners[n.index])
+		to.add(e.ordinalsAt+2*int64(i), 2, owners[n.index])
+		to.add(n.offset, int64(len(n.name)+1), owners[n.index])
 	}
 	return nil
 }

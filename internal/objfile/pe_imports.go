@@ -73,19 +73,18 @@ func (w *peImports) library(library string, lookup uint32, others [3]uint32) err
 		if w.budget--; w.budget < 0 {
 			return errors.New("tables overlap")
 		}
-		entry := Entry{Size: int64(size), Kind: format.RangeHeaders}
+		owner := headerEntry
 		if value != 0 {
 			index, err := w.name(library, value)
 			if err != nil {
 				return err
 			}
-			entry = Entry{Size: int64(size), Owner: uint64(index), Import: true}
+			owner = importEntry(index)
 		}
 		// The address table comes first, since that is what code refers to.
 		for _, table := range [...]uint32{others[0], lookup, others[1], others[2]} {
 			if at := w.at(table + slot); table != 0 && at.Len() >= size {
-				entry.FileOffset = int64(at.Pos())
-				w.to.Entries = append(w.to.Entries, entry)
+				w.to.add(int64(at.Pos()), int64(size), owner)
 			}
 		}
 		if value == 0 {

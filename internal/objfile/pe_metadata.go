@@ -2,10 +2,40 @@ package objfile
 
 import (
 	"debug/pe"
+	"fmt"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cursor"
 )
+
+// Metadata gives the entries of each table to what they serve.
+func (p *peFile) Metadata(to *Metadata, warn func(error)) {
+	for _, table := range []struct {
+		name string
+		read func(*Metadata) error
+	}{
+		{"import table", p.importMetadata},
+		{"delay-load table", p.delayImportMetadata},
+		{"export table", p.exportMetadata},
+		{"unwind table", p.unwindMetadata},
+		{"base relocations", p.relocationMetadata},
+		{"load configuration", p.guardMetadata},
+	} {
+		if err := table.read(to); err != nil {
+			warn(fmt.Errorf("%s: %w", table.name, err))
+		}
+	}
+	if s := p.ehFrame(); s != nil {
+		p.bin.exceptionMetadata(p.bin.ehFrameMetadata(s, to, warn), to)
+	}
+	to.Fixed = p.directories[pe.IMAGE_DIRECTORY_ENTRY_BASERELOC].Size == 0
+	if p.bin.Arch == "x86_64" { // MSVC indexes arrays and jump tables from the image's base
+		to.Anchor = p.bin.BaseAddress
+	}
+	p.directoryMetadata(to)
+	p.resourceMetadata(to)
+	p.symbolMetadata(to)
+}
 
 // relocationMetadata gives each base relocation to the bytes that it patches ("The .reloc Section").
 func (p *peFile) relocationMetadata(to *Metadata) error {

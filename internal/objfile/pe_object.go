@@ -94,7 +94,7 @@ func (o *coffObject) placeSections(next uint64) error {
 		} else if s.Loaded {
 			s.Zerofill = int64(s.header.SizeOfRawData)
 		}
-		if _, err := o.extent("section "+s.Name, uint64(s.FileOffset), uint64(s.Size)); err != nil {
+		if _, err := o.bin.part("section "+s.Name, uint64(s.FileOffset), uint64(s.Size)); err != nil {
 			return err
 		}
 		if s.Size == 0 {
@@ -104,7 +104,7 @@ func (o *coffObject) placeSections(next uint64) error {
 			s.Address = (next + 15) &^ 15
 			next = s.Address + uint64(s.Size+s.Zerofill)
 		}
-		o.describeDebug(&s.Section)
+		o.bin.markDebug(&s.Section, ".")
 		s.first = int32(len(o.bin.Sections))
 		s.end = s.first + 1
 		o.bin.Sections = append(o.bin.Sections, s.Section)
@@ -130,7 +130,7 @@ func (o *coffObject) findRelocations(section int) error {
 	if first := c; s.header.Characteristics&overflow != 0 {
 		count = uint64(first.U32())
 	}
-	if _, err := o.extent("the relocations of "+s.Name, offset, count*coffRelocationSize); err != nil {
+	if _, err := o.bin.part("the relocations of "+s.Name, offset, count*coffRelocationSize); err != nil {
 		return err
 	}
 	o.relocations[section] = c.Sub(count * coffRelocationSize)
@@ -205,13 +205,14 @@ func (o *coffObject) eachRelocation(section int, visit func(coffRelocation)) {
 
 // DWARF returns the debug sections of an object from MinGW, relocated.
 func (o *coffObject) DWARF() []DebugSections {
-	return o.debugSections(func(section int) DebugSection {
-		s := &o.sections[section]
+	return o.bin.debugSections(func(i int) DebugSection {
+		s := &o.bin.Sections[i]
 		if s.InflatedSize != 0 {
 			return unreadable(fmt.Errorf("%s: compression is not supported in an object file", s.Name))
 		}
 		return DebugSection{Size: s.Size, Load: func(func([]byte)) ([]byte, error) {
-			data := slices.Clone(o.bin.Contents(&s.Section))
+			data := slices.Clone(o.bin.Contents(s))
+			section := slices.IndexFunc(o.sections, func(s coffSection) bool { return int(s.first) == i })
 			o.eachRelocation(section, func(r coffRelocation) {
 				for i := range r.size {
 					data[int(r.offset)+i] = byte(r.value >> (8 * i))

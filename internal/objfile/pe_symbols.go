@@ -151,10 +151,10 @@ func (f *coffFile) symbolMetadata(to *Metadata) {
 	functions := map[string]uint64{}
 	for i, s := range f.allSymbols() {
 		group, function, _ := strings.Cut(s.name, "$")
-		entry := Entry{Kind: format.RangeHeaders}
+		entry := headerEntry
 		imported, isPointer := strings.CutPrefix(s.name, "__imp_")
 		if address, section := f.place(s); s.class == coffExternal && (isPointer || s.section == 0 && to.Unlinked) {
-			entry = Entry{Owner: uint64(to.addImport(f.bin.Undecorated(imported))), Import: true}
+			entry = importEntry(to.addImport(f.bin.Undecorated(imported)))
 		} else if f.holdsSymbols(section) {
 			if entry = (Entry{Owner: address}); group == ".text" && function != "" {
 				functions[function] = address
@@ -162,14 +162,12 @@ func (f *coffFile) symbolMetadata(to *Metadata) {
 		} else if address, ok := functions[function]; ok && (group == ".pdata" || group == ".xdata") {
 			entry = Entry{Owner: address}
 		}
-		entry.FileOffset, entry.Size = f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux))
-		to.Entries = append(to.Entries, entry)
+		to.add(f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux)), entry)
 		if s.class == coffFileName {
 			s.name, s.nameAt = f.symbolName(s.aux)
 		}
 		if s.nameAt != 0 && s.name != "" {
-			entry.FileOffset, entry.Size = f.stringsAt()+int64(s.nameAt), int64(len(s.name)+1)
-			to.Entries = append(to.Entries, entry)
+			to.add(f.stringsAt()+int64(s.nameAt), int64(len(s.name)+1), entry)
 		}
 	}
 }

@@ -166,15 +166,8 @@ func (f *wasmFile) frame(e extent, names []string) ([]wasmSection, error) {
 	return sections, nil
 }
 
-func (f *wasmFile) cursor(e extent) cursor.Cursor   { return fileCursor(f.data, e) }
-func (m *wasmModule) cursor(e extent) cursor.Cursor { return fileCursor(m.Data, e) }
-
-// fileCursor returns a cursor over e whose positions are offsets in the file.
-func fileCursor(data []byte, e extent) cursor.Cursor {
-	c := cursor.Little(data[:e.offset+e.size()])
-	c.Seek(uint64(e.offset))
-	return c
-}
+func (f *wasmFile) cursor(e extent) cursor.Cursor   { return e.fileCursor(f.data) }
+func (m *wasmModule) cursor(e extent) cursor.Cursor { return e.fileCursor(m.Data) }
 
 func wasmName(c *cursor.Cursor) string { return cursor.String(c.Bytes(c.ULEB())) }
 
@@ -254,15 +247,4 @@ func (m *wasmModule) readIDs() {
 }
 
 // DWARF returns the custom sections that hold it.
-func (m *wasmModule) DWARF() []DebugSections {
-	byName := map[string]DebugSection{}
-	for i := range m.Sections {
-		if s := &m.Sections[i]; s.Debug != "" {
-			byName[s.Debug] = Stored(m.Contents(s))
-		}
-	}
-	if byName["info"].Size == 0 {
-		return nil
-	}
-	return []DebugSections{{ByName: byName}}
-}
+func (m *wasmModule) DWARF() []DebugSections { return m.linkedDWARF() }

@@ -184,17 +184,10 @@ func (f *finder) pointer(from, to uint64) (reference, bool) {
 		r.source, holder.ID = holder.ID, f.symbols[holder.ID].Section
 	}
 	size := uint64(f.bin.PointerSize)
-	if next := f.contents(holder.ID, from+size, from+2*size); len(next) == int(size) && f.word(next) < 1<<16 {
-		r.length = uint16(f.word(next))
+	if next := f.contents(holder.ID, from+size, from+2*size); len(next) == int(size) && f.bin.Word(next) < 1<<16 {
+		r.length = uint16(f.bin.Word(next))
 	}
 	return r, true
-}
-
-func (f *finder) word(b []byte) uint64 {
-	if f.bin.PointerSize == 4 {
-		return uint64(f.bin.ByteOrder.Uint32(b))
-	}
-	return f.bin.ByteOrder.Uint64(b)
 }
 
 // appendGuesses takes the aligned words of a stretch of a section for pointers,
@@ -203,7 +196,7 @@ func (f *finder) appendGuesses(refs []reference, span interval.Span) []reference
 	size := f.bin.PointerSize
 	data := f.contents(span.ID, span.Lo, span.Hi)
 	for at := int(-span.Lo % uint64(size)); at+size <= len(data); at += size {
-		if to := f.word(data[at:]); to != 0 {
+		if to := f.bin.Word(data[at:]); to != 0 {
 			if r, ok := f.pointer(span.Lo+uint64(at), f.seenFrom(span.ID, to)); ok && f.isStart(r) {
 				refs = append(refs, r)
 			}

@@ -5,9 +5,6 @@
 package users
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/objfile"
@@ -139,7 +136,7 @@ func (f *finder) findSlots(taken [][]interval.Span) (slots []interval.Span) {
 
 // appendGaps appends the parts of whole that no span of taken covers.
 func appendGaps(gaps []interval.Span, whole interval.Span, taken []interval.Span) []interval.Span {
-	slices.SortFunc(taken, func(a, b interval.Span) int { return cmp.Compare(a.Lo, b.Lo) })
+	interval.Sort(taken)
 	for _, t := range taken {
 		if end := min(t.Lo, whole.Hi); whole.Lo < end {
 			gaps = append(gaps, interval.Span{Lo: whole.Lo, Hi: end, ID: whole.ID})
