@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"strings"
+
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 // Format is an output format.
@@ -78,7 +80,7 @@ func FormatOf(file string) (Format, bool) {
 			}
 		}
 	}
-	if strings.HasPrefix(file[strings.LastIndexAny(file, `/\`)+1:], "callgrind.out") {
+	if strings.HasPrefix(srcpath.Base(file), "callgrind.out") {
 		return Callgrind, true
 	}
 	return Firefox, false

@@ -16,6 +16,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/columnar"
+	"github.com/binsize/binsize/internal/patherr"
 	"github.com/binsize/binsize/internal/schema"
 )
 
@@ -32,7 +33,7 @@ func open(name string, tables []*schema.Table) (*Reader, error) {
 	for {
 		before, err := os.Stat(name)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, cause(err))
+			return nil, fmt.Errorf("%s: %w", name, patherr.Cause(err))
 		}
 		r := &Reader{name: name, files: map[string]*columnar.File{}, loaded: map[string]bool{}}
 		if err = r.openTables(before, tables); err == nil {
@@ -44,14 +45,6 @@ func open(name string, tables []*schema.Table) (*Reader, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-}
-
-// cause drops the operation and path from an error of the file system.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	return err
 }
 
 func (r *Reader) openTables(info fs.FileInfo, tables []*schema.Table) (err error) {
@@ -91,12 +84,12 @@ func (r *Reader) openFile(name string) (io.ReaderAt, int64, error) {
 	}
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, 0, cause(err)
+		return nil, 0, patherr.Cause(err)
 	}
 	r.handles = append(r.handles, file)
 	info, err := file.Stat()
 	if err != nil {
-		return nil, 0, cause(err)
+		return nil, 0, patherr.Cause(err)
 	}
 	return file, info.Size(), nil
 }

@@ -9,13 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/patherr"
 	"github.com/binsize/binsize/internal/schema"
 	"github.com/binsize/binsize/internal/stage"
 )
@@ -130,8 +130,8 @@ type partition struct{ name, dir string }
 // partitions returns the folders in dir that are named key=value.
 func partitions(dir, key string) ([]partition, error) {
 	entries, err := os.ReadDir(dir)
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w", dir, e.Err)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, patherr.Cause(err))
 	}
 	var found []partition
 	for _, e := range entries {

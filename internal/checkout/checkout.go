@@ -51,7 +51,7 @@ const maxSource = 16 << 20
 // Source returns the text of a local source file, and whether there is one.
 func Source(path string) (string, bool) {
 	// The path comes from a binary: it may name a pipe, a device, or a share on another machine.
-	if strings.HasPrefix(strings.ReplaceAll(path, `\`, "/"), "//") {
+	if !srcpath.IsLocal(path) {
 		return "", false
 	}
 	info, err := os.Stat(path)

@@ -13,7 +13,7 @@ const (
 )
 
 // Sort orders spans by Lo, and keeps the order of those that start together. It
-// is a radix sort: with millions of spans, comparing them took most of the time.
+// is a radix sort: with millions of spans, comparing them would take most of the time.
 func Sort(spans []Span) {
 	var differing uint64
 	sorted := true

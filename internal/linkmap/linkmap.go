@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 // ErrUnknownFormat means that the text places no object file in any section.
@@ -71,10 +73,8 @@ func (s *Section) add(address, size uint64, file string) {
 	if size == 0 || address < s.Address {
 		return
 	}
-	in := Input{Offset: address - s.Address, Size: size, Object: file}
-	if open := strings.LastIndexByte(file, '('); open > 0 && strings.HasSuffix(file, ")") {
-		in.Archive, in.Object = file[:open], file[open+1:len(file)-1]
-	}
+	in := Input{Offset: address - s.Address, Size: size}
+	in.Archive, in.Object = srcpath.SplitMember(file)
 	s.Inputs = append(s.Inputs, in)
 }
 

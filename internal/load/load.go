@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/binsize/binsize/internal/archive"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/patherr"
 	"github.com/binsize/binsize/internal/selection"
 	"github.com/binsize/binsize/reader"
 )
@@ -38,8 +38,8 @@ func Open(path string, stderr io.Writer) (*Source, error) {
 		}
 	}
 	info, err := os.Stat(path)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w", path, cause.Err)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, patherr.Cause(err))
 	}
 	if archive.Is(path) {
 		return nil, fmt.Errorf("%s: is an archive; use binsize-query history, or name one of its product=P/release=R folders", path)

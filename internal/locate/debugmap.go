@@ -13,6 +13,7 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/dwarf"
 	"github.com/binsize/binsize/internal/objfile"
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 var (
@@ -60,10 +61,8 @@ type linkedObject struct {
 
 // openLinked finds an object file, or a member of an archive. It lists each archive once.
 func (s *search) openLinked(linked objfile.LinkedObject, archives map[string][]objfile.Member) (*linkedObject, error) {
-	o := &linkedObject{LinkedObject: linked, name: linked.Path}
-	if open := strings.LastIndexByte(linked.Path, '('); open > 0 && strings.HasSuffix(linked.Path, ")") {
-		o.archive, o.name = linked.Path[:open], linked.Path[open+1:len(linked.Path)-1]
-	}
+	o := &linkedObject{LinkedObject: linked}
+	o.archive, o.name = srcpath.SplitMember(linked.Path)
 	first := errMissingObject
 	for _, path := range s.objectPlaces(cmp.Or(o.archive, o.name)) {
 		candidates, err := s.objectsIn(path, o, archives)
@@ -84,15 +83,15 @@ func (s *search) openLinked(linked objfile.LinkedObject, archives map[string][]o
 func (s *search) objectPlaces(recorded string) []string {
 	var places []string
 	for _, dir := range s.DebugDirs {
-		places = append(places, within(dir, strings.TrimPrefix(recorded, "/"), baseName(recorded))...)
+		places = append(places, within(dir, strings.TrimPrefix(recorded, "/"), srcpath.Base(recorded))...)
 	}
 	for _, dir := range append(folders(s.path), ".") {
-		if isLocal(recorded) {
+		if srcpath.IsLocal(recorded) {
 			places = append(places, resolve(dir, recorded))
 		}
 	}
 	for _, dir := range folders(s.path) {
-		places = append(places, within(dir, baseName(recorded))...)
+		places = append(places, within(dir, srcpath.Base(recorded))...)
 	}
 	return slices.Compact(places)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/objfile"
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 // part is a file with a part of the DWARF: a dwz file, a .dwo or a .dwp.
@@ -36,7 +37,7 @@ func (s *search) shared(links objfile.Links, from string) (sections objfile.Debu
 	if err = s.firstPart(links.Shared, s.sharedPlaces(links, from), use); err == nil {
 		return sections, nil
 	}
-	m := format.Module{Name: baseName(links.Shared), Format: "elf", BuildID: links.SharedID}
+	m := format.Module{Name: srcpath.Base(links.Shared), Format: "elf", BuildID: links.SharedID}
 	result := s.servers.Find(m, func(data []byte) error {
 		p, err := partIn(data)
 		if err != nil {
@@ -55,16 +56,16 @@ func (s *search) shared(links objfile.Links, from string) (sections objfile.Debu
 
 func (s *search) sharedPlaces(links objfile.Links, from string) []string {
 	var places []string
-	_, belowTree, _ := strings.Cut(slashed(links.Shared), ".dwz/")
+	_, belowTree, _ := strings.Cut(strings.ReplaceAll(links.Shared, `\`, "/"), ".dwz/")
 	for _, dir := range slices.Concat(s.DebugDirs, []string{systemDir}) {
 		places = slices.Concat(places, buildIDPath(dir, links.SharedID),
-			within(filepath.Join(dir, ".dwz"), belowTree), within(dir, baseName(links.Shared)))
+			within(filepath.Join(dir, ".dwz"), belowTree), within(dir, srcpath.Base(links.Shared)))
 	}
 	for _, dir := range folders(from) {
-		if isLocal(links.Shared) {
+		if srcpath.IsLocal(links.Shared) {
 			places = append(places, resolve(dir, links.Shared))
 		}
-		places = append(places, within(dir, baseName(links.Shared))...)
+		places = append(places, within(dir, srcpath.Base(links.Shared))...)
 	}
 	return places
 }
@@ -81,11 +82,11 @@ func (s *search) split(from string) func(string, string, func(string, objfile.De
 	})
 	return func(name, compDir string, use func(string, objfile.DebugSections) error) error {
 		places, recorded := slices.Clone(packages()), resolve(compDir, name)
-		if isLocal(recorded) {
+		if srcpath.IsLocal(recorded) {
 			places = append(places, recorded)
 		}
 		for _, dir := range dirs {
-			places = append(places, within(dir, recorded, name, baseName(name))...)
+			places = append(places, within(dir, recorded, name, srcpath.Base(name))...)
 		}
 		return s.firstPart(recorded, places, func(path string, p part) error { return use(path, p.sections) })
 	}

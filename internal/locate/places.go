@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/internal/srcpath"
 	"github.com/binsize/binsize/internal/symsrv"
 )
 
@@ -39,12 +40,12 @@ func (s *search) placesIn(dir string) []string {
 func (s *search) usualPlaces() []string {
 	var places []string
 	for _, dir := range folders(s.path) {
-		if link := s.binary.Links.Path; isLocal(link) && s.binary.Format == "wasm" {
+		if link := s.binary.Links.Path; srcpath.IsLocal(link) && s.binary.Format == "wasm" {
 			places = append(places, resolve(dir, link))
 		}
 		places = append(places, within(dir, s.flatNames()...)...)
 		if s.binary.Format == "elf" {
-			places = append(places, within(filepath.Join(dir, ".debug"), baseName(s.binary.Links.Path))...)
+			places = append(places, within(filepath.Join(dir, ".debug"), srcpath.Base(s.binary.Links.Path))...)
 		}
 	}
 	switch link := s.binary.Links.Path; s.binary.Format {
@@ -53,7 +54,7 @@ func (s *search) usualPlaces() []string {
 	case "macho":
 		places = append(places, enclosingBundles(s.path)...)
 	case "pe":
-		if isLocal(link) && filepath.IsAbs(link) {
+		if srcpath.IsLocal(link) && filepath.IsAbs(link) {
 			places = append(places, link)
 		}
 	}
@@ -62,7 +63,7 @@ func (s *search) usualPlaces() []string {
 
 // flatNames returns the names that the binary's debug file commonly has.
 func (s *search) flatNames() []string {
-	name, link := filepath.Base(s.path), baseName(s.binary.Links.Path)
+	name, link := filepath.Base(s.path), srcpath.Base(s.binary.Links.Path)
 	switch s.binary.Format {
 	case "elf":
 		return []string{link, name + ".debug"}
@@ -79,7 +80,7 @@ func (s *search) flatNames() []string {
 func (s *search) breakpadNames() []string {
 	name := filepath.Base(s.path)
 	if s.binary.Format == "pe" {
-		name = stem(cmp.Or(baseName(s.binary.DebugName), name))
+		name = stem(cmp.Or(srcpath.Base(s.binary.DebugName), name))
 	}
 	return []string{name + ".sym", name + ".sym.gz"}
 }
@@ -108,7 +109,7 @@ func (s *search) mirrored(root string) []string {
 	for _, dir := range folders(s.path) {
 		if abs, err := filepath.Abs(dir); err == nil {
 			mirror := filepath.Join(root, abs[len(filepath.VolumeName(abs)):])
-			places = append(places, within(mirror, baseName(s.binary.Links.Path))...)
+			places = append(places, within(mirror, srcpath.Base(s.binary.Links.Path))...)
 		}
 	}
 	return places
@@ -176,21 +177,6 @@ func resolve(dir, name string) string {
 		return name
 	}
 	return filepath.Join(dir, name)
-}
-
-// isLocal reports whether a path from a binary can be opened without the
-// network: it is no URL, and no UNC or device path of Windows.
-func isLocal(name string) bool {
-	name = slashed(name)
-	return name != "" && !strings.HasPrefix(name, "//") && !strings.HasPrefix(name, "/??/") && !strings.Contains(name, "://")
-}
-
-func slashed(name string) string { return strings.ReplaceAll(name, `\`, "/") }
-
-// baseName returns the last element of a URL, or of a path from any system.
-func baseName(name string) string {
-	_, base := path.Split(slashed(name))
-	return base
 }
 
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }

@@ -13,6 +13,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/binsize/binsize/internal/memory"
+	"github.com/binsize/binsize/internal/patherr"
 )
 
 // Files is a set of read-only mappings that end together. The zero value is
@@ -33,10 +34,7 @@ type mapping struct {
 func (f *Files) Open(path string) ([]byte, error) {
 	m, err := open(path)
 	if err != nil {
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			err = inner.Err
-		}
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, patherr.Cause(err))
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -116,7 +116,7 @@ func (w *worker) path(file uint32) int32 {
 // file. Microsoft's own libraries record no other trace of what was compiled.
 func (w *worker) sourceLike(object string) string {
 	stem := func(p string) string {
-		name := p[strings.LastIndexAny(p, `\/`)+1:]
+		name := srcpath.Base(p)
 		return strings.TrimSuffix(name, path.Ext(name))
 	}
 	for c, want := cursor.Little(w.files), stem(object); c.Len() > 0; c.Align(4) {

@@ -78,6 +78,21 @@ func Base(p string) string {
 	return p[strings.LastIndexAny(p, `/\`)+1:]
 }
 
+// IsLocal reports whether a path from a binary can be opened without the
+// network: it is no URL, and no UNC or device path of Windows.
+func IsLocal(p string) bool {
+	p = strings.ReplaceAll(p, `\`, "/")
+	return p != "" && !strings.HasPrefix(p, "//") && !strings.HasPrefix(p, "/??/") && !strings.Contains(p, "://")
+}
+
+// SplitMember splits a linker's name for an input, such as "libc.a(puts.o)". The archive is empty for a plain file.
+func SplitMember(input string) (archive, object string) {
+	if open := strings.LastIndexByte(input, '('); open > 0 && strings.HasSuffix(input, ")") {
+		return input[:open], input[open+1 : len(input)-1]
+	}
+	return "", input
+}
+
 // Rel returns the part of the clean path p below root, "." for root itself, or all of p if it lies elsewhere.
 func Rel(root, p string) string {
 	switch {

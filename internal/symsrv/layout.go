@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 // layout is a set of ways to name files on a server.
@@ -36,8 +37,7 @@ type file struct {
 // filesOf returns the debug files of a module, those that tell the most first.
 func filesOf(m format.Module) []file {
 	var files []file
-	name := cmp.Or(m.DebugName, m.Name)
-	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	name := srcpath.Base(cmp.Or(m.DebugName, m.Name))
 	if isHex(m.BuildID) {
 		label, id := cmp.Or(name, m.BuildID)+" debug info", m.BuildID
 		switch m.Format {
