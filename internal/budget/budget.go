@@ -71,7 +71,7 @@ func (b *Budget) SetMaxSize(text string) error {
 
 // SetMaxGrowth sets the limit from a size, or a percentage such as "1.5%".
 func (b *Budget) SetMaxGrowth(text string) error {
-	growth, err := ParseGrowth(text)
+	growth, err := parseGrowth(text)
 	b.MaxGrowth = &growth
 	return err
 }

@@ -18,8 +18,8 @@ type Growth struct {
 
 var percentSyntax = regexp.MustCompile(`^(\d+(?:\.\d+)?|\.\d+)[\s\p{Zs}]*%$`)
 
-// ParseGrowth reads a size or a percentage.
-func ParseGrowth(text string) (g Growth, err error) {
+// parseGrowth reads a size or a percentage.
+func parseGrowth(text string) (g Growth, err error) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "+")
 	if !strings.Contains(text, "%") {
 		g.bytes, err = cli.ParseSize(text)

@@ -74,6 +74,9 @@ func topLine(path string, o selection.Options, more string) string {
 			line += " --" + flag.name + " " + cli.Quote(value)
 		}
 	}
+	if o.Inlined && !o.Whole() {
+		line += " --inlined"
+	}
 	if len(o.Subtrees) > 0 { // a second one would add to them
 		more, _, _ = strings.Cut(more, " --subtree")
 	}

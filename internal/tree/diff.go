@@ -101,3 +101,18 @@ func movedFolders(before, after *selection.Index) func(path string) []string {
 		return own
 	}
 }
+
+// gather carries another tree's bytes and leaves over to t, given the node that each of its nodes became.
+func (t *Tree) gather(into []int32, from []int64, leaves []int32) (self, total []int64, leaf []int32) {
+	self = make([]int64, t.Len())
+	for n, bytes := range from {
+		self[into[n]] += bytes
+	}
+	leaf = slices.Clone(leaves)
+	for i, n := range leaf {
+		if n != format.None {
+			leaf[i] = into[n]
+		}
+	}
+	return self, t.totals(self), leaf
+}

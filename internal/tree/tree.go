@@ -1,6 +1,6 @@
 // Package tree arranges the selected bytes of a profile as one hierarchy: module,
-// section, folders and file or else scopes, function, inlined calls. It folds
-// small and deep nodes into their parents without changing any total.
+// section, folders and file or else scopes, function, inlined calls. It says which
+// nodes take the bytes of small and deep ones, so that folding changes no total.
 package tree
 
 import (
@@ -50,8 +50,6 @@ type Tree struct {
 	Ref   []int32
 	Self  []int64 // bytes that are in none of its children
 	Total []int64
-	// Folded is the part of Self that came from children that were folded. It is nil before any folding.
-	Folded []int64
 
 	// Leaf is the node of each range of the profile, or None for one that is left out.
 	Leaf []int32

@@ -21,12 +21,16 @@ func selected(t testing.TB, p *format.Profile, o selection.Options) *selection.S
 	return s
 }
 
-func outline(t *Tree) string {
+// outline lists the nodes that survive a test.
+func outline(t *Tree, keep func(n int32) bool) string {
 	var text strings.Builder
-	children := t.Children()
+	children, into := t.Children(), t.Survivors(keep)
 	var walk func(n int32, indent string)
 	walk = func(n int32, indent string) {
 		for _, child := range children.Of(n) {
+			if into[child] != child {
+				continue
+			}
 			fmt.Fprintf(&text, "\n%s%s %d", indent, t.Name(child), t.Total[child])
 			if t.Base != nil {
 				fmt.Fprintf(&text, " from %d", t.Base.Total[child])
@@ -72,7 +76,8 @@ app 400
   [padding] 12`},
 	} {
 		s := selected(t, profiletest.Small(), selection.Options{Subtrees: []string{"section:.text"}, Inlined: test.inlined})
-		if diff := cmp.Diff(test.want, outline(Build(s, test.by))); diff != "" {
+		tree := Build(s, test.by)
+		if diff := cmp.Diff(test.want, outline(tree, tree.Within(0, 0))); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -111,18 +116,18 @@ func TestFoldKeepsTotals(t *testing.T) {
 				want = append(want, whole.Total[n])
 			}
 		}
-		folded := whole.Fold(whole.Within(maxDepth, minBytes))
-		if !slices.Equal(folded.Total, want) {
-			t.Fatalf("seed %d: the totals are %v, want %v", seed, folded.Total, want)
+		self, totals, leaves := whole.gather(whole.Survivors(whole.Within(maxDepth, minBytes)), whole.Self, whole.Leaf)
+		if totals = slices.DeleteFunc(totals, func(n int64) bool { return n == 0 }); !slices.Equal(totals, want) {
+			t.Fatalf("seed %d: the totals are %v, want %v", seed, totals, want)
 		}
-		self := make([]int64, folded.Len())
-		for i, leaf := range folded.Leaf {
+		byLeaf := make([]int64, whole.Len())
+		for i, leaf := range leaves {
 			if leaf != format.None {
-				self[leaf] += whole.Profile.Ranges.Size[i]
+				byLeaf[leaf] += whole.Profile.Ranges.Size[i]
 			}
 		}
-		if !slices.Equal(self, folded.Self) {
-			t.Fatalf("seed %d: the leaves have %v, and the nodes %v", seed, self, folded.Self)
+		if !slices.Equal(byLeaf, self) {
+			t.Fatalf("seed %d: the leaves have %v, and the nodes %v", seed, byLeaf, self)
 		}
 	}
 }
@@ -153,11 +158,11 @@ libapp.so.2 225 from 170
   zlib-1.3.1 20 from 20
    inflate.c 20 from 20
     inflate 20 from 20`
-	if diff := cmp.Diff(want, outline(tree)); diff != "" {
+	if diff := cmp.Diff(want, outline(tree, tree.Within(0, 0))); diff != "" {
 		t.Error(diff)
 	}
 	changed, _, _ := strings.Cut(strings.Replace(want, "\n    f()::{lambda()#2}::operator()() const 40 from 40", "", 1), "\n  zlib")
-	if diff := cmp.Diff(changed, outline(tree.Fold(tree.Within(0, 1)))); diff != "" {
+	if diff := cmp.Diff(changed, outline(tree, tree.Within(0, 1))); diff != "" {
 		t.Error(diff)
 	}
 }
