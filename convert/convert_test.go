@@ -15,14 +15,14 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/profiletest"
 	"github.com/binsize/binsize/internal/testenv"
 )
 
 func extracted(t *testing.T, binary string) *format.Profile {
-	p, err := extract.Profile([]string{binary}, extract.Options{Offline: true})
-	check(t, err)
-	return p
+	t.Helper()
+	return extracttest.Profile(t, binary, extract.Options{})
 }
 
 func converted(t *testing.T, p *format.Profile, o Options) ([]byte, Result) {

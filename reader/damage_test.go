@@ -19,20 +19,6 @@ import (
 	"github.com/binsize/binsize/reader"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func load(t testing.TB, path ...string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
-	return data
-}
-
 func wantRefusal(t *testing.T, dir, want string) {
 	t.Helper()
 	if _, err := reader.Read(dir); err == nil || !strings.HasPrefix(err.Error(), dir) || !strings.Contains(err.Error(), want) {
@@ -47,22 +33,22 @@ func TestRefusesByName(t *testing.T) {
 	small := profiletest.Write(t, profiletest.Small())
 	empty := func(version string) []byte {
 		var file bytes.Buffer
-		must(t, columnar.Write(&file, []columnar.Field{{Name: "id"}}, nil, map[string]string{schema.VersionKey: version, schema.IDKey: "x"}))
+		testenv.Must(t, columnar.Write(&file, []columnar.Field{{Name: "id"}}, nil, map[string]string{schema.VersionKey: version, schema.IDKey: "x"}))
 		return file.Bytes()
 	}
 	for want, data := range map[string][]byte{
 		"it lacks stacks.parquet":                         nil,
 		"stacks.parquet: not a Parquet file":              {},
-		"stacks.parquet: damaged or cut short":            load(t, small, "stacks.parquet")[:100],
-		"stacks.parquet came from another profile":        load(t, profiletest.Write(t, profiletest.Random(1, 9)), "stacks.parquet"),
+		"stacks.parquet: damaged or cut short":            testenv.ReadFile(t, small, "stacks.parquet")[:100],
+		"stacks.parquet came from another profile":        testenv.ReadFile(t, profiletest.Write(t, profiletest.Random(1, 9)), "stacks.parquet"),
 		"stacks.parquet: format version 2 is newer":       empty("2"),
 		"stacks.parquet: not a table of a profile":        empty(""),
 		"stacks.parquet: the column parent_id is missing": empty("1"),
 	} {
 		dir := profiletest.Write(t, profiletest.Small())
-		must(t, os.Remove(filepath.Join(dir, "stacks.parquet")))
+		testenv.Must(t, os.Remove(filepath.Join(dir, "stacks.parquet")))
 		if data != nil {
-			must(t, os.WriteFile(filepath.Join(dir, "stacks.parquet"), data, 0o666))
+			testenv.Must(t, os.WriteFile(filepath.Join(dir, "stacks.parquet"), data, 0o666))
 		}
 		wantRefusal(t, dir, want)
 		if _, err := reader.ReadSummary(dir); err != nil {
@@ -97,21 +83,21 @@ func TestRefusesWhatWouldMakeAConsumerPanic(t *testing.T) {
 func TestAFlippedBitNeverChangesAnAnswer(t *testing.T) {
 	want := profiletest.Small()
 	dir := profiletest.Write(t, want)
-	data := load(t, dir, "summary.parquet")
+	data := testenv.ReadFile(t, dir, "summary.parquet")
 	file, err := os.OpenFile(filepath.Join(dir, "summary.parquet"), os.O_WRONLY, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	defer file.Close()
 	accepted := 0
 	for i, b := range data {
 		_, err := file.WriteAt([]byte{b ^ 1<<(i%8)}, int64(i))
-		must(t, err)
+		testenv.Must(t, err)
 		if got, err := reader.ReadSummary(dir); err == nil && reflect.DeepEqual(got, want.Summary) {
 			accepted++
 		} else if err == nil || !strings.Contains(err.Error(), "summary.parquet") {
 			t.Errorf("byte %d: %v", i, err)
 		}
 		_, err = file.WriteAt([]byte{b}, int64(i))
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	if accepted > len("BSZ-CRC:") { // without this mark, the footer counts as another producer's
 		t.Errorf("%d flips went unnoticed", accepted)
@@ -123,25 +109,25 @@ func TestZipped(t *testing.T) {
 		var data bytes.Buffer
 		z := zip.NewWriter(&data)
 		entries, err := fs.Glob(os.DirFS("testdata/app.binsize"), "*")
-		must(t, err)
+		testenv.Must(t, err)
 		for _, folder := range folders {
 			for _, name := range entries {
 				w, err := z.Create(folder + name)
-				must(t, err)
-				_, err = w.Write(load(t, "testdata/app.binsize", name))
-				must(t, err)
+				testenv.Must(t, err)
+				_, err = w.Write(testenv.ReadFile(t, "testdata/app.binsize", name))
+				testenv.Must(t, err)
 			}
 		}
-		must(t, z.Close())
+		testenv.Must(t, z.Close())
 		path := filepath.Join(t.TempDir(), "artifact.zip")
-		must(t, os.WriteFile(path, data.Bytes(), 0o666))
+		testenv.Must(t, os.WriteFile(path, data.Bytes(), 0o666))
 		return path
 	}
 	wantProfile(t, zipped(""), profiletest.Small())
 	wantProfile(t, zipped("out/app.binsize/", "__MACOSX/out/app.binsize/._"), profiletest.Small())
 	wantRefusal(t, zipped("a/", "b/"), "several profiles")
 	cut := zipped("")
-	must(t, os.Truncate(cut, 2000))
+	testenv.Must(t, os.Truncate(cut, 2000))
 	wantRefusal(t, cut, "cut short")
 }
 
@@ -159,8 +145,8 @@ func TestAnotherProducer(t *testing.T) {
 		})
 	}
 	p, err := reader.Read(filepath.Join(out, "minimal"))
-	must(t, err)
-	must(t, p.Validate())
+	testenv.Must(t, err)
+	testenv.Must(t, p.Validate())
 	if p.Total(format.DomainFile) != 512 || p.Ranges.Evidence[0] != format.EvidenceOther {
 		t.Errorf("read %+v", p)
 	}
@@ -170,14 +156,14 @@ func TestAnotherProducer(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	dir := profiletest.Write(f, profiletest.Small())
 	for i, table := range schema.Tables {
-		data := strings.NewReplacer("BSZ-CRC:", "--------", "crc32", "-----").Replace(string(load(f, dir, table.File())))
+		data := strings.NewReplacer("BSZ-CRC:", "--------", "crc32", "-----").Replace(string(testenv.ReadFile(f, dir, table.File())))
 		f.Add(uint8(i), []byte(data))
 	}
 	f.Fuzz(func(t *testing.T, table uint8, data []byte) {
 		path := filepath.Join(dir, schema.Tables[int(table)%len(schema.Tables)].File())
-		original := load(t, path)
-		defer func() { must(t, os.WriteFile(path, original, 0o666)) }()
-		must(t, os.WriteFile(path, data, 0o666))
+		original := testenv.ReadFile(t, path)
+		defer func() { testenv.Must(t, os.WriteFile(path, original, 0o666)) }()
+		testenv.Must(t, os.WriteFile(path, data, 0o666))
 		r, err := reader.Open(dir)
 		if err != nil {
 			return

@@ -11,21 +11,15 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/profiletest"
+	"github.com/binsize/binsize/internal/testenv"
 	"github.com/binsize/binsize/reader"
 	"github.com/binsize/binsize/writer"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t testing.TB, p *format.Profile) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "app.binsize")
-	must(t, writer.Write(dir, p))
+	testenv.Must(t, writer.Write(dir, p))
 	return dir
 }
 
@@ -33,7 +27,7 @@ func write(t testing.TB, p *format.Profile) string {
 func contents(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	must(t, filepath.WalkDir(dir, func(path string, _ os.DirEntry, err error) error {
+	testenv.Must(t, filepath.WalkDir(dir, func(path string, _ os.DirEntry, err error) error {
 		data, _ := os.ReadFile(path)
 		files[strings.TrimPrefix(path, dir)] = string(data)
 		return err
@@ -69,15 +63,15 @@ func TestReplacesOnlyAProfile(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "out")
-			must(t, os.Mkdir(dir, 0o777))
+			testenv.Must(t, os.Mkdir(dir, 0o777))
 			if c.profile {
-				must(t, writer.Write(dir, profiletest.Random(1, 10)))
+				testenv.Must(t, writer.Write(dir, profiletest.Random(1, 10)))
 			}
-			must(t, c.prepare(dir))
+			testenv.Must(t, c.prepare(dir))
 			before := contents(t, filepath.Dir(dir))
 			err := writer.Write(dir, profiletest.Small())
 			if c.refusal == "" {
-				must(t, err)
+				testenv.Must(t, err)
 				if !reflect.DeepEqual(contents(t, dir), contents(t, write(t, profiletest.Small()))) {
 					t.Error("the new profile is not there")
 				}

@@ -12,19 +12,13 @@ import (
 
 	"github.com/binsize/binsize/internal/archive"
 	"github.com/binsize/binsize/internal/profiletest"
+	"github.com/binsize/binsize/internal/testenv"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func names(t *testing.T, dir string) (all []string) {
 	t.Helper()
 	releases, err := archive.List(dir, "")
-	must(t, err)
+	testenv.Must(t, err)
 	for _, r := range releases {
 		all = append(all, r.Name)
 	}
@@ -39,7 +33,7 @@ func TestAnyNameInVersionOrder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "sizes")
 	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(len(want)) {
 		r, err := archive.Add(dir, "../app", want[i], false, profiletest.Small())
-		must(t, err)
+		testenv.Must(t, err)
 		if filepath.Dir(filepath.Dir(r.Dir)) != dir {
 			t.Errorf("%q went to %s", want[i], r.Dir)
 		}

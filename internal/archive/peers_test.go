@@ -36,7 +36,7 @@ func duckdb(t *testing.T, dir, sql, style string) string {
 func history(t *testing.T, args ...string) string {
 	t.Helper()
 	var out strings.Builder
-	must(t, query.Run(append([]string{"history", "--format", "csv"}, args...), nil, &out, io.Discard))
+	testenv.Must(t, query.Run(append([]string{"history", "--format", "csv"}, args...), nil, &out, io.Discard))
 	return out.String()
 }
 
@@ -79,12 +79,12 @@ func TestAHundredReleasesInEveryTool(t *testing.T) {
 	for n := range 100 {
 		p, total := release(n)
 		_, err := archive.Add(dir, "app", fmt.Sprint("1.", n), false, p)
-		must(t, err)
+		testenv.Must(t, err)
 		totals, mains = append(totals, fmt.Sprintf("1.%d %d", n, total)), append(mains, fmt.Sprintf("1.%d %d", n, 100+n))
 	}
 	// What a killed job leaves must not count.
 	leftover := filepath.Join(dir, "product=app", ".binsize-stage-0", "new", "release=1.5")
-	must(t, os.CopyFS(leftover, os.DirFS(filepath.Join(dir, "product=app", "release=1.5"))))
+	testenv.Must(t, os.CopyFS(leftover, os.DirFS(filepath.Join(dir, "product=app", "release=1.5"))))
 
 	same := func(t *testing.T, want, got []string) {
 		t.Helper()
@@ -128,7 +128,7 @@ func TestAHundredReleasesInEveryTool(t *testing.T) {
 		files, _ := filepath.Glob(filepath.Join(dir, "*", "*", "*.parquet"))
 		for _, file := range files {
 			if filepath.Base(file) != "summary.parquet" {
-				must(t, os.Remove(file))
+				testenv.Must(t, os.Remove(file))
 			}
 		}
 		same(t, totals, sums(history(t, dir, "--by", "section"), 1, 3))

@@ -1,17 +1,14 @@
 package breakpad
 
 import (
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/testenv"
 )
 
 const (
@@ -114,25 +111,10 @@ func describe(units []*debuginfo.Unit) (runs, functions []string) {
 	return runs, slices.Compact(functions)
 }
 
-func expect(t *testing.T, what string, got, want []string) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func gzipped(text string) string {
-	var b bytes.Buffer
-	w := gzip.NewWriter(&b)
-	_, _ = w.Write([]byte(text))
-	w.Close()
-	return b.String()
-}
-
 func TestRecords(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":           sample,
-		"gzipped":         gzipped(sample),
+		"gzipped":         testenv.Gzipped(sample),
 		"CRLF":            strings.ReplaceAll(sample, "\n", "\r\n"),
 		"byte order mark": "\uFEFF" + sample,
 		"no last newline": strings.Split(sample, "\nSTACK")[0],
@@ -143,8 +125,8 @@ func TestRecords(t *testing.T) {
 				t.Fatalf("%s in chunks of %d: %v %q", name, size, err, warnings)
 			}
 			runs, functions := describe(units)
-			expect(t, fmt.Sprint(name, " in chunks of ", size), runs, sampleRuns)
-			expect(t, "functions", functions, []string{
+			testenv.Equal(t, fmt.Sprint(name, " in chunks of ", size), runs, sampleRuns)
+			testenv.Equal(t, "functions", functions, []string{
 				"<T as Trait>::f in ", "leaf(int, char const*) in library/core/src/ptr.rs", `left() in C:/src/a.h`,
 				"operator new(unsigned long) in dom/base/My File.cpp", `right() in C:/src/a.h`, "table in ",
 			})
@@ -168,7 +150,7 @@ INLINE 1 6 1 1004 4 100c 4
 		t.Fatal(err, warnings)
 	}
 	runs, _ := describe(units)
-	expect(t, "runs", runs, []string{
+	testenv.Equal(t, "runs", runs, []string{
 		"1000 main a.c:4",
 		"1004 inner() c.h:7 < outer(int, int) b.h:6 < main a.c:5",
 		"1008 outer(int, int) c.h:7 < main a.c:5",
@@ -188,11 +170,11 @@ INLINE 0 9 0 0 1010 10
 1010 10 2 1
 `, 1)
 	_, functions := describe(units)
-	expect(t, "functions", functions, []string{"first in a.c", "helper in b.h", "second in a.c"})
+	testenv.Equal(t, "functions", functions, []string{"first in a.c", "helper in b.h", "second in a.c"})
 }
 
 func TestDamageGivesAWarningAndTheRest(t *testing.T) {
-	packed := gzipped(sample)
+	packed := testenv.Gzipped(sample)
 	for text, want := range map[string]string{
 		strings.Replace(sample, "PUBLIC 2010", "PUBLIC 20x0", 1): "line 24: malformed record",
 		sample + "1000 4 1 0\nFUNC 1\nINLINE 0 1 0 0 zz 1\n":     "line 27: malformed record, the first of 3",
@@ -204,8 +186,8 @@ func TestDamageGivesAWarningAndTheRest(t *testing.T) {
 			t.Fatal(err)
 		}
 		runs, _ := describe(units)
-		expect(t, "warnings", warnings, []string{want})
-		expect(t, "runs", runs, sampleRuns)
+		testenv.Equal(t, "warnings", warnings, []string{want})
+		testenv.Equal(t, "runs", runs, sampleRuns)
 	}
 	if _, _, err := parse(module+"FUNC x\n", chunkSize); err == nil {
 		t.Error("a file with nothing readable is no error")
@@ -213,7 +195,7 @@ func TestDamageGivesAWarningAndTheRest(t *testing.T) {
 }
 
 func TestOpen(t *testing.T) {
-	for _, text := range []string{"", "\x7fELF", "\x1f\x8b", gzipped("other text"), "08000000 T main\n"} {
+	for _, text := range []string{"", "\x7fELF", "\x1f\x8b", testenv.Gzipped("other text"), "08000000 T main\n"} {
 		if _, err := Open([]byte(text)); !errors.Is(err, ErrNotBreakpad) {
 			t.Errorf("%q: got %v, want %v", text, err, ErrNotBreakpad)
 		}
@@ -221,7 +203,7 @@ func TestOpen(t *testing.T) {
 	if _, err := Open([]byte("MODULE Linux x86\n")); err == nil || errors.Is(err, ErrNotBreakpad) {
 		t.Errorf("a cut MODULE record: got %v", err)
 	}
-	if f, err := Open([]byte(gzipped(sample))); err != nil || f.DebugID != "0123456789ABCDEF0123456789ABCDEF0" {
+	if f, err := Open([]byte(testenv.Gzipped(sample))); err != nil || f.DebugID != "0123456789ABCDEF0123456789ABCDEF0" {
 		t.Errorf("got %+v, %v", f, err)
 	}
 }
@@ -242,7 +224,7 @@ func TestSourcePath(t *testing.T) {
 // FuzzRead also walks the units, which panics on an index that is out of range.
 func FuzzRead(f *testing.F) {
 	f.Add(sample, uint8(200))
-	f.Add(gzipped(sample), uint8(9))
+	f.Add(testenv.Gzipped(sample), uint8(9))
 	f.Fuzz(func(_ *testing.T, text string, size uint8) {
 		units, _, _ := parse(text, int(size)+1)
 		describe(units)

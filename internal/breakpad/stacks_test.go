@@ -6,6 +6,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/stacktest"
 	"github.com/binsize/binsize/internal/testenv"
 )
@@ -18,21 +19,15 @@ func TestSameStacksAsTheOriginalDebugInfo(t *testing.T) {
 		{"walk.exe", "program.sym", "walk.exe"},
 	} {
 		t.Run(test.symbols, func(t *testing.T) {
-			p, err := extract.Profile([]string{testenv.Fixture(t, "locate/"+test.binary)}, extract.Options{
+			p := extracttest.Profile(t, testenv.Fixture(t, "locate/"+test.binary), extract.Options{
 				DebugFiles: []string{testenv.Fixture(t, "locate/"+test.symbols)},
 				Warn:       func(err error) { t.Error(err) },
 			})
-			if err != nil {
-				t.Fatal(err)
-			}
 			if !slices.Contains(p.Ranges.Evidence, format.EvidenceBreakpad) {
 				t.Error("no range comes from the symbol file")
 			}
 			addresses := stacktest.Addresses(p, 1000)
-			want, err := stacktest.Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), testenv.Fixture(t, "locate/"+test.original), addresses)
-			if err != nil {
-				t.Fatal(err)
-			}
+			want := stacktest.Wanted(t, testenv.Fixture(t, "locate/"+test.original), addresses)
 			for i, stack := range want {
 				if len(stack) == 1 && stack[0].File == "" {
 					want[i] = nil // padding, which it gives to the public symbol before it

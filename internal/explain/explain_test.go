@@ -10,6 +10,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/profiletest"
 	"github.com/binsize/binsize/internal/testenv"
@@ -17,10 +18,7 @@ import (
 
 func explainFile(t *testing.T, path string) Report {
 	t.Helper()
-	p, err := extract.Profile([]string{path}, extract.Options{Offline: true})
-	if err != nil {
-		t.Fatal(err)
-	}
+	p := extracttest.Profile(t, path, extract.Options{})
 	return Explain(p, p.Ranges.Size)
 }
 
@@ -77,10 +75,7 @@ func TestRustHelloWorld(t *testing.T) {
 func TestStrippedSizeOfALibrary(t *testing.T) {
 	// llvm-strip also drops .comment, which GNU's keeps.
 	const comment = 64 + int64(len(".comment\x00"))
-	p, err := extract.Profile([]string{testenv.Fixture(t, "owners/shop-x86_64.so")}, extract.Options{Offline: true})
-	if err != nil {
-		t.Fatal(err)
-	}
+	p := extracttest.Profile(t, testenv.Fixture(t, "owners/shop-x86_64.so"), extract.Options{})
 	r := Explain(p, p.Ranges.Size)
 	r.Stripped -= comment + p.Sections[slices.IndexFunc(p.Sections, func(s format.Section) bool { return s.Name == ".comment" })].Size
 	checkStripped(t, r, testenv.Fixture(t, "owners/shop-stripped.so"))

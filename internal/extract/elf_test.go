@@ -14,6 +14,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/stacktest"
 	"github.com/binsize/binsize/internal/testenv"
 )
@@ -27,21 +28,11 @@ var shapes = strings.Fields(`
 // profileOf extracts a file, which must give a valid profile of its size and no warning.
 func profileOf(t *testing.T, path string) *format.Profile {
 	t.Helper()
-	p, err := extract.Profile([]string{path}, extract.Options{Offline: true, Warn: func(err error) {
+	return extracttest.Profile(t, path, extract.Options{Warn: func(err error) {
 		if !strings.Contains(err.Error(), "no debug info") {
 			t.Errorf("warning: %v", err)
 		}
 	}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := p.Validate(); err != nil {
-		t.Fatal(err)
-	}
-	if info, err := os.Stat(path); err != nil || info.Size() != p.Total(format.DomainFile) {
-		t.Fatalf("the profile has %d bytes, but the file is %v (%v)", p.Total(format.DomainFile), info, err)
-	}
-	return p
 }
 
 func elfProfile(t *testing.T, name string) *format.Profile {

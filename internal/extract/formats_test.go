@@ -14,6 +14,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/stacktest"
 	"github.com/binsize/binsize/internal/testenv"
 )
@@ -22,20 +23,7 @@ import (
 func wholeProfile(t *testing.T, file string) (*format.Profile, string) {
 	t.Helper()
 	warnings := make(chan string, 100)
-	p, err := extract.Profile([]string{file}, extract.Options{Offline: true, Warn: func(err error) { warnings <- err.Error() }})
-	if err == nil {
-		err = p.Validate()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	var total int64
-	for _, size := range p.Ranges.Size {
-		total += size
-	}
-	if info, err := os.Stat(file); err != nil || total != info.Size() {
-		t.Errorf("%s: the ranges have %d bytes, not the file's; %v", file, total, err)
-	}
+	p := extracttest.Profile(t, file, extract.Options{Warn: func(err error) { warnings <- err.Error() }})
 	var all strings.Builder
 	for len(warnings) > 0 {
 		all.WriteString(<-warnings + "\n")
@@ -123,10 +111,7 @@ func TestMachOAndWasmStacksMatchLLVM(t *testing.T) {
 				// For linkage names it asks its symbol table, which has file offsets in place of addresses.
 				flags = []string{"--functions=short"}
 			}
-			want, err := stacktest.Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), file, addresses, flags...)
-			if err != nil {
-				t.Fatal(err)
-			}
+			want := stacktest.Wanted(t, file, addresses, flags...)
 			for i, stack := range want {
 				if len(stack) == 1 && stack[0].File == "" { // padding, which it names for the symbol before
 					want[i] = nil

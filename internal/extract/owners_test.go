@@ -9,6 +9,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/selection"
 	"github.com/binsize/binsize/internal/srcpath"
@@ -20,14 +21,7 @@ type owned struct{ *format.Profile }
 
 func extractOwned(t *testing.T, path string, maps ...string) owned {
 	t.Helper()
-	p, err := extract.Profile([]string{path}, extract.Options{Maps: maps, Offline: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := p.Validate(); err != nil {
-		t.Fatalf("%s: %v", path, err)
-	}
-	return owned{p}
+	return owned{extracttest.Profile(t, path, extract.Options{Maps: maps})}
 }
 
 func ownedFixture(t *testing.T, name string) owned {

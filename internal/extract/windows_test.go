@@ -10,20 +10,14 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/stacktest"
 	"github.com/binsize/binsize/internal/testenv"
 )
 
 func windowsProfile(t *testing.T, path string) *format.Profile {
 	t.Helper()
-	p, err := extract.Profile([]string{path}, extract.Options{Offline: true, LinkageNames: true, Warn: func(err error) { t.Log(err) }})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := p.Validate(); err != nil {
-		t.Fatal(err)
-	}
-	return p
+	return extracttest.Profile(t, path, extract.Options{LinkageNames: true, Warn: func(err error) { t.Log(err) }})
 }
 
 // windowsBytes sums the file bytes of a symbol by section.
@@ -50,10 +44,7 @@ func isWindowsPadding(p *format.Profile, address uint64) bool {
 // windowsSymbolize returns llvm-symbolizer's stacks, without the container's spelling of names.
 func windowsSymbolize(t *testing.T, p *format.Profile, path string, addresses []uint64) []stacktest.Stack {
 	t.Helper()
-	stacks, err := stacktest.Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), path, addresses)
-	if err != nil {
-		t.Fatal(err)
-	}
+	stacks := stacktest.Wanted(t, path, addresses)
 	for i, stack := range stacks {
 		if !slices.ContainsFunc(stack, func(f stacktest.Frame) bool { return f.Line != 0 }) {
 			stacks[i] = nil // with no line, it names the nearest symbol, however far that is

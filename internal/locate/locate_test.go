@@ -11,12 +11,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/mapped"
 	"github.com/binsize/binsize/internal/objfile"
+	"github.com/binsize/binsize/internal/srcpath"
 	"github.com/binsize/binsize/internal/testenv"
 )
 
@@ -134,20 +133,13 @@ func stacksOf(units []*debuginfo.Unit) (stacks []string) {
 	return slices.Compact(stacks)
 }
 
-func expectEqual(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 func (o outcome) expectWalk(t *testing.T, path string) {
 	t.Helper()
 	if o.err != nil || o.warnings != nil {
 		t.Errorf("error %v, warnings %q", o.err, o.warnings)
 	}
-	expectEqual(t, "path", o.Path, expand(t, path))
-	expectEqual(t, "stacks", o.stacks, walkStacks)
+	testenv.Equal(t, "path", o.Path, expand(t, path))
+	testenv.Equal(t, "stacks", o.stacks, walkStacks)
 }
 
 func expectMention(t *testing.T, message string, parts ...string) {
@@ -208,7 +200,7 @@ func TestDebugLinkOfASymbolicLinksTargetInTheSystemsTree(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.Rename("debug", path)); err != nil {
 		t.Fatal(err)
 	}
-	expectEqual(t, "path", find(t, "link", Options{}).Path, path)
+	testenv.Equal(t, "path", find(t, "link", Options{}).Path, path)
 }
 
 func TestNothingFound(t *testing.T) {
@@ -217,7 +209,7 @@ func TestNothingFound(t *testing.T) {
 	if o.err != nil || o.Path != "" || o.Readers != nil || o.warnings != nil {
 		t.Errorf("got %+v", o)
 	}
-	expectEqual(t, "first places", o.Tried[:3], []string{
+	testenv.Equal(t, "first places", o.Tried[:3], []string{
 		expand(t, "bin/{walk.debug,walk.sym,walk.sym.gz}"), expand(t, "bin/.debug/walk.debug"), expand(t, "system/.build-id/ID.debug"),
 	})
 }
@@ -289,11 +281,11 @@ func TestSymbols(t *testing.T) {
 	}
 	full := openFixture(t, "full")
 	want := functions(full, full.Symbols(func(err error) { t.Error(err) }))
-	expectEqual(t, "functions before stripping", len(want), 3)
+	testenv.Equal(t, "functions before stripping", len(want), 3)
 	enter(t, files{"walk": "walk", "walk.debug": "walk.debug", "mini": "mini"})
 	for _, binary := range []string{"walk", "mini"} {
 		o := find(t, binary, Options{})
-		expectEqual(t, "functions of "+binary, functions(o.binary, o.Symbols), want)
+		testenv.Equal(t, "functions of "+binary, functions(o.binary, o.Symbols), want)
 	}
 }
 
@@ -342,7 +334,7 @@ func TestSplitDWARF(t *testing.T) {
 	t.Run("one is missing", func(t *testing.T) {
 		enter(t, files{"split": "split", "leap.dwo": "leap.dwo"})
 		o := find(t, "split", Options{})
-		expectEqual(t, "stacks", o.stacks, walkStacks[:3])
+		testenv.Equal(t, "stacks", o.stacks, walkStacks[:3])
 		expectMention(t, strings.Join(o.warnings, "\n"), "walk.dwo: not found")
 	})
 }
@@ -378,7 +370,7 @@ func TestExternalWasmDWARF(t *testing.T) {
 	if o.Path != "tally.wasm" || len(want) == 0 {
 		t.Errorf("got %+v", o)
 	}
-	expectEqual(t, "stacks", o.stacks, want)
+	testenv.Equal(t, "stacks", o.stacks, want)
 	if err := find(t, "external.wasm", Options{DebugFile: "other.wasm"}).err; err == nil {
 		t.Error("the DWARF of another module is accepted")
 	}
@@ -389,6 +381,6 @@ func TestPathsFromABinaryNeverTakeTheNetwork(t *testing.T) {
 		`C:\out\a.pdb`: true, "../a.debug": true, "": false,
 		`\\host\share\a.pdb`: false, "//host/a.pdb": false, `\??\UNC\host\a.pdb`: false, "https://host/a.wasm": false,
 	} {
-		expectEqual(t, "isLocal of "+name, isLocal(name), want)
+		testenv.Equal(t, "isLocal of "+name, srcpath.IsLocal(name), want)
 	}
 }

@@ -36,15 +36,6 @@ func build(t testing.TB, target string, flags ...string) string {
 	return out
 }
 
-func load(t testing.TB, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
 func open(t testing.TB, data []byte) *objfile.Binary {
 	t.Helper()
 	binaries, err := objfile.Open(data)
@@ -71,7 +62,7 @@ func readBinary(t testing.TB, b *objfile.Binary) (units []*debuginfo.Unit, warni
 }
 
 func TestLinesMatchGosym(t *testing.T) {
-	data := load(t, build(t, "linux/amd64", strip))
+	data := testenv.ReadFile(t, build(t, "linux/amd64", strip))
 	file, err := elf.NewFile(bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
@@ -104,7 +95,7 @@ func TestLinesMatchGosym(t *testing.T) {
 }
 
 func TestUnitsArePackages(t *testing.T) {
-	units, _ := read(t, load(t, build(t, "linux/amd64", strip)))
+	units, _ := read(t, testenv.ReadFile(t, build(t, "linux/amd64", strip)))
 	got := map[string]string{}
 	for _, u := range units {
 		for _, body := range u.Bodies {
@@ -131,7 +122,7 @@ func TestUnitsArePackages(t *testing.T) {
 // The linker packs descriptors, so a wrong size shows as an overlap.
 func TestTypeDescriptorsHaveTheirSizes(t *testing.T) {
 	for target, word := range map[string]uint64{"linux/amd64": 8, "windows/386": 4} {
-		units, _ := read(t, load(t, build(t, target, strip)))
+		units, _ := read(t, testenv.ReadFile(t, build(t, target, strip)))
 		sizes, owners := map[string]uint64{}, map[uint64]string{}
 		for _, u := range units {
 			for _, body := range u.Bodies {
@@ -167,7 +158,7 @@ func (r relocations) Metadata(to *objfile.Metadata, _ func(error)) { to.Pointers
 
 // Some linkers leave the pointers of a position-independent file to its relocations alone.
 func TestPointersComeFromRelocations(t *testing.T) {
-	data := load(t, build(t, "darwin/arm64", strip))
+	data := testenv.ReadFile(t, build(t, "darwin/arm64", strip))
 	want, _ := read(t, data)
 	b := open(t, data)
 	var tables objfile.Metadata
@@ -189,7 +180,7 @@ func TestPointersComeFromRelocations(t *testing.T) {
 }
 
 func TestOlderGoIsAWarning(t *testing.T) {
-	data := load(t, build(t, "linux/amd64", strip))
+	data := testenv.ReadFile(t, build(t, "linux/amd64", strip))
 	const go116 = 0xfffffffa
 	binary.LittleEndian.PutUint32(data[open(t, data).Section(".gopclntab").FileOffset:], go116)
 	if units, warnings := read(t, data); len(units) > 0 || len(warnings) != 1 || !strings.Contains(warnings[0].Error(), "before Go 1.18") {
@@ -207,7 +198,7 @@ func TestOtherLanguagesHaveNoReader(t *testing.T) {
 
 // A whole program is too large an input, so this one overwrites a part of it.
 func FuzzTable(f *testing.F) {
-	data := load(f, build(f, "linux/amd64", strip))
+	data := testenv.ReadFile(f, build(f, "linux/amd64", strip))
 	b := open(f, data)
 	var sections [][]byte
 	for _, name := range []string{".gopclntab", ".rodata", ".go.module", ".typelink", ".itablink"} {

@@ -7,22 +7,15 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/extract"
+	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/stacktest"
-	"github.com/binsize/binsize/internal/testenv"
 )
 
 var targets = []string{"linux/amd64", "darwin/arm64", "windows/386"}
 
 func profile(t *testing.T, path string) *format.Profile {
 	t.Helper()
-	p, err := extract.Profile([]string{path}, extract.Options{Offline: true, Warn: func(err error) { t.Error(err) }})
-	if err == nil {
-		err = p.Validate()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
+	return extracttest.Profile(t, path, extract.Options{Warn: func(err error) { t.Error(err) }})
 }
 
 // bytesBy sums the file bytes of the ranges by a key.
@@ -49,10 +42,7 @@ func textOf(p *format.Profile) (start uint64, size int64) {
 // symbolized returns the stacks that llvm-symbolizer finds in a binary's DWARF.
 func symbolized(t *testing.T, path string, addresses []uint64) []stacktest.Stack {
 	t.Helper()
-	stacks, err := stacktest.Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), path, addresses)
-	if err != nil {
-		t.Fatal(err)
-	}
+	stacks := stacktest.Wanted(t, path, addresses)
 	for i, stack := range stacks {
 		if len(stack) > 0 && stack[0].Line == 0 { // padding, or a first instruction that has no row
 			stacks[i] = nil

@@ -28,27 +28,20 @@ type browser struct {
 
 type object = map[string]any
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func startBrowser(t *testing.T) *browser {
 	t.Helper()
 	chromium := testenv.Tool(t, "chromium")
 	theirIn, commands, err := os.Pipe()
-	must(t, err)
+	testenv.Must(t, err)
 	replies, theirOut, err := os.Pipe()
-	must(t, err)
+	testenv.Must(t, err)
 	home, err := os.MkdirTemp("", "chromium") //nolint:usetesting // its helpers may write here a moment after it ends
-	must(t, err)
+	testenv.Must(t, err)
 	cmd := exec.Command(chromium, "--headless", "--remote-debugging-pipe", "--no-sandbox", "--disable-gpu", "--no-first-run",
 		"--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
 		"--force-prefers-reduced-motion", "--window-size=1280,1400", "--user-data-dir="+home, "about:blank")
 	cmd.ExtraFiles = []*os.File{theirIn, theirOut}
-	must(t, cmd.Start())
+	testenv.Must(t, cmd.Start())
 	theirIn.Close()
 	theirOut.Close()
 	t.Cleanup(func() {
@@ -77,20 +70,20 @@ func (b *browser) call(method string, params object) object {
 		Params  object `json:"params,omitempty"`
 		Session string `json:"sessionId,omitempty"`
 	}{b.lastID, method, params, b.session})
-	must(b.t, err)
+	testenv.Must(b.t, err)
 	_, err = b.commands.Write(append(request, 0))
-	must(b.t, err)
+	testenv.Must(b.t, err)
 	for {
 		_ = b.pipe.SetReadDeadline(time.Now().Add(2 * time.Minute))
 		line, err := b.replies.ReadBytes(0)
-		must(b.t, err)
+		testenv.Must(b.t, err)
 		var reply struct {
 			ID            int
 			Method        string
 			Result, Error object
 			Params        struct{ Request struct{ URL string } }
 		}
-		must(b.t, json.Unmarshal(line[:len(line)-1], &reply))
+		testenv.Must(b.t, json.Unmarshal(line[:len(line)-1], &reply))
 		switch url := reply.Params.Request.URL; reply.Method {
 		case "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening":
 			b.problems = append(b.problems, string(line))

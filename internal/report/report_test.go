@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/convert"
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/profiletest"
+	"github.com/binsize/binsize/internal/testenv"
 )
 
 const markup = `</script><img src=x onerror=alert(1)>`
@@ -35,9 +36,9 @@ func (b *browser) open(t *testing.T, p *format.Profile, opts convert.Options) {
 	b.t, b.problems, opts.Format = t, nil, convert.HTML
 	var page bytes.Buffer
 	_, err := convert.Write(&page, p, opts)
-	must(t, err)
+	testenv.Must(t, err)
 	path := filepath.Join(t.TempDir(), "report.html")
-	must(t, os.WriteFile(path, page.Bytes(), 0o666))
+	testenv.Must(t, os.WriteFile(path, page.Bytes(), 0o666))
 	b.call("Page.navigate", object{"url": "file://" + path})
 	b.want("document.querySelector('#crumbs button') && decodeURI(location.pathname)", path)
 	t.Cleanup(func() {

@@ -147,15 +147,20 @@ func qualifies(name, symbol string) bool {
 		names.Bare(base) == names.Bare(wantBase) && (wantScope == "" || slices.Equal(bare(scope), bare(wantScope)))
 }
 
+// Wanted is [Symbolize] for a test, which needs llvm-symbolizer to be installed.
+func Wanted(t testing.TB, binary string, addresses []uint64, flags ...string) []Stack {
+	t.Helper()
+	stacks, err := Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), binary, addresses, flags...)
+	testenv.Must(t, err)
+	return stacks
+}
+
 // Check fails a test unless the profile agrees with llvm-symbolizer at the given
 // share of a binary's code addresses. The flags go to llvm-symbolizer.
 func Check(t testing.TB, p *format.Profile, binary string, share float64, flags ...string) {
 	t.Helper()
 	addresses := Addresses(p, 10_000)
-	want, err := Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), binary, addresses, flags...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	want := Wanted(t, binary, addresses, flags...)
 	// _init has no size, so llvm-symbolizer takes it to cover the PLT, which follows it.
 	for i, stack := range want {
 		if len(stack) == 1 && stack[0].Function == "_init" {

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/binsize/binsize/internal/testenv"
 )
 
 // TestMain is also the process that the tests stop: it replaces a folder until it fails.
@@ -49,8 +51,8 @@ func start(t *testing.T, dir string, env ...string) (*exec.Cmd, *bufio.Scanner) 
 	cmd := exec.CommandContext(t.Context(), os.Args[0])
 	cmd.Env = append(append(os.Environ(), env...), "STAGE_TEST_DIR="+dir)
 	out, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	testenv.Must(t, err)
+	testenv.Must(t, cmd.Start())
 	lines := bufio.NewScanner(out)
 	lines.Scan()
 	return cmd, lines
@@ -59,7 +61,7 @@ func start(t *testing.T, dir string, env ...string) (*exec.Cmd, *bufio.Scanner) 
 func oldFolder(t *testing.T) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "out")
-	must(t, Dir(dir, anything, pair("old")))
+	testenv.Must(t, Dir(dir, anything, pair("old")))
 	return dir
 }
 
@@ -68,20 +70,20 @@ func TestKilledAtAnyPoint(t *testing.T) {
 	for range 100 {
 		cmd, _ := start(t, dir)
 		time.Sleep(time.Duration(random.IntN(8000)) * time.Microsecond)
-		must(t, cmd.Process.Kill())
+		testenv.Must(t, cmd.Process.Kill())
 		_ = cmd.Wait()
 		if a := read(dir, "a"); a == "" || a != read(dir, "b") {
 			t.Fatalf("the folder is not whole: %q and %q", a, read(dir, "b"))
 		}
 	}
-	must(t, Dir(dir, anything, pair("last")))
+	testenv.Must(t, Dir(dir, anything, pair("last")))
 	wantOnly(t, filepath.Dir(dir), "out")
 }
 
 func TestTerminated(t *testing.T) {
 	dir := oldFolder(t)
 	cmd, _ := start(t, dir, "STAGE_TEST_STALL=1")
-	must(t, cmd.Process.Signal(syscall.SIGTERM))
+	testenv.Must(t, cmd.Process.Signal(syscall.SIGTERM))
 	if err := cmd.Wait(); err == nil || err.Error() != "signal: terminated" || read(dir, "a") != "old" {
 		t.Errorf("%v, with %q", err, read(dir, "a"))
 	}
@@ -101,17 +103,17 @@ func TestNoRoom(t *testing.T) {
 func TestFileKeepsLinksModesAndPipes(t *testing.T) {
 	parent := t.TempDir()
 	file, link := filepath.Join(parent, "file"), filepath.Join(parent, "link")
-	must(t, os.WriteFile(file, nil, 0o600))
-	must(t, os.Symlink("file", link))
-	must(t, File(link, text("new")))
+	testenv.Must(t, os.WriteFile(file, nil, 0o600))
+	testenv.Must(t, os.Symlink("file", link))
+	testenv.Must(t, File(link, text("new")))
 	if info, _ := os.Stat(file); read(file) != "new" || info.Mode().Perm() != 0o600 {
 		t.Errorf("%q, mode %v", read(file), info.Mode())
 	}
 
 	pipe, got := filepath.Join(parent, "pipe"), make(chan string)
-	must(t, syscall.Mkfifo(pipe, 0o600))
+	testenv.Must(t, syscall.Mkfifo(pipe, 0o600))
 	go func() { got <- read(pipe) }()
-	must(t, File(pipe, text("piped")))
+	testenv.Must(t, File(pipe, text("piped")))
 	if s := <-got; s != "piped" {
 		t.Errorf("the pipe gave %q", s)
 	}

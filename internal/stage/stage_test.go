@@ -9,14 +9,9 @@ import (
 	"strconv"
 	"sync"
 	"testing"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/binsize/binsize/internal/testenv"
+)
 
 func text(s string) func(io.Writer) error {
 	return func(w io.Writer) error {
@@ -50,8 +45,8 @@ func wantOnly(t *testing.T, dir string, names ...string) {
 func TestFailureLeavesTheOld(t *testing.T) {
 	parent := t.TempDir()
 	file, dir := filepath.Join(parent, "file"), filepath.Join(parent, "dir")
-	must(t, File(file, text("old")))
-	must(t, Dir(dir, anything, pair("old")))
+	testenv.Must(t, File(file, text("old")))
+	testenv.Must(t, Dir(dir, anything, pair("old")))
 	broken := errors.New("broken")
 	err1 := File(file, func(w io.Writer) error { return errors.Join(text("new")(w), broken) })
 	err2 := Dir(dir, anything, func(dir string) error { return errors.Join(pair("new")(dir), broken) })
@@ -86,10 +81,10 @@ func TestNextRunCompletesTwoRenames(t *testing.T) {
 	parent := t.TempDir()
 	w := workspace{dir: filepath.Join(parent, prefix+"killed"), target: filepath.Join(parent, "out")}
 	for dir, s := range map[string]string{w.fresh(): "new", w.aside(): "old"} {
-		must(t, os.MkdirAll(dir, 0o777))
-		must(t, pair(s)(dir))
+		testenv.Must(t, os.MkdirAll(dir, 0o777))
+		testenv.Must(t, pair(s)(dir))
 	}
-	must(t, File(filepath.Join(parent, "other"), text("")))
+	testenv.Must(t, File(filepath.Join(parent, "other"), text("")))
 	if got := read(w.target, "a"); got != "new" {
 		t.Errorf("got %q", got)
 	}

@@ -1,8 +1,6 @@
 package symsrv
 
 import (
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -16,8 +14,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/testenv"
@@ -89,14 +85,6 @@ func sendHalf(w http.ResponseWriter, _ *http.Request, _ int) {
 	w.(http.Flusher).Flush()
 }
 
-func gzipped(text string) string {
-	var b bytes.Buffer
-	w := gzip.NewWriter(&b)
-	_, _ = io.WriteString(w, text)
-	w.Close()
-	return b.String()
-}
-
 func newClient(t *testing.T, opts Options) *Client {
 	t.Helper()
 	t.Setenv("BINSIZE_CACHE_DIR", filepath.Join(t.TempDir(), "cache"))
@@ -140,13 +128,6 @@ func expectFound(t *testing.T, r Result) {
 	}
 }
 
-func expectEqual(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
 func TestFailuresLeaveAMessageAndACleanCache(t *testing.T) {
 	for name, test := range map[string]struct {
 		answer   func(http.ResponseWriter, *http.Request, int)
@@ -164,7 +145,7 @@ func TestFailuresLeaveAMessageAndACleanCache(t *testing.T) {
 			<-r.Context().Done()
 		}, "timed out: the server sent nothing for 300ms (tried 3 times)", 3},
 		"cut body":     {sendHalf, "the download was cut off after 10 bytes (tried 3 times)", 3},
-		"cut gzip":     {send(gzipped(contents)[:20]), "unexpected EOF", 1},
+		"cut gzip":     {send(testenv.Gzipped(contents)[:20]), "unexpected EOF", 1},
 		"cut cabinet":  {send("MSCF...."), "cabinet: at 0x10: data ends too soon", 1},
 		"empty body":   {send(""), "file is empty", 1},
 		"another file": {send("<html>"), "is from another build", 1},
@@ -183,11 +164,11 @@ func TestFailuresLeaveAMessageAndACleanCache(t *testing.T) {
 			if test.message != "" {
 				want = "[" + s.URL + "/" + pdbName + ": " + test.message + "]"
 			}
-			expectEqual(t, "problems", fmt.Sprint(r.Problems), want)
-			expectEqual(t, "path", r.Path, "")
-			expectEqual(t, "cache", cached(t, c), []string(nil))
+			testenv.Equal(t, "problems", fmt.Sprint(r.Problems), want)
+			testenv.Equal(t, "path", r.Path, "")
+			testenv.Equal(t, "cache", cached(t, c), []string(nil))
 			others := func(uri string) bool { return uri != "/"+pdbName }
-			expectEqual(t, "attempts", len(slices.DeleteFunc(s.requests(), others)), test.attempts)
+			testenv.Equal(t, "attempts", len(slices.DeleteFunc(s.requests(), others)), test.attempts)
 		})
 	}
 }
@@ -201,7 +182,7 @@ func TestDownloads(t *testing.T) {
 		},
 		"gzip encoding": func(w http.ResponseWriter, r *http.Request, _ int) {
 			w.Header().Set("Content-Encoding", "gzip")
-			send(gzipped(contents))(w, r, 0)
+			send(testenv.Gzipped(contents))(w, r, 0)
 		},
 		"third time": func(w http.ResponseWriter, r *http.Request, attempt int) {
 			[]func(http.ResponseWriter, *http.Request, int){status(503), sendHalf, send(contents)}[attempt-1](w, r, 0)
@@ -214,12 +195,12 @@ func TestDownloads(t *testing.T) {
 				progress = fmt.Sprint(what, " ", done > 0 && done == total)
 			}})
 			expectFound(t, c.Find(dll, check))
-			expectEqual(t, "cache", cached(t, c), []string{pdbName})
-			expectEqual(t, "last progress", progress, "xul.pdb true")
+			testenv.Equal(t, "cache", cached(t, c), []string{pdbName})
+			testenv.Equal(t, "last progress", progress, "xul.pdb true")
 
 			before := s.requests()
 			expectFound(t, c.Find(dll, check))
-			expectEqual(t, "requests after a second search", s.requests(), before)
+			testenv.Equal(t, "requests after a second search", s.requests(), before)
 		})
 	}
 }
@@ -250,8 +231,8 @@ func TestLayouts(t *testing.T) {
 		for i, uri := range test.want {
 			test.want[i] = strings.Replace(uri, "ID", guid, 1)
 		}
-		expectEqual(t, "requests", s.requests(), test.want)
-		expectEqual(t, "tried", r.Tried, []string{s.URL + "/s"})
+		testenv.Equal(t, "requests", s.requests(), test.want)
+		testenv.Equal(t, "tried", r.Tried, []string{s.URL + "/s"})
 	}
 }
 
@@ -264,7 +245,7 @@ func TestCabinets(t *testing.T) {
 	for _, location := range []string{s.URL, folder} {
 		c := newClient(t, Options{Servers: []string{location}})
 		expectFound(t, c.Find(dll, check))
-		expectEqual(t, "cache", cached(t, c), []string{pdbName})
+		testenv.Equal(t, "cache", cached(t, c), []string{pdbName})
 	}
 }
 
@@ -277,8 +258,8 @@ func TestFoldersAreReadInPlace(t *testing.T) {
 		}
 		for _, location := range []string{folder, "file:///" + strings.TrimPrefix(filepath.ToSlash(folder), "/")} {
 			c := newClient(t, Options{Servers: []string{location}, Offline: true})
-			expectEqual(t, "path", c.Find(dll, check).Path, path)
-			expectEqual(t, "cache", cached(t, c), []string(nil))
+			testenv.Equal(t, "path", c.Find(dll, check).Path, path)
+			testenv.Equal(t, "cache", cached(t, c), []string(nil))
 		}
 	}
 }
@@ -289,7 +270,7 @@ func TestLaterServersAreAskedAfterAFailure(t *testing.T) {
 	if r.Path == "" || len(r.Problems) != 2 {
 		t.Errorf("got %+v, want the file and two problems", r)
 	}
-	expectEqual(t, "requests to the server that broke off", down.requests(), slices.Repeat([]string{"/" + pdbName}, attempts))
+	testenv.Equal(t, "requests to the server that broke off", down.requests(), slices.Repeat([]string{"/" + pdbName}, attempts))
 }
 
 func TestObjectStoreThatForbidsWhatItLacks(t *testing.T) {
@@ -297,13 +278,13 @@ func TestObjectStoreThatForbidsWhatItLacks(t *testing.T) {
 		if !strings.HasSuffix(r.URL.Path, ".dbg.gz") {
 			w.WriteHeader(http.StatusForbidden)
 		}
-		send(gzipped(contents))(w, r, 0)
+		send(testenv.Gzipped(contents))(w, r, 0)
 	}))
 	defer s.Close()
 	c := newClient(t, Options{Servers: []string{s.URL}})
 	expectFound(t, c.Find(elf, check))
-	expectEqual(t, "cache", cached(t, c), []string{"libc++ 1.so/" + guid + "0/libc++ 1.so.dbg"})
-	expectEqual(t, "problems with a file that it lacks", len(c.Find(dll, check).Problems), 1)
+	testenv.Equal(t, "cache", cached(t, c), []string{"libc++ 1.so/" + guid + "0/libc++ 1.so.dbg"})
+	testenv.Equal(t, "problems with a file that it lacks", len(c.Find(dll, check).Problems), 1)
 }
 
 func TestEnvironment(t *testing.T) {
@@ -314,14 +295,14 @@ func TestEnvironment(t *testing.T) {
 	c := newClient(t, Options{})
 
 	path := write(t, flat, "xul.pdb", contents)
-	expectEqual(t, "path", c.Find(dll, check).Path, path)
+	testenv.Equal(t, "path", c.Find(dll, check).Path, path)
 	path = write(t, store, pdbName, contents)
-	expectEqual(t, "path", c.Find(dll, check).Path, path)
+	testenv.Equal(t, "path", c.Find(dll, check).Path, path)
 	expectFound(t, c.Find(elf, check))
 
 	packed := strings.TrimSuffix(pdbName, "b") + "_"
-	expectEqual(t, "requests for PDBs", microsoft.requests(), []string{"/" + pdbName, "/" + packed, "/b/" + pdbName, "/b/" + packed})
-	expectEqual(t, "requests by build ID", debuginfod.requests(), []string{"/buildid/abcdef01/debuginfo"})
+	testenv.Equal(t, "requests for PDBs", microsoft.requests(), []string{"/" + pdbName, "/" + packed, "/b/" + pdbName, "/b/" + packed})
+	testenv.Equal(t, "requests by build ID", debuginfod.requests(), []string{"/buildid/abcdef01/debuginfo"})
 }
 
 func TestOffline(t *testing.T) {
@@ -329,17 +310,17 @@ func TestOffline(t *testing.T) {
 	t.Setenv("_NT_SYMBOL_PATH", "srv*"+s.URL)
 	t.Setenv("DEBUGINFOD_URLS", s.URL)
 	c := newClient(t, Options{Servers: []string{s.URL}, Offline: true})
-	expectEqual(t, "paths", c.Find(dll, check).Path+c.Find(elf, check).Path, "")
+	testenv.Equal(t, "paths", c.Find(dll, check).Path+c.Find(elf, check).Path, "")
 	write(t, string(c.cache), pdbName, contents)
 	expectFound(t, c.Find(dll, check))
-	expectEqual(t, "requests", s.requests(), []string(nil))
+	testenv.Equal(t, "requests", s.requests(), []string(nil))
 }
 
 func TestCacheHeals(t *testing.T) {
 	c := newClient(t, Options{Servers: []string{serve(t, pdbName, send(contents)).URL}})
 	write(t, string(c.cache), pdbName, "damaged")
 	expectFound(t, c.Find(dll, check))
-	expectEqual(t, "cache", cached(t, c), []string{pdbName})
+	testenv.Equal(t, "cache", cached(t, c), []string{pdbName})
 }
 
 func TestNamesStayInsideTheServerAndTheCache(t *testing.T) {
@@ -363,11 +344,11 @@ func TestNamesStayInsideTheServerAndTheCache(t *testing.T) {
 			files = []string{want + "/" + m.DebugID + "/" + want}
 			requests = []string{"/s/" + files[0]}
 		}
-		expectEqual(t, fmt.Sprintf("requests for %q", name), asked, requests)
-		expectEqual(t, fmt.Sprintf("cache for %q", name), cached(t, c), files)
+		testenv.Equal(t, fmt.Sprintf("requests for %q", name), asked, requests)
+		testenv.Equal(t, fmt.Sprintf("cache for %q", name), cached(t, c), files)
 	}
-	expectEqual(t, "requests to another host", other.requests(), []string(nil))
-	expectEqual(t, "files for IDs that are paths", len(filesOf(format.Module{Name: "a", Format: "elf", BuildID: "a/../b", DebugID: "../0"})), 0)
+	testenv.Equal(t, "requests to another host", other.requests(), []string(nil))
+	testenv.Equal(t, "files for IDs that are paths", len(filesOf(format.Module{Name: "a", Format: "elf", BuildID: "a/../b", DebugID: "../0"})), 0)
 }
 
 func TestSecretsAreSentButNotShown(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package testenv finds what tests need: fixtures and outside tools.
+// Package testenv has what the tests of all packages need: fixtures, outside tools and common checks.
 package testenv
 
 import (
@@ -41,11 +41,7 @@ func Fixture(t testing.TB, name string) string {
 // ReadFixture returns the contents of a file below the module's testdata folder.
 func ReadFixture(t testing.TB, name string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(Fixture(t, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
+	return ReadFile(t, Fixture(t, name))
 }
 
 // Missing skips a test for want of something outside Go, or fails it if CI is "true".
