@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/converter"
+	"github.com/binsize/binsize/internal/convertcmd"
 )
 
 func main() {
@@ -14,5 +14,5 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}
-	cli.Main("binsize-convert", converter.Run)
+	cli.Main("binsize-convert", convertcmd.Run)
 }

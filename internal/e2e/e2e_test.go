@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/converter"
+	"github.com/binsize/binsize/internal/convertcmd"
 	"github.com/binsize/binsize/internal/extractcmd"
 	"github.com/binsize/binsize/internal/profiletest"
 	"github.com/binsize/binsize/internal/query"
@@ -27,7 +27,7 @@ var update = flag.Bool("update", false, "rewrite the golden files in the scripts
 var commands = map[string]cli.Run{
 	"binsize-query":   query.Run,
 	"binsize-extract": extractcmd.Run,
-	"binsize-convert": converter.Run,
+	"binsize-convert": convertcmd.Run,
 }
 
 func TestMain(m *testing.M) {

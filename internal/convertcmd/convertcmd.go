@@ -1,5 +1,5 @@
-// Package converter is the command binsize-convert: its flags, files and messages.
-package converter
+// Package convertcmd is the command binsize-convert: its flags, files and messages.
+package convertcmd
 
 import (
 	"cmp"
