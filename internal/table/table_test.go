@@ -66,6 +66,8 @@ func TestShorten(t *testing.T) {
 		{vector, 70, Name, "std::vector<std::pair<…>, std::allocator<…>>::push_back(value const&)"},
 		{vector, 40, Name, "std::vector<…>::push_back(value const&)"},
 		{vector, 30, Name, "std::vector<…>::push_back(…)"},
+		{"pair<int, long>* std::copy<int, long>(int)", 20, Name, "std::copy<…>(…)"},
+		{"std::__cxx11::basic_string<char>::size()", 28, Name, "…::basic_string<…>::size()"},
 		{vector, 20, Name, "std::vecto…h_back(…)"},
 		{"<Vec<u8, Global> as Drop>::drop", 25, Name, "<Vec<…> as Drop>::drop"},
 		{"<a::Cache>::with::<a::resolve::{closure#1}>", 25, Name, "<a::Cache>::with::<…>"},
