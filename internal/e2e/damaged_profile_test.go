@@ -29,7 +29,7 @@ var readers = []string{
 
 const releaseDir = "a/product=app/release=1"
 
-func answer(line string) (string, error) {
+func outputOf(line string) (string, error) {
 	var stdout strings.Builder
 	words := strings.Fields(line)
 	err := commands[words[0]](words[1:], nil, &stdout, io.Discard)
@@ -45,7 +45,7 @@ func intactAnswers(t *testing.T) map[string]string {
 	answers := map[string]string{}
 	for _, line := range readers {
 		var err error
-		answers[line], err = answer(line)
+		answers[line], err = outputOf(line)
 		must(t, err)
 	}
 	return answers
@@ -64,7 +64,7 @@ func install(t *testing.T, from string) {
 func wantRefusedOrRight(t *testing.T, answers map[string]string, table, cause string) {
 	t.Helper()
 	for i, line := range readers {
-		got, err := answer(line)
+		got, err := outputOf(line)
 		if err == nil && (i == 0 || got != answers[line]) {
 			t.Errorf("%s missed %q in %s", line, cause, table)
 		} else if err != nil && (!strings.Contains(err.Error(), table) || !strings.Contains(err.Error(), cause)) {
@@ -124,7 +124,7 @@ func TestIDsOutOfRange(t *testing.T) {
 func wantAnswers(t *testing.T, answers map[string]string) {
 	t.Helper()
 	for _, line := range readers {
-		if got, err := answer(line); err != nil || got != answers[line] {
+		if got, err := outputOf(line); err != nil || got != answers[line] {
 			t.Errorf("%s: another answer, or %v", line, err)
 		}
 	}

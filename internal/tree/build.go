@@ -8,8 +8,8 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/names"
-	"github.com/binsize/binsize/internal/srcpath"
 	"github.com/binsize/binsize/internal/selection"
+	"github.com/binsize/binsize/internal/srcpath"
 )
 
 // GroupBy chooses the levels between a section and a function. It is a flag's value.
