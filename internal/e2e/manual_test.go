@@ -109,9 +109,6 @@ func TestEachFlagIsInTheManual(t *testing.T) {
 
 // TestReadme runs the README's first command, which must print the first block of text there.
 func TestReadme(t *testing.T) {
-	if len(readAll(t, "README.md")) == 0 {
-		t.Skip("there is no README")
-	}
 	t.Chdir(testenv.Path(t, "."))
 	t.Setenv("COLUMNS", "")
 	words := strings.Fields(testenv.Blocks(t, "README.md", "sh")[0])
