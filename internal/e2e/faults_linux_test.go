@@ -56,7 +56,7 @@ func TestStoppedWhileWriting(t *testing.T) {
 	fresh := snapshot(t, "p")
 	call(t, first...)
 	old := snapshot(t, "p")
-	for signal, count := range map[os.Signal]int{os.Kill: 100, syscall.SIGINT: 10} {
+	for signal, count := range map[os.Signal]int{os.Kill: 100, syscall.SIGINT: 30} {
 		kept := 0
 		for stopped := 0; stopped < count; {
 			took, hit := interrupt(t, dir, time.Duration(random.Int64N(int64(window)+1)), signal, second...)

@@ -28,6 +28,9 @@ func CleanOnSignal() {
 		received := <-active.signals
 		active.Lock() // for good: nothing is committed from here on
 		for w := range active.workspaces {
+			if !w.held {
+				continue
+			}
 			for range 10 { // the writer may still be adding files
 				if w.empty() == nil {
 					break
@@ -44,9 +47,8 @@ func CleanOnSignal() {
 	}()
 }
 
-// track marks w as in use until the function that it returns is called.
-// Signals are caught only in that time.
-func track(w *workspace) (done func()) {
+// track marks w as in use until untrack. Signals are caught only in that time.
+func track(w *workspace) {
 	active.Lock()
 	defer active.Unlock()
 	if active.workspaces == nil {
@@ -58,13 +60,17 @@ func track(w *workspace) (done func()) {
 			signal.Notify(active.signals, s)
 		}
 	}
-	return func() {
-		_ = w.empty()
-		active.Lock()
-		defer active.Unlock()
-		delete(active.workspaces, w)
-		if len(active.workspaces) == 0 && active.signals != nil {
-			signal.Stop(active.signals)
-		}
+}
+
+// untrack releases w while signals are still caught.
+func untrack(w *workspace) {
+	active.Lock()
+	defer active.Unlock()
+	if w.held {
+		w.release()
+	}
+	delete(active.workspaces, w)
+	if len(active.workspaces) == 0 && active.signals != nil {
+		signal.Stop(active.signals)
 	}
 }

@@ -19,6 +19,7 @@ type workspace struct {
 	dir    string
 	target string
 	lock   *os.File
+	held   bool // whether a signal may clear it; guarded by active
 }
 
 func (w *workspace) lockPath() string { return filepath.Join(w.dir, "lock") }
@@ -40,18 +41,30 @@ func inWorkspace(path string, work func(*workspace) error) error {
 	// Some file systems ignore case, and a name may be too long to add to.
 	sum := sha256.Sum256([]byte(strings.ToLower(filepath.Base(target))))
 	w := &workspace{dir: filepath.Join(parent, fmt.Sprintf("%s%x", prefix, sum[:8])), target: target}
-	if err := w.acquire(true); err != nil {
-		return err
-	}
-	defer w.release()
-	defer track(w)()
-	if err := w.empty(); err != nil {
-		return err
-	}
-	if err := os.Mkdir(filepath.Dir(w.fresh()), 0o777); err != nil {
+	defer untrack(w)
+	track(w)
+	if err := w.prepare(); err != nil {
 		return err
 	}
 	return work(w)
+}
+
+// prepare acquires and empties the workspace. A signal waits for that, but not for another writer.
+func (w *workspace) prepare() error {
+	active.Lock()
+	defer active.Unlock()
+	if w.acquire(false) != nil {
+		active.Unlock()
+		err := w.acquire(true)
+		if active.Lock(); err != nil {
+			return err
+		}
+	}
+	w.held = true
+	if err := w.empty(); err != nil {
+		return err
+	}
+	return os.Mkdir(filepath.Dir(w.fresh()), 0o777)
 }
 
 // sweep clears what killed writers left in a folder.
