@@ -17,6 +17,8 @@ import (
 const (
 	// slack is room after the output for a whole match and the wide stores that copy it.
 	slack = 258 + 32
+	// overrun is how many literals may pass the size before a match, unchecked.
+	overrun = 2
 	// step is how much is inflated before the caller hears of it.
 	step = 1 << 20
 )
@@ -33,7 +35,7 @@ func Zlib(data []byte, size int, ready func(prefix []byte)) ([]byte, error) {
 	if len(data) < 2 || data[0]&0x0f != 8 || data[1]&0x20 != 0 || binary.BigEndian.Uint16(data)%31 != 0 {
 		return nil, errors.New("it has no zlib header")
 	}
-	d := &decoder{bitReader: bitReader{in: data, next: 2}, out: memory.Make[byte](size+slack, size+slack), size: size}
+	d := &decoder{bitReader: bitReader{in: data, next: 2}, out: memory.Make[byte](size+slack, size+overrun+slack), size: size}
 	sum, reported := adler32.New(), 0
 	for last := false; !last; {
 		var err error

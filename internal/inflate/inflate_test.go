@@ -81,6 +81,16 @@ func TestRefusesAWrongSizeACutAndAFlippedBit(t *testing.T) {
 	}
 }
 
+func TestEverySizeThatIsTooSmall(t *testing.T) {
+	text := testenv.ReadFixture(t, "elf/wordcount.cpp")
+	data := deflate(t, text, zlib.DefaultCompression)
+	for size := range len(text) {
+		if _, err := inflate.Zlib(data, size, nil); err == nil {
+			t.Errorf("%d bytes fit in %d", len(text), size)
+		}
+	}
+}
+
 func FuzzZlib(f *testing.F) {
 	for _, size := range []int{5, 200, 3000} {
 		f.Add(deflate(f, sample(rand.New(rand.NewPCG(3, 3)), size), zlib.DefaultCompression))
@@ -91,6 +101,7 @@ func FuzzZlib(f *testing.F) {
 		if err == nil {
 			want, err = io.ReadAll(r)
 		}
+		_, _ = inflate.Zlib(data, len(want)/2, nil)
 		got, ourErr := inflate.Zlib(data, len(want), nil)
 		// A preset dictionary is refused here.
 		if err == nil && data[1]&0x20 == 0 && (ourErr != nil || !bytes.Equal(got, want)) {
