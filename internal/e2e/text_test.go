@@ -5,11 +5,13 @@ import (
 	"debug/elf"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -154,7 +156,7 @@ func checkMarkdown(t *testing.T, data []byte) string {
 	var page strings.Builder
 	must(t, goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert(data, &page))
 	for _, tag := range regexp.MustCompile(`<(!|\w+)`).FindAllStringSubmatch(page.String(), -1) {
-		if !strings.Contains(" p strong code pre table thead tbody tr th td ", " "+tag[1]+" ") {
+		if !slices.Contains(strings.Fields("p strong code pre table thead tbody tr th td"), tag[1]) {
 			t.Errorf("%s became an element, from %s", tag[0], data)
 		}
 	}
@@ -194,7 +196,7 @@ func checkPprof(t *testing.T, data []byte) string {
 func checkArrow(t *testing.T, data []byte) (text string) {
 	r, err := ipc.NewFileReader(bytes.NewReader(data))
 	must(t, err)
-	for batch, err := r.Read(); err != io.EOF; batch, err = r.Read() {
+	for batch, err := r.Read(); !errors.Is(err, io.EOF); batch, err = r.Read() {
 		must(t, err)
 		text += fmt.Sprint(batch)
 	}

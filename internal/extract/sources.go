@@ -106,7 +106,8 @@ func (m *module) sectionOfBody(b *body) int32 {
 	for _, s := range m.symtab.from(b.Address) {
 		if s.Address != b.Address {
 			break
-		} else if names.Demangle(s.Name) == name {
+		}
+		if names.Demangle(s.Name) == name {
 			return s.Section
 		} else if s.Size == b.Size && s.Data == b.Data {
 			best = s.Section

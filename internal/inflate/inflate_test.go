@@ -84,7 +84,7 @@ func TestRefusesAWrongSizeACutAndAFlippedBit(t *testing.T) {
 func TestEverySizeThatIsTooSmall(t *testing.T) {
 	text := testenv.ReadFixture(t, "elf/wordcount.cpp")
 	data := deflate(t, text, zlib.DefaultCompression)
-	for size := range len(text) {
+	for size := range text {
 		if _, err := inflate.Zlib(data, size, nil); err == nil {
 			t.Errorf("%d bytes fit in %d", len(text), size)
 		}
