@@ -64,6 +64,7 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	if flags.NArg() == 0 || b.runs < 1 {
 		return cli.Usagef("name a binary, and at least one run")
 	}
+	runtime.GOMAXPROCS(b.jobs)
 	var err error
 	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
 		return err

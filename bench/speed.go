@@ -24,6 +24,7 @@ type cost struct {
 	tool         string
 	wall, cpu    time.Duration
 	memory, size int64
+	debugFile    string // that binsize read
 }
 
 func (b *bench) build() error {
@@ -44,9 +45,11 @@ func (b *bench) speed(binaries []string) (*table.Table, error) {
 			{Key: "memory", Title: "Memory", Kind: table.Bytes}, {Key: "output", Title: "Output", Kind: table.Bytes},
 			{Key: "time_ratio", Title: "Time ratio", Kind: table.Word}, {Key: "memory_ratio", Title: "Memory ratio", Kind: table.Word},
 			{Key: "output_ratio", Title: "Output ratio", Kind: table.Word},
+			{Key: "floor", Title: "Floor", Kind: table.Word},
 		},
 		Notes: []string{fmt.Sprintf("Ratios are binsize's figure over the peer's. A peer's output is measured after zstd -9. Threads: %d.", b.jobs)},
 	}
+	var debugFiles []string // by row
 	for _, binary := range binaries {
 		groups, err := b.contests(binary)
 		if err != nil {
@@ -54,12 +57,22 @@ func (b *bench) speed(binaries []string) (*table.Table, error) {
 		}
 		for _, costs := range groups {
 			for i, c := range costs {
-				row := []any{filepath.Base(binary), c.tool, seconds(c.wall), seconds(c.cpu), c.memory, c.size, nil, nil, nil}
+				row := []any{filepath.Base(binary), c.tool, seconds(c.wall), seconds(c.cpu), c.memory, c.size, nil, nil, nil, nil}
 				if ours := costs[0]; i > 0 {
 					row[6], row[7], row[8] = ratio(ours.wall, c.wall), ratio(ours.memory, c.memory), ratio(ours.size, c.size)
 				}
 				t.Add(row...)
+				debugFiles = append(debugFiles, c.debugFile)
 			}
+		}
+	}
+	// These come last, since a child's peak memory is at least that of this process.
+	for i, debugFile := range debugFiles {
+		floor, err := b.floor(debugFile)
+		if err != nil {
+			return nil, err
+		} else if floor > 0 {
+			t.Rows[i][len(t.Columns)-1] = seconds(floor)
 		}
 	}
 	return t, nil
@@ -76,6 +89,7 @@ func (b *bench) contests(binary string) ([][]cost, error) {
 		return nil, err
 	}
 	debugFile := p.Modules[0].DebugPath
+	ours.debugFile = debugFile
 	if debugFile == "" || filepath.Ext(debugFile) == ".sym" || b.alone {
 		return [][]cost{{ours}}, nil
 	}
