@@ -270,3 +270,19 @@ func BenchmarkFirefox(b *testing.B) {
 		check(b, err)
 	}
 }
+
+// DuckDB guesses the quoting from a sample, and a C program needs none before its string literals.
+func TestDuckDBReadsQuotesBeyondItsSample(t *testing.T) {
+	binary := testenv.Fixture(t, "elf/wordcount")
+	p := extracted(t, binary)
+	for i, s := range p.Strings {
+		if p.Strings[i] = strings.NewReplacer(",", "", ";", "", `"`, "").Replace(s); strings.Contains(s, "max_size()\"") {
+			p.Strings[i] = `", "`
+		}
+	}
+	path, _ := writeFile(t, p, Options{Format: CSV})
+	query := "select sum(size) from read_csv('" + path + "', sample_size = 1)"
+	if got := strings.TrimSpace(testenv.Run(t, "duckdb", "-csv", "-noheader", "-c", query)); got != fmt.Sprint(fileSize(t, binary)) {
+		t.Errorf("DuckDB sees %s bytes", got)
+	}
+}

@@ -40,10 +40,11 @@ func writeCSV(w *bufio.Writer, v *view) error {
 	return nil
 }
 
+// csvCell quotes all text. DuckDB guesses from the first rows whether a file has
+// quotes, and where the list separator is a semicolon, a spreadsheet would start a new cell at one.
 func csvCell(text string) string {
-	// Where the list separator is a semicolon, a spreadsheet would start a new cell at one.
-	if text = table.CSVText(text); strings.ContainsAny(text, `",;`) {
-		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	if text == "" {
+		return ""
 	}
-	return text
+	return `"` + strings.ReplaceAll(table.CSVText(text), `"`, `""`) + `"`
 }
