@@ -36,14 +36,21 @@ type Encoder struct {
 
 // Encode returns b as a chunk of one data page. It may change b.
 func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
-	if f.Encoding == Plain && isInteger(f.Type.physical()) && e.prefersDelta(f.Type, b.Ints) {
-		f.Encoding = Delta
+	if f.Encoding != Plain || !isInteger(f.Type.physical()) {
+		return e.encode(f, b), e.err
+	}
+	// Plain suits programs that repeat themselves, as those with many templates do.
+	delta := f
+	delta.Encoding = Delta
+	if e.Thorough {
+		return slices.MinFunc([]Chunk{e.encode(f, b), e.encode(delta, b)}, func(x, y Chunk) int { return len(x.Data) - len(y.Data) }), e.err
+	} else if e.prefersDelta(f.Type, b.Ints) {
+		f = delta
 	}
 	return e.encode(f, b), e.err
 }
 
-// prefersDelta tries both encodings on a sample. Plain suits programs that
-// repeat themselves, as those with many templates do, and a sample shows less of that.
+// prefersDelta tries both encodings on a sample, which shows fewer repeats than the whole.
 func (e *Encoder) prefersDelta(t Type, values []int64) bool {
 	const sampleSize = 16 << 10
 	n := min(len(values), sampleSize)
@@ -189,7 +196,10 @@ func (e *Encoder) appendPage(c *Chunk, body []byte, header format.PageHeader) {
 // compress fills e.page. Short blocks let zstd's tables follow the data as it
 // goes from levels to values, and from one section to the next.
 func (e *Encoder) compress(body []byte) {
-	const blockSize = 32 << 10
+	blockSize := 32 << 10
+	if e.Thorough {
+		blockSize /= 2
+	}
 	out, z := bytes.NewBuffer(e.page[:0]), e.zstd[e.level]
 	z.ResetContentSize(out, int64(len(body)))
 	for block := range slices.Chunk(body, blockSize) {
