@@ -75,7 +75,7 @@ func capped(t *testing.T, dir string, line ...string) outcome {
 
 // limited returns a command line that runs another under a limit of the shell's.
 func limited(limit string, line ...string) []string {
-	return append([]string{"sh", "-c", "ulimit " + limit + ` && exec "$@"`, "sh"}, line...)
+	return append([]string{"/bin/sh", "-c", "ulimit " + limit + ` && exec "$@"`, "sh"}, line...)
 }
 
 // damage cuts data or changes it in a few places.
