@@ -36,18 +36,23 @@ type Encoder struct {
 
 // Encode returns b as a chunk of one data page. It may change b.
 func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
-	if f.Encoding != Plain || !isInteger(f.Type.physical()) {
-		return e.encode(f, b), e.err
+	c := e.encodeSmallest(f, b)
+	return c, e.err
+}
+
+// encodeSmallest may use deltas for a column of plain numbers. Plain suits
+// programs that repeat themselves, as those with many templates do.
+func (e *Encoder) encodeSmallest(f Field, b *Batch) Chunk {
+	asDelta := f
+	asDelta.Encoding = Delta
+	switch {
+	case f.Encoding != Plain || !isInteger(f.Type.physical()):
+	case e.Thorough:
+		return slices.MinFunc([]Chunk{e.encode(f, b), e.encode(asDelta, b)}, func(x, y Chunk) int { return len(x.Data) - len(y.Data) })
+	case e.prefersDelta(f.Type, b.Ints):
+		f = asDelta
 	}
-	// Plain suits programs that repeat themselves, as those with many templates do.
-	delta := f
-	delta.Encoding = Delta
-	if e.Thorough {
-		return slices.MinFunc([]Chunk{e.encode(f, b), e.encode(delta, b)}, func(x, y Chunk) int { return len(x.Data) - len(y.Data) }), e.err
-	} else if e.prefersDelta(f.Type, b.Ints) {
-		f = delta
-	}
-	return e.encode(f, b), e.err
+	return e.encode(f, b)
 }
 
 // prefersDelta tries both encodings on a sample, which shows fewer repeats than the whole.
