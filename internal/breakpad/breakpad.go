@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -104,6 +105,9 @@ func (f *File) read(base uint64, job *debuginfo.Job, size int) ([]*debuginfo.Uni
 		} else if err != nil {
 			job.Warn(err)
 		}
+	}
+	if slices.ContainsFunc(chunks, func(c *chunk) bool { return c.tooDeep }) {
+		job.Warn(fmt.Errorf("calls that are inlined deeper than the limit of %d count as their callers", maxDepth))
 	}
 	return units, nil
 }

@@ -230,3 +230,14 @@ func FuzzRead(f *testing.F) {
 		describe(units)
 	})
 }
+
+func TestInlineDepthLimit(t *testing.T) {
+	text := module + "INLINE_ORIGIN 0 f\nFUNC 1000 4 0 main\n"
+	for depth := range 1100 {
+		text += fmt.Sprintf("INLINE %d 1 0 1000 4\n", depth)
+	}
+	units, warnings, err := parse(text, 1<<20)
+	testenv.Must(t, err)
+	testenv.Equal(t, "warnings", warnings, []string{"calls that are inlined deeper than the limit of 1000 count as their callers"})
+	testenv.Equal(t, "frames", len(units[0].Frames), 1+1001) // depths count from 0
+}

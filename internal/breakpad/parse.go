@@ -20,6 +20,7 @@ type chunk struct {
 	files, origins []definition
 
 	lines, bad, firstBad int
+	tooDeep              bool
 }
 
 // function is what link needs to complete a [debuginfo.Function].
@@ -166,7 +167,8 @@ func (p *parser) parseInline() {
 		address := p.base + p.hex()
 		b.addSpan(address, address+p.hex(), depth)
 	}
-	if p.bad = p.bad || !b.open || depth < 0 || depth > maxDepth || origin < 0; p.bad {
+	if p.bad = p.bad || !b.open || depth < 0 || origin < 0; p.bad || depth > maxDepth {
+		p.chunk.tooDeep = p.chunk.tooDeep || !p.bad
 		b.spans, b.starts = b.spans[:before], b.starts[:before]
 		return
 	}

@@ -2,12 +2,15 @@ package dwarf
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
 // maxHops bounds a chain of references, which in a damaged file may be a cycle.
 const maxHops = 32
+
+var errHops = fmt.Errorf(".debug_info has references that form a cycle, or a chain beyond the limit of %d", maxHops)
 
 // declaration is what the entries of a function or variable say between them.
 type declaration struct {
@@ -24,7 +27,11 @@ type declaration struct {
 func (d *declaration) read(r ref) {
 	*d = declaration{}
 	var e entry
-	for hops := 0; hops < maxHops && e.load(r); hops++ {
+	for hops := 0; e.load(r); hops++ {
+		if hops == maxHops {
+			r.unit.file.warn(errHops)
+			return
+		}
 		d.root = r
 		if d.name == "" {
 			d.name = e.text(atName)

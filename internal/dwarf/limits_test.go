@@ -23,9 +23,15 @@ func TestLimits(t *testing.T) {
 		2, 0x2e, 0, 0x55, 0x0b, 0, 0, // a function with a range list
 		3, 0x2e, 0, 0x11, 0x01, 0x12, 0x05, 0, 0, // a function with an address and a size
 		4, 0x39, 1, 0, 0, // a namespace
+		5, 0x2e, 0, 0x11, 0x01, 0x12, 0x0b, 0x31, 0x11, 0, 0, // a function with an origin
+		6, 0x11, 1, 0x13, 0x0b, 0, 0, // a unit with a language
+		7, 0x2e, 0, 0x11, 0x01, 0x12, 0x0b, 0x03, 0x08, 0, 0, // a function with a name
 		0,
 	}
 	unit := func(entries []byte) []byte { return sized([]byte{4, 0, 0, 0, 0, 0, 4, 1, 0}, entries) }
+	cxxUnit := func(entries ...[]byte) []byte {
+		return sized([]byte{4, 0, 0, 0, 0, 0, 4, 6, 4}, slices.Concat(entries...))
+	}
 	header := sized([]byte{1, 1, 0, 2, 1, 0, 'a', 0, 0, 0, 0, 0})
 	line := sized([]byte{2, 0}, header, []byte{0, 5, 2, 0, 0x10, 0, 0}, repeat(4), []byte{3, 0, 1, 1})
 	var shifted []byte // units whose abbreviations each start a little later
@@ -44,6 +50,9 @@ func TestLimits(t *testing.T) {
 		"one line table":       {"line", repeat(unit(nil)...), line, steps},
 		"shared abbreviations": {"abbrev", shifted, append(repeat(1, 0x11, 0, 0, 0), 0), steps},
 		"deep entries":         {"line", unit(repeat(4)), line, "limit of 2000"},
+		"its own origin":       {"line", unit([]byte{5, 0, 0x10, 0, 0, 1, 13}), line, "limit of 32"},
+		"deep scopes":          {"line", cxxUnit(bytes.Repeat([]byte{4}, 200), []byte{7, 0, 0x10, 0, 0, 1, 'f', 0}), line, "128 levels"},
+		"a long name":          {"line", cxxUnit([]byte{7, 0, 0x10, 0, 0, 1}, repeat('f'), []byte{0}), line, "limit of 16 KiB"},
 	} {
 		sections := map[string][]byte{"info": c.info, "abbrev": abbrev}
 		sections[c.section] = c.data

@@ -2,11 +2,17 @@ package dwarf
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 )
 
-// maxNameLength bounds a name that is built from types, which can double at each level.
-const maxNameLength = 1 << 14
+// These bound a name that is built from types, which can double at each level.
+const (
+	maxNameLength = 1 << 14
+	maxNameDepth  = 128
+)
+
+var errNameCut = fmt.Errorf("names that are built from types are cut at the limit of %d KiB or %d levels", maxNameLength>>10, maxNameDepth)
 
 // namer builds the qualified name of what has no linkage name, from its scopes
 // and parameter types. It spells them as a demangler would, so that the name
@@ -46,10 +52,11 @@ func (n *namer) isMember(r ref) bool {
 // cached returns the name that build gives for the entry r, building it once.
 func (n *namer) cached(names map[ref]string, r ref, build func(*entry) string) string {
 	name, ok := names[r]
-	if n.depth > 4*maxHops || ok && name == "" {
+	if ok {
+		return cmp.Or(name, "?")
+	} else if n.depth > maxNameDepth {
+		r.unit.file.warn(errNameCut)
 		return "?"
-	} else if ok {
-		return name
 	}
 	var e entry
 	if names[r], name = "", "?"; e.load(r) {
@@ -58,6 +65,7 @@ func (n *namer) cached(names map[ref]string, r ref, build func(*entry) string) s
 		n.depth--
 	}
 	if len(name) > maxNameLength {
+		r.unit.file.warn(errNameCut)
 		name = name[:maxNameLength] + "..."
 	}
 	names[r] = name

@@ -83,7 +83,10 @@ func (u *unit) fixedLocation(expression []byte) (body debuginfo.Body, ok bool) {
 func sizeOf(r ref, hops int) uint64 {
 	var e entry
 	switch {
-	case hops > maxHops || !e.load(r):
+	case !e.load(r):
+		return 0
+	case hops > maxHops:
+		r.unit.file.warn(errHops)
 		return 0
 	case e.has.has(atByteSize):
 		return e.constant(atByteSize)

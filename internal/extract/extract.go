@@ -84,9 +84,10 @@ func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile
 		memory.Collect()
 	}
 	opts.Progress("Naming functions", 0, 0)
-	p, err := d.finish()
+	named := func(err error) error { return fmt.Errorf("%s: %w", strings.Join(paths, ", "), err) }
+	p, err := d.finish(func(err error) { opts.Warn(named(err)) })
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
+		return nil, named(err)
 	}
 	p.Labels = opts.Labels
 	return p, nil

@@ -2,10 +2,12 @@ package extract
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/parallel"
 )
 
@@ -36,12 +38,14 @@ func (r renumbering) apply(columns ...[]int32) {
 }
 
 // finish makes the profile. Each id depends only on what the ranges hold, not on how the draft came by it.
-func (d *draft) finish() (*format.Profile, error) {
+func (d *draft) finish(warn func(error)) (*format.Profile, error) {
 	p, used := d.profile, d.usage()
 	n := &d.naming
 	n.readRest(d, used)
 	if err := n.checkSize(); err != nil {
 		return nil, err
+	} else if count := n.stayedMangled.Load(); count > 0 {
+		warn(fmt.Errorf("some names (%d) stay mangled: they are %w", count, names.ErrLimit))
 	}
 
 	// Stacks need only know which functions are equal, so the text is put in order meanwhile.
@@ -53,7 +57,9 @@ func (d *draft) finish() (*format.Profile, error) {
 		a.frame, a.symbol, a.unit = stacks.of(a.frame), symbols.of(a.symbol), units.of(a.unit)
 	})
 	p.Ranges, p.Stacks = d.ranges.rows(), stacks.Stacks
-	text.Wait()
+	if text.Wait(); stacks.tooDeep {
+		warn(fmt.Errorf("calls that are inlined deeper than the limit of %d count as their callers", format.MaxDepth))
+	}
 
 	functions.apply(p.Stacks.FunctionID, p.Symbols.FunctionID)
 	n.paths.apply(p.Stacks.CallPathID, p.Ranges.PathID)

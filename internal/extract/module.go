@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/binsize/binsize/internal/debuginfo"
@@ -16,7 +17,7 @@ import (
 	"github.com/binsize/binsize/internal/pclntab"
 )
 
-// maxWarnings is how many warnings one binary may give. Damage tends to repeat in every unit.
+// maxWarnings is how many distinct warnings one binary may give. Damage tends to repeat in every unit.
 const maxWarnings = 8
 
 // module is the state of the work on one binary.
@@ -45,11 +46,12 @@ type module struct {
 
 func addModule(d *draft, in *input, files *mapped.Files, opts *Options) {
 	var warnings atomic.Int64
+	var given sync.Map
 	m := &module{
 		draft: d, bin: in.Binary, id: int32(len(d.profile.Modules)), layout: newLayout(in.Binary),
 		firstSection: int32(len(d.profile.Sections)), firstSymbol: int32(len(d.symbols)),
 		warn: func(err error) {
-			if warnings.Add(1) <= maxWarnings {
+			if _, repeat := given.LoadOrStore(err.Error(), nil); !repeat && warnings.Add(1) <= maxWarnings {
 				opts.Warn(fmt.Errorf("%s: %w", in.path, err))
 			}
 		},

@@ -32,6 +32,7 @@ type naming struct {
 	functionTexts renumbering  // by the draft's function, as far as they have been read
 	size          atomic.Int64 // of the demangled names
 	maxSize       int64
+	stayedMangled atomic.Int64 // how many are past a limit
 
 	functions   []namedFunction // distinct
 	functionIDs renumbering     // from the draft's functions to those
@@ -67,8 +68,11 @@ func (n *naming) demangle(count int, at func(i int) (name string, literal bool))
 	parallel.Batches(len(readable), batchSize, func(lo, hi int) {
 		room, size := n.maxSize-n.size.Load(), int64(0)
 		for i := lo; i < hi && size <= room; i++ {
-			readable[i] = valid(names.Demangle(readable[i]))
-			size += int64(len(readable[i]))
+			name, err := names.TryDemangle(readable[i])
+			if err != nil {
+				n.stayedMangled.Add(1)
+			}
+			readable[i], size = valid(name), size+int64(len(name))
 		}
 		n.size.Add(size)
 	})

@@ -21,6 +21,7 @@ type stackTable struct {
 	functions renumbering // makes equal functions of the frames one
 	ids       renumbering // by frame; none until it is used
 	chain     []int32
+	tooDeep   bool
 
 	links       []stackLinks
 	unlisted    intern.Table[debuginfo.Frame]
@@ -51,6 +52,8 @@ func (s *stackTable) of(frame int32) int32 {
 	for _, frame := range slices.Backward(s.chain) {
 		if f := s.frames[frame]; stack == none || s.Depth[stack] < format.MaxDepth {
 			stack = s.find(debuginfo.Frame{Parent: stack, Function: s.functions[f.Function], CallPath: f.CallPath, CallLine: max(f.CallLine, 0)})
+		} else {
+			s.tooDeep = true
 		}
 		s.ids[frame] = stack
 	}

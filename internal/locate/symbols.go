@@ -2,10 +2,13 @@ package locate
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 
 	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/binsize/binsize/internal/objfile"
 )
@@ -54,7 +57,10 @@ func (s *search) miniSymbols() []objfile.Symbol {
 }
 
 func openMini(packed []byte) (*objfile.Binary, error) {
-	r, err := xz.NewReader(bytes.NewReader(packed))
+	if xzDictionaries(packed) > maxDictionaries {
+		return nil, fmt.Errorf("its xz dictionaries are beyond the limit of %d MiB", maxDictionaries>>20)
+	}
+	r, err := xz.ReaderConfig{DictCap: lzma.MinDictCap}.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, err
 	}
@@ -71,4 +77,25 @@ func openMini(packed []byte) (*objfile.Binary, error) {
 		return nil, err
 	}
 	return binaries[0], nil
+}
+
+// maxDictionaries is four times what xz -9 asks for.
+const maxDictionaries = 256 << 20
+
+// xzDictionaries returns how much the decoder would allocate, which it does
+// unasked. It finds the block headers by their checksums ("The .xz File Format", 3.1).
+func xzDictionaries(packed []byte) (total int64) {
+	const lzma2 = "\x21\x01" // the filter's id, and the size of its properties
+	for rest := packed; len(rest) > 0; rest = rest[min(4, len(rest)):] {
+		size := 4 * int(rest[0])
+		if size+4 > len(rest) {
+			continue
+		}
+		header := rest[:size]
+		if at := bytes.LastIndex(header, []byte(lzma2)); at >= 0 && crc32.ChecksumIEEE(header) == binary.LittleEndian.Uint32(rest[size:]) {
+			dictionary, _ := lzma.DecodeDictCap(rest[at+len(lzma2)]) // the decoder refuses a bad one
+			total += dictionary
+		}
+	}
+	return total
 }

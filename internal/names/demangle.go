@@ -8,6 +8,7 @@ package names
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -22,11 +23,22 @@ const (
 	maxNameLog2 = 20
 )
 
+// ErrLimit says why a symbol that may be well formed stays mangled.
+var ErrLimit = fmt.Errorf("past the limit of %d KiB mangled or %d MiB demangled, or too complex", maxSymbol>>10, 1<<maxNameLog2>>20)
+
+var errNotMangled = errors.New("not a mangled name")
+
 // Demangle returns the readable name of a C++ or Rust symbol, and any other
 // symbol as it is. It drops Rust's hashes, ELF versions, the decorations of C
 // names on Windows, and the suffixes with which compilers mark the parts and
 // clones of a function.
 func Demangle(raw string) string {
+	name, _ := TryDemangle(raw)
+	return name
+}
+
+// TryDemangle is [Demangle], and also returns [ErrLimit] if that applies.
+func TryDemangle(raw string) (string, error) {
 	symbol := raw
 	if imported, ok := strings.CutPrefix(symbol, "__imp_"); ok && imported != "" {
 		symbol = imported
@@ -34,24 +46,26 @@ func Demangle(raw string) string {
 	if strings.IndexByte(symbol, '@') >= 0 && !hasAnyPrefix(symbol, "?", "__real@", "__xmm@", "__ymm@", "__zmm@") { // those are constants
 		symbol = trimVersion(trimStackSize(symbol))
 	}
-	if name, ok := demangleSymbol(symbol); ok {
-		return name
+	switch name, err := demangleSymbol(symbol); {
+	case err == nil:
+		return name, nil
+	case errors.Is(err, ErrLimit), errors.Is(err, itanium.ErrTooComplex), errors.Is(err, msvc.ErrTooComplex):
+		return trimClone(symbol), ErrLimit
 	}
 	name := trimClone(symbol)
 	if (name == "anon" || name == "l_anon") && len(symbol) > len(name)+minHash { // Rust's anon.HASH.N
-		return "anonymous constant"
+		return "anonymous constant", nil
 	}
-	return name
+	return name, nil
 }
 
-func demangleSymbol(symbol string) (string, bool) {
+func demangleSymbol(symbol string) (string, error) {
 	if strings.HasPrefix(symbol, "__Z") || strings.HasPrefix(symbol, "__R") {
 		symbol = symbol[1:] // Mach-O and 32-bit Windows add an underscore
 	}
-	if len(symbol) > maxSymbol {
-		return "", false
-	}
 	switch {
+	case len(symbol) > maxSymbol && hasAnyPrefix(symbol, "?", "_Z", "_R", "___Z"):
+		return "", ErrLimit
 	case strings.HasPrefix(symbol, "?"):
 		return msvc.Demangle(symbol)
 	case strings.HasPrefix(symbol, "_Z"):
@@ -60,39 +74,43 @@ func demangleSymbol(symbol string) (string, bool) {
 		return demangleWithLibrary(trimSuffixes(symbol))
 	case strings.HasPrefix(symbol, "___Z"):
 		if end := strings.LastIndex(symbol, "_block_invoke"); end > 0 {
-			function, ok := demangleItanium(symbol[len("__"):end])
-			return blockPrefix + function, ok
+			function, err := demangleItanium(symbol[len("__"):end])
+			return blockPrefix + function, err
 		}
 	}
-	return "", false
+	return "", errNotMangled
 }
 
 const blockPrefix = "invocation function for block in "
 
 // demangleItanium also handles Rust's legacy scheme, which is that of a C++ variable named by a hash.
-func demangleItanium(symbol string) (string, bool) {
+func demangleItanium(symbol string) (string, error) {
 	name, err := itanium.Demangle(symbol)
 	hash := len(symbol) - len("17h0123456789abcdefE")
 	if err == nil && (hash <= 0 || !strings.HasPrefix(symbol[hash:], "17h")) {
-		return name, true
+		return name, nil
 	}
 	if !errors.Is(err, itanium.ErrTooComplex) {
-		if name, ok := demangleWithLibrary(symbol); ok {
-			return name, true
+		if name, err = demangleWithLibrary(symbol); err == nil || errors.Is(err, ErrLimit) {
+			return name, err
 		}
 	}
-	name, err = itanium.DemangleGCC(symbol)
-	return name, err == nil
+	return itanium.DemangleGCC(symbol)
 }
 
-func demangleWithLibrary(symbol string) (name string, ok bool) {
+func demangleWithLibrary(symbol string) (name string, err error) {
 	defer func() {
 		if recover() != nil {
-			name, ok = "", false
+			name, err = "", errNotMangled
 		}
 	}()
-	name, err := demangle.ToString(symbol, demangle.NoClones, demangle.MaxLength(maxNameLog2))
-	return name, err == nil && name != "" && len(name) < 1<<maxNameLog2
+	switch name, err = demangle.ToString(symbol, demangle.NoClones, demangle.MaxLength(maxNameLog2)); {
+	case err != nil || name == "":
+		return "", errNotMangled
+	case len(name) >= 1<<maxNameLog2:
+		return "", ErrLimit
+	}
+	return name, nil
 }
 
 // trimStackSize undoes the decorations of Windows' calling conventions: "_f@8", "@f@8" and "f@@8".

@@ -36,6 +36,9 @@ func openELF(data []byte) ([]*Binary, error) {
 // newELF reads the headers. The sections of an object file all claim address 0,
 // so they are laid out one after another from firstAddress, as a linker would.
 func newELF(data []byte, firstAddress uint64) (*elfFile, error) {
+	if err := checkELFNames(data); err != nil {
+		return nil, err
+	}
 	file, err := elf.NewFile(bytes.NewReader(data))
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, fmt.Errorf("ELF file is cut short: its headers reach past its %d bytes", len(data))

@@ -55,6 +55,9 @@ func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 		starts = r.addStarts(starts, strays)
 		units = append(units, strays)
 		parallel.For(len(units), func(i int) { r.fillSizes(units[i], starts) })
+		if r.types.pastLimit.Load() {
+			job.Warn(fmt.Errorf("some types form a cycle, or are cut at the limit of %d levels or %d KiB", maxTypeDepth, maxNameSize>>10))
+		}
 		return append(units, r.publicSymbols(starts)), nil
 	}
 }

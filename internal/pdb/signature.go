@@ -53,6 +53,7 @@ func (s *speller) parameters(function uint32) {
 	if kind, list := s.table.record(c.U32()); kind == leafArguments {
 		for i := range list.Count(uint64(list.U32()), 4) {
 			if len(s.text) > maxNameSize {
+				s.table.pastLimit.Store(true)
 				break
 			} else if i > 0 {
 				s.write(", ")
@@ -97,6 +98,7 @@ func (s *speller) spell(index uint32, qualified bool) {
 		return
 	}
 	if s.depth >= maxTypeDepth || len(s.text) > maxNameSize {
+		s.table.pastLimit.Store(true)
 		s.write("?")
 		return
 	}

@@ -3,6 +3,7 @@ package pdb
 import (
 	"hash/maphash"
 	"math"
+	"sync/atomic"
 
 	"github.com/binsize/binsize/internal/cursor"
 )
@@ -45,6 +46,8 @@ type typeTable struct {
 	// records refer to a class's declaration. It is 0 if definitions disagree.
 	sizes map[uint64]uint32
 	seed  maphash.Seed
+	// pastLimit is set once a type was not followed to its end.
+	pastLimit atomic.Bool
 }
 
 func (t *typeTable) load(s *stream) error {
@@ -164,6 +167,7 @@ func (t *typeTable) sizeOf(index uint32) uint32 {
 			return tag.size
 		}
 	}
+	t.pastLimit.Store(true)
 	return 0
 }
 

@@ -7,6 +7,7 @@
 package msvc
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -17,9 +18,13 @@ const (
 	maxRepeated = 1 << 18
 )
 
-// malformed is what the parser panics with.
-type malformed struct{}
+var (
+	errMalformed = errors.New("malformed name")
+	// ErrTooComplex means that a symbol is past one of the limits.
+	ErrTooComplex = errors.New("mangled name is too complex")
+)
 
+// parser gives up by panicking with one of the errors.
 type parser struct {
 	rest string
 	context
@@ -33,25 +38,27 @@ type context struct {
 	inTemplate   bool
 }
 
-// Demangle returns the readable form of a symbol that starts with "?", if it is well formed.
-func Demangle(symbol string) (name string, ok bool) {
+// Demangle returns the readable form of a symbol that starts with "?".
+func Demangle(symbol string) (name string, err error) {
 	defer func() {
-		if r := recover(); r != nil && r != any(malformed{}) {
+		if r := recover(); r == any(errMalformed) || r == any(ErrTooComplex) {
+			err = r.(error)
+		} else if r != nil {
 			panic(r)
 		}
 	}()
 	p := &parser{rest: symbol}
 	if p.eat("??_C@_") {
-		return p.stringLiteral(), true
+		return p.stringLiteral(), nil
 	}
 	qualified, signature := p.symbol()
 	if p.rest != "" {
-		return "", false
+		return "", errMalformed
 	}
-	return qualified + signature, true
+	return qualified + signature, nil
 }
 
-func (p *parser) fail() { panic(malformed{}) }
+func (p *parser) fail() { panic(errMalformed) }
 
 func (p *parser) eat(prefix string) (found bool) {
 	p.rest, found = strings.CutPrefix(p.rest, prefix)
@@ -116,7 +123,7 @@ func (p *parser) nibble() byte {
 // nest guards against deep recursion: defer p.nest()().
 func (p *parser) nest() (leave func()) {
 	if p.depth++; p.depth > maxDepth {
-		p.fail()
+		panic(ErrTooComplex)
 	}
 	return func() { p.depth-- }
 }
@@ -140,7 +147,7 @@ func (p *parser) recall(table []string) string {
 
 func (p *parser) repeat(text string) string {
 	if p.repeated += len(text); p.repeated > maxRepeated {
-		p.fail()
+		panic(ErrTooComplex)
 	}
 	return text
 }

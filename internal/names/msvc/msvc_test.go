@@ -1,6 +1,7 @@
 package msvc
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"regexp"
@@ -90,10 +91,10 @@ func TestAgreesWithUndname(t *testing.T) {
 	results := strings.Split(testenv.Output(t, cmd), "\n\n")
 	for i, symbol := range all {
 		_, theirs, _ := strings.Cut(results[i], "\n")
-		ours, ok := Demangle(symbol)
+		ours, err := Demangle(symbol)
 		got, want := normalize(ours), normalize(theirs)
 		switch {
-		case !ok:
+		case err != nil:
 		case got == want:
 			continue
 		case strings.HasPrefix(symbol, "??$?B"), strings.HasPrefix(symbol, "?callbacks@"): // it garbles these; see TestDemangle
@@ -121,8 +122,8 @@ func TestRefusesRunawayNames(t *testing.T) {
 		doubling = "V?$A@" + doubling + "V1@@@"
 	}
 	for _, symbol := range []string{"?x@@3" + strings.Replace(doubling, "HV1@", "H", 1) + "A", "?x@@3" + strings.Repeat("PA", 9999) + "HA"} {
-		if name, ok := Demangle(symbol); ok {
-			t.Errorf("got a name of %d bytes", len(name))
+		if name, err := Demangle(symbol); !errors.Is(err, ErrTooComplex) {
+			t.Errorf("got a name of %d bytes, and %v", len(name), err)
 		}
 	}
 }
@@ -132,7 +133,7 @@ func FuzzDemangle(f *testing.F) {
 		f.Add(symbol)
 	}
 	f.Fuzz(func(t *testing.T, symbol string) {
-		if name, ok := Demangle(symbol); ok && (name == "" || len(name) > maxRepeated+32*len(symbol)) {
+		if name, err := Demangle(symbol); err == nil && (name == "" || len(name) > maxRepeated+32*len(symbol)) {
 			t.Errorf("got a name of %d bytes", len(name))
 		}
 	})
