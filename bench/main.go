@@ -10,7 +10,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -51,7 +50,7 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	var format table.Format
 	flags := command.Flags()
 	flags.IntVarP(&b.jobs, "jobs", "j", runtime.NumCPU(), "threads for each tool that has a choice")
-	flags.IntVar(&b.runs, "runs", 3, "run each tool this often, and keep its fastest run")
+	flags.IntVar(&b.runs, "runs", 3, "run the tools in turn this often, and keep each one's fastest run")
 	flags.BoolVar(&b.breakpad, "breakpad", false, "also extract from the Breakpad file that dump_syms makes")
 	flags.BoolVar(&b.alone, "alone", false, "run no peers")
 	flags.StringVar(&b.subtree, "questions", "", "measure queries and conversions instead, with this `selector` for --subtree")
@@ -93,12 +92,10 @@ func debugDir(binary string) string {
 	return dir
 }
 
-// tool finds a program, preferring Debian's name for LLVM 19's.
-func tool(name string) (string, error) {
-	for _, candidate := range []string{name + "-19", name} {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path, nil
-		}
+// tool returns the command for a program, preferring Debian's name for LLVM 19's.
+func tool(name string) string {
+	if _, err := exec.LookPath(name + "-19"); err == nil {
+		return name + "-19"
 	}
-	return "", fmt.Errorf("%s is not installed", name)
+	return name
 }

@@ -22,14 +22,11 @@ func (b *bench) questions(binaries []string) (*table.Table, error) {
 		{Key: "memory", Title: "Memory", Kind: table.Bytes},
 	}}
 	for _, binary := range binaries {
-		extraction, p, err := b.extract("extract", binary, "--debug-dir", debugDir(binary))
+		extraction, p, err := b.extract(binary)
 		if err != nil {
 			return nil, err
 		}
-		add := func(c cost) {
-			t.Add(filepath.Base(binary), c.tool, seconds(c.wall), table.Share(int64(c.wall), int64(extraction.wall)), c.memory)
-		}
-		add(extraction)
+		programs := []program{extraction}
 		words := map[string]string{
 			"PROFILE": b.path("out.binsize"), "OUT": b.path("out.json"), "SELECTOR": b.subtree,
 			"ADDRESS": fmt.Sprintf("%#x", stacktest.Addresses(p, 1)[0]),
@@ -45,11 +42,15 @@ func (b *bench) questions(binaries []string) (*table.Table, error) {
 					args[i] = word
 				}
 			}
-			c, err := b.measure(line, nil, "", b.path("binsize-"+args[0]), args[1:]...)
-			if err != nil {
-				return nil, err
-			}
-			add(c)
+			args[0] = b.path("binsize-" + args[0])
+			programs = append(programs, program{name: line, line: args})
+		}
+		costs, err := b.measure(programs...)
+		if err != nil {
+			return nil, err
+		}
+		for i, c := range costs {
+			t.Add(filepath.Base(binary), programs[i].name, seconds(c.wall), table.Share(int64(c.wall), int64(costs[0].wall)), c.memory)
 		}
 	}
 	return t, nil

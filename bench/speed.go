@@ -3,14 +3,10 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/binsize/binsize/format"
@@ -18,14 +14,6 @@ import (
 	"github.com/binsize/binsize/internal/table"
 	"github.com/binsize/binsize/reader"
 )
-
-// cost is what a run of a tool took.
-type cost struct {
-	tool         string
-	wall, cpu    time.Duration
-	memory, size int64
-	debugFile    string // that binsize read
-}
 
 func (b *bench) build() error {
 	if out, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.dir, "./cmd/...").CombinedOutput(); err != nil {
@@ -49,22 +37,19 @@ func (b *bench) speed(binaries []string) (*table.Table, error) {
 		},
 		Notes: []string{fmt.Sprintf("Ratios are binsize's figure over the peer's. A peer's output is measured after zstd -9. Threads: %d.", b.jobs)},
 	}
-	var debugFiles []string // by row
+	debugFiles := map[int]string{} // by row
 	for _, binary := range binaries {
-		groups, err := b.contests(binary)
+		first := len(t.Rows)
+		contests, debugFile, err := b.contests(binary)
 		if err != nil {
 			return nil, err
 		}
-		for _, costs := range groups {
-			for i, c := range costs {
-				row := []any{filepath.Base(binary), c.tool, seconds(c.wall), seconds(c.cpu), c.memory, c.size, nil, nil, nil, nil}
-				if ours := costs[0]; i > 0 {
-					row[6], row[7], row[8] = ratio(ours.wall, c.wall), ratio(ours.memory, c.memory), ratio(ours.size, c.size)
-				}
-				t.Add(row...)
-				debugFiles = append(debugFiles, c.debugFile)
+		for _, contest := range contests {
+			if err := b.addRows(t, filepath.Base(binary), contest); err != nil {
+				return nil, err
 			}
 		}
+		debugFiles[first] = debugFile
 	}
 	// These come last, since a child's peak memory is at least that of this process.
 	for i, debugFile := range debugFiles {
@@ -82,151 +67,93 @@ func seconds(d time.Duration) string { return fmt.Sprintf("%.3g s", d.Seconds())
 
 func ratio[T ~int64](a, b T) string { return fmt.Sprintf("%.2f", float64(a)/float64(b)) }
 
-// contests returns, for each kind of debug info, binsize's cost and then those of its peers.
-func (b *bench) contests(binary string) ([][]cost, error) {
-	ours, p, err := b.extract("binsize-extract", binary, "--debug-dir", debugDir(binary))
+// addRows measures binsize, which comes first, beside its peers.
+func (b *bench) addRows(t *table.Table, input string, contest []program) error {
+	costs, err := b.measure(contest...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	debugFile := p.Modules[0].DebugPath
-	ours.debugFile = debugFile
-	if debugFile == "" || filepath.Ext(debugFile) == ".sym" || b.alone {
-		return [][]cost{{ours}}, nil
+	sizes := make([]int64, len(contest))
+	for i, c := range costs {
+		if sizes[i], err = b.outputSize(contest[i]); err != nil {
+			return err
+		}
+		row := []any{input, contest[i].name, seconds(c.wall), seconds(c.cpu), c.memory, sizes[i], nil, nil, nil, nil}
+		if ours := costs[0]; i > 0 {
+			row[6], row[7], row[8] = ratio(ours.wall, c.wall), ratio(ours.memory, c.memory), ratio(sizes[0], sizes[i])
+		}
+		t.Add(row...)
 	}
-	first := []func() (cost, error){func() (cost, error) { return b.gsymutil(debugFile) }}
-	dump := func() (cost, error) { return b.dumpSyms(binary, debugFile) }
-	symbolize := func() (cost, error) { return b.symbolizer(binary, p) }
-	if filepath.Ext(debugFile) == ".pdb" {
-		first = []func() (cost, error){dump, symbolize}
-	}
-	costs, err := measureAll(ours, first...)
-	if err != nil || !b.breakpad {
-		return [][]cost{costs}, err
-	}
-	dumped, err := dump()
-	if err != nil {
-		return nil, err
-	}
-	ours, _, err = b.extract("binsize-extract from Breakpad", binary, "--debug-file", b.path("out.sym"))
-	return [][]cost{costs, {ours, dumped}}, err
+	return nil
 }
 
-func measureAll(ours cost, peers ...func() (cost, error)) ([]cost, error) {
-	costs := []cost{ours}
-	for _, peer := range peers {
-		c, err := peer()
-		if err != nil {
-			return nil, err
-		}
-		costs = append(costs, c)
+// contests returns, for each kind of debug info, binsize and then its peers. It also returns the file that binsize reads.
+func (b *bench) contests(binary string) (contests [][]program, debugFile string, err error) {
+	ours, p, err := b.extract(binary)
+	if err != nil {
+		return nil, "", err
 	}
-	return costs, nil
+	debugFile, jobs := p.Modules[0].DebugPath, strconv.Itoa(b.jobs)
+	gsym, sym := b.path("out.gsym"), b.path("out.sym")
+	dump := func(input string) program { return peer("dump_syms", sym, "--inlines", "-j", jobs, "-o", sym, input) }
+	dumper := dump(debugFile)
+	switch {
+	case debugFile == "" || filepath.Ext(debugFile) == ".sym" || b.alone:
+		return [][]program{{ours}}, debugFile, nil
+	case filepath.Ext(debugFile) == ".pdb":
+		dumper = dump(binary) // it finds the PDB, and takes the unwind tables from the binary
+		symbolizer, err := b.symbolizer(binary, p)
+		if err != nil {
+			return nil, "", err
+		}
+		contests = append(contests, []program{ours, dumper, symbolizer})
+	default:
+		contests = append(contests, []program{ours, peer("llvm-gsymutil", gsym, "--convert", debugFile, "--out-file", gsym, "--quiet", "--num-threads", jobs)})
+	}
+	if b.breakpad {
+		_, err = b.runOnce(dumper)
+		contests = append(contests, []program{b.extractor("binsize-extract from Breakpad", binary, "--debug-file", sym), dumper})
+	}
+	return contests, debugFile, err
 }
 
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
 
-func (b *bench) extract(name, binary string, flags ...string) (cost, *format.Profile, error) {
+func (b *bench) extractor(name string, args ...string) program {
 	out := b.path("out.binsize")
-	c, err := b.measure(name, nil, "", b.path("binsize-extract"), append(flags, binary, "--offline", "-o", out, "-j", strconv.Itoa(b.jobs))...)
-	if err != nil {
-		return c, nil, err
+	return program{name: name, output: out, line: append([]string{b.path("binsize-extract"), "--offline", "-o", out, "-j", strconv.Itoa(b.jobs)}, args...)}
+}
+
+// extract runs the extraction once, which also brings its inputs into the cache, and loads the modules and sections.
+func (b *bench) extract(binary string) (program, *format.Profile, error) {
+	ours := b.extractor("binsize-extract", binary, "--debug-dir", debugDir(binary))
+	if _, err := b.runOnce(ours); err != nil {
+		return ours, nil, err
 	}
-	err = filepath.WalkDir(out, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := os.Stat(path)
-		if err == nil {
-			c.size += info.Size()
-		}
-		return err
-	})
+	r, err := reader.Open(ours.output)
 	if err != nil {
-		return c, nil, err
-	}
-	r, err := reader.Open(out)
-	if err != nil {
-		return c, nil, err
+		return ours, nil, err
 	}
 	defer r.Close()
 	p, err := r.Load("modules", "sections")
-	return c, p, err
+	return ours, p, err
 }
 
-func (b *bench) gsymutil(debugFile string) (cost, error) {
-	out := b.path("out.gsym")
-	return b.peer("llvm-gsymutil", nil, out, "--convert", debugFile, "--out-file", out, "--quiet", "--num-threads", strconv.Itoa(b.jobs))
-}
-
-func (b *bench) dumpSyms(binary, debugFile string) (cost, error) {
-	out := b.path("out.sym")
-	if filepath.Ext(debugFile) == ".pdb" {
-		debugFile = binary // it finds the PDB, and takes the unwind tables from the binary
-	}
-	return b.peer("dump_syms", nil, out, "--inlines", "-j", strconv.Itoa(b.jobs), "-o", out, debugFile)
+func peer(name, output string, args ...string) program {
+	return program{name: name, output: output, line: append([]string{tool(name)}, args...)}
 }
 
 // symbolizer looks up a sample of addresses, which is a small part of what extraction does.
-func (b *bench) symbolizer(binary string, p *format.Profile) (cost, error) {
-	path, err := tool("llvm-symbolizer")
-	if err != nil {
-		return cost{}, err
-	}
+func (b *bench) symbolizer(binary string, p *format.Profile) (program, error) {
+	symbolizer := peer("llvm-symbolizer", b.path("stdout"), "--obj="+binary)
+	symbolizer.name += " at 10,000 addresses"
 	// It crashes at some addresses, so take only those that it knows.
 	addresses := stacktest.Addresses(p, sampledAddresses)
-	stacks, err := stacktest.Symbolize(b.ctx, path, binary, addresses)
-	if err != nil {
-		return cost{}, err
-	}
-	var input []byte
-	for i, address := range addresses {
-		if len(stacks[i]) > 0 {
-			input = fmt.Appendf(input, "%#x\n", address)
+	stacks, err := stacktest.Symbolize(b.ctx, symbolizer.line[0], binary, addresses)
+	for i, stack := range stacks {
+		if len(stack) > 0 {
+			symbolizer.input = fmt.Appendf(symbolizer.input, "%#x\n", addresses[i])
 		}
 	}
-	c, err := b.peer("llvm-symbolizer", input, b.path("stdout"), "--obj="+binary)
-	c.tool += " at 10,000 addresses"
-	return c, err
-}
-
-// peer measures another tool, and its output once compressed.
-func (b *bench) peer(name string, input []byte, out string, args ...string) (cost, error) {
-	path, err := tool(name)
-	if err != nil {
-		return cost{}, err
-	}
-	c, err := b.measure(name, input, b.path("stdout"), path, args...)
-	if err != nil {
-		return c, err
-	}
-	compressed, err := exec.CommandContext(b.ctx, "zstd", "-9", "-c", out).Output()
-	if err != nil {
-		return c, fmt.Errorf("zstd: %w", err)
-	}
-	c.size = int64(len(compressed))
-	return c, nil
-}
-
-// measure runs a program several times and returns the cost of the fastest run.
-func (b *bench) measure(name string, input []byte, stdout, path string, args ...string) (cost, error) {
-	var best cost
-	for range b.runs {
-		var output, stderr bytes.Buffer
-		cmd := exec.CommandContext(b.ctx, path, args...)
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &output, &stderr
-		start := time.Now()
-		if err := cmd.Run(); err != nil {
-			return best, fmt.Errorf("%s: %w: %s", name, err, &stderr)
-		}
-		wall, state := time.Since(start), cmd.ProcessState
-		if best.wall == 0 || wall < best.wall {
-			best = cost{tool: name, wall: wall, cpu: state.UserTime() + state.SystemTime(), memory: state.SysUsage().(*syscall.Rusage).Maxrss << 10}
-		}
-		if stdout != "" {
-			if err := os.WriteFile(stdout, output.Bytes(), 0o666); err != nil {
-				return best, err
-			}
-		}
-	}
-	return best, nil
+	return symbolizer, err
 }

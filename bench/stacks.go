@@ -14,10 +14,6 @@ import (
 const sampledAddresses = 10_000
 
 func (b *bench) stacks(binaries []string) (*table.Table, error) {
-	symbolizer, err := tool("llvm-symbolizer")
-	if err != nil {
-		return nil, err
-	}
 	t := &table.Table{Columns: []table.Column{
 		{Key: "input", Title: "Input", Kind: table.Name},
 		{Key: "known", Title: "Known", Kind: table.Count},
@@ -31,7 +27,7 @@ func (b *bench) stacks(binaries []string) (*table.Table, error) {
 			return nil, err
 		}
 		addresses := stacktest.Addresses(p, sampledAddresses)
-		want, err := stacktest.Symbolize(b.ctx, symbolizer, binary, addresses, "--debug-file-directory="+debugDir(binary))
+		want, err := stacktest.Symbolize(b.ctx, tool("llvm-symbolizer"), binary, addresses, "--debug-file-directory="+debugDir(binary))
 		if err != nil {
 			return nil, err
 		}
