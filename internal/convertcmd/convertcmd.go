@@ -45,6 +45,9 @@ func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	if r.output == "-" {
 		return nil
 	}
+	if r.oddExtension {
+		cli.Warnf(stderr, "%s: no format has that extension, so it is the Firefox Profiler's JSON; --format picks another", r.output)
+	}
 	r.report(stderr, result.Total)
 	if r.open && r.Format == convert.HTML {
 		return openInBrowser(r.output)

@@ -2,6 +2,7 @@ package convertcmd
 
 import (
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/binsize/binsize/convert"
@@ -33,6 +34,7 @@ selected.`,
 type request struct {
 	convert.Options
 	profile, base string
+	oddExtension  bool   // the output's name suggests a format that there is not
 	output        string // empty: pick a name
 	open          bool
 
@@ -88,7 +90,9 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 		r.MaxOutput = -1
 	}
 	if !flags.Changed("format") {
-		r.Format, _ = convert.FormatOf(r.output)
+		var known bool
+		r.Format, known = convert.FormatOf(r.output)
+		r.oddExtension = !known && filepath.Ext(r.output) != ""
 	}
 	switch {
 	case *perInstruction:

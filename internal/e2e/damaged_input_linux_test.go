@@ -10,20 +10,33 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/binsize/binsize/internal/testenv"
 )
 
 var (
-	damagedCount = flag.Int("damaged", 66, "how many damaged inputs to try")
+	damagedCount = flag.Int("damaged", 72, "how many damaged inputs to try")
 	damagedFirst = flag.Int("damaged-from", 0, "the number of the first damaged input")
+)
+
+// goVictims are too large to be committed or fuzzed, so each is built for the target that it names.
+var (
+	goVictims  = []string{"!linux/amd64", "!darwin/arm64", "!windows/386"}
+	goPrograms = map[string][]byte{}
 )
 
 // nthDamaged returns the same input for the same number.
 func nthDamaged(t testing.TB, n int) (victim string, data []byte) {
 	t.Helper()
 	r := rand.New(rand.NewPCG(uint64(n), 8))
-	kind := victims[n%len(victims)]
-	victim = kind[r.IntN(len(kind))]
-	return victim, damage(r, intact(t, victim))
+	if kind := n % (len(victims) + 1); kind < len(victims) {
+		victim = victims[kind][r.IntN(len(victims[kind]))]
+		return victim, damage(r, intact(t, victim))
+	}
+	if victim = goVictims[r.IntN(len(goVictims))]; goPrograms[victim] == nil {
+		goPrograms[victim] = testenv.ReadFile(t, testenv.GoProgram(t, victim[1:], "-ldflags=-s -w"))
+	}
+	return victim, damage(r, slices.Clone(goPrograms[victim]))
 }
 
 func TestDamagedInputs(t *testing.T) {

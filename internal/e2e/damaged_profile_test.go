@@ -46,7 +46,7 @@ func intactAnswers(t *testing.T) map[string]string {
 	for _, line := range readers {
 		var err error
 		answers[line], err = outputOf(line)
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	return answers
 }
@@ -55,8 +55,8 @@ func intactAnswers(t *testing.T) map[string]string {
 func install(t *testing.T, from string) {
 	t.Helper()
 	for _, dir := range []string{"p", releaseDir} {
-		must(t, os.RemoveAll(dir))
-		must(t, os.CopyFS(dir, os.DirFS(from)))
+		testenv.Must(t, os.RemoveAll(dir))
+		testenv.Must(t, os.CopyFS(dir, os.DirFS(from)))
 	}
 }
 
@@ -76,18 +76,18 @@ func wantRefusedOrRight(t *testing.T, answers map[string]string, table, cause st
 func TestDamagedTables(t *testing.T) {
 	answers, other := intactAnswers(t), profiletest.Write(t, profiletest.Small())
 	var newer bytes.Buffer
-	must(t, columnar.Write(&newer, []columnar.Field{{Name: "id"}}, nil, map[string]string{schema.VersionKey: "2", schema.IDKey: "x"}))
+	testenv.Must(t, columnar.Write(&newer, []columnar.Field{{Name: "id"}}, nil, map[string]string{schema.VersionKey: "2", schema.IDKey: "x"}))
 	for _, table := range schema.Tables {
 		name := table.File()
-		flipped := readFile(t, "good", name)
+		flipped := testenv.ReadFile(t, "good", name)
 		flipped[len(flipped)/8] ^= 4
 		for cause, data := range map[string][]byte{
-			"damaged": flipped, "lacks": nil, "another profile": readFile(t, other, name), "newer": newer.Bytes(),
+			"damaged": flipped, "lacks": nil, "another profile": testenv.ReadFile(t, other, name), "newer": newer.Bytes(),
 		} {
 			install(t, "good")
 			for _, dir := range []string{"p", releaseDir} {
-				if must(t, os.Remove(filepath.Join(dir, name))); data != nil {
-					must(t, os.WriteFile(filepath.Join(dir, name), data, 0o666))
+				if testenv.Must(t, os.Remove(filepath.Join(dir, name))); data != nil {
+					testenv.Must(t, os.WriteFile(filepath.Join(dir, name), data, 0o666))
 				}
 			}
 			wantRefusedOrRight(t, answers, name, cause)
@@ -109,7 +109,7 @@ func TestIDsOutOfRange(t *testing.T) {
 		}
 	}
 	p, err := reader.Read("good")
-	must(t, err)
+	testenv.Must(t, err)
 	for table, all := range ids(p) {
 		for _, id := range all {
 			right := *id
@@ -134,10 +134,10 @@ func TestZippedProfile(t *testing.T) {
 	answers := intactAnswers(t)
 	var zipped bytes.Buffer
 	z := zip.NewWriter(&zipped)
-	must(t, z.AddFS(os.DirFS("good")))
-	must(t, z.Close())
-	must(t, os.RemoveAll("p"))
-	must(t, os.WriteFile("p", zipped.Bytes(), 0o666))
+	testenv.Must(t, z.AddFS(os.DirFS("good")))
+	testenv.Must(t, z.Close())
+	testenv.Must(t, os.RemoveAll("p"))
+	testenv.Must(t, os.WriteFile("p", zipped.Bytes(), 0o666))
 	wantAnswers(t, answers)
 }
 
@@ -148,7 +148,7 @@ for path in glob.glob("wider/*.parquet"):
     table = pq.read_table(path)
     pq.write_table(table.add_column(0, "notes", pa.array([[1.5]] * len(table), pa.list_(pa.float64()))), path)`
 	python, answers := testenv.Python(t, "pyarrow"), intactAnswers(t)
-	must(t, os.CopyFS("wider", os.DirFS("good")))
+	testenv.Must(t, os.CopyFS("wider", os.DirFS("good")))
 	testenv.Run(t, python, "-c", addColumns)
 	install(t, "wider")
 	wantAnswers(t, answers)

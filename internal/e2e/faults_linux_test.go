@@ -19,7 +19,7 @@ func snapshot(t *testing.T, path ...string) map[string]string {
 	t.Helper()
 	dir, files := filepath.Join(path...), map[string]string{}
 	for name := range strings.FieldsSeq(listing(t, dir)) {
-		files[name] = string(readFile(t, dir, name))
+		files[name] = string(testenv.ReadFile(t, dir, name))
 	}
 	return files
 }
@@ -30,7 +30,7 @@ func interrupt(t *testing.T, dir string, delay time.Duration, signal os.Signal, 
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), line[0], line[1:]...)
 	cmd.Dir = dir
-	must(t, cmd.Start())
+	testenv.Must(t, cmd.Start())
 	done := make(chan error, 1)
 	go func() { done <- cmd.Wait() }()
 	for len(done) == 0 && listing(t, dir) == "p" {
@@ -106,12 +106,12 @@ func TestNowhereToWrite(t *testing.T) {
 
 func TestStandardOutputFails(t *testing.T) {
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
-	must(t, err)
+	testenv.Must(t, err)
 	defer full.Close()
 	unread, closed, err := os.Pipe()
-	must(t, err)
+	testenv.Must(t, err)
 	defer closed.Close()
-	must(t, unread.Close())
+	testenv.Must(t, unread.Close())
 	for _, line := range []string{"binsize-extract -o p", "binsize-convert -o -", "binsize-convert -o - --format parquet", "binsize-query top"} {
 		for stdout, want := range map[*os.File]string{full: "exit status 1", closed: "signal: broken pipe"} {
 			var stderr strings.Builder

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/binsize/binsize/internal/testenv"
 )
 
 // questions are asked of the profile of a damaged input, whose contents are odd but must be valid.
@@ -33,7 +35,7 @@ func FuzzCommands(f *testing.F) {
 			}
 			return
 		}
-		must(t, call("binsize-query", "verify", out))
+		testenv.Must(t, call("binsize-query", "verify", out))
 		_ = call(append(strings.Fields(questions[int(question)%len(questions)]), out)...)
 	})
 }

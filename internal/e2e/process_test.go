@@ -5,10 +5,11 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/binsize/binsize/internal/testenv"
 )
 
 // timeLimit is how long a command may take on a fixture, however damaged.
@@ -56,25 +57,11 @@ func (o outcome) refused(words ...string) bool {
 	return o.ExitCode() == 1 && strings.HasPrefix(last, "binsize-")
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func readFile(t testing.TB, path ...string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
-	return data
-}
-
 // listing returns the names in a folder, with spaces between them.
 func listing(t testing.TB, dir string) string {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	must(t, err)
+	testenv.Must(t, err)
 	var names []string
 	for _, e := range entries {
 		names = append(names, e.Name())

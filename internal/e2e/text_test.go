@@ -37,7 +37,7 @@ var awkwardNames = []string{
 func call(t *testing.T, line ...string) []byte {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	must(t, commands[line[0]](line[1:], nil, &stdout, &stderr))
+	testenv.Must(t, commands[line[0]](line[1:], nil, &stdout, &stderr))
 	wantPlainText(t, stderr.String())
 	return stdout.Bytes()
 }
@@ -47,8 +47,8 @@ func TestTextStaysText(t *testing.T) {
 		t.Chdir(t.TempDir())
 		row := strings.Repeat("x", 64)
 		plain := testenv.ReadFixture(t, "text/names")
-		must(t, os.WriteFile("old", plain, 0o666))
-		must(t, os.WriteFile("new", bytes.ReplaceAll(plain, []byte(row), []byte((name + row)[:len(row)])), 0o666))
+		testenv.Must(t, os.WriteFile("old", plain, 0o666))
+		testenv.Must(t, os.WriteFile("new", bytes.ReplaceAll(plain, []byte(row), []byte((name + row)[:len(row)])), 0o666))
 		wantPlainText(t, string(call(t, "binsize-extract", "new", "-o", "p", "--linkage-names", "--label", "k"+name+"="+name,
 			"--archive", "a", "--product", "app", "--release", "1")))
 
@@ -67,7 +67,7 @@ func TestTextStaysText(t *testing.T) {
 		}
 		tables, _ := filepath.Glob("p/*.parquet")
 		for _, table := range tables {
-			checkParquet(t, readFile(t, table))
+			checkParquet(t, testenv.ReadFile(t, table))
 		}
 	}
 }
@@ -75,7 +75,7 @@ func TestTextStaysText(t *testing.T) {
 // linesForText returns command lines that end with their format.
 func linesForText(t *testing.T, binary []byte) (lines []string) {
 	file, err := elf.NewFile(bytes.NewReader(binary))
-	must(t, err)
+	testenv.Must(t, err)
 	for _, format := range strings.Fields("firefox pprof csv folded callgrind arrow parquet html") {
 		for _, flags := range []string{"", "--group-by scope", "--base old", "--subtree new --embed-sources"} {
 			lines = append(lines, fmt.Sprintf("binsize-convert p -o - %s --format %s", flags, format))
@@ -130,7 +130,7 @@ func checkLines(pattern string) func(*testing.T, []byte) string {
 func checkJSON(t *testing.T, data []byte) string {
 	wantPlainText(t, string(data))
 	var value any
-	must(t, json.Unmarshal(data, &value))
+	testenv.Must(t, json.Unmarshal(data, &value))
 	return fmt.Sprint(value)
 }
 
@@ -139,7 +139,7 @@ var formula = regexp.MustCompile(`^\s*([=+@]|-\D)`)
 func checkCSV(t *testing.T, data []byte) string {
 	wantPlainText(t, string(data))
 	rows, err := csv.NewReader(bytes.NewReader(data)).ReadAll() // it wants rows of one length
-	must(t, err)
+	testenv.Must(t, err)
 	for _, row := range rows {
 		for _, cell := range row {
 			if formula.MatchString(cell) {
@@ -154,7 +154,7 @@ func checkCSV(t *testing.T, data []byte) string {
 func checkMarkdown(t *testing.T, data []byte) string {
 	wantPlainText(t, string(data))
 	var page strings.Builder
-	must(t, goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert(data, &page))
+	testenv.Must(t, goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert(data, &page))
 	for _, tag := range regexp.MustCompile(`<(!|\w+)`).FindAllStringSubmatch(page.String(), -1) {
 		if !slices.Contains(strings.Fields("p strong code pre table thead tbody tr th td"), tag[1]) {
 			t.Errorf("%s became an element, from %s", tag[0], data)
@@ -189,15 +189,15 @@ func wantUTF8(t *testing.T, text string) string {
 
 func checkPprof(t *testing.T, data []byte) string {
 	p, err := profile.ParseData(data)
-	must(t, err)
+	testenv.Must(t, err)
 	return wantUTF8(t, p.String())
 }
 
 func checkArrow(t *testing.T, data []byte) (text string) {
 	r, err := ipc.NewFileReader(bytes.NewReader(data))
-	must(t, err)
+	testenv.Must(t, err)
 	for batch, err := r.Read(); !errors.Is(err, io.EOF); batch, err = r.Read() {
-		must(t, err)
+		testenv.Must(t, err)
 		text += fmt.Sprint(batch)
 	}
 	return wantUTF8(t, text)
@@ -205,7 +205,7 @@ func checkArrow(t *testing.T, data []byte) (text string) {
 
 func checkParquet(t *testing.T, data []byte) (text string) {
 	table, err := pqarrow.ReadTable(t.Context(), bytes.NewReader(data), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
-	must(t, err)
+	testenv.Must(t, err)
 	for i := range int(table.NumCols()) {
 		text += fmt.Sprint(table.Column(i).Data().Chunks())
 	}

@@ -58,7 +58,7 @@ func layOut(t testing.TB, dir, victim string, damaged []byte) (args []string) {
 				name += ".dwarf"
 			}
 			word = filepath.Join(dir, name)
-			must(t, os.WriteFile(word, data, 0o666))
+			testenv.Must(t, os.WriteFile(word, data, 0o666))
 		}
 		args = append(args, word)
 	}

@@ -5,9 +5,6 @@ import (
 	"debug/elf"
 	"debug/gosym"
 	"encoding/binary"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,22 +16,6 @@ import (
 )
 
 const strip = "-ldflags=-s -w"
-
-// build compiles the test program for a target such as "linux/amd64". BINSIZE_TEST_GO names another go command.
-func build(t testing.TB, target string, flags ...string) string {
-	t.Helper()
-	tool := os.Getenv("BINSIZE_TEST_GO")
-	if tool == "" {
-		tool = testenv.Tool(t, "go")
-	}
-	out := filepath.Join(t.TempDir(), "orchard")
-	system, arch, _ := strings.Cut(target, "/")
-	cmd := exec.CommandContext(t.Context(), tool, slices.Concat([]string{"build", "-trimpath", "-o", out}, flags)...)
-	cmd.Dir = testenv.Path(t, "internal/pclntab/testdata/orchard")
-	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "GOFLAGS=", "GOWORK=off")
-	testenv.Output(t, cmd)
-	return out
-}
 
 func open(t testing.TB, data []byte) *objfile.Binary {
 	t.Helper()
@@ -62,7 +43,7 @@ func readBinary(t testing.TB, b *objfile.Binary) (units []*debuginfo.Unit, warni
 }
 
 func TestLinesMatchGosym(t *testing.T) {
-	data := testenv.ReadFile(t, build(t, "linux/amd64", strip))
+	data := testenv.ReadFile(t, testenv.GoProgram(t, "linux/amd64", strip))
 	file, err := elf.NewFile(bytes.NewReader(data))
 	if err != nil {
 		t.Fatal(err)
@@ -95,7 +76,7 @@ func TestLinesMatchGosym(t *testing.T) {
 }
 
 func TestUnitsArePackages(t *testing.T) {
-	units, _ := read(t, testenv.ReadFile(t, build(t, "linux/amd64", strip)))
+	units, _ := read(t, testenv.ReadFile(t, testenv.GoProgram(t, "linux/amd64", strip)))
 	got := map[string]string{}
 	for _, u := range units {
 		for _, body := range u.Bodies {
@@ -122,7 +103,7 @@ func TestUnitsArePackages(t *testing.T) {
 // The linker packs descriptors, so a wrong size shows as an overlap.
 func TestTypeDescriptorsHaveTheirSizes(t *testing.T) {
 	for target, word := range map[string]uint64{"linux/amd64": 8, "windows/386": 4} {
-		units, _ := read(t, testenv.ReadFile(t, build(t, target, strip)))
+		units, _ := read(t, testenv.ReadFile(t, testenv.GoProgram(t, target, strip)))
 		sizes, owners := map[string]uint64{}, map[uint64]string{}
 		for _, u := range units {
 			for _, body := range u.Bodies {
@@ -158,7 +139,7 @@ func (r relocations) Metadata(to *objfile.Metadata, _ func(error)) { to.Pointers
 
 // Some linkers leave the pointers of a position-independent file to its relocations alone.
 func TestPointersComeFromRelocations(t *testing.T) {
-	data := testenv.ReadFile(t, build(t, "darwin/arm64", strip))
+	data := testenv.ReadFile(t, testenv.GoProgram(t, "darwin/arm64", strip))
 	want, _ := read(t, data)
 	b := open(t, data)
 	var tables objfile.Metadata
@@ -180,7 +161,7 @@ func TestPointersComeFromRelocations(t *testing.T) {
 }
 
 func TestOlderGoIsAWarning(t *testing.T) {
-	data := testenv.ReadFile(t, build(t, "linux/amd64", strip))
+	data := testenv.ReadFile(t, testenv.GoProgram(t, "linux/amd64", strip))
 	const go116 = 0xfffffffa
 	binary.LittleEndian.PutUint32(data[open(t, data).Section(".gopclntab").FileOffset:], go116)
 	if units, warnings := read(t, data); len(units) > 0 || len(warnings) != 1 || !strings.Contains(warnings[0].Error(), "before Go 1.18") {
@@ -198,7 +179,7 @@ func TestOtherLanguagesHaveNoReader(t *testing.T) {
 
 // A whole program is too large an input, so this one overwrites a part of it.
 func FuzzTable(f *testing.F) {
-	data := testenv.ReadFile(f, build(f, "linux/amd64", strip))
+	data := testenv.ReadFile(f, testenv.GoProgram(f, "linux/amd64", strip))
 	b := open(f, data)
 	var sections [][]byte
 	for _, name := range []string{".gopclntab", ".rodata", ".go.module", ".typelink", ".itablink"} {

@@ -9,6 +9,7 @@ import (
 	"github.com/binsize/binsize/internal/extract"
 	"github.com/binsize/binsize/internal/extracttest"
 	"github.com/binsize/binsize/internal/stacktest"
+	"github.com/binsize/binsize/internal/testenv"
 )
 
 var targets = []string{"linux/amd64", "darwin/arm64", "windows/386"}
@@ -57,8 +58,8 @@ func symbolized(t *testing.T, path string, addresses []uint64) []stacktest.Stack
 func TestStrippedGivesTheSameStacks(t *testing.T) {
 	for _, target := range targets {
 		t.Run(target, func(t *testing.T) {
-			path := build(t, target)
-			whole, stripped := profile(t, path), profile(t, build(t, target, strip))
+			path := testenv.GoProgram(t, target)
+			whole, stripped := profile(t, path), profile(t, testenv.GoProgram(t, target, strip))
 			from, _ := textOf(whole)
 			to, size := textOf(stripped)
 			var deepest stacktest.Stack
@@ -84,7 +85,7 @@ func TestStrippedGivesTheSameStacks(t *testing.T) {
 }
 
 func TestStrippedGivesTheStacksOfDWARF(t *testing.T) {
-	path, stripped := build(t, "linux/amd64"), profile(t, build(t, "linux/amd64", strip))
+	path, stripped := testenv.GoProgram(t, "linux/amd64"), profile(t, testenv.GoProgram(t, "linux/amd64", strip))
 	addresses := stacktest.Addresses(stripped, 10_000)
 	if r := stacktest.Compare(stripped, addresses, symbolized(t, path, addresses)); r.Known < 9000 || len(r.Differences) > 0 {
 		t.Errorf("%d of %d stacks differ: %v", len(r.Differences), r.Known, r.Differences[:min(3, len(r.Differences))])
@@ -93,7 +94,7 @@ func TestStrippedGivesTheStacksOfDWARF(t *testing.T) {
 
 func TestTheTableGoesToItsFunctions(t *testing.T) {
 	for _, flags := range [][]string{nil, {strip}} {
-		p := profile(t, build(t, "linux/amd64", flags...))
+		p := profile(t, testenv.GoProgram(t, "linux/amd64", flags...))
 		table := slices.IndexFunc(p.Sections, func(s format.Section) bool { return s.Name == ".gopclntab" })
 		owners := bytesBy(p, func(i int) string {
 			switch r := &p.Ranges; {
@@ -116,7 +117,7 @@ func TestTheTableGoesToItsFunctions(t *testing.T) {
 
 func TestMarkersOwnWhatFollowsThem(t *testing.T) {
 	for _, target := range targets {
-		p := profile(t, build(t, target))
+		p := profile(t, testenv.GoProgram(t, target))
 		owners := bytesBy(p, func(i int) string {
 			name := p.Sections[p.Ranges.SectionID[i]].Name
 			if name != ".rodata" && name != "__rodata" && name != ".rdata" || p.Ranges.Kind[i] == format.RangePadding || p.Ranges.Kind[i] == format.RangeHeaders {
