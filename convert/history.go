@@ -76,7 +76,9 @@ func (j *job) groupRelease(path string) (func(group.Dimension) []group.Row, erro
 
 // series returns the largest rows, and the others as one.
 func series(rows []diff.Row, releases int) []report.Series {
-	slices.SortStableFunc(rows, func(a, b diff.Row) int { return cmp.Compare(b.Largest(), a.Largest()) })
+	slices.SortStableFunc(rows, func(a, b diff.Row) int {
+		return cmp.Or(cmp.Compare(b.Largest(), a.Largest()), cmp.Compare(a.Name, b.Name))
+	})
 	all := []report.Series{{Name: group.Other, Bytes: make([]int64, releases)}}
 	for i, row := range rows {
 		if 0 < i && i <= chartSeries {

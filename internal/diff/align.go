@@ -2,18 +2,21 @@ package diff
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/binsize/binsize/internal/group"
 	"github.com/binsize/binsize/internal/intern"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/parallel"
 )
 
 // Build is one profile, grouped by a dimension.
 type Build struct {
-	Rows  []group.Row // largest first
-	Files []string    // by dir: the files in the folders
+	Rows  []group.Row
+	Files []string // by dir: the files in the folders
 }
 
 // Row is one name across builds. It is called what it is in the last build that has it.
@@ -53,20 +56,24 @@ func (c *Cell) add(other Cell) {
 	c.CallSites += other.CallSites
 }
 
-// member is a row of one build.
+// member is a row of one build, and the key that it is matched by.
 type member struct {
 	*group.Row
+	key   string
 	build int
 }
 
+// shards is how many sets of members are aligned side by side. A key's length picks its set.
+const shards = 16
+
 // Align pairs the rows of builds, oldest first. Each build's cells sum to its
-// rows. The order is that of their first appearance.
+// rows. Their order has no meaning, but depends only on the builds.
 func Align(by group.Dimension, builds []Build) []Row {
 	keys, fileKeys := make([][]string, len(builds)), make([]func(string) string, len(builds))
 	parallel.For(len(builds), func(b int) {
 		fileKeys[b] = fileKey(by, builds, b)
 		key := rowKey(by, builds, b, fileKeys[b])
-		keys[b] = make([]string, len(builds[b].Rows))
+		keys[b] = memory.Zeros[string](len(builds[b].Rows))
 		for i := range builds[b].Rows {
 			if row := &builds[b].Rows[i]; row.Remainder() {
 				keys[b][i] = row.Name
@@ -75,59 +82,89 @@ func Align(by group.Dimension, builds []Build) []Row {
 			}
 		}
 	})
-	all := make([]member, 0, len(builds)*len(builds[0].Rows))
-	for b := range builds {
-		for i := range builds[b].Rows {
-			all = append(all, member{&builds[b].Rows[i], b})
+	rows := make([][]Row, shards)
+	parallel.Workers(shards, func() func(int) {
+		var members []member
+		return func(shard int) {
+			members = members[:0]
+			for b := range builds {
+				for i, key := range keys[b] {
+					if len(key)%shards == shard {
+						members = append(members, member{&builds[b].Rows[i], key, b})
+					}
+				}
+			}
+			rows[shard] = pair(by, members, fileKeys)
+		}
+	})
+	return slices.Concat(rows...)
+}
+
+// pair makes rows of the members.
+func pair(by group.Dimension, all []member, fileKeys []func(string) string) []Row {
+	builds := len(fileKeys)
+	rows := make([]Row, 0, len(all)/builds)
+	add := func(members []member) {
+		if !by.OfPaths() {
+			rows, members = appendUnchanged(rows, members, builds)
+		}
+		if len(members) > 0 {
+			rows = append(rows, merge(members, builds))
 		}
 	}
-	parts := partition(all, slices.Concat(keys...))
-	rows := make([]Row, 0, len(parts))
-	for _, namesakes := range parts {
-		for _, members := range splitByFile(namesakes, fileKeys) {
-			if !by.OfPaths() {
-				rows, members = appendUnchanged(rows, members, len(builds))
-			}
-			if len(members) > 0 {
-				rows = append(rows, merge(members, len(builds)))
-			}
+	for namesakes := range partition(all) {
+		if slices.SortFunc(namesakes, compareMembers); !inSeveralFiles(namesakes) {
+			add(namesakes) // a function is the same wherever it moved
+			continue
+		}
+		for i, m := range namesakes {
+			namesakes[i].key = fileKeys[m.build](m.Path)
+		}
+		for members := range partition(namesakes) {
+			add(members)
 		}
 	}
 	return rows
 }
 
-// partition groups the members that have equal keys, keeping their order.
-func partition(members []member, keys []string) [][]member {
+// partition yields the members that have equal keys, in their order.
+func partition(members []member) iter.Seq[[]member] {
 	var distinct intern.Table[string]
-	distinct.Reserve(len(keys))
-	ids, sizes := make([]int32, len(keys)), make([]int32, len(keys))
-	for i, key := range keys {
-		ids[i] = distinct.ID(key)
-		sizes[ids[i]]++
+	distinct.Reserve(len(members))
+	first, next := make([]int32, len(members)), make([]int32, len(members)) // indexes plus one; first is by key
+	for i, m := range slices.Backward(members) {
+		id := distinct.ID(m.key)
+		first[id], next[i] = int32(i+1), first[id]
 	}
-	parts, room := make([][]member, len(distinct.Values)), make([]member, len(members))
-	for id := range parts {
-		parts[id], room = room[:0:sizes[id]], room[sizes[id]:]
-	}
-	for i, id := range ids {
-		parts[id] = append(parts[id], members[i])
-	}
-	return parts
-}
-
-// splitByFile tells namesakes apart by their files, if one build has the name
-// in several. Otherwise a function is the same wherever it moved.
-func splitByFile(namesakes []member, fileKeys []func(string) string) [][]member {
-	for i := 1; i < len(namesakes); i++ {
-		if a, b := namesakes[i-1], namesakes[i]; a.build == b.build && a.Path != b.Path {
-			keys := make([]string, len(namesakes))
-			for j, m := range namesakes {
-				keys[j] = fileKeys[m.build](m.Path)
+	return func(yield func([]member) bool) {
+		var part []member
+		for _, at := range slices.Backward(first[:len(distinct.Values)]) {
+			for part = part[:0]; at != 0; at = next[at-1] {
+				part = append(part, members[at-1])
 			}
-			return partition(namesakes, keys)
+			if !yield(part) {
+				return
+			}
 		}
 	}
-	return [][]member{namesakes}
+}
+
+// compareMembers orders them by build, and then largest first.
+func compareMembers(a, b member) int {
+	if a.build != b.build {
+		return a.build - b.build
+	}
+	return group.Compare(*a.Row, *b.Row)
+}
+
+// inSeveralFiles reports whether one build has the name in several files.
+func inSeveralFiles(namesakes []member) bool {
+	for i := 1; i < len(namesakes); i++ {
+		if a, b := namesakes[i-1], namesakes[i]; a.build == b.build && a.Path != b.Path {
+			return true
+		}
+	}
+	return false
 }
 
 // appendUnchanged gives a row of its own to each size that all builds have
@@ -193,12 +230,13 @@ func fileKey(by group.Dimension, builds []Build, b int) func(string) string {
 	if last := len(builds) - 1; b != last {
 		key = MatchPaths(builds[b].files(by), builds[last].files(by)).OldKey
 	}
-	known := map[string]string{}
+	var known sync.Map
 	return func(path string) string {
-		if _, ok := known[path]; !ok {
-			known[path] = key(path)
+		found, ok := known.Load(path)
+		if !ok {
+			found, _ = known.LoadOrStore(path, key(path))
 		}
-		return known[path]
+		return found.(string)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/intern"
 	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // The names of the rows for bytes that a dimension cannot name.
@@ -33,6 +34,8 @@ type Options struct {
 	// Inlined makes unit, dir, file, scope, package and generic follow the
 	// innermost function instead of the outermost.
 	Inlined bool
+	// Unordered spares [By] its sorting.
+	Unordered bool
 	// Categories is what [Category] groups by.
 	Categories Categories
 }
@@ -91,6 +94,9 @@ const (
 // the weights, and are ordered by [Compare].
 func By(p *format.Profile, d Dimension, bytes []int64, opts Options) []Row {
 	rows := dimensions[d.index()].keys(p, opts).rows(bytes)
+	if opts.Unordered {
+		return rows
+	}
 	// Functions come in the order of their names, so this compares few of those.
 	return interval.SortedBy(rows, func(r *Row) uint64 { return uint64(math.MaxInt64 - r.Bytes) }, func(a, b *Row) int { return Compare(*a, *b) })
 }
@@ -109,7 +115,7 @@ func Bytes(p *format.Profile, domain format.Domain) []int64 {
 	if domain == format.DomainFile {
 		return r.Size
 	}
-	bytes := make([]int64, r.Len())
+	bytes := memory.Zeros[int64](r.Len())
 	for i, section := range r.SectionID {
 		bytes[i] = domain.Count(&p.Sections[section], r.Size[i], r.Zerofill[i])
 	}
@@ -118,7 +124,7 @@ func Bytes(p *format.Profile, domain format.Domain) []int64 {
 
 func (k keys) rows(bytes []int64) []Row {
 	const first = int32(len(remainders)) // the slot of key 0
-	sums := make([]int64, int(first)+k.count)
+	sums := memory.Zeros[int64](int(first) + k.count)
 	for i, n := range bytes {
 		if n != 0 {
 			sums[first+k.of(i)] += n
@@ -127,7 +133,7 @@ func (k keys) rows(bytes []int64) []Row {
 
 	var rows []Row
 	if k.distinct {
-		rows = make([]Row, 0, len(sums))
+		rows = memory.Make[Row](0, len(sums))
 	}
 	var named intern.Table[[2]string]
 	byKey := make([]int32, len(sums)) // a row's index plus one

@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"unsafe"
+
+	"github.com/binsize/binsize/internal/parallel"
 )
 
 const (
@@ -54,10 +56,27 @@ func Make[T any](length, capacity int) []T {
 	return s
 }
 
+// Zeros is make([]T, length), with huge pages.
+func Zeros[T any](length int) []T { return Make[T](length, length) }
+
+// Clone is slices.Clone, with huge pages.
+func Clone[T any](s []T) []T { return append(Make[T](0, len(s)), s...) }
+
 // Grow is slices.Grow, but leaves fresh memory untouched, so that a generous estimate costs nothing.
 func Grow[T any](s []T, n int) []T {
 	if cap(s)-len(s) >= n {
 		return s
 	}
 	return append(Make[T](0, max(len(s)+n, len(s)*5/4)), s...)
+}
+
+// Prefault has all processors fault in unused slices from an index on. That
+// would be most of the work for a single one that fills them.
+func Prefault[T int32 | int64](from int, all ...[]T) {
+	perPage := os.Getpagesize() / int(unsafe.Sizeof(T(0)))
+	parallel.For(len(all), func(s int) {
+		for i := from; i < len(all[s]); i += perPage {
+			all[s][i] = 0
+		}
+	})
 }

@@ -145,6 +145,9 @@ func trimVersion(symbol string) string {
 // trimSuffixes drops a series such as ".part.0.cold" from the end of a symbol.
 // What stays may hold dots too, as Rust's legacy names and GCC's "._anon_1" do.
 func trimSuffixes(symbol string) string {
+	if !strings.Contains(symbol, ".") { // many times faster than a search from the end
+		return symbol
+	}
 	for last := true; ; last = false {
 		dot := strings.LastIndexByte(symbol, '.')
 		if dot <= 0 || !isSuffix(symbol[dot+1:], last) {

@@ -12,6 +12,14 @@ var counted = []string{
 	"__cxx_global_var_init.", "_block_invoke_", "_block_invoke.", ".omp_outlined.", "._omp_fn.", ".LC", "anon..", "vtable.",
 }
 
+// countedByEnd has those by their last byte.
+var countedByEnd = func() (by [256][]string) {
+	for _, mark := range counted {
+		by[mark[len(mark)-1]] = append(by[mark[len(mark)-1]], mark)
+	}
+	return by
+}()
+
 // Stable returns a key under which a name is the same in every build. It has
 // no hashes, no clone suffixes, no serial numbers of lambdas and closures, and
 // no major version in a Go import path. It is not meant to be shown.
@@ -23,11 +31,7 @@ func Stable(name string) string {
 	name = trimLambdaPlaces(trimClone(name))
 	var out []byte
 	kept := 0 // name[:kept] is dealt with
-	for i := 0; i < len(name); {
-		if !isDigit(name[i]) {
-			i++
-			continue
-		}
+	for i := nextDigit(name, 0); i < len(name); i = nextDigit(name, i) {
 		start, end, ok := unstableAround(name, kept, i)
 		if ok {
 			out, kept = append(out, name[kept:start]...), end
@@ -38,6 +42,14 @@ func Stable(name string) string {
 		return name
 	}
 	return string(append(out, name[kept:]...))
+}
+
+// nextDigit returns the index of the first digit from i on, or len(s).
+func nextDigit(s string, i int) int {
+	for i < len(s) && !isDigit(s[i]) {
+		i++
+	}
+	return i
 }
 
 // unstableAround returns the extent of the number or hash that has a digit at
@@ -68,8 +80,11 @@ func unstableAround(name string, from, i int) (start, end int, unstable bool) {
 	if strings.HasSuffix(name[from:i], "/v") && digits < len(name) && (name[digits] == '/' || name[digits] == '.') {
 		return i - len("/v"), digits, true
 	}
-	for _, mark := range counted {
-		if i > 0 && name[i-1] == mark[len(mark)-1] && strings.HasSuffix(name[:i], mark) {
+	if i == 0 {
+		return i, end, false
+	}
+	for _, mark := range countedByEnd[name[i-1]] {
+		if strings.HasSuffix(name[:i], mark) {
 			for digits+1 < len(name) && name[digits] == '.' && isDigit(name[digits+1]) { // Go's func1.2
 				digits = span(name, digits+1, isDigit)
 			}

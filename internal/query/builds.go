@@ -64,7 +64,9 @@ func (c *call) align(g *grouping) (*alignment, error) {
 
 // build returns the result of groupBy(g), also in the form that package diff takes.
 func (g *grouping) build(groupBy func(*grouping) (*grouped, error)) (*grouped, diff.Build, error) {
-	result, err := groupBy(g)
+	quick := *g
+	quick.unordered = g.by.OfFunctions() // millions of rows, whose names then lie in the order in which they are read
+	result, err := groupBy(&quick)
 	if result == nil {
 		return nil, diff.Build{}, err
 	}

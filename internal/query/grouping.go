@@ -21,6 +21,7 @@ type grouping struct {
 	selection  selection.Options
 	categories *category.Set
 	limit      int // how many rows to show, or 0 for all
+	unordered  bool
 
 	categoriesFile *string
 	rows           *uint
@@ -61,7 +62,7 @@ func (g *grouping) fields() table.Object {
 	return table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String())
 }
 
-// grouped is a profile's rows, largest first.
+// grouped is a profile's rows, largest first unless the grouping is unordered.
 type grouped struct {
 	rows    []group.Row
 	total   int64
@@ -91,7 +92,7 @@ func (g *grouping) columns(inlined bool) []string {
 }
 
 func (g *grouping) groupSelection(s *selection.Selection) *grouped {
-	options := group.Options{Inlined: s.Inlined}
+	options := group.Options{Inlined: s.Inlined, Unordered: g.unordered}
 	if g.by == group.Category {
 		options.Categories = g.categories.Classify(s.Index)
 	}
