@@ -41,7 +41,7 @@ func writeArrow(w *bufio.Writer, v *view) error {
 	var dictionaries []arrow.Array
 	for i := range names {
 		values := array.NewStringBuilder(memory.DefaultAllocator)
-		values.AppendValues(names[i].values, nil)
+		values.AppendValues(names[i].Values, nil)
 		dictionaries = append(dictionaries, values.NewArray())
 	}
 

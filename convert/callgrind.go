@@ -118,7 +118,7 @@ func (c *callgrind) addEdge(from callgrindSite, to callgrindFunction, size int64
 }
 
 func (c *callgrind) writeEdges() {
-	for i, edge := range c.edges.values {
+	for i, edge := range c.edges.Values {
 		c.enter(edge.from)
 		c.name("cfi", &c.files, edge.to.file)
 		c.name("cfn", &c.names, edge.to.name)
@@ -150,10 +150,10 @@ func (c *callgrind) enter(site callgrindSite) {
 func (c *callgrind) name(key string, names *callgrindNames, id int32) {
 	b := append(append(c.out.AvailableBuffer(), key...), "=("...)
 	b = append(strconv.AppendInt(b, int64(id), 10), ')')
-	names.written = append(names.written, make([]bool, len(names.values)-len(names.written))...)
+	names.written = append(names.written, make([]bool, len(names.Values)-len(names.written))...)
 	if !names.written[id-1] {
 		names.written[id-1] = true
-		b = append(append(b, ' '), cli.Safe(names.values[id-1])...)
+		b = append(append(b, ' '), cli.Safe(names.Values[id-1])...)
 	}
 	_, _ = c.out.Write(append(b, '\n'))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/srcpath"
 	"github.com/binsize/binsize/internal/tree"
 )
@@ -55,7 +56,7 @@ type firefoxFrame struct{ parent, fn, line, category int32 }
 
 func writeFirefox(w *bufio.Writer, v *view) error {
 	f := &firefox{view: v, categories: firefoxCategories(v)}
-	f.frames.ofNode = make([]int32, v.tree.Len())
+	f.frames.ofNode = memory.Zeros[int32](v.tree.Len())
 	f.addSamples()
 	return f.encode(w)
 }

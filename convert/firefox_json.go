@@ -26,7 +26,7 @@ func (f *firefox) encode(w *bufio.Writer) error {
 	f.encodeSymbols(e)
 	f.encodeSources(e)
 	// Last, because the other tables add to it.
-	e.column("stringArray", len(f.strings.values), func(b []byte, i int) []byte { return appendJSONString(b, f.strings.values[i]) })
+	e.column("stringArray", len(f.strings.Values), func(b []byte, i int) []byte { return appendJSONString(b, f.strings.Values[i]) })
 	e.raw(`},"threads":[{`)
 	f.encodeThread(e)
 	e.raw("}]}\n")
@@ -105,7 +105,7 @@ func (f *firefox) encodeFrames(e encoder) {
 }
 
 func (f *firefox) encodeFuncs(e encoder) {
-	funcs := f.funcs.values
+	funcs := f.funcs.Values
 	n := len(funcs)
 	e.table("funcTable", n)
 	e.numbers("name", n, func(i int) int64 { return int64(funcs[i].name) })
@@ -124,7 +124,7 @@ func (f *firefox) encodeFuncs(e encoder) {
 }
 
 func (f *firefox) encodeSymbols(e encoder) {
-	p, ids := f.profile, f.symbols.values
+	p, ids := f.profile, f.symbols.Values
 	section := func(i int) *format.Section { return &p.Sections[p.Symbols.SectionID[ids[i]]] }
 	e.table("nativeSymbols", len(ids))
 	e.numbers("libIndex", len(ids), func(i int) int64 { return int64(section(i).ModuleID) })
@@ -137,11 +137,11 @@ func (f *firefox) encodeSymbols(e encoder) {
 }
 
 func (f *firefox) encodeSources(e encoder) {
-	sources := f.files.values
+	sources := f.files.Values
 	n := len(sources)
 	hasLines := make([]bool, n)
 	for i, line := range f.frames.line {
-		if source := f.funcs.values[f.frames.fn[i]].source; line != 0 && source != format.None {
+		if source := f.funcs.Values[f.frames.fn[i]].source; line != 0 && source != format.None {
 			hasLines[source] = true
 		}
 	}

@@ -119,7 +119,7 @@ func (v *view) htmlNodes() (report.Nodes, []string) {
 			nodes.Churn[id] += churn[n]
 		}
 	}
-	return nodes, names.values
+	return nodes, names.Values
 }
 
 var htmlKinds = [...]string{

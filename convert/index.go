@@ -1,29 +1,23 @@
 package convert
 
-import "slices"
+import (
+	"github.com/binsize/binsize/internal/intern"
+	"github.com/binsize/binsize/internal/memory"
+)
 
-// An index numbers values in the order in which it first sees them.
+// An index numbers values in the order in which it first sees them. Most repeat the one before.
 type index[T comparable] struct {
-	ids    map[T]int32
-	values []T
-	last   int32
+	intern.Table[T]
+	last int32
 }
 
 // add returns a value's number, and whether it is new.
 func (x *index[T]) add(value T) (id int32, added bool) {
-	if len(x.values) > 0 && x.values[x.last] == value {
-		return x.last, false
+	known := len(x.Values)
+	if known == 0 || x.Values[x.last] != value {
+		x.last = x.ID(value)
 	}
-	id, found := x.ids[value]
-	if !found {
-		if x.ids == nil {
-			x.ids = map[T]int32{}
-		}
-		id = int32(len(x.values))
-		x.ids[value], x.values = id, append(x.values, value)
-	}
-	x.last = id
-	return id, !found
+	return x.last, len(x.Values) > known
 }
 
 func (x *index[T]) id(value T) int32 {
@@ -59,7 +53,7 @@ func (s *sparse[K]) get(number int32, key K) (int32, bool) {
 // put adds a key that is not there yet.
 func (s *sparse[K]) put(number int32, key K, value int32) {
 	if int(number) >= len(s.first) {
-		s.first = append(s.first, make([]int32, 2*int(number)+1-len(s.first))...)
+		s.first = memory.Grow(s.first, 2*int(number)+1-len(s.first))[:2*number+1]
 	}
 	switch {
 	case s.first[number] == 0:
@@ -77,5 +71,5 @@ func roomy[T any](s []T) []T {
 	if len(s) < cap(s) {
 		return s
 	}
-	return slices.Grow(s, len(s))
+	return memory.Grow(s, len(s)+1)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/tree"
 )
 
@@ -60,8 +61,8 @@ func (j *job) measureNodes() sizes {
 	if j.opts.Format == HTML {
 		weights = htmlWeights(t)
 	}
-	s := sizes{own: make([]class, t.Len()), body: make([]class, t.Len())}
-	allowed, inCode := t.Within(j.opts.MaxDepth, j.opts.MinBytes), make([]bool, t.Len())
+	s := sizes{own: memory.Zeros[class](t.Len()), body: memory.Zeros[class](t.Len())}
+	allowed, inCode := t.Within(j.opts.MaxDepth, j.opts.MinBytes), memory.Zeros[bool](t.Len())
 	var folded, foldedBytes int64
 	for n := int32(1); int(n) < t.Len(); n++ {
 		parent, own := t.Parent[n], classOf(weights[n])

@@ -14,6 +14,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/columnar"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/parallel"
 	"github.com/binsize/binsize/internal/schema"
 )
@@ -213,7 +214,7 @@ func (r *Reader) check(p *format.Profile) error {
 	fail := func(t *schema.Table, row int, problem string) error {
 		return fmt.Errorf("%s: %s: row %d: %s", r.name, t.File(), row, problem)
 	}
-	depths := make([]int32, p.Stacks.Len())
+	depths := memory.Zeros[int32](p.Stacks.Len())
 	for i, parent := range p.Stacks.ParentID {
 		if int(parent) >= i {
 			return fail(schema.Stacks, i, "its parent does not come before it")

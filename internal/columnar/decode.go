@@ -235,15 +235,18 @@ func (d *Decoder) decodeIndexes(body []byte, n int) error {
 	if err := decodeHybrid(b.Ints, body[1:], uint(body[0])); err != nil {
 		return err
 	}
-	if slices.Max(b.Ints) >= int64(d.dict.Rows) {
-		return errPage
-	}
 	if d.column.physical == format.ByteArray {
-		b.Texts, b.Indexed = append(b.Texts, d.dict.Texts...), true
+		if b.Texts, b.Indexed = append(b.Texts, d.dict.Texts...), true; slices.Max(b.Ints) >= int64(len(b.Texts)) {
+			return errPage
+		}
 		return nil
 	}
-	for i, place := range b.Ints {
-		b.Ints[i] = d.dict.Ints[place]
+	ints, entries := b.Ints, d.dict.Ints
+	for i, place := range ints {
+		if uint64(place) >= uint64(len(entries)) {
+			return errPage
+		}
+		ints[i] = entries[place]
 	}
 	return nil
 }

@@ -219,10 +219,7 @@ func (e *Encoder) compress(body []byte) {
 func statistics(f Field, b *Batch) format.Statistics {
 	s := format.Statistics{NullCount: int64(b.Rows - b.Values())}
 	if (f.Type == Int32 || f.Type == Int64) && len(b.Ints) > 0 {
-		lo, hi := b.Ints[0], b.Ints[0]
-		for _, v := range b.Ints {
-			lo, hi = min(lo, v), max(hi, v)
-		}
+		lo, hi := bounds(b.Ints)
 		s.MinValue = appendPlain(nil, f.Type, []int64{lo}, nil)
 		s.MaxValue = appendPlain(nil, f.Type, []int64{hi}, nil)
 	}

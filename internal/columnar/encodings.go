@@ -5,9 +5,11 @@ package columnar
 
 import (
 	"encoding/binary"
-	"strings"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/binsize/binsize/internal/cursor"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // cutSized splits off the bytes that a 32-bit length announces.
@@ -55,7 +57,22 @@ func decodePlain(b *Batch, t format.Type, data []byte, n int) error {
 
 // unpack fills dst with values of width bits each, lowest bit first. Bits beyond data are zero.
 func unpack[T uint8 | int64](dst []T, data []byte, width uint) {
-	mask := uint64(1)<<width - 1
+	mask, size := uint64(1)<<width-1, int(width/8)
+	switch { // what the encoder here writes
+	case width == 0:
+		clear(dst)
+		return
+	case width == 8 && len(dst) <= len(data):
+		for i, b := range data[:len(dst)] {
+			dst[i] = T(b)
+		}
+		return
+	case width%8 == 0 && len(dst)*size+8 <= len(data):
+		for i := range dst {
+			dst[i] = T(binary.LittleEndian.Uint64(data[i*size:]) & mask)
+		}
+		return
+	}
 	var bit uint
 	for i := range dst {
 		at, shift := int(bit/8), bit%8
@@ -170,14 +187,11 @@ func decodeDeltaTexts(dst []string, data []byte, scratch []int64, hasPrefixes bo
 	if total > maxPageSize {
 		return errPageSize
 	}
-	var all strings.Builder // never grows again, so all the texts share its memory
-	all.Grow(int(total))
-	text := ""
+	all, text := memory.Make[byte](0, int(total)), "" // never grows, so all the texts share its memory
 	for i, prefix := range prefixes {
-		start := all.Len()
-		all.WriteString(text[:prefix])
-		all.Write(data[:suffixes[i]])
-		text, data = all.String()[start:], data[suffixes[i]:]
+		start := len(all)
+		all = append(append(all, text[:prefix]...), data[:suffixes[i]]...)
+		text, data = cursor.String(all[start:]), data[suffixes[i]:]
 		dst[i] = text
 	}
 	return nil

@@ -37,19 +37,29 @@ func appendDelta(dst []byte, values []int64, t Type) []byte {
 			}
 			width := (bits.Len64(all) + 7) / 8
 			dst[widths], widths = byte(8*width), widths+1
-			for _, step := range part {
-				dst = binary.LittleEndian.AppendUint64(dst, uint64(step-base))[:len(dst)+width]
-			}
-			dst = append(dst, make([]byte, (partSize-len(part))*width)...)
+			dst = append(appendPacked(dst, part, base, width), make([]byte, (partSize-len(part))*width)...)
 		}
 	}
 	return dst
 }
 
+// appendPacked appends the lowest width bytes of each value less base.
+func appendPacked(dst []byte, values []int64, base int64, width int) []byte {
+	if width == 0 {
+		return dst
+	}
+	dst = slices.Grow(dst, len(values)*width+8)
+	room := dst[len(dst):cap(dst)]
+	for i, v := range values {
+		binary.LittleEndian.PutUint64(room[i*width:], uint64(v-base))
+	}
+	return dst[:len(dst)+len(values)*width]
+}
+
 // baseOf returns what a block stores as its least step. It is 0, or one of -0x80,
 // -0x8080 and so on, so that a small step has the same bytes at any width.
 func baseOf(steps []int64, t Type) int64 {
-	least, most := slices.Min(steps), slices.Max(steps)
+	least, most := bounds(steps)
 	if least == most {
 		return least
 	}
@@ -67,15 +77,27 @@ func baseOf(steps []int64, t Type) int64 {
 	return least
 }
 
+// bounds returns the least and the greatest of some values.
+func bounds(values []int64) (least, most int64) {
+	least, most = values[0], values[0]
+	for _, v := range values {
+		least, most = min(least, v), max(most, v)
+	}
+	return least, most
+}
+
 // appendHybrid appends values of width bytes each in the RLE/bit-packing
 // hybrid encoding. Short runs are left for zstd.
 func appendHybrid(dst []byte, values []int64, width int) []byte {
 	const group, longRun = 8, 64
-	put := func(v int64) { dst = binary.LittleEndian.AppendUint32(dst, uint32(v))[:len(dst)+width] }
 	for len(values) > 0 {
 		packed, run := 0, 0
 		for ; packed < len(values); packed += group {
-			for run = 1; packed+run < len(values) && values[packed+run] == values[packed]; {
+			rest := values[packed:]
+			if len(rest) < longRun || (rest[0]^rest[group])|(rest[0]^rest[longRun/2])|(rest[0]^rest[longRun-1]) != 0 {
+				continue
+			}
+			for run = 1; run < len(rest) && rest[run] == rest[0]; {
 				run++
 			}
 			if run >= longRun {
@@ -83,17 +105,13 @@ func appendHybrid(dst []byte, values []int64, width int) []byte {
 			}
 		}
 		if packed == 0 {
-			dst = binary.AppendUvarint(dst, uint64(run)<<1)
-			put(values[0])
+			dst = appendPacked(binary.AppendUvarint(dst, uint64(run)<<1), values[:1], 0, width)
 			values = values[run:]
 			continue
 		}
 		dst = binary.AppendUvarint(dst, uint64(packed/group)<<1|1)
 		n := min(packed, len(values))
-		for _, v := range values[:n] {
-			put(v)
-		}
-		dst = append(dst, make([]byte, (packed-n)*width)...)
+		dst = append(appendPacked(dst, values[:n], 0, width), make([]byte, (packed-n)*width)...)
 		values = values[n:]
 	}
 	return dst
@@ -113,13 +131,9 @@ func appendPlain(dst []byte, t Type, ints []int64, texts []string) []byte {
 			dst[len(dst)-1] |= byte(v) << (i % 8)
 		}
 	case Int32:
-		for _, v := range ints {
-			dst = binary.LittleEndian.AppendUint32(dst, uint32(v))
-		}
+		dst = appendPacked(dst, ints, 0, 4)
 	default:
-		for _, v := range ints {
-			dst = binary.LittleEndian.AppendUint64(dst, uint64(v))
-		}
+		dst = appendPacked(dst, ints, 0, 8)
 	}
 	return dst
 }

@@ -32,11 +32,22 @@ func Little(data []byte) Cursor { return Cursor{data: data} }
 
 // Over returns a cursor of c's byte order at an offset of other data.
 func (c *Cursor) Over(data []byte, pos uint64) Cursor {
-	other := Cursor{data: data, pos: int(pos), big: c.big}
 	if pos > uint64(len(data)) {
+		other := Cursor{data: data, pos: int(pos), big: c.big}
 		other.Seek(pos)
+		return other
 	}
-	return other
+	return Cursor{data: data, pos: int(pos), big: c.big}
+}
+
+// UintIn is [Cursor.Over] and then [Cursor.Uint], at a fraction of the cost. It reports whether data has the number.
+func (c *Cursor) UintIn(data []byte, pos uint64, size int) (uint64, bool) {
+	if pos > uint64(len(data)) {
+		return 0, false
+	}
+	other := Cursor{data: data[pos:], big: c.big}
+	n := other.Uint(size)
+	return n, other.err == nil
 }
 
 // Err returns the first error.

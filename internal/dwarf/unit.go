@@ -167,7 +167,5 @@ func (u *unit) indexedAddress(index uint64) (uint64, bool) {
 }
 
 func (u *unit) indexed(table []byte, base, index uint64, size int) (uint64, bool) {
-	c := u.file.cursor(table, base+index*uint64(size))
-	n := c.Uint(size)
-	return n, c.Err() == nil
+	return u.file.empty.UintIn(table, base+index*uint64(size), size)
 }

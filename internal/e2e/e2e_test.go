@@ -31,6 +31,8 @@ var commands = map[string]cli.Run{
 }
 
 func TestMain(m *testing.M) {
+	// Under the race detector each command would sleep for a second as it ends.
+	os.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 	mains := map[string]func(){}
 	for name, run := range commands {
 		mains[name] = func() { cli.Main(name, run) }
@@ -50,6 +52,7 @@ func TestScripts(t *testing.T) {
 			if home, err := os.UserHomeDir(); err == nil { // a script has no home in which rustup could find its toolchains
 				env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
 			}
+			env.Setenv("GORACE", os.Getenv("GORACE"))
 			env.Vars = append(env.Vars, goVars...)
 			env.Values[runner{}] = env.T()
 			return nil

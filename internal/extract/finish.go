@@ -7,6 +7,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/parallel"
 )
@@ -84,7 +85,7 @@ func mark(marks []bool, ids ...int32) {
 
 func (d *draft) usage() usage {
 	u := usage{
-		frames: make([]bool, len(d.frames)), functions: make([]bool, len(d.functions)), symbols: make([]bool, len(d.symbols)),
+		frames: memory.Zeros[bool](len(d.frames)), functions: make([]bool, len(d.functions)), symbols: make([]bool, len(d.symbols)),
 		units: make([]bool, len(d.units.Values)), paths: make([]bool, len(d.paths.Values)),
 	}
 	ranges := d.ranges.rows()

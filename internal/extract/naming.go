@@ -1,14 +1,13 @@
 package extract
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/intern"
+	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/parallel"
 )
@@ -157,7 +156,7 @@ func (n *naming) finish(p *format.Profile, languages []string) renumbering {
 		f := &n.functions[i]
 		f.name, f.path, f.scope, f.pkg = sorted[f.name], sorted.of(f.path), sorted.of(f.scope), sorted.of(f.pkg)
 	}
-	slices.SortFunc(n.functions, func(a, b namedFunction) int { return int(cmp.Or(a.name-b.name, a.path-b.path)) })
+	n.functions = interval.SortedBy(n.functions, func(f *namedFunction) uint64 { return uint64(f.name) }, func(a, b *namedFunction) int { return int(a.path - b.path) })
 
 	count := len(n.functions)
 	ids := make(renumbering, count)
@@ -194,24 +193,4 @@ func (n *naming) addScopes(languages []string) {
 	for i := range n.functions {
 		n.functions[i].scope, n.functions[i].pkg = id(found[i][0]), id(found[i][1])
 	}
-}
-
-// sortStrings returns a sorted copy of the used strings that shares no memory with them, and where each went.
-func sortStrings(texts []string, used []bool) ([]string, renumbering) {
-	order, total := make([]int32, 0, len(texts)), 0
-	for i, s := range texts {
-		if used[i] {
-			order, total = append(order, int32(i)), total+len(s)
-		}
-	}
-	parallel.Sort(order, func(a, b int32) int { return strings.Compare(texts[a], texts[b]) })
-	var all strings.Builder
-	all.Grow(total)
-	sorted, ids := make([]string, len(order)), make(renumbering, len(texts))
-	for id, i := range order {
-		start := all.Len()
-		all.WriteString(texts[i])
-		sorted[id], ids[i] = all.String()[start:], int32(id)
-	}
-	return sorted, ids
 }

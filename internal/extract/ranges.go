@@ -25,13 +25,16 @@ func (t *rangeTable) add(size int64, a attribution) {
 	r := &t.room
 	if t.count == 0 || a != t.last {
 		if t.count == r.Len() {
-			t.reserve(1)
+			t.room = resized(t.room, t.count+1)
 		}
 		if a.section != t.last.section {
 			t.end = 0
 		}
 		i := t.count
-		r.SectionID[i], r.Start[i], r.Size[i], r.Zerofill[i] = a.section, t.end, 0, 0
+		if r.Zerofill[i] != 0 { // fresh memory that stays zero costs nothing
+			r.Zerofill[i] = 0
+		}
+		r.SectionID[i], r.Start[i], r.Size[i] = a.section, t.end, 0
 		r.StackID[i], r.PathID[i], r.Line[i] = a.frame, a.path, a.line
 		r.SymbolID[i], r.UnitID[i], r.Kind[i], r.Evidence[i] = a.symbol, a.unit, a.kind, a.evidence
 		t.last, t.count = a, i+1
@@ -44,7 +47,12 @@ func (t *rangeTable) add(size int64, a attribution) {
 }
 
 // reserve makes room for n more ranges.
-func (t *rangeTable) reserve(n int) { t.room = resized(t.rows(), t.count+n) }
+func (t *rangeTable) reserve(n int) {
+	t.room = resized(t.rows(), t.count+n)
+	r := &t.room
+	memory.Prefault(t.count, r.Start, r.Size)
+	memory.Prefault(t.count, r.SectionID, r.StackID, r.PathID, r.Line, r.SymbolID, r.UnitID)
+}
 
 // rows returns the ranges so far.
 func (t *rangeTable) rows() format.Ranges { return resized(t.room, t.count) }

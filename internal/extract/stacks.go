@@ -32,7 +32,10 @@ type stackLinks struct{ firstChild, nextSibling int32 }
 
 func newStackTable(frames []debuginfo.Frame, functions renumbering) *stackTable {
 	n := len(frames)
-	s := &stackTable{frames: frames, functions: functions, ids: slices.Repeat([]int32{none}, n), links: memory.Make[stackLinks](0, n)}
+	s := &stackTable{frames: frames, functions: functions, ids: memory.Zeros[int32](n), links: memory.Make[stackLinks](0, n)}
+	for i := range s.ids {
+		s.ids[i] = none
+	}
 	for _, column := range []*[]int32{&s.ParentID, &s.FunctionID, &s.CallPathID, &s.CallLine, &s.Depth} {
 		*column = memory.Make[int32](0, n)
 	}

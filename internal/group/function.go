@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/names"
 )
 
@@ -41,7 +42,7 @@ func byFunction(p *format.Profile, _ Options) keys {
 // addInlining fills in each function's total, and what its inlined copies cost.
 func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 	stacks := &p.Stacks
-	below := make([]int64, stacks.Len())
+	below := memory.Zeros[int64](stacks.Len())
 	for i, stack := range p.Ranges.StackID {
 		switch {
 		case stack != format.None:
@@ -51,7 +52,7 @@ func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 		}
 	}
 	type sums struct{ total, inlined, sites int64 } // a fraction of a row's size, and so more often in the cache
-	byFunction := make([]sums, p.Functions.Len())
+	byFunction := memory.Zeros[sums](p.Functions.Len())
 	for s, parent := range slices.Backward(stacks.ParentID) {
 		if below[s] == 0 {
 			continue

@@ -30,7 +30,7 @@ func (t *Table[T]) Reserve(n int) {
 	}
 	t.Values = append(memory.Make[T](0, n), t.Values...)
 	old, size := t.slots, 1<<bits.Len(uint(2*n-1))
-	t.slots = memory.Make[slot](size, size)
+	t.slots = memory.Zeros[slot](size)
 	mask := uint32(len(t.slots) - 1)
 	for _, s := range old {
 		if s.next == 0 {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/binsize/binsize/internal/memory"
 )
 
 const (
@@ -42,7 +44,7 @@ func insertionSort(spans []Span) {
 // radixSort looks only at the digits in which some spans differ.
 func radixSort(spans []Span, differing uint64) {
 	width := min(digitBits, bits.Len(uint(len(spans))))
-	from, to := spans, slices.Clone(spans)
+	from, to := spans, memory.Clone(spans)
 	var counts [1 << digitBits]int
 	for mask := uint64(1)<<width - 1; differing != 0; from, to = to, from {
 		shift := bits.TrailingZeros64(differing)
@@ -67,7 +69,7 @@ func radixSort(spans []Span, differing uint64) {
 
 // SortedBy returns the items ordered by a position, then by tie if that is not nil, and then as they were.
 func SortedBy[T any](items []T, position func(*T) uint64, tie func(a, b *T) int) []T {
-	order := make([]Span, len(items))
+	order := memory.Zeros[Span](len(items))
 	for i := range items {
 		order[i] = Span{Lo: position(&items[i]), ID: int32(i)}
 	}
@@ -79,7 +81,7 @@ func SortedBy[T any](items []T, position func(*T) uint64, tie func(a, b *T) int)
 		}
 		slices.SortFunc(order[lo:hi], compare)
 	}
-	sorted := make([]T, len(items))
+	sorted := memory.Zeros[T](len(items))
 	for i, s := range order {
 		sorted[i] = items[s.ID]
 	}

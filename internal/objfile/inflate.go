@@ -26,7 +26,7 @@ func inflateZstd(data []byte, size int, ready func([]byte)) ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	out := memory.Make[byte](size, size)
+	out := memory.Zeros[byte](size)
 	for done := 0; done < size; done += step {
 		if _, err := io.ReadFull(r, out[done:min(size, done+step)]); err != nil {
 			return nil, err

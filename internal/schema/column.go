@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
@@ -89,11 +90,11 @@ func intType[T int32 | int64]() columnar.Type {
 func numbers[T int32 | int64](name string, slice func(*profile) *[]T) Column {
 	return Column{
 		Field: columnar.Field{Name: name, Type: intType[T]()},
-		Make:  func(p *profile, n int) { *slice(p) = memory.Make[T](n, n) },
+		Make:  func(p *profile, n int) { *slice(p) = memory.Zeros[T](n) },
 		Get: func(p *profile, row int, b *columnar.Batch) {
-			ints := b.Ints
-			for _, v := range (*slice(p))[row : row+b.Rows] {
-				ints = append(ints, int64(v))
+			ints := slices.Grow(b.Ints, b.Rows)[:b.Rows]
+			for i, v := range (*slice(p))[row:][:len(ints)] {
+				ints[i] = int64(v)
 			}
 			b.Ints = ints
 		},
@@ -114,28 +115,28 @@ func nullable(name string, null int32, slice func(*profile) *[]int32) Column {
 	setAll := c.Set
 	c.Optional = true
 	c.Get = func(p *profile, row int, b *columnar.Batch) {
-		ints, present := b.Ints, b.Present
-		for _, v := range (*slice(p))[row : row+b.Rows] {
-			if v == null {
-				present = append(present, 0)
-			} else {
-				ints, present = append(ints, int64(v)), append(present, 1)
+		ints, present, n := slices.Grow(b.Ints, b.Rows)[:b.Rows], slices.Grow(b.Present, b.Rows)[:b.Rows], 0
+		for i, v := range (*slice(p))[row:][:len(present)] {
+			var has uint8
+			if v != null {
+				has = 1
 			}
+			ints[n], present[i], n = int64(v), has, n+int(has) // no branch that could be mispredicted
 		}
-		b.Ints, b.Present = ints, present
+		b.Ints, b.Present = ints[:n], present
 	}
 	c.Set = func(p *profile, row int, b *columnar.Batch) {
 		if len(b.Present) == 0 {
 			setAll(p, row, b)
 			return
 		}
-		dst, next := (*slice(p))[row:], 0
+		dst, ints, next := (*slice(p))[row:][:len(b.Present)], append(b.Ints, 0), 0
 		for i, present := range b.Present {
-			dst[i] = null
-			if present != 0 {
-				dst[i] = int32(b.Ints[next])
-				next++
+			v := int32(ints[next])
+			if present == 0 {
+				v = null
 			}
+			dst[i], next = v, next+int(present)
 		}
 	}
 	return c
@@ -162,7 +163,7 @@ type word interface {
 func words[T word](name string, parse func(string) T, slice func(*profile) *[]T) Column {
 	return Column{
 		Field: columnar.Field{Name: name, Type: columnar.Text, Encoding: columnar.Dictionary},
-		Make:  func(p *profile, n int) { *slice(p) = memory.Make[T](n, n) },
+		Make:  func(p *profile, n int) { *slice(p) = memory.Zeros[T](n) },
 		Get: func(p *profile, row int, b *columnar.Batch) {
 			var next [256]int64 // place in the dictionary, plus one
 			ints := b.Ints

@@ -5,6 +5,7 @@ package schema
 import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/columnar"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // The keys of each table's Parquet metadata.
@@ -67,7 +68,7 @@ var Stacks = &Table{
 var Strings = &Table{
 	Name: "strings", groupRows: 1 << 14,
 	Len:  func(p *profile) int { return len(p.Strings) },
-	Make: func(p *profile, n int) { p.Strings = make([]string, n) },
+	Make: func(p *profile, n int) { p.Strings = memory.Zeros[string](n) },
 	Columns: []Column{rowID, {
 		Field: columnar.Field{Name: "value", Type: columnar.Text, Encoding: columnar.Delta},
 		Get:   func(p *profile, row int, b *columnar.Batch) { b.Texts = append(b.Texts, p.Strings[row:row+b.Rows]...) },

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/parallel"
 	"github.com/binsize/binsize/internal/srcpath"
 )
@@ -35,7 +36,7 @@ func (x *Index) findOwners() []int32 {
 	if x.Inlined {
 		return stacks.FunctionID
 	}
-	owners := slices.Clone(stacks.FunctionID)
+	owners := memory.Clone(stacks.FunctionID)
 	for s, parent := range stacks.ParentID {
 		if parent != format.None {
 			owners[s] = owners[parent]

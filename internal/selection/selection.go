@@ -6,7 +6,6 @@ package selection
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -14,6 +13,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // Options says which bytes count. The zero value takes every byte of the file.
@@ -148,7 +148,7 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	}
 	s := &Selection{Index: NewIndex(p, o.Inlined), Domain: o.Domain, Bytes: group.Bytes(p, o.Domain)}
 	if !o.Whole() && o.Domain == format.DomainFile {
-		s.Bytes = slices.Clone(s.Bytes)
+		s.Bytes = memory.Clone(s.Bytes)
 	}
 	err = s.keepSubtrees(f.subtrees)
 	before := s.sum()
@@ -168,7 +168,7 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 	if len(selectors) == 0 {
 		return nil
 	}
-	union := make([]bool, len(s.Bytes))
+	union := memory.Zeros[bool](len(s.Bytes))
 	for _, selector := range selectors {
 		match, found := s.find(selector, union, s.Bytes)
 		if found {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/intern"
+	"github.com/binsize/binsize/internal/memory"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/selection"
 	"github.com/binsize/binsize/internal/srcpath"
@@ -48,16 +50,15 @@ func Build(s *selection.Selection, by GroupBy) *Tree { return build(s, by, s.Fol
 func build(s *selection.Selection, by GroupBy, folders func(path string) []string) *Tree {
 	p := s.Profile
 	b := builder{
-		Tree:     &Tree{Profile: p, Leaf: make([]int32, len(s.Bytes))},
+		Tree:     &Tree{Profile: p, Leaf: memory.Zeros[int32](len(s.Bytes))},
 		folders:  folders,
 		by:       by,
 		unlisted: map[edge]int32{},
 		branches: map[branch]int32{},
-		labelIDs: map[string]int32{},
-		stacks:   make([]placed, p.Stacks.Len()),
+		stacks:   memory.Zeros[placed](p.Stacks.Len()),
 	}
 	b.reserve(s)
-	b.add(format.None, KindRoot, b.label("[all]"))
+	b.add(format.None, KindRoot, b.texts.ID("[all]"))
 	r, owners := &p.Ranges, s.Owners()
 	last, top := owner{section: format.None}, int32(Root)
 	for i, bytes := range s.Bytes {
@@ -80,18 +81,18 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 		b.Leaf[i] = leaf
 		b.Self[leaf] += bytes
 	}
-	b.Total = b.totals(b.Self)
+	b.Total, b.labels = b.totals(b.Self), b.texts.Values
 	return b.Tree
 }
 
 type builder struct {
 	*Tree
+	texts    intern.Table[string] // the labels
 	folders  func(path string) []string
 	by       GroupBy
 	links    []links
 	unlisted map[edge]int32
 	branches map[branch]int32
-	labelIDs map[string]int32
 	stacks   []placed
 }
 
@@ -104,8 +105,8 @@ func (b *builder) reserve(s *selection.Selection) {
 		}
 	}
 	n = min(n, s.Profile.Stacks.Len()+4*s.Profile.Symbols.Len()+1)
-	b.Parent, b.Kind, b.Ref, b.Self = make([]int32, 0, n), make([]Kind, 0, n), make([]int32, 0, n), make([]int64, 0, n)
-	b.links = make([]links, 1, n)
+	b.Parent, b.Kind, b.Ref, b.Self = memory.Make[int32](0, n), memory.Make[Kind](0, n), memory.Make[int32](0, n), memory.Make[int64](0, n)
+	b.links = memory.Make[links](1, n)
 }
 
 // An owner is all that decides a range's place, down to its function.
@@ -149,7 +150,7 @@ func (b *builder) place(o owner, i int) int32 {
 	case o.kind == format.RangeContent && b.by == ByPath && unit != "":
 		return b.branch(section, unit)
 	}
-	return b.child(section, KindUnnamed, b.label(group.Ownerless(p, i)))
+	return b.child(section, KindUnnamed, b.texts.ID(group.Ownerless(p, i)))
 }
 
 // branch returns the node of a path or scope below a section's node.
@@ -164,7 +165,7 @@ func (b *builder) branch(section int32, text string) int32 {
 	node = section
 	if b.by == ByScope {
 		for _, scope := range names.Scopes(text) {
-			node = b.child(node, KindScope, b.label(scope))
+			node = b.child(node, KindScope, b.texts.ID(scope))
 		}
 	} else {
 		parts := b.folders(text)
@@ -173,7 +174,7 @@ func (b *builder) branch(section int32, text string) int32 {
 			if i == len(parts)-1 {
 				kind = KindFile
 			}
-			node = b.child(node, kind, b.label(part))
+			node = b.child(node, kind, b.texts.ID(part))
 		}
 	}
 	b.branches[branch{section, text}] = node
@@ -214,15 +215,6 @@ func (b *builder) child(parent int32, kind Kind, ref int32) int32 {
 	}
 	b.links = append(b.links, link)
 	return b.add(parent, kind, ref)
-}
-
-func (b *builder) label(text string) int32 {
-	id, ok := b.labelIDs[text]
-	if !ok {
-		id = int32(len(b.labels))
-		b.labelIDs[text], b.labels = id, append(b.labels, text)
-	}
-	return id
 }
 
 func (t *Tree) add(parent int32, kind Kind, ref int32) int32 {

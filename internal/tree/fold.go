@@ -1,10 +1,12 @@
 package tree
 
+import "github.com/binsize/binsize/internal/memory"
+
 // Survivors returns, for each node, the node that takes its bytes if only the
 // nodes that pass a test remain: itself, or its nearest ancestor that remains.
 // Modules always remain, and the children of a folded node never do.
 func (t *Tree) Survivors(keep func(n int32) bool) []int32 {
-	into := make([]int32, t.Len())
+	into := memory.Zeros[int32](t.Len())
 	for n := int32(1); int(n) < len(into); n++ {
 		parent := t.Parent[n]
 		if parent == Root || into[parent] == parent && keep(n) {

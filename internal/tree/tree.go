@@ -10,6 +10,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/group"
+	"github.com/binsize/binsize/internal/memory"
 )
 
 // Kind says what a node stands for.
@@ -166,7 +167,7 @@ func (c *Children) Of(n int32) []int32 {
 
 // totals adds each node's own bytes to those of its ancestors.
 func (t *Tree) totals(self []int64) []int64 {
-	total := slices.Clone(self)
+	total := memory.Clone(self)
 	for n := t.Len() - 1; n > Root; n-- {
 		total[t.Parent[n]] += total[n]
 	}

@@ -1,0 +1,67 @@
+package extract
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/internal/cursor"
+	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/memory"
+)
+
+// fewTexts is the number up to which comparing texts is the fastest way to sort them.
+const fewTexts = 8
+
+// sortStrings returns a sorted copy of the used strings that shares no memory with them, and where each went.
+func sortStrings(texts []string, used []bool) ([]string, renumbering) {
+	order, total := make([]interval.Span, 0, len(texts)), 0
+	for i, s := range texts {
+		if used[i] {
+			order, total = append(order, interval.Span{ID: int32(i)}), total+len(s)
+		}
+	}
+	sortFrom(texts, order, 0)
+	all := memory.Make[byte](0, total)
+	sorted, ids := make([]string, len(order)), make(renumbering, len(texts))
+	for id, s := range order {
+		start := len(all)
+		all = append(all, texts[s.ID]...)
+		sorted[id], ids[s.ID] = cursor.String(all[start:]), int32(id)
+	}
+	return sorted, ids
+}
+
+// sortFrom orders texts that agree up to an offset, by eight bytes at a time.
+// Names share long prefixes, which a comparison would read again and again.
+func sortFrom(texts []string, order []interval.Span, offset int) {
+	longest := 0
+	for i := 0; i < len(order) && len(order) > fewTexts; i++ {
+		text := texts[order[i].ID]
+		order[i].Lo, longest = wordAt(text, offset), max(longest, len(text))
+	}
+	if longest <= offset {
+		slices.SortFunc(order, func(a, b interval.Span) int { return strings.Compare(texts[a.ID], texts[b.ID]) })
+		return
+	}
+	for interval.Sort(order); len(order) > 0; {
+		n := 1
+		for n < len(order) && order[n].Lo == order[0].Lo {
+			n++
+		}
+		if n > 1 {
+			sortFrom(texts, order[:n], offset+8)
+		}
+		order = order[n:]
+	}
+}
+
+// wordAt returns the eight bytes at an offset as a number that sorts like them. Those past the end are zero.
+func wordAt(text string, offset int) uint64 {
+	if offset+8 <= len(text) {
+		return binary.BigEndian.Uint64([]byte(text[offset : offset+8]))
+	}
+	var word [8]byte
+	copy(word[:], text[min(offset, len(text)):])
+	return binary.BigEndian.Uint64(word[:])
+}
