@@ -57,7 +57,7 @@ func (e *Encoder) encodeSmallest(f Field, b *Batch) Chunk {
 
 // prefersDelta tries both encodings on a sample, which shows fewer repeats than the whole.
 func (e *Encoder) prefersDelta(t Type, values []int64) bool {
-	const sampleSize = 16 << 10
+	const sampleSize = 8 << 10
 	n := min(len(values), sampleSize)
 	sample := Batch{Rows: n, Ints: values[(len(values)-n)/2:][:n]}
 	plain, delta := e.encode(Field{Type: t, Encoding: Plain}, &sample), e.encode(Field{Type: t, Encoding: Delta}, &sample)
@@ -73,7 +73,12 @@ func (e *Encoder) encode(f Field, b *Batch) Chunk {
 		Statistics:   statistics(f, b),
 		Encoding:     []format.Encoding{format.RLE},
 	}}
-	if e.level = zstd.SpeedBetterCompression; f.Type != Text && !e.Thorough {
+	switch {
+	case f.Type == Text || e.Thorough:
+		e.level = zstd.SpeedBetterCompression
+	case f.Noisy:
+		e.level = zstd.SpeedFastest
+	default:
 		e.level = zstd.SpeedDefault // twice as fast, and nearly as small
 	}
 	encoding := e.encodeValues(&c, f, b)

@@ -46,7 +46,7 @@ type reader struct {
 
 // Read is a [debuginfo.Reader] for in.
 func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
-	r := &reader{job: job, member: in.Sections.Member, claims: claims{units: map[claim]int{}}, split: splitFiles{offer: in.Split}}
+	r := &reader{job: job, member: in.Sections.Member, split: splitFiles{offer: in.Split}}
 	if job.Footprints {
 		r.footprints = newFootprints()
 	}

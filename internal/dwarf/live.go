@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/intern"
 )
 
 // liveCode returns the parts of a function that survived the link, and if there
@@ -62,7 +63,8 @@ func isMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
 // whether a later one got here sooner.
 type claims struct {
 	mu    sync.Mutex
-	units map[claim]int
+	known intern.Table[claim]
+	units []int // the earliest for each
 }
 
 type claim struct {
@@ -81,9 +83,10 @@ func (c *claims) first(code debuginfo.Extent, decl *declaration, u *unit) bool {
 	key := claim{code, decl.linkageName}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if earliest, ok := c.units[key]; ok && earliest < u.index {
-		return false
+	id := c.known.ID(key)
+	if int(id) == len(c.units) {
+		c.units = append(c.units, u.index)
 	}
-	c.units[key] = u.index
-	return true
+	c.units[id] = min(c.units[id], u.index)
+	return c.units[id] == u.index
 }

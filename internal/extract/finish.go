@@ -54,10 +54,13 @@ func (d *draft) finish(warn func(error)) (*format.Profile, error) {
 	text := parallel.Go(func() { functions = n.finish(p, d.languages.Values) })
 	symbols, units := d.finishSymbols(used, n.functionIDs), d.finishUnits(used)
 	stacks := newStackTable(d.frames, n.functionIDs)
-	d.ranges.rewrite(func(a *attribution) {
-		a.frame, a.symbol, a.unit = stacks.of(a.frame), symbols.of(a.symbol), units.of(a.unit)
-	})
-	p.Ranges, p.Stacks = d.ranges.rows(), stacks.Stacks
+	ranges := d.ranges.rows()
+	for i, frame := range ranges.StackID {
+		ranges.StackID[i] = stacks.of(frame)
+	}
+	symbols.apply(ranges.SymbolID)
+	units.apply(ranges.UnitID)
+	p.Ranges, p.Stacks = joinAlike(ranges), stacks.Stacks
 	if text.Wait(); stacks.tooDeep {
 		warn(fmt.Errorf("calls that are inlined deeper than the limit of %d count as their callers", format.MaxDepth))
 	}
@@ -89,9 +92,11 @@ func (d *draft) usage() usage {
 		units: make([]bool, len(d.units.Values)), paths: make([]bool, len(d.paths.Values)),
 	}
 	ranges := d.ranges.rows()
+	defer parallel.Go(func() {
+		mark(u.symbols, ranges.SymbolID...)
+		mark(u.units, ranges.UnitID...)
+	}).Wait()
 	mark(u.frames, ranges.StackID...)
-	mark(u.symbols, ranges.SymbolID...)
-	mark(u.units, ranges.UnitID...)
 	mark(u.paths, ranges.PathID...)
 	for i, f := range slices.Backward(d.frames) {
 		if u.frames[i] {

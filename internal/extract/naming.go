@@ -3,6 +3,7 @@ package extract
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/binsize/binsize/format"
@@ -24,7 +25,7 @@ const (
 
 // naming makes the tables of strings and functions from the text of a draft.
 type naming struct {
-	texts intern.Table[string]
+	texts intern.Table[string] // valid, and independent of the inputs
 	// raw has the names as they were read, so that each is demangled once.
 	raw           intern.Table[string]
 	rawTexts      renumbering
@@ -71,6 +72,9 @@ func (n *naming) demangle(count int, at func(i int) (name string, literal bool))
 			if err != nil {
 				n.stayedMangled.Add(1)
 			}
+			if strings.Contains(readable[i], name) { // it may be a part of the input
+				name = strings.Clone(name)
+			}
 			readable[i], size = valid(name), size+int64(len(name))
 		}
 		n.size.Add(size)
@@ -81,12 +85,18 @@ func (n *naming) demangle(count int, at func(i int) (name string, literal bool))
 	}
 	for i, id := range ids {
 		if name, literal := at(i); literal {
-			ids[i] = n.texts.ID(valid(name))
+			ids[i] = n.copied(name)
 		} else {
 			ids[i] = n.rawTexts[id]
 		}
 	}
 	return ids
+}
+
+// copied returns the text for a string that may lie in an input.
+func (n *naming) copied(s string) int32 {
+	own(&s)
+	return n.texts.ID(s)
 }
 
 // checkSize says whether demangling had to stop.
@@ -111,12 +121,12 @@ func (n *naming) readRest(d *draft, used usage) {
 	n.paths, n.linkageNames = make(renumbering, len(d.paths.Values)), make(renumbering, len(d.symbols))
 	for i, path := range d.paths.Values {
 		if n.paths[i] = none; used.paths[i] {
-			n.paths[i] = n.texts.ID(path)
+			n.paths[i] = n.copied(path)
 		}
 	}
 	for i, s := range d.symbols {
 		if n.linkageNames[i] = none; d.linkageNames && used.symbols[i] {
-			n.linkageNames[i] = n.texts.ID(valid(s.linkageName))
+			n.linkageNames[i] = n.copied(s.linkageName)
 		}
 	}
 	n.mergeFunctions(d.functions, used.functions)
@@ -180,8 +190,8 @@ func (n *naming) addScopes(languages []string) {
 			if f.path != none {
 				path = n.texts.Values[f.path]
 			}
-			scope, _ := names.Split(name)
-			found[lo+i] = [2]string{valid(scope), valid(names.Package(name, path, languages[f.language]))}
+			scope, pkg := names.Place(name, path, languages[f.language])
+			found[lo+i] = [2]string{valid(scope), valid(pkg)}
 		}
 	})
 	id := func(s string) int32 {

@@ -1,8 +1,11 @@
 package extract
 
 import (
+	"slices"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/memory"
+	"github.com/binsize/binsize/internal/parallel"
 )
 
 // attribution is all that a range says besides its size.
@@ -15,7 +18,7 @@ type attribution struct {
 
 // rangeTable collects ranges that tile their sections in order, and joins neighbours that are alike.
 type rangeTable struct {
-	room  format.Ranges // only the first count rows are filled
+	room  format.Ranges // only the first count rows are filled, and the rest are zero
 	count int
 	last  attribution
 	end   int64 // of the last range in its section
@@ -31,10 +34,7 @@ func (t *rangeTable) add(size int64, a attribution) {
 			t.end = 0
 		}
 		i := t.count
-		if r.Zerofill[i] != 0 { // fresh memory that stays zero costs nothing
-			r.Zerofill[i] = 0
-		}
-		r.SectionID[i], r.Start[i], r.Size[i] = a.section, t.end, 0
+		r.SectionID[i], r.Start[i] = a.section, t.end
 		r.StackID[i], r.PathID[i], r.Line[i] = a.frame, a.path, a.line
 		r.SymbolID[i], r.UnitID[i], r.Kind[i], r.Evidence[i] = a.symbol, a.unit, a.kind, a.evidence
 		t.last, t.count = a, i+1
@@ -67,16 +67,43 @@ func resized(r format.Ranges, n int) format.Ranges {
 
 func resize[T any](s []T, n int) []T { return memory.Grow(s, n-len(s))[:n] }
 
-// rewrite passes each range's attribution through change, in place.
-func (t *rangeTable) rewrite(change func(*attribution)) {
-	old, a := t.rows(), attribution{}
-	*t = rangeTable{room: t.room}
-	for i := range old.Len() {
-		a = attribution{
-			section: old.SectionID[i], frame: old.StackID[i], path: old.PathID[i], line: old.Line[i], symbol: old.SymbolID[i],
-			unit: old.UnitID[i], kind: old.Kind[i], evidence: old.Evidence[i], zerofill: old.Zerofill[i] > 0,
+// joinAlike joins the neighbours that renumbering has made alike, in place.
+func joinAlike(r format.Ranges) format.Ranges {
+	var joined []int // the rows that go into the one before them
+	for i := r.Len() - 1; i > 0; i-- {
+		if r.StackID[i] == r.StackID[i-1] && r.Line[i] == r.Line[i-1] && r.PathID[i] == r.PathID[i-1] && r.SymbolID[i] == r.SymbolID[i-1] &&
+			r.UnitID[i] == r.UnitID[i-1] && r.Kind[i] == r.Kind[i-1] && r.Evidence[i] == r.Evidence[i-1] &&
+			r.SectionID[i] == r.SectionID[i-1] && (r.Size[i] == 0) == (r.Size[i-1] == 0) {
+			if joined = append(joined, i); r.Size[i] > 0 {
+				r.Size[i-1] += r.Size[i]
+			} else {
+				r.Zerofill[i-1] += r.Zerofill[i]
+			}
 		}
-		change(&a)
-		t.add(old.Size[i]+old.Zerofill[i], a)
+	}
+	slices.Reverse(joined)
+	columns := []func(){
+		func() { drop(joined, &r.Start, &r.Size) }, func() { drop(joined, &r.SectionID, &r.StackID, &r.PathID) },
+		func() { drop(joined, &r.Line, &r.SymbolID, &r.UnitID) },
+		func() { drop(joined, &r.Zerofill); drop(joined, &r.Kind); drop(joined, &r.Evidence) },
+	}
+	parallel.For(len(columns), func(i int) { columns[i]() })
+	return r
+}
+
+// drop removes some rows, which are in order, from columns.
+func drop[T comparable](rows []int, columns ...*[]T) {
+	for _, column := range columns {
+		for n, row := range rows {
+			end := len(*column)
+			if n+1 < len(rows) {
+				end = rows[n+1]
+			}
+			// Fresh memory that stays zero costs nothing.
+			if from, to := (*column)[row+1:end], (*column)[row-n:end-n-1]; !slices.Equal(to, from) {
+				copy(to, from)
+			}
+		}
+		*column = (*column)[:len(*column)-len(rows)]
 	}
 }

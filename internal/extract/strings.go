@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/binsize/binsize/internal/cursor"
 	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/memory"
 )
@@ -13,21 +12,18 @@ import (
 // fewTexts is the number up to which comparing texts is the fastest way to sort them.
 const fewTexts = 8
 
-// sortStrings returns a sorted copy of the used strings that shares no memory with them, and where each went.
+// sortStrings returns the used strings in order, and where each went.
 func sortStrings(texts []string, used []bool) ([]string, renumbering) {
-	order, total := make([]interval.Span, 0, len(texts)), 0
-	for i, s := range texts {
+	order := memory.Make[interval.Span](0, len(texts))
+	for i := range texts {
 		if used[i] {
-			order, total = append(order, interval.Span{ID: int32(i)}), total+len(s)
+			order = append(order, interval.Span{ID: int32(i)})
 		}
 	}
 	sortFrom(texts, order, 0)
-	all := memory.Make[byte](0, total)
 	sorted, ids := make([]string, len(order)), make(renumbering, len(texts))
 	for id, s := range order {
-		start := len(all)
-		all = append(all, texts[s.ID]...)
-		sorted[id], ids[s.ID] = cursor.String(all[start:]), int32(id)
+		sorted[id], ids[s.ID] = texts[s.ID], int32(id)
 	}
 	return sorted, ids
 }

@@ -24,7 +24,7 @@ func Package(name, path, language string) string {
 	if strings.HasPrefix(name, "DW.ref.") { // a pointer for the unwinder, which reads like a Go name
 		return CRuntime
 	}
-	if language == "" || strings.EqualFold(language, "go") || strings.HasSuffix(path, ".go") || strings.HasSuffix(path, ".s") {
+	if mayBeGo(path, language) {
 		if scope, _, ok := splitGo(name); ok && scope == "" {
 			return "runtime" // tables that the linker makes
 		} else if ok && !isCFile(path) {
@@ -50,6 +50,23 @@ func Package(name, path, language string) string {
 		return library
 	}
 	return Global
+}
+
+// Place returns the scope from [Split], and the [Package]. For most of C++ it parses the name only once.
+func Place(name, path, language string) (scope, pkg string) {
+	scope, _ = Split(name)
+	top := scope[:span(scope, 0, isWordByte)]
+	nested := top != "" && strings.HasPrefix(scope[len(top):], "::")
+	if s, _ := cutSpecial(name); !nested || s.prefix != "" || language != "c++" || mayBeGo(path, language) {
+		return scope, Package(name, path, language)
+	} else if isStandardNamespace(top) {
+		return scope, "std"
+	}
+	return scope, top
+}
+
+func mayBeGo(path, language string) bool {
+	return language == "" || strings.EqualFold(language, "go") || strings.HasSuffix(path, ".go") || strings.HasSuffix(path, ".s")
 }
 
 func isCFile(path string) bool {

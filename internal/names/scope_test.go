@@ -198,6 +198,19 @@ func TestStable(t *testing.T) {
 	}
 }
 
+func TestPlaceAgreesWithPackage(t *testing.T) {
+	all := fixtureSymbols(t, "itanium.txt")
+	for _, c := range splits {
+		all = append(all, c.name)
+	}
+	for _, symbol := range all {
+		name := Demangle(symbol)
+		if _, got := Place(name, "", "c++"); got != Package(name, "", "c++") {
+			t.Errorf("%s is placed in %s", name, got)
+		}
+	}
+}
+
 func FuzzText(f *testing.F) {
 	for _, c := range splits {
 		f.Add(c.name)
@@ -212,6 +225,7 @@ func FuzzText(f *testing.F) {
 		}
 		Bare(base)
 		Package(name, name, "")
+		Place(name, "", "c++")
 		Generic(name)
 		Stable(name)
 	})
