@@ -38,7 +38,6 @@ type Field struct {
 	Type     Type
 	Optional bool
 	Encoding Encoding
-	Noisy    bool // it has so few repeats that a quick search for them is enough
 }
 
 // Batch holds consecutive rows of one column. Nulls take no place among the values.

@@ -22,10 +22,30 @@ type Chunk struct {
 	meta format.ColumnMetaData // offsets are from the start of Data
 }
 
+// Effort is how hard an encoder compresses.
+type Effort uint8
+
+// The efforts.
+const (
+	Usual    Effort = iota
+	Thorough        // saves a fiftieth of numbers in twice the time
+	Quick           // saves a quarter of the time for a sixteenth more bytes
+)
+
+// level returns zstd's level for a type.
+func (e Effort) level(t Type) zstd.EncoderLevel {
+	switch {
+	case e == Thorough, e == Usual && t == Text:
+		return zstd.SpeedBetterCompression
+	case e == Quick && t != Text:
+		return zstd.SpeedFastest
+	}
+	return zstd.SpeedDefault
+}
+
 // Encoder makes chunks. The zero value is ready for use by one goroutine.
 type Encoder struct {
-	// Thorough compresses numbers harder, to save a fiftieth.
-	Thorough bool
+	Effort Effort
 
 	zstd                     [zstd.SpeedBestCompression]*zstd.Encoder // by level
 	level                    zstd.EncoderLevel
@@ -47,7 +67,7 @@ func (e *Encoder) encodeSmallest(f Field, b *Batch) Chunk {
 	asDelta.Encoding = Delta
 	switch {
 	case f.Encoding != Plain || !isInteger(f.Type.physical()):
-	case e.Thorough:
+	case e.Effort == Thorough:
 		return slices.MinFunc([]Chunk{e.encode(f, b), e.encode(asDelta, b)}, func(x, y Chunk) int { return len(x.Data) - len(y.Data) })
 	case e.prefersDelta(f.Type, b.Ints):
 		f = asDelta
@@ -57,7 +77,10 @@ func (e *Encoder) encodeSmallest(f Field, b *Batch) Chunk {
 
 // prefersDelta tries both encodings on a sample, which shows fewer repeats than the whole.
 func (e *Encoder) prefersDelta(t Type, values []int64) bool {
-	const sampleSize = 8 << 10
+	sampleSize := 16 << 10
+	if e.Effort == Quick {
+		sampleSize /= 4
+	}
 	n := min(len(values), sampleSize)
 	sample := Batch{Rows: n, Ints: values[(len(values)-n)/2:][:n]}
 	plain, delta := e.encode(Field{Type: t, Encoding: Plain}, &sample), e.encode(Field{Type: t, Encoding: Delta}, &sample)
@@ -73,14 +96,7 @@ func (e *Encoder) encode(f Field, b *Batch) Chunk {
 		Statistics:   statistics(f, b),
 		Encoding:     []format.Encoding{format.RLE},
 	}}
-	switch {
-	case f.Type == Text || e.Thorough:
-		e.level = zstd.SpeedBetterCompression
-	case f.Noisy:
-		e.level = zstd.SpeedFastest
-	default:
-		e.level = zstd.SpeedDefault // twice as fast, and nearly as small
-	}
+	e.level = e.Effort.level(f.Type)
 	encoding := e.encodeValues(&c, f, b)
 	c.meta.Encoding = append(c.meta.Encoding, encoding)
 	c.meta.DataPageOffset = int64(len(c.Data))
@@ -207,7 +223,7 @@ func (e *Encoder) appendPage(c *Chunk, body []byte, header format.PageHeader) {
 // goes from levels to values, and from one section to the next.
 func (e *Encoder) compress(body []byte) {
 	blockSize := 32 << 10
-	if e.Thorough {
+	if e.Effort == Thorough {
 		blockSize /= 2
 	}
 	out, z := bytes.NewBuffer(e.page[:0]), e.zstd[e.level]

@@ -63,11 +63,6 @@ func (c Column) encoded(e columnar.Encoding) Column {
 	return c
 }
 
-func (c Column) noisy() Column {
-	c.Noisy = true
-	return c
-}
-
 func (c Column) refers(table string) Column {
 	c.Refers = table
 	return c

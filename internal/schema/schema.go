@@ -37,8 +37,8 @@ var Ranges = &Table{
 	Len: func(p *profile) int { return p.Ranges.Len() },
 	Columns: []Column{
 		ids("section_id", "sections", func(p *profile) *[]int32 { return &p.Ranges.SectionID }).encoded(columnar.Dictionary),
-		numbers("start", func(p *profile) *[]int64 { return &p.Ranges.Start }).encoded(columnar.Delta).noisy(),
-		numbers("size", func(p *profile) *[]int64 { return &p.Ranges.Size }).encoded(columnar.Dictionary).noisy(),
+		numbers("start", func(p *profile) *[]int64 { return &p.Ranges.Start }).encoded(columnar.Delta),
+		numbers("size", func(p *profile) *[]int64 { return &p.Ranges.Size }).encoded(columnar.Dictionary),
 		numbers("zerofill", func(p *profile) *[]int64 { return &p.Ranges.Zerofill }).encoded(columnar.Dictionary),
 		optionalIDs("stack_id", "stacks", func(p *profile) *[]int32 { return &p.Ranges.StackID }).encoded(columnar.Delta),
 		optionalIDs("path_id", "strings", func(p *profile) *[]int32 { return &p.Ranges.PathID }).encoded(columnar.Dictionary),
@@ -57,7 +57,7 @@ var Stacks = &Table{
 	Columns: []Column{
 		rowID,
 		optionalIDs("parent_id", "stacks", func(p *profile) *[]int32 { return &p.Stacks.ParentID }).encoded(columnar.Delta),
-		ids("function_id", "functions", func(p *profile) *[]int32 { return &p.Stacks.FunctionID }).noisy(),
+		ids("function_id", "functions", func(p *profile) *[]int32 { return &p.Stacks.FunctionID }),
 		optionalIDs("call_path_id", "strings", func(p *profile) *[]int32 { return &p.Stacks.CallPathID }).encoded(columnar.Dictionary),
 		nullable("call_line", 0, func(p *profile) *[]int32 { return &p.Stacks.CallLine }),
 		numbers("depth", func(p *profile) *[]int32 { return &p.Stacks.Depth }).encoded(columnar.Dictionary),

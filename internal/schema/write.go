@@ -26,8 +26,17 @@ const ViewsFile = "views.sql"
 //go:embed views.sql
 var views string
 
-// fewRanges is the size below which encoding is too quick for extra effort to be felt.
-const fewRanges = 1 << 19
+// effort goes by whether the user will feel the time that encoding takes.
+func effort(p *format.Profile) columnar.Effort {
+	const fewRanges, manyRanges = 1 << 19, 1 << 23
+	switch n := p.Ranges.Len(); {
+	case n < fewRanges:
+		return columnar.Thorough
+	case n > manyRanges:
+		return columnar.Quick
+	}
+	return columnar.Usual
+}
 
 // groupText is how much text ends a row group of strings.
 const groupText = 4 << 20
@@ -73,7 +82,7 @@ func Encode(p *format.Profile) (*Encoded, error) {
 	}
 	errs := make([]error, len(jobs))
 	parallel.Workers(len(jobs), func() func(int) {
-		encoder := columnar.Encoder{Thorough: p.Ranges.Len() < fewRanges}
+		encoder := columnar.Encoder{Effort: effort(p)}
 		var batch columnar.Batch
 		return func(i int) {
 			j := jobs[i]
