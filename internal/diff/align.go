@@ -104,12 +104,19 @@ func Align(by group.Dimension, builds []Build) []Row {
 func pair(by group.Dimension, all []member, fileKeys []func(string) string) []Row {
 	builds := len(fileKeys)
 	rows := make([]Row, 0, len(all)/builds)
+	var cells []Cell // for the rows to come
+	merge := func(members []member) {
+		if len(cells) == 0 {
+			cells = make([]Cell, builds*min(len(all), 1024))
+		}
+		rows, cells = append(rows, sum(members, cells[:builds:builds])), cells[builds:]
+	}
 	add := func(members []member) {
 		if !by.OfPaths() {
-			rows, members = appendUnchanged(rows, members, builds)
+			members = takeUnchanged(members, builds, merge)
 		}
 		if len(members) > 0 {
-			rows = append(rows, merge(members, builds))
+			merge(members)
 		}
 	}
 	for namesakes := range partition(all) {
@@ -167,12 +174,12 @@ func inSeveralFiles(namesakes []member) bool {
 	return false
 }
 
-// appendUnchanged gives a row of its own to each size that all builds have
+// takeUnchanged gives a row of its own to each size that all builds have
 // among the members, so that of a function's lambdas, whose numbers cannot be
 // trusted, only those that changed are left.
-func appendUnchanged(rows []Row, members []member, builds int) (_ []Row, left []member) {
+func takeUnchanged(members []member, builds int, merge func([]member)) (left []member) {
 	if len(members) <= builds {
-		return rows, members
+		return members
 	}
 	bySize := map[int64][][]member{}
 	for _, m := range members {
@@ -188,17 +195,17 @@ func appendUnchanged(rows []Row, members []member, builds int) (_ []Row, left []
 			for b, ms := range ofBuild {
 				same[b], ofBuild[b] = ms[0], ms[1:]
 			}
-			rows = append(rows, merge(same, builds))
+			merge(same)
 		}
 		left = append(left, slices.Concat(ofBuild...)...)
 	}
-	return rows, left
+	return left
 }
 
-// merge sums members, largest first within each build, into one row.
-func merge(members []member, builds int) Row {
+// sum adds members, largest first within each build, into the cells of one row.
+func sum(members []member, cells []Cell) Row {
 	named := slices.MaxFunc(members, func(a, b member) int { return cmp.Compare(a.build, b.build) })
-	row := Row{Name: named.Name, Path: named.Path, Cells: make([]Cell, builds)}
+	row := Row{Name: named.Name, Path: named.Path, Cells: cells}
 	for _, m := range members {
 		row.Cells[m.build].add(Cell{1, m.Bytes, m.InlinedBytes, m.CallSites})
 	}

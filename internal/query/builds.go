@@ -132,9 +132,7 @@ func (a *alignment) cut(weight func(*diff.Row) int64, wanted func(*diff.Row) boo
 // nameColumns adds the columns for people that say what each row is, and the file for programs too.
 func (a *alignment) nameColumns(t *table.Table, rows []diff.Row, hidden int) {
 	roots := make([]string, len(a.builds))
-	for i, build := range a.builds {
-		roots[i] = sourceRoot(a.by, build.rows)
-	}
+	parallel.For(len(roots), func(i int) { roots[i] = sourceRoot(a.by, a.builds[i].rows) })
 	hasFile := a.by.OfFunctions()
 	t.Columns, t.Footer = append(t.Columns, nameColumn(a.by)), append(t.Footer, "total")
 	if hasFile {
