@@ -39,6 +39,7 @@ func (c *call) align(g *grouping) (*alignment, error) {
 		a.sources = append(a.sources, source)
 	}
 	builds, errs := make([]diff.Build, len(a.sources)), make([]error, len(a.sources))
+	g.unordered = g.by.OfFunctions() // there may be millions, and pairing reads them faster in the order of their names
 	groupOne := func(i int) {
 		a.builds[i], builds[i], errs[i] = g.build(func(g *grouping) (*grouped, error) { return g.group(a.sources[i]) })
 	}
@@ -64,9 +65,7 @@ func (c *call) align(g *grouping) (*alignment, error) {
 
 // build returns the result of groupBy(g), also in the form that package diff takes.
 func (g *grouping) build(groupBy func(*grouping) (*grouped, error)) (*grouped, diff.Build, error) {
-	quick := *g
-	quick.unordered = g.by.OfFunctions() // millions of rows, whose names then lie in the order in which they are read
-	result, err := groupBy(&quick)
+	result, err := groupBy(g)
 	if result == nil {
 		return nil, diff.Build{}, err
 	}
