@@ -3,7 +3,6 @@ package writer_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -20,18 +19,6 @@ import (
 	"github.com/binsize/binsize/internal/schema"
 	"github.com/binsize/binsize/internal/testenv"
 )
-
-func runIn(t *testing.T, dir, tool string, args ...string) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), tool, args...)
-	cmd.Dir = dir
-	return testenv.Output(t, cmd)
-}
-
-func duckdb(t *testing.T, dir, query string) string {
-	t.Helper()
-	return runIn(t, dir, testenv.Tool(t, "duckdb"), "-bail", "-init", "views.sql", "-csv", "-noheader", "-c", query)
-}
 
 // The answers follow from the layout in the comment on profiletest.Small.
 func TestDuckDBRecipes(t *testing.T) {
@@ -51,7 +38,7 @@ func TestDuckDBRecipes(t *testing.T) {
 		t.Fatalf("%d recipes, but %d answers", len(recipes), len(want))
 	}
 	for i, recipe := range recipes {
-		if got := duckdb(t, dir, recipe); !strings.HasPrefix(got, want[i]) {
+		if got := testenv.DuckDB(t, dir, "-csv", recipe); !strings.HasPrefix(got, want[i]) {
 			t.Errorf("%sgave\n%swant\n%s", recipe, got, want[i])
 		}
 	}
@@ -65,7 +52,7 @@ func TestPythonRecipes(t *testing.T) {
 		t.Fatalf("%d recipes, but %d answers", len(recipes), len(want))
 	}
 	for i, recipe := range recipes {
-		got := runIn(t, filepath.Dir(write(t, profiletest.Small())), python, "-c", recipe)
+		got := testenv.RunIn(t, filepath.Dir(write(t, profiletest.Small())), python, "-c", recipe)
 		if !regexp.MustCompile(want[i]).MatchString(got) {
 			t.Errorf("%sgave\n%s", recipe, got)
 		}
@@ -79,11 +66,11 @@ func TestOthersReadEveryColumn(t *testing.T) {
 
 	t.Run("DuckDB", func(t *testing.T) {
 		query := "SELECT sum(size), sum(vm_size), min(address) FILTER (module = 'libb.so') FROM bytes"
-		if got := duckdb(t, dir, query); got != want {
+		if got := testenv.DuckDB(t, dir, "-csv", query); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		for _, table := range schema.Tables {
-			got := duckdb(t, dir, "SELECT count(*), max(hash(t)) FROM "+table.Name+" t")
+			got := testenv.DuckDB(t, dir, "-csv", "SELECT count(*), max(hash(t)) FROM "+table.Name+" t")
 			if !strings.HasPrefix(got, fmt.Sprint(table.Len(p), ",")) {
 				t.Errorf("%s: %s", table.Name, got)
 			}
@@ -97,7 +84,7 @@ for name in glob.glob("*.parquet"):
     assert polars.from_arrow(table).equals(polars.read_parquet(name)), name
     assert len(pandas.read_parquet(name)) == table.num_rows, name
 print(pandas.read_parquet("ranges.parquet")["size"].sum(), polars.read_parquet("ranges.parquet")["size"].sum())`
-		got := runIn(t, dir, testenv.Python(t, "pandas", "pyarrow", "polars"), "-c", script)
+		got := testenv.RunIn(t, dir, testenv.Python(t, "pandas", "pyarrow", "polars"), "-c", script)
 		if total := p.Total(format.DomainFile); got != fmt.Sprintln(total, total) {
 			t.Errorf("got %s, want %d", got, total)
 		}

@@ -47,7 +47,7 @@ func TestAnyNameInVersionOrder(t *testing.T) {
 		}
 	}
 	t.Run("DuckDB", func(t *testing.T) {
-		got := duckdb(t, dir, "SELECT string_agg(release, '|' ORDER BY ordinal) FROM releases WHERE product = '../app'", "-list")
+		got := testenv.DuckDB(t, dir, "-list", "SELECT string_agg(release, '|' ORDER BY ordinal) FROM releases WHERE product = '../app'")
 		if got != strings.Join(want, "|")+"\n" {
 			t.Errorf("got %s", got)
 		}

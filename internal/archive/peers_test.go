@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -20,18 +19,6 @@ import (
 	"github.com/binsize/binsize/internal/query"
 	"github.com/binsize/binsize/internal/testenv"
 )
-
-func runIn(t *testing.T, dir, tool string, args ...string) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), tool, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=localhost", "SPARK_SUBMIT_OPTS=-XX:TieredStopAtLevel=1")
-	return testenv.Output(t, cmd)
-}
-
-func duckdb(t *testing.T, dir, sql, style string) string {
-	t.Helper()
-	return runIn(t, dir, testenv.Tool(t, "duckdb"), "-bail", "-init", "views.sql", style, "-noheader", "-c", sql)
-}
 
 func history(t *testing.T, args ...string) string {
 	t.Helper()
@@ -100,13 +87,13 @@ func TestAHundredReleasesInEveryTool(t *testing.T) {
 	})
 	t.Run("DuckDB", func(t *testing.T) {
 		recipes := testenv.Blocks(t, "docs/archive.md", "sql")
-		same(t, totals, sums(duckdb(t, dir, recipes[0], "-csv"), 0, 1))
-		same(t, mains, sums(duckdb(t, dir, recipes[1], "-csv"), 0, 1))
+		same(t, totals, sums(testenv.DuckDB(t, dir, "-csv", recipes[0]), 0, 1))
+		same(t, mains, sums(testenv.DuckDB(t, dir, "-csv", recipes[1]), 0, 1))
 		const count = "SELECT (SELECT count(*) FROM '*/*/modules.parquet'), count(*) FROM named_symbols WHERE name = 'main'"
-		same(t, []string{"100 100"}, sums(duckdb(t, dir, count, "-csv"), 0, 1))
+		same(t, []string{"100 100"}, sums(testenv.DuckDB(t, dir, "-csv", count), 0, 1))
 	})
 	t.Run("pandas", func(t *testing.T) {
-		out := runIn(t, parent, testenv.Python(t, "pandas", "pyarrow"), "-c", testenv.Blocks(t, "docs/archive.md", "python")[0])
+		out := testenv.RunIn(t, parent, testenv.Python(t, "pandas", "pyarrow"), "-c", testenv.Blocks(t, "docs/archive.md", "python")[0])
 		first, second, _ := strings.Cut(out, "\n\n")
 		same(t, sorted(totals), sorted(sums(first, 1, 2)))
 		same(t, sorted(mains), sorted(sums(second, 1, 2)))
@@ -117,7 +104,10 @@ func TestAHundredReleasesInEveryTool(t *testing.T) {
 		}
 		testenv.Tool(t, "java")
 		script, example := testenv.Path(t, "internal/archive/testdata/spark_check.py"), testenv.Path(t, "examples/growth_by_package.py")
-		growth, joined, _ := strings.Cut(runIn(t, parent, testenv.Python(t, "pyspark"), script, example, dir), "\n\n")
+		t.Setenv("SPARK_LOCAL_IP", "127.0.0.1")
+		t.Setenv("SPARK_LOCAL_HOSTNAME", "localhost")
+		t.Setenv("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1")
+		growth, joined, _ := strings.Cut(testenv.RunIn(t, parent, testenv.Python(t, "pyspark"), script, example, dir), "\n\n")
 		same(t, totals, sums(growth, 1, 3))
 		same(t, sorted(mains), sorted(sums(joined, 1, 2)))
 		if want := "app,1.7,lib,0,-6000\n"; !strings.Contains(growth, want) {

@@ -224,3 +224,6 @@ func StringAt(table []byte, offset uint64) string {
 // String views b as a string without copying it: most names in debug info are
 // never used. If b is mapped, the string is valid only until it is unmapped.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// IsZero reports whether all the bytes are zero.
+func IsZero(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }

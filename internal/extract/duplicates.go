@@ -21,7 +21,7 @@ func (m *module) findDuplicates() {
 			continue
 		}
 		contents := m.layout.contents(section, section.pos+s.start, section.pos+s.start+s.size)
-		if isZero(contents) {
+		if cursor.IsZero(contents) {
 			continue
 		}
 		if original, ok := first[cursor.String(contents)]; ok {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cursor"
 )
 
 // maxAlignment is the largest alignment that explains a gap in data.
@@ -23,10 +24,8 @@ func (l *layout) isPadding(s *section, lo, hi uint64) bool {
 	if !s.Loaded {
 		end = hi - s.pos + uint64(s.FileOffset)
 	}
-	return lo > s.pos && hi-lo < min(end&-end, maxAlignment) && isZero(data)
+	return lo > s.pos && hi-lo < min(end&-end, maxAlignment) && cursor.IsZero(data)
 }
-
-func isZero(data []byte) bool { return bytes.Count(data, []byte{0}) == len(data) }
 
 // x86Fill has the no-op forms of the Intel manual, without prefixes, and those of GNU as for 32 bits.
 var x86Fill = []string{

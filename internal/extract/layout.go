@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cursor"
 	"github.com/binsize/binsize/internal/interval"
 	"github.com/binsize/binsize/internal/objfile"
 )
@@ -115,7 +116,7 @@ func (s *section) trim(offset, size int64) {
 func (l *layout) gap(offset, size int64) format.Section {
 	s := format.Section{Name: "[gap]", Pseudo: true, FileOffset: offset, Size: size}
 	switch data := l.bin.Data[offset : offset+size]; {
-	case isZero(data) || isCodeFill(l.bin.Arch, data):
+	case cursor.IsZero(data) || isCodeFill(l.bin.Arch, data):
 		s.Name, s.Kind = "[padding]", format.SectionPadding
 	case offset+size == int64(len(l.bin.Data)):
 		s.Name = "[trailing data]"

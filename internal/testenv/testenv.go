@@ -89,7 +89,21 @@ func Linux(t testing.TB) {
 // Run runs a tool and returns its standard output.
 func Run(t testing.TB, tool string, args ...string) string {
 	t.Helper()
-	return Output(t, exec.CommandContext(t.Context(), Tool(t, tool), args...))
+	return RunIn(t, "", tool, args...)
+}
+
+// RunIn is [Run] in a folder.
+func RunIn(t testing.TB, dir, tool string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), Tool(t, tool), args...)
+	cmd.Dir = dir
+	return Output(t, cmd)
+}
+
+// DuckDB answers a query on the views of a profile or an archive, in a style such as "-csv".
+func DuckDB(t testing.TB, dir, style, query string) string {
+	t.Helper()
+	return RunIn(t, dir, "duckdb", "-bail", "-init", "views.sql", style, "-noheader", "-c", query)
 }
 
 // Output runs a prepared command and returns its standard output.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/binsize/binsize/internal/cursor"
 	"github.com/binsize/binsize/internal/interval"
 )
 
@@ -108,7 +109,7 @@ func (c *cutter) text(pos, next int, here []reference, pointed bool) (end int, n
 	}
 	length, end := c.textEnd-pos, c.textEnd
 	if length == 1 && (c.gap.Lo+uint64(pos))%2 == 0 {
-		if n := wideLength(c.data[pos:]); n >= minEndedText || pointed && n >= 2 && isZero(c.data[min(pos+2*n, next):next]) {
+		if n := wideLength(c.data[pos:]); n >= minEndedText || pointed && n >= 2 && cursor.IsZero(c.data[min(pos+2*n, next):next]) {
 			return pos + 2*n + 2, quoteWide(c.data[pos : pos+2*n])
 		}
 	}
@@ -119,7 +120,7 @@ func (c *cutter) text(pos, next int, here []reference, pointed bool) (end int, n
 		}
 	}
 	// A short one is believed if nothing else follows it: a table of numbers may start with a letter.
-	alone := pointed && isZero(c.data[min(end, next):next])
+	alone := pointed && cursor.IsZero(c.data[min(end, next):next])
 	switch {
 	case length == 0:
 	case ended && (length >= minEndedText || pointed && length >= minPointedText || alone):
@@ -169,5 +170,3 @@ func (c *cutter) isCounted(pos int) bool {
 func (c *cutter) usesCountedStrings(refs []reference) bool {
 	return slices.ContainsFunc(refs, func(r reference) bool { return r.source != None && c.symbols[r.source].Counted })
 }
-
-func isZero(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }
