@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -76,9 +75,7 @@ func (j *job) groupRelease(path string) (func(group.Dimension) []group.Row, erro
 
 // series returns the largest rows, and the others as one.
 func series(rows []diff.Row, releases int) []report.Series {
-	slices.SortStableFunc(rows, func(a, b diff.Row) int {
-		return cmp.Or(cmp.Compare(b.Largest(), a.Largest()), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortStableFunc(rows, diff.Compare)
 	all := []report.Series{{Name: group.Other, Bytes: make([]int64, releases)}}
 	for i, row := range rows {
 		if 0 < i && i <= chartSeries {

@@ -42,6 +42,22 @@ func (r *Row) Largest() int64 {
 	return slices.MaxFunc(r.Cells, func(a, b Cell) int { return cmp.Compare(a.Bytes, b.Bytes) }).Bytes
 }
 
+// Compare orders rows by [Row.Largest], largest first, and then by name and path.
+func Compare(a, b Row) int {
+	return cmp.Or(cmp.Compare(b.Largest(), a.Largest()), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Path, b.Path))
+}
+
+// Most returns the row with the greatest measure above zero, or nil. Of equals it takes the first by [Compare].
+func Most(rows []Row, measure func(*Row) int64) (most *Row) {
+	var best int64
+	for i := range rows {
+		if n := measure(&rows[i]); n > best || n == best && most != nil && Compare(rows[i], *most) < 0 {
+			most, best = &rows[i], n
+		}
+	}
+	return most
+}
+
 // Add adds another row's cells to r's.
 func (r *Row) Add(other *Row) {
 	for i, c := range other.Cells {
@@ -107,7 +123,7 @@ func pair(by group.Dimension, all []member, fileKeys []func(string) string) []Ro
 	var cells []Cell // for the rows to come
 	merge := func(members []member) {
 		if len(cells) == 0 {
-			cells = make([]Cell, builds*min(len(all), 1024))
+			cells = make([]Cell, builds*min(len(all)/builds+1, 1024))
 		}
 		rows, cells = append(rows, sum(members, cells[:builds:builds])), cells[builds:]
 	}

@@ -2,7 +2,7 @@
 // scopes, a package, the template they instantiate, and a form that is the
 // same in every build.
 //
-// Apart from [Demangle], the functions work on readable text, because PDB,
+// Apart from [Demangle] and [TryDemangle], the functions work on readable text, because PDB,
 // Breakpad and Go names were never mangled. All are safe for concurrent use.
 package names
 

@@ -32,10 +32,7 @@ func Package(name, path, language string) string {
 		}
 	}
 	if top := outermostScope(name); top != "" {
-		if isStandardNamespace(top) {
-			return "std"
-		}
-		return top
+		return packageOf(top)
 	}
 	switch {
 	case hasAnyPrefix(name, "__rust", "__rdl_", "__rg_", "rust_eh_", "rust_begin_unwind", "rust_panic"),
@@ -59,10 +56,16 @@ func Place(name, path, language string) (scope, pkg string) {
 	nested := top != "" && strings.HasPrefix(scope[len(top):], "::")
 	if s, _ := cutSpecial(name); !nested || s.prefix != "" || language != "c++" || mayBeGo(path, language) {
 		return scope, Package(name, path, language)
-	} else if isStandardNamespace(top) {
-		return scope, "std"
 	}
-	return scope, top
+	return scope, packageOf(top)
+}
+
+// packageOf returns the package of an outermost scope.
+func packageOf(top string) string {
+	if isStandardNamespace(top) {
+		return "std"
+	}
+	return top
 }
 
 func mayBeGo(path, language string) bool {

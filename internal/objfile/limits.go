@@ -1,6 +1,7 @@
 package objfile
 
 import (
+	"bytes"
 	"cmp"
 	"debug/elf"
 	"encoding/binary"
@@ -69,6 +70,7 @@ func checkELFNames(data []byte) error {
 	}
 	c = file.Over(data, header.Off)
 	names, room := c.Bytes(header.Size), maxOverlap*len(data)
+	names = names[:bytes.LastIndexByte(names, 0)+1] // so that each search finds a name, and pays for it
 	for i := range min(count, uint64(len(data))/entrySize) {
 		if room -= len(cursor.StringAt(names, uint64(section(i).Name))); room < 0 {
 			return errOverlap

@@ -1,9 +1,7 @@
 package query
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/cli"
@@ -141,13 +139,10 @@ func tally(rows []diff.Row) string {
 
 // inlinedGrowthNote points at a function that may have few bytes of its own, because it only calls others.
 func inlinedGrowthNote(rows []diff.Row) []string {
-	if len(rows) == 0 {
-		return nil
-	}
-	most := slices.MaxFunc(rows, func(a, b diff.Row) int { return cmp.Compare(inlinedDelta(&a), inlinedDelta(&b)) })
-	if inlinedDelta(&most) <= 0 {
+	most := diff.Most(rows, inlinedDelta)
+	if most == nil {
 		return nil
 	}
 	return []string{fmt.Sprintf("Most growth by inlining: %s in %s of %s",
-		cli.HumanChange(inlinedDelta(&most)), cli.Counted(most.Cells[1].CallSites, "copy", "copies"), table.Shorten(most.Name, 60))}
+		cli.HumanChange(inlinedDelta(most)), cli.Counted(most.Cells[1].CallSites, "copy", "copies"), table.Shorten(most.Name, 60))}
 }

@@ -163,12 +163,11 @@ func (t *timeline) jumped(release int) bool {
 
 // mover returns the row that changed the most in a release.
 func (t *timeline) mover(release int) (name string, step int64) {
-	for _, row := range t.rows {
-		if s := row.Cells[release].Bytes - row.Cells[max(0, release-1)].Bytes; magnitude(s) > magnitude(step) {
-			name, step = row.Name, s
-		}
+	stepOf := func(r *diff.Row) int64 { return r.Cells[release].Bytes - r.Cells[max(0, release-1)].Bytes }
+	if most := diff.Most(t.rows, func(r *diff.Row) int64 { return magnitude(stepOf(r)) }); most != nil {
+		return most.Name, stepOf(most)
 	}
-	return name, step
+	return "", 0
 }
 
 func (t *timeline) releaseTable() *table.Table {

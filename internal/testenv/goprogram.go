@@ -20,7 +20,7 @@ func GoProgram(t testing.TB, target string, flags ...string) string {
 	system, arch, _ := strings.Cut(target, "/")
 	cmd := exec.CommandContext(t.Context(), tool, slices.Concat([]string{"build", "-trimpath", "-o", out}, flags)...)
 	cmd.Dir = Path(t, "testdata/orchard")
-	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "GOFLAGS=", "GOWORK=off")
+	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "GOWORK=off")
 	Output(t, cmd)
 	return out
 }

@@ -14,8 +14,9 @@ import (
 // startDir is taken before any test can change the working folder.
 var startDir, _ = os.Getwd()
 
-// No test may reach the symbol servers of whoever runs it.
+// No test may reach the symbol servers of whoever runs it, or build its inputs with flags such as -race.
 func init() {
+	os.Unsetenv("GOFLAGS")
 	os.Unsetenv("DEBUGINFOD_URLS")
 	os.Unsetenv("_NT_SYMBOL_PATH")
 }
