@@ -8,8 +8,8 @@ import (
 	"github.com/binsize/binsize/internal/testenv"
 )
 
-func fixtureSymbols(t testing.TB, file string) []string {
-	return strings.Fields(string(testenv.ReadFixture(t, "names/"+file)))
+func fixtureSymbols(t testing.TB) []string {
+	return strings.Fields(string(testenv.ReadFixture(t, "names/itanium.txt")))
 }
 
 func TestDemangle(t *testing.T) {
@@ -64,7 +64,7 @@ func TestDemangleLeavesOtherNames(t *testing.T) {
 }
 
 func TestDemangleAgreesWithCxxfilt(t *testing.T) {
-	symbols := fixtureSymbols(t, "itanium.txt")
+	symbols := fixtureSymbols(t)
 	// c++filt names the base class in an inherited constructor, keeps the place of an
 	// empty pack, and does not know Clang's mangling of a parameter's declaration.
 	differs := func(symbol, theirs string) bool { return strings.Contains(symbol, "CI") || theirs == symbol }
@@ -78,7 +78,7 @@ func TestDemangleAgreesWithCxxfilt(t *testing.T) {
 }
 
 func FuzzDemangle(f *testing.F) {
-	for _, symbol := range append(fixtureSymbols(f, "itanium.txt"), "_RNCNvCs1234_4shop3add0B3_", "?f@@YAXH@Z", "_f@8", "f.cold@@V1") {
+	for _, symbol := range append(fixtureSymbols(f), "_RNCNvCs1234_4shop3add0B3_", "?f@@YAXH@Z", "_f@8", "f.cold@@V1") {
 		f.Add(symbol)
 	}
 	f.Fuzz(func(t *testing.T, raw string) {

@@ -199,7 +199,7 @@ func TestStable(t *testing.T) {
 }
 
 func TestPlaceAgreesWithPackage(t *testing.T) {
-	all := fixtureSymbols(t, "itanium.txt")
+	all := fixtureSymbols(t)
 	for _, c := range splits {
 		all = append(all, c.name)
 	}
@@ -233,7 +233,7 @@ func FuzzText(f *testing.F) {
 
 // BenchmarkText takes its symbols from the file that BINSIZE_SYMBOLS names, if any.
 func BenchmarkText(b *testing.B) {
-	all := fixtureSymbols(b, "itanium.txt")
+	all := fixtureSymbols(b)
 	if data, err := os.ReadFile(os.Getenv("BINSIZE_SYMBOLS")); err == nil {
 		all = strings.Fields(string(data))
 	}

@@ -130,7 +130,8 @@ func nullable(name string, null int32, slice func(*profile) *[]int32) Column {
 			setAll(p, row, b)
 			return
 		}
-		dst, ints, next := (*slice(p))[row:][:len(b.Present)], append(b.Ints, 0), 0
+		dst, ints, next := (*slice(p))[row:][:len(b.Present)], b.Ints, 0
+		ints = append(ints, 0) // is read for the nulls at the end
 		for i, present := range b.Present {
 			v := int32(ints[next])
 			if present == 0 {
