@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"flag"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,7 +74,7 @@ func capped(t *testing.T, dir string, line ...string) outcome {
 	t.Helper()
 	const kibibytes = 2 << 20
 	// The race detector maps far more than it uses.
-	if info, _ := debug.ReadBuildInfo(); !slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if !testenv.Race() {
 		line = limited("-d "+strconv.Itoa(kibibytes), line...)
 	}
 	o := run(t, dir, line...)

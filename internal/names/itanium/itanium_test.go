@@ -109,6 +109,9 @@ func TestRefusesExponentialNames(t *testing.T) {
 }
 
 func TestAllocatesOnlyTheResult(t *testing.T) {
+	if testenv.Race() {
+		t.Skip("the race detector empties pools at random")
+	}
 	const symbol = "_ZN4shop5ShelfINS0_IPKcLi4EEELi3EEixEm"
 	// The race detector makes sync.Pool drop some items.
 	if allocs := testing.AllocsPerRun(100, func() { _, _ = Demangle(symbol) }); allocs > 4 {
