@@ -57,6 +57,9 @@ func TestStoppedWhileWriting(t *testing.T) {
 	call(t, first...)
 	old := snapshot(t, "p")
 	for signal, count := range map[os.Signal]int{os.Kill: 100, syscall.SIGINT: 30} {
+		if testenv.Race() { // each run takes many times as long
+			count /= 10
+		}
 		kept := 0
 		for stopped := 0; stopped < count; {
 			took, hit := interrupt(t, dir, time.Duration(random.Int64N(int64(window)+1)), signal, second...)

@@ -113,8 +113,7 @@ func TestAllocatesOnlyTheResult(t *testing.T) {
 		t.Skip("the race detector empties pools at random")
 	}
 	const symbol = "_ZN4shop5ShelfINS0_IPKcLi4EEELi3EEixEm"
-	// The race detector makes sync.Pool drop some items.
-	if allocs := testing.AllocsPerRun(100, func() { _, _ = Demangle(symbol) }); allocs > 4 {
+	if allocs := testing.AllocsPerRun(100, func() { _, _ = Demangle(symbol) }); allocs > 1 {
 		t.Errorf("%v allocations", allocs)
 	}
 }
