@@ -53,11 +53,12 @@ func Package(name, path, language string) string {
 func Place(name, path, language string) (scope, pkg string) {
 	scope, _ = Split(name)
 	top := scope[:span(scope, 0, isWordByte)]
-	nested := top != "" && strings.HasPrefix(scope[len(top):], "::")
-	if s, _ := cutSpecial(name); !nested || s.prefix != "" || language != "c++" || mayBeGo(path, language) {
-		return scope, Package(name, path, language)
+	if language == "c++" && !mayBeGo(path, language) && top != "" && strings.HasPrefix(scope[len(top):], "::") {
+		if s, _ := cutSpecial(name); s.prefix == "" {
+			return scope, packageOf(top)
+		}
 	}
-	return scope, packageOf(top)
+	return scope, Package(name, path, language)
 }
 
 // packageOf returns the package of an outermost scope.

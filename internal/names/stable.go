@@ -31,7 +31,7 @@ func Stable(name string) string {
 	name = trimLambdaPlaces(trimClone(name))
 	var out []byte
 	kept := 0 // name[:kept] is dealt with
-	for i := nextDigit(name, 0); i < len(name); i = nextDigit(name, i) {
+	for i := span(name, 0, isNoDigit); i < len(name); i = span(name, i, isNoDigit) {
 		start, end, ok := unstableAround(name, kept, i)
 		if ok {
 			out, kept = append(out, name[kept:start]...), end
@@ -44,13 +44,7 @@ func Stable(name string) string {
 	return string(append(out, name[kept:]...))
 }
 
-// nextDigit returns the index of the first digit from i on, or len(s).
-func nextDigit(s string, i int) int {
-	for i < len(s) && !isDigit(s[i]) {
-		i++
-	}
-	return i
-}
+func isNoDigit(c byte) bool { return !isDigit(c) }
 
 // unstableAround returns the extent of the number or hash that has a digit at
 // i and starts at from or later, and whether it changes between builds.
