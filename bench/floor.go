@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/binsize/binsize/internal/mapped"
-	"github.com/binsize/binsize/internal/objfile"
-	"github.com/binsize/binsize/internal/parallel"
+	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
 // needed are the DWARF sections that no reader of stacks can do without, largest first.

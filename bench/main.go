@@ -17,7 +17,7 @@ import (
 	"runtime"
 
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/table"
+	"github.com/binsize/binsize/internal/cli/table"
 )
 
 var command = cli.Command{

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/binsize/binsize/internal/stacktest"
-	"github.com/binsize/binsize/internal/table"
+	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/internal/testing/stacktest"
 )
 
 // questions measures queries and conversions against the extraction that they spare.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/stacktest"
-	"github.com/binsize/binsize/internal/table"
+	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/internal/testing/stacktest"
 	"github.com/binsize/binsize/reader"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/binsize/binsize/internal/extract"
-	"github.com/binsize/binsize/internal/stacktest"
-	"github.com/binsize/binsize/internal/table"
+	"github.com/binsize/binsize/internal/attribute"
+	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/internal/testing/stacktest"
 )
 
 const sampledAddresses = 10_000
@@ -22,7 +22,7 @@ func (b *bench) stacks(binaries []string) (*table.Table, error) {
 		{Key: "agreement", Title: "Agreement", Kind: table.Word},
 	}}
 	for _, binary := range binaries {
-		p, err := extract.Profile([]string{binary}, extract.Options{DebugDirs: []string{debugDir(binary)}, Offline: true})
+		p, err := attribute.Profile([]string{binary}, attribute.Options{DebugDirs: []string{debugDir(binary)}, Offline: true})
 		if err != nil {
 			return nil, err
 		}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/escape"
 )
 
 // callgrind writes the format that the "Callgrind Format Specification" in
@@ -44,7 +44,7 @@ type callgrindEdge struct {
 func writeCallgrind(w *bufio.Writer, v *view) error {
 	c := &callgrind{view: v, out: w, ofNode: make([]callgrindFunction, v.tree.Len())}
 	fmt.Fprintf(w, "# callgrind format\nversion: 1\ncreator: binsize\ncmd: %s\npositions: instr line\nevents: Bytes\nsummary: %d\n\n",
-		cli.Safe(v.title()), v.Total)
+		escape.Terminal(v.title()), v.Total)
 	held := make([]int64, v.tree.Len()) // by the nodes that are no functions
 	var calls []call
 	for r := range v.rows() {
@@ -153,7 +153,7 @@ func (c *callgrind) name(key string, names *callgrindNames, id int32) {
 	names.written = append(names.written, make([]bool, len(names.Values)-len(names.written))...)
 	if !names.written[id-1] {
 		names.written[id-1] = true
-		b = append(append(b, ' '), cli.Safe(names.Values[id-1])...)
+		b = append(append(b, ' '), escape.Terminal(names.Values[id-1])...)
 	}
 	_, _ = c.out.Write(append(b, '\n'))
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/disasm"
-	"github.com/binsize/binsize/internal/objfile"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/binary/disasm"
+	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
 // code splits ranges into instructions, each range at most once.

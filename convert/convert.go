@@ -10,9 +10,9 @@ import (
 	"io"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/checkout"
+	"github.com/binsize/binsize/internal/analysis/checkout"
+	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/selection"
 )
 
 // Options are the flags of binsize-convert. The zero value writes the whole

@@ -14,15 +14,15 @@ import (
 	"testing"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/extract"
-	"github.com/binsize/binsize/internal/extracttest"
-	"github.com/binsize/binsize/internal/profiletest"
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/attribute"
+	"github.com/binsize/binsize/internal/testing/extracttest"
+	"github.com/binsize/binsize/internal/testing/profiletest"
+	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
 func extracted(t *testing.T, binary string) *format.Profile {
 	t.Helper()
-	return extracttest.Profile(t, binary, extract.Options{})
+	return extracttest.Profile(t, binary, attribute.Options{})
 }
 
 func converted(t *testing.T, p *format.Profile, o Options) ([]byte, Result) {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/binsize/binsize/internal/table"
+	"github.com/binsize/binsize/internal/cli/table"
 )
 
 // writeCSV writes the flat table as RFC 4180 has it, but with plain newlines.

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/binsize/binsize/convert"
-	"github.com/binsize/binsize/internal/profiletest"
+	"github.com/binsize/binsize/internal/testing/profiletest"
 )
 
 func ExampleWrite() {

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/group"
-	"github.com/binsize/binsize/internal/memory"
-	"github.com/binsize/binsize/internal/srcpath"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // firefox holds the tables of the Firefox Profiler's processed format, version

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/base/escape"
 )
 
 func (f *firefox) encode(w *bufio.Writer) error {
@@ -19,7 +19,7 @@ func (f *firefox) encode(w *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	e.raw(string(cli.AppendSafeJSON(nil, head[:len(head)-1])))
+	e.raw(string(escape.AppendJSON(nil, head[:len(head)-1])))
 	e.raw(`,"shared":{"sourceLocationTable":{"length":0,"source":[],"line":[],"column":[]}`)
 	f.encodeFrames(e)
 	f.encodeFuncs(e)
@@ -267,7 +267,7 @@ func appendJSONString(b []byte, s string) []byte {
 		}
 	}
 	if b = append(b, s[start:]...); !plain {
-		b = cli.AppendSafeJSON(b[:first], slices.Clone(b[first:])) // invalid UTF-8 becomes U+FFFD
+		b = escape.AppendJSON(b[:first], slices.Clone(b[first:])) // invalid UTF-8 becomes U+FFFD
 	}
 	return append(b, '"')
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/testing/testenv"
 	"github.com/binsize/binsize/writer"
 )
 

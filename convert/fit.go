@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/base/humanize"
 )
 
 // finest returns the most detail that the job could write.
@@ -53,11 +53,11 @@ func (j *job) fit(w io.Writer, limit int64) error {
 	}
 	if best == nil {
 		return fmt.Errorf("%s is too little for %s output, which takes %s bytes with everything folded; try --max-output %dkB or more",
-			cli.HumanSize(limit), j.output.name, cli.Count(int64(s.over.size)), int64(s.over.size+999)/1000)
+			humanize.Size(limit), j.output.name, humanize.Count(int64(s.over.size)), int64(s.over.size+999)/1000)
 	}
 	chosen := s.steps[s.under.step].plan
 	if s.under.step > 0 {
-		j.notef("to fit in %s, gave up %s; totals are still exact", cli.HumanSize(limit), chosen.losses(j.finest()))
+		j.notef("to fit in %s, gave up %s; totals are still exact", humanize.Size(limit), chosen.losses(j.finest()))
 		j.notef("to get that back, take a part with --subtree, or raise --max-output (0 is no limit)")
 	}
 	if best.size > best.hold {

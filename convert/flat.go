@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/group"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/tree"
 )
 
 // A record is a row of the flat table that CSV, Arrow and Parquet share.

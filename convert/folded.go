@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/base/escape"
 )
 
 // writeFolded writes a line for each stack: its frames joined by semicolons, a space, and its bytes.
@@ -27,7 +27,7 @@ func writeFolded(w *bufio.Writer, v *view) error {
 			label := v.label(n)
 			name, ok := names[label]
 			if !ok {
-				name = strings.ReplaceAll(cli.Safe(label), ";", ":") // it has no escapes either
+				name = strings.ReplaceAll(escape.Terminal(label), ";", ":") // it has no escapes either
 				names[label] = name
 			}
 			line = append(append(line, name...), ';')

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/binsize/binsize/internal/srcpath"
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // Format is an output format.

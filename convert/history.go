@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/binsize/binsize/internal/diff"
-	"github.com/binsize/binsize/internal/group"
-	"github.com/binsize/binsize/internal/report"
-	"github.com/binsize/binsize/internal/selection"
+	"github.com/binsize/binsize/internal/analysis/diff"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/render/report"
 	"github.com/binsize/binsize/reader"
 )
 

@@ -1,8 +1,8 @@
 package convert
 
 import (
-	"github.com/binsize/binsize/internal/intern"
-	"github.com/binsize/binsize/internal/memory"
+	"github.com/binsize/binsize/internal/base/intern"
+	"github.com/binsize/binsize/internal/base/memory"
 )
 
 // An index numbers values in the order in which it first sees them. Most repeat the one before.

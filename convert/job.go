@@ -9,12 +9,12 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/category"
-	"github.com/binsize/binsize/internal/group"
-	"github.com/binsize/binsize/internal/mapped"
-	"github.com/binsize/binsize/internal/report"
-	"github.com/binsize/binsize/internal/selection"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/category"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/render/report"
 )
 
 // A job is one conversion: all that does not depend on how much is folded.

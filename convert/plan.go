@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/memory"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/humanize"
+	"github.com/binsize/binsize/internal/base/memory"
 )
 
 // detail is how finely a node's bytes are told apart, finest first. That is
@@ -91,7 +91,7 @@ func (j *job) measureNodes() sizes {
 	}
 	if folded > 0 {
 		j.notef("--max-depth or --min-bytes folded %s of %s nodes (%s) into their parents",
-			cli.Count(folded), cli.Count(int64(t.Len()-1)), cli.HumanSize(foldedBytes))
+			humanize.Count(folded), humanize.Count(int64(t.Len()-1)), humanize.Size(foldedBytes))
 	}
 	return s
 }
@@ -117,11 +117,11 @@ func (p plan) losses(finest detail) string {
 	case p.detail != byNode && p.class == 1:
 		lost = append(lost, names[p.detail]+" outside code")
 	case p.detail != byNode:
-		lost = append(lost, names[p.detail]+" in functions under "+cli.HumanSize(p.class.least()))
+		lost = append(lost, names[p.detail]+" in functions under "+humanize.Size(p.class.least()))
 	default:
-		lost = append(lost, "inlined calls under "+cli.HumanSize(p.class.least()))
+		lost = append(lost, "inlined calls under "+humanize.Size(p.class.least()))
 		if p.class > headStart+1 {
-			lost = append(lost, "functions and groups under "+cli.HumanSize((p.class-headStart).least()))
+			lost = append(lost, "functions and groups under "+humanize.Size((p.class-headStart).least()))
 		}
 	}
 	if last := len(lost) - 1; last > 0 {

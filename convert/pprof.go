@@ -6,7 +6,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/tree"
 )
 
 // Fields of the Profile message in pprof's proto/profile.proto. Repeated fields

@@ -11,10 +11,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/profiletest"
-	"github.com/binsize/binsize/internal/selection"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/testing/profiletest"
 )
 
 func drawOptions(t *rapid.T, p *format.Profile) Options {
@@ -43,7 +43,7 @@ func drawOptions(t *rapid.T, p *format.Profile) Options {
 func key(stack []string) string {
 	var parts []string
 	for _, name := range stack {
-		parts = append(parts, strings.ReplaceAll(cli.Safe(name), ";", ":"))
+		parts = append(parts, strings.ReplaceAll(escape.Terminal(name), ";", ":"))
 	}
 	return strings.Join(parts, ";")
 }

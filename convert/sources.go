@@ -3,7 +3,7 @@ package convert
 import (
 	"slices"
 
-	"github.com/binsize/binsize/internal/checkout"
+	"github.com/binsize/binsize/internal/analysis/checkout"
 )
 
 // sources reads local source files, each at most once.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/group"
-	"github.com/binsize/binsize/internal/tree"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/tree"
 )
 
 // A view is a job folded to a plan. It is what the outputs write: rows of bytes,

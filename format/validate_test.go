@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/profiletest"
+	"github.com/binsize/binsize/internal/testing/profiletest"
 )
 
 func TestValidateNamesTheFault(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/columnar"
-	"github.com/binsize/binsize/internal/profiletest"
-	"github.com/binsize/binsize/internal/schema"
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/store/columnar"
+	"github.com/binsize/binsize/internal/store/schema"
+	"github.com/binsize/binsize/internal/testing/profiletest"
+	"github.com/binsize/binsize/internal/testing/testenv"
 	"github.com/binsize/binsize/reader"
 )
 

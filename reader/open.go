@@ -15,9 +15,9 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/columnar"
-	"github.com/binsize/binsize/internal/patherr"
-	"github.com/binsize/binsize/internal/schema"
+	"github.com/binsize/binsize/internal/base/patherr"
+	"github.com/binsize/binsize/internal/store/columnar"
+	"github.com/binsize/binsize/internal/store/schema"
 )
 
 // maxZipped is the largest table that is inflated from a zip file.

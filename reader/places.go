@@ -7,8 +7,8 @@ import (
 	"sort"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/columnar"
-	"github.com/binsize/binsize/internal/schema"
+	"github.com/binsize/binsize/internal/store/columnar"
+	"github.com/binsize/binsize/internal/store/schema"
 )
 
 // Place is a byte of a section.

@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/columnar"
-	"github.com/binsize/binsize/internal/memory"
-	"github.com/binsize/binsize/internal/parallel"
-	"github.com/binsize/binsize/internal/schema"
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/store/columnar"
+	"github.com/binsize/binsize/internal/store/schema"
 )
 
 // ErrNotProfile is wrapped by the error for a file or folder that is something

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/profiletest"
+	"github.com/binsize/binsize/internal/testing/profiletest"
 	"github.com/binsize/binsize/reader"
 	"github.com/binsize/binsize/writer"
 )

@@ -14,10 +14,10 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/columnar"
-	"github.com/binsize/binsize/internal/profiletest"
-	"github.com/binsize/binsize/internal/schema"
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/store/columnar"
+	"github.com/binsize/binsize/internal/store/schema"
+	"github.com/binsize/binsize/internal/testing/profiletest"
+	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
 // The answers follow from the layout in the comment on profiletest.Small.

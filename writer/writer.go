@@ -3,7 +3,7 @@ package writer
 
 import (
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/schema"
+	"github.com/binsize/binsize/internal/store/schema"
 )
 
 // Write stores p in the folder dir, if it passes [format.Profile.Validate].

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/profiletest"
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/testing/profiletest"
+	"github.com/binsize/binsize/internal/testing/testenv"
 	"github.com/binsize/binsize/reader"
 	"github.com/binsize/binsize/writer"
 )

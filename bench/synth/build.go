@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/binsize/binsize/internal/parallel"
+	"github.com/binsize/binsize/internal/base/parallel"
 )
 
 var (

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 )
 
@@ -39,7 +40,7 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	bytes := make([]int64, len(*sizes))
 	for i, size := range *sizes {
 		var err error
-		if bytes[i], err = cli.ParseSize(size); err != nil {
+		if bytes[i], err = humanize.ParseSize(size); err != nil {
 			return cli.Usagef("--sizes: %w", err)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/convertcmd"
+	"github.com/binsize/binsize/internal/cli/convertcmd"
 )
 
 func main() {

@@ -3,7 +3,7 @@ package main
 
 import (
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/extractcmd"
+	"github.com/binsize/binsize/internal/cli/extractcmd"
 )
 
 func main() {

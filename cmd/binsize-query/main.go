@@ -3,9 +3,9 @@ package main
 
 import (
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/query"
+	"github.com/binsize/binsize/internal/cli/querycmd"
 )
 
 func main() {
-	cli.Main("binsize-query", query.Run)
+	cli.Main("binsize-query", querycmd.Run)
 }

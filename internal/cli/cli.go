@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/binsize/binsize/internal/memory"
-	"github.com/binsize/binsize/internal/stage"
+	"github.com/binsize/binsize/internal/base/atomicfile"
+	"github.com/binsize/binsize/internal/base/memory"
 )
 
 // The exit codes.
@@ -31,7 +31,7 @@ type Run func(args []string, stdin io.Reader, stdout, stderr io.Writer) error
 
 // Main runs a command on the process's arguments and streams, and exits.
 func Main(name string, run Run) {
-	stage.CleanOnSignal()
+	atomicfile.CleanOnSignal()
 	memory.Tune()
 	os.Exit(Report(name, run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr), os.Stderr))
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/internal/base/suggest"
 )
 
 // Command describes a command or subcommand for its --help.
@@ -86,7 +88,7 @@ func suggestFlag(flags *pflag.FlagSet, err error) string {
 	}
 	var known []string
 	flags.VisitAll(func(f *pflag.Flag) { known = append(known, "--"+f.Name) })
-	return Suggest(name, known)
+	return suggest.DidYouMean(name, known)
 }
 
 // Version returns the version of the module that the program was built from.

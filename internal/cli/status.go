@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/binsize/binsize/internal/base/escape"
 )
 
 // Status shows the progress of long work on a terminal, and warnings above it.
@@ -38,7 +40,7 @@ func (s *Status) Progress(stage string, done, total int64) {
 		s.clear()
 		s.stage = stage
 		s.bar = progressbar.NewOptions64(total,
-			progressbar.OptionSetWriter(s.stderr), progressbar.OptionSetDescription(Safe(stage)),
+			progressbar.OptionSetWriter(s.stderr), progressbar.OptionSetDescription(escape.Terminal(stage)),
 			progressbar.OptionSetWidth(24), progressbar.OptionThrottle(80*time.Millisecond),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionSpinnerType(14), progressbar.OptionSetSpinnerChangeInterval(0),

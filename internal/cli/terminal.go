@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"bytes"
-	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/binsize/binsize/internal/base/escape"
 )
 
 // IsTerminal reports whether a stream is a terminal.
@@ -36,65 +34,13 @@ func Width(w io.Writer) int {
 	return logWidth
 }
 
-// Safe returns s as one line that a terminal will only show: control
-// characters, marks that reorder text, and invalid UTF-8 become Go escapes.
-func Safe(s string) string {
-	if !strings.ContainsFunc(s, Unsafe) {
-		return s
-	}
-	var b strings.Builder
-	for s != "" {
-		r, n := utf8.DecodeRuneInString(s)
-		if Unsafe(r) {
-			quoted := strconv.Quote(s[:n])
-			b.WriteString(quoted[1 : len(quoted)-1])
-		} else {
-			b.WriteString(s[:n])
-		}
-		s = s[n:]
-	}
-	return b.String()
-}
-
-// Unsafe reports whether a terminal might act on r instead of showing it.
-func Unsafe(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r < ' ' || r == 0x7f
-	}
-	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-// safeLines is [Safe] for a message that may go on in indented lines. Any other
+// safeLines is [escape.Terminal] for a message that may go on in indented lines. Any other
 // line break is escaped, so that a name cannot pose as a message of its own.
 func safeLines(s string) string {
 	const lineBreak = "\n  "
 	lines := strings.Split(s, lineBreak)
 	for i, line := range lines {
-		lines[i] = Safe(line)
+		lines[i] = escape.Terminal(line)
 	}
 	return strings.Join(lines, lineBreak)
-}
-
-// AppendSafeJSON appends JSON text, and escapes the characters that JSON allows
-// in a string but that a terminal acts on.
-func AppendSafeJSON(b, text []byte) []byte {
-	for {
-		i := bytes.IndexFunc(text, func(r rune) bool { return r != '\n' && Unsafe(r) })
-		if i < 0 {
-			return append(b, text...)
-		}
-		r, n := utf8.DecodeRune(text[i:])
-		b, text = fmt.Appendf(b, `%s\u%04x`, text[:i], r), text[i+n:]
-	}
-}
-
-// Quote returns s as one word of a shell command that the user can paste.
-func Quote(s string) string {
-	plain := func(r rune) bool {
-		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-+=.,:/@%", r) || r == os.PathSeparator
-	}
-	if s != "" && !strings.ContainsFunc(s, func(r rune) bool { return !plain(r) }) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

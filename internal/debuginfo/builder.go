@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/binsize/binsize/internal/interval"
+	"github.com/binsize/binsize/internal/base/interval"
 )
 
 // Line says which source line the addresses from Address up to the next Line's

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
 func fixtureSymbols(t testing.TB) []string {

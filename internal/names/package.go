@@ -3,7 +3,7 @@ package names
 import (
 	"strings"
 
-	"github.com/binsize/binsize/internal/srcpath"
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // The packages of code that has no namespace to be named after.

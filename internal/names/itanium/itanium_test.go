@@ -11,7 +11,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
 // symbols returns the lines of the file that BINSIZE_SYMBOLS names, or else the fixture's.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/binsize/binsize/internal/testenv"
+	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
 // symbols returns the lines of the file that BINSIZE_SYMBOLS names, or else the fixture's.

@@ -1,0 +1,76 @@
+package annotate
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/testing/profiletest"
+)
+
+// A function's lines hold exactly the bytes that have it in their stack, which
+// is more than its total only if it is inlined into itself.
+func TestFunctionAddsUp(t *testing.T) {
+	p := profiletest.Small()
+	s, err := selection.Apply(p, selection.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for f, name := range p.Functions.NameID {
+		if p.Functions.Kind[f] != format.FunctionCode {
+			continue
+		}
+		var sum Bytes
+		for _, line := range Measure(s, Target{Function: p.Text(name)}) {
+			sum.add(line.Bytes)
+		}
+		if want := (Bytes{p.Functions.SelfBytes[f], p.Functions.TotalBytes[f] - p.Functions.SelfBytes[f]}); sum != want {
+			t.Errorf("%s has %v, want %v", p.Text(name), sum, want)
+		}
+	}
+}
+
+func TestFollow(t *testing.T) {
+	type sizes = map[int32]int64
+	lines := func(path string, own sizes) (all []Line) {
+		for number, bytes := range own {
+			all = append(all, Line{Function: "f", Path: path, Number: number, Bytes: Bytes{Own: bytes}})
+		}
+		return all
+	}
+	newPath := func(string) string { return "/new/a.c" }
+	noSource := func(string) (string, bool) { return "", false }
+	old := sizes{10: 4, 11: 9, 12: 30, 14: 2}
+	for name, c := range map[string]struct{ now, changes sizes }{
+		"moved down":         {sizes{20: 4, 21: 9, 22: 30, 24: 2}, sizes{}},
+		"a line grew":        {sizes{10: 4, 11: 50, 12: 30, 14: 2}, sizes{11: 41}},
+		"moved and inserted": {sizes{15: 4, 16: 9, 17: 100, 18: 30, 20: 2}, sizes{17: 100}},
+		"last line added":    {sizes{10: 4, 11: 9, 12: 30, 14: 2, 15: 7}, sizes{15: 7}},
+		"all lines differ":   {sizes{10: 5, 11: 10, 12: 31}, sizes{10: 1, 11: 1, 12: 1, 14: -2}},
+		"removed":            {sizes{}, sizes{0: -45}},
+	} {
+		now := lines("/new/a.c", c.now)
+		changes := sizes{}
+		for _, row := range Rows(now, Follow(lines("/old/a.c", old), now, newPath, noSource)) {
+			if row.New != row.Old {
+				changes[row.Number] = row.New.Own - row.Old.Own
+			}
+		}
+		if diff := cmp.Diff(c.changes, changes); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestAlignText(t *testing.T) {
+	lines := func(letters string) string { return strings.Join(strings.Split(letters, ""), "\n") + "\n" }
+	move := alignText(lines("abcdefghijklmnopqrstuvwxyz"), lines("12abCdefghijklmopq3rstuvwxyz"))
+	for old, want := range map[int32]int32{0: 0, 1: 3, 3: 5, 9: 11, 13: 15, 14: 0, 15: 16, 18: 20, 26: 28} {
+		if got := move(old); got != want {
+			t.Errorf("line %d moves to %d, want %d", old, got, want)
+		}
+	}
+}

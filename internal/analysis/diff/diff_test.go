@@ -1,0 +1,142 @@
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/binsize/binsize/internal/analysis/group"
+)
+
+func TestPathsMatch(t *testing.T) {
+	// The nth path of one build is the nth of the other.
+	for name, c := range map[string]struct{ before, after string }{
+		"another folder":      {"/one/src/a.c /one/lib/a.c /usr/include/a.h", "/x/two/src/a.c /x/two/lib/a.c /usr/include/a.h"},
+		"a nested folder":     {"/ci/a.c /ci/lib/b.c", "/ci/base/a.c /ci/base/lib/b.c"},
+		"another host":        {"C:/src/a.c C:/src/lib/b.c", "/home/me/a.c /home/me/lib/b.c"},
+		"made relative":       {"/app/src/a.c /app/b.c", "src/a.c b.c"},
+		"made absolute":       {"src/a.c b.c", "/app/src/a.c /app/b.c"},
+		"a compiler's update": {"/usr/include/c++/12/vector /rustc/0123456789abcdef/a.rs", "/usr/include/c++/14/vector /rustc/fedcba9876543210/a.rs"},
+		"a crate's update": {
+			"/home/a/.cargo/registry/src/index-1/serde-1.0.9/src/lib.rs /home/a/.cargo/registry/src/index-1/log-0.4.0-rc.1/src/lib.rs",
+			"/ci/.cargo/registry/src/index-2/serde-1.1.0/src/lib.rs /ci/.cargo/registry/src/index-2/log-0.4.2/src/lib.rs",
+		},
+		"a module's update": {"/a/go/pkg/mod/example.com/m@v1.2.3/m.go", "/b/pkg/mod/example.com/m/v2@v2.0.0-2026-abc/m.go"},
+		"a codegen unit":    {"src/main.rs/@/app.0123456789abcdef-cgu.0", "src/main.rs/@/app.fedcba9876543210-cgu.1"},
+	} {
+		before, after := strings.Fields(c.before), strings.Fields(c.after)
+		m := MatchPaths(before, after)
+		for i, old := range before {
+			for j, now := range after {
+				if same := m.OldKey(old) == PathKey(now); same != (i == j) {
+					t.Errorf("%s: %s has the key %s, and %s has %s", name, old, m.OldKey(old), now, PathKey(now))
+				}
+			}
+		}
+	}
+}
+
+func TestPathsMoveWithTheirFolder(t *testing.T) {
+	m := MatchPaths(strings.Fields("/one/a.c /one/lib/b.c /one/lib/gone.c"), strings.Fields("/two/a.c /two/lib/b.c"))
+	for old, want := range map[string]string{"/one": "/two", "/one/lib": "/two/lib", "/one/lib/gone.c": "/two/lib/gone.c", "/ones": "/ones"} {
+		if got := m.OldKey(old); got != want {
+			t.Errorf("%s: got %s, want %s", old, got, want)
+		}
+	}
+}
+
+func TestOneMovedFileIsAChange(t *testing.T) {
+	m := MatchPaths(strings.Fields("a/x.c a/y.c"), strings.Fields("b/x.c a/y.c"))
+	if got := m.OldKey("a/x.c"); got != "a/x.c" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestMatchModules(t *testing.T) {
+	got := MatchModules(
+		strings.Fields("d3d9.dll d3d11.dll python312.dll libz.so.1.2 gone"),
+		strings.Fields("d3d11.dll d3d9.dll python313.dll libz.so.1.3.1 added"))
+	want := map[string]string{"d3d9.dll": "d3d9.dll", "d3d11.dll": "d3d11.dll", "python312.dll": "python313.dll", "libz.so.1.2": "libz.so.1.3.1"}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAlign(t *testing.T) {
+	type rows = []group.Row
+	row := func(name, path string, bytes int64) group.Row { return group.Row{Name: name, Path: path, Bytes: bytes} }
+	for name, c := range map[string]struct {
+		by            group.Dimension
+		before, after rows
+		want          []string
+	}{
+		"namesakes stay apart": {
+			group.Symbol,
+			rows{row("init", "/one/a.c", 20), row("init", "/one/b.c", 10)},
+			rows{row("init", "/two/b.c", 20), row("init", "/two/a.c", 10)},
+			[]string{"init /two/a.c 20 10", "init /two/b.c 10 20"},
+		},
+		"a function may change its file": {
+			group.Symbol, rows{row("f", "a.c", 5), row("gone", "a.c", 1)}, rows{row("f", "b.c", 5)},
+			[]string{"f b.c 5 5", "gone a.c 1 0"},
+		},
+		"a new closure renumbers the others": {
+			group.Function,
+			rows{row("f::{closure#0}", "", 30), row("f::{closure#1}", "", 10)},
+			rows{row("f::{closure#1}", "", 30), row("f::{closure#0}", "", 20), row("f::{closure#2}", "", 10)},
+			[]string{"f::{closure#0}  0 20", "f::{closure#1}  30 30", "f::{closure#2}  10 10"},
+		},
+		"lines": {
+			group.Line, rows{row("/one/a.c:1", "", 2), row("/one/a.c:2", "", 1)}, rows{row("/two/a.c:2", "", 4)},
+			[]string{"/one/a.c:1  2 0", "/two/a.c:2  1 4"},
+		},
+		"modules": {group.Module, rows{row("app-1.9", "", 2)}, rows{row("app-1.10", "", 3)}, []string{"app-1.10  2 3"}},
+	} {
+		var got []string
+		for _, r := range Align(c.by, []Build{{Rows: c.before}, {Rows: c.after}}) {
+			got = append(got, fmt.Sprint(r.Name, " ", r.Path, " ", r.Cells[0].Bytes, " ", r.Cells[1].Bytes))
+		}
+		slices.Sort(got)
+		if d := cmp.Diff(c.want, got); d != "" {
+			t.Errorf("%s:\n%s", name, d)
+		}
+	}
+}
+
+func TestAlignKeepsEveryByte(t *testing.T) {
+	row := rapid.Custom(func(t *rapid.T) group.Row {
+		return group.Row{
+			Name:  rapid.SampledFrom([]string{"f", "f.cold", "g#1", "g#2", "/a/x.c:1", "/b/x.c:1", "lib1", "lib2", group.Padding}).Draw(t, "name"),
+			Path:  rapid.SampledFrom([]string{"", "/a/x.c", "/b/x.c", "y.c"}).Draw(t, "path"),
+			Bytes: rapid.Int64Range(0, 4).Draw(t, "bytes"),
+		}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		by := rapid.SampledFrom([]group.Dimension{group.Module, group.Dir, group.Line, group.Symbol}).Draw(t, "by")
+		var builds []Build
+		var want []Cell
+		for _, rows := range rapid.SliceOfN(rapid.SliceOf(row), 2, 4).Draw(t, "builds") {
+			builds, want = append(builds, Build{Rows: rows}), append(want, Cell{Names: len(rows)})
+			for _, r := range rows {
+				want[len(want)-1].Bytes += r.Bytes
+			}
+		}
+		sum := Row{Cells: make([]Cell, len(builds))}
+		for _, r := range Align(by, builds) {
+			sum.Add(&r)
+		}
+		if !slices.Equal(sum.Cells, want) {
+			t.Errorf("got %v, want %v", sum.Cells, want)
+		}
+		for _, r := range Align(by, []Build{builds[0], builds[0]}) {
+			if r.Delta() != 0 {
+				t.Errorf("%s differs from itself", r.Name)
+			}
+		}
+	})
+}

@@ -1,0 +1,145 @@
+package group
+
+import (
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/names"
+)
+
+// functionKeys keys each range by the function that of returns for it.
+func functionKeys(p *format.Profile, of func(i int) int32) keys {
+	return keys{
+		count: p.Functions.Len(), distinct: true,
+		of: func(i int) int32 {
+			if p.Ranges.SymbolID[i] == format.None {
+				return remainder(p, i, keyUnowned)
+			}
+			return of(i)
+		},
+		row: func(key int32) Row {
+			return Row{Name: p.Text(p.Functions.NameID[key]), Path: p.Text(p.Functions.PathID[key])}
+		},
+	}
+}
+
+func bySymbol(p *format.Profile, _ Options) keys {
+	k := functionKeys(p, func(i int) int32 { return owner(p, i, false) })
+	k.detail = func(bytes []int64, rowOf func(int32) *Row) { addAliases(p, bytes, rowOf) }
+	return k
+}
+
+func byFunction(p *format.Profile, _ Options) keys {
+	k := functionKeys(p, func(i int) int32 { return p.Stacks.FunctionID[p.Ranges.StackID[i]] })
+	k.detail = func(bytes []int64, rowOf func(int32) *Row) {
+		addInlining(p, bytes, rowOf)
+		addAliases(p, bytes, rowOf)
+	}
+	return k
+}
+
+// addInlining fills in each function's total, and what its inlined copies cost.
+func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
+	stacks := &p.Stacks
+	below := memory.Zeros[int64](stacks.Len())
+	for i, stack := range p.Ranges.StackID {
+		switch {
+		case stack != format.None:
+			below[stack] += bytes[i]
+		case bytes[i] != 0:
+			rowOf(remainder(p, i, keyUnowned)).TotalBytes += bytes[i]
+		}
+	}
+	type sums struct{ total, inlined, sites int64 } // a fraction of a row's size, and so more often in the cache
+	byFunction := memory.Zeros[sums](p.Functions.Len())
+	for s, parent := range slices.Backward(stacks.ParentID) {
+		if below[s] == 0 {
+			continue
+		}
+		function := stacks.FunctionID[s]
+		sum := &byFunction[function]
+		// In a recursion only the outermost of the frames counts the bytes.
+		caller := parent
+		for caller != format.None && stacks.FunctionID[caller] != function {
+			caller = stacks.ParentID[caller]
+		}
+		if caller == format.None {
+			sum.total += below[s]
+		}
+		if parent == format.None {
+			continue
+		}
+		below[parent] += below[s]
+		if p.Functions.Kind[function] == format.FunctionCode {
+			sum.sites++
+			if caller == format.None || stacks.ParentID[caller] == format.None {
+				sum.inlined += below[s]
+			}
+		}
+	}
+	for function, sum := range byFunction {
+		if sum.total != 0 {
+			row := rowOf(int32(function))
+			row.TotalBytes, row.InlinedBytes, row.CallSites = sum.total, sum.inlined, sum.sites
+		}
+	}
+}
+
+func addAliases(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
+	if p.Aliases.Len() == 0 {
+		return
+	}
+	selected := make([]bool, p.Symbols.Len())
+	for i, symbol := range p.Ranges.SymbolID {
+		if symbol != format.None && bytes[i] != 0 {
+			selected[symbol] = true
+		}
+	}
+	seen := map[[2]int32]bool{}
+	for i, symbol := range p.Aliases.SymbolID {
+		function, name := p.Symbols.FunctionID[symbol], p.Aliases.NameID[i]
+		if key := [2]int32{function, name}; selected[symbol] && !seen[key] {
+			seen[key] = true
+			row := rowOf(function)
+			row.Aliases = append(row.Aliases, p.Strings[name])
+		}
+	}
+}
+
+func byGeneric(p *format.Profile, opts Options) keys {
+	k := functionKeys(p, func(i int) int32 { return owner(p, i, opts.Inlined) })
+	k.distinct = false
+	k.row = func(key int32) Row {
+		name := p.Text(p.Functions.NameID[key])
+		if p.Functions.Kind[key] != format.FunctionString {
+			name = names.Generic(name)
+		}
+		return Row{Name: name}
+	}
+	k.detail = func(bytes []int64, rowOf func(int32) *Row) { countInstances(p, opts, bytes, rowOf) }
+	return k
+}
+
+// countInstances counts each function once, however many parts and clones it
+// has. But Rust's legacy mangling gives all instances one name, so there each
+// symbol counts.
+func countInstances(p *format.Profile, opts Options, bytes []int64, rowOf func(int32) *Row) {
+	r := &p.Ranges
+	seenFunction, seenSymbol := make([]bool, p.Functions.Len()), make([]bool, p.Symbols.Len())
+	for i, symbol := range r.SymbolID {
+		if symbol == format.None || bytes[i] == 0 {
+			continue
+		}
+		function := owner(p, i, opts.Inlined)
+		another := !seenFunction[function]
+		seenFunction[function] = true
+		if function == p.Symbols.FunctionID[symbol] && !seenSymbol[symbol] {
+			seenSymbol[symbol] = true
+			another = another || r.UnitID[i] != format.None && p.Units[r.UnitID[i]].Language == "rust"
+		}
+		if another {
+			rowOf(function).Instances++
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package group
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/parallel"
+)
+
+var summarized = []Dimension{Section, Unit, File, Scope, Package}
+
+// attribution is a further dimension of the summary. It says what kind of
+// owner bytes have, so that [Unattributed] need not read the ranges.
+const attribution = "attribution"
+
+var attributions = []string{"padding", "headers", "symbol", "unit", "none"}
+
+func byAttribution(p *format.Profile) keys {
+	r := &p.Ranges
+	return keys{
+		count: len(attributions),
+		of: func(i int) int32 {
+			return int32(slices.Index([]bool{
+				r.Kind[i] == format.RangePadding, r.Kind[i] == format.RangeHeaders,
+				r.SymbolID[i] != format.None, r.UnitID[i] != format.None, true,
+			}, true))
+		},
+		row: func(key int32) Row { return Row{Name: attributions[key]} },
+	}
+}
+
+// Unattributed returns the file bytes that have neither symbol nor unit and
+// are not headers or padding, and whether the summary knows them.
+func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
+	for i := range summary {
+		if row := &summary[i]; row.Dimension == attribution {
+			ok = true
+			if row.Name == "none" {
+				bytes += row.FileBytes
+			}
+		}
+	}
+	return bytes, ok
+}
+
+// Summarized reports whether the summary table has d.
+func (d Dimension) Summarized() bool { return slices.Contains(summarized, d) }
+
+// Summarize returns the rows of a profile's summary table, ordered by module,
+// dimension and name.
+func Summarize(p *format.Profile) []format.SummaryRow {
+	var summary []format.SummaryRow
+	for _, module := range distinctModules(p) {
+		part := *p
+		part.Ranges = ownerRuns(p, module)
+		file, vm := Bytes(&part, format.DomainFile), Bytes(&part, format.DomainVM)
+		parts := make([][]format.SummaryRow, len(summarized))
+		parallel.For(len(summarized), func(i int) {
+			d := summarized[i]
+			k := dimensions[d.index()].keys(&part, Options{})
+			parts[i] = summaryRows(module, d, k.rows(file), k.rows(vm))
+		})
+		summary = append(summary, slices.Concat(parts...)...)
+		k := byAttribution(&part)
+		summary = append(summary, summaryRows(module, attribution, k.rows(file), k.rows(vm))...)
+	}
+	slices.SortFunc(summary, func(a, b format.SummaryRow) int {
+		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
+	})
+	return summary
+}
+
+func distinctModules(p *format.Profile) []string {
+	names := make([]string, len(p.Modules))
+	for i := range p.Modules {
+		names[i] = p.Modules[i].Name
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// ownerRuns merges the neighbouring ranges of a module that differ only in
+// what no summarized dimension looks at. That leaves about one for each symbol.
+func ownerRuns(p *format.Profile, module string) format.Ranges {
+	var runs format.Ranges
+	r := &p.Ranges
+	for id := range p.Sections {
+		if p.Modules[p.Sections[id].ModuleID].Name != module {
+			continue
+		}
+		section := int32(id)
+		first, _ := slices.BinarySearch(r.SectionID, section)
+		for i := first; i < r.Len() && r.SectionID[i] == section; i++ {
+			if i == first || r.SymbolID[i] != r.SymbolID[i-1] || r.UnitID[i] != r.UnitID[i-1] || r.Kind[i] != r.Kind[i-1] {
+				runs.SectionID = append(runs.SectionID, section)
+				runs.SymbolID = append(runs.SymbolID, r.SymbolID[i])
+				runs.UnitID = append(runs.UnitID, r.UnitID[i])
+				runs.Kind = append(runs.Kind, r.Kind[i])
+				runs.Size = append(runs.Size, 0)
+				runs.Zerofill = append(runs.Zerofill, 0)
+			}
+			last := runs.Len() - 1
+			runs.Size[last] += r.Size[i]
+			runs.Zerofill[last] += r.Zerofill[i]
+		}
+	}
+	return runs
+}
+
+func summaryRows(module string, d Dimension, file, vm []Row) []format.SummaryRow {
+	rows := make([]format.SummaryRow, 0, len(file))
+	index := make(map[string]int, len(file))
+	row := func(name string) *format.SummaryRow {
+		i, ok := index[name]
+		if !ok {
+			i, index[name] = len(rows), len(rows)
+			rows = append(rows, format.SummaryRow{Module: module, Dimension: string(d), Name: name})
+		}
+		return &rows[i]
+	}
+	for i := range file {
+		row(file[i].Name).FileBytes = file[i].Bytes
+	}
+	for i := range vm {
+		row(vm[i].Name).VMBytes = vm[i].Bytes
+	}
+	return rows
+}
+
+// FromSummary is [By] for a whole profile, in the file or vm domain, and a
+// dimension for which [Dimension.Summarized] holds. It needs only the summary.
+func FromSummary(summary []format.SummaryRow, d Dimension, domain format.Domain) []Row {
+	bytes := make([]int64, len(summary))
+	for i := range summary {
+		switch row := &summary[i]; {
+		case row.Dimension != string(d):
+		case domain == format.DomainVM:
+			bytes[i] = row.VMBytes
+		default:
+			bytes[i] = row.FileBytes
+		}
+	}
+	rows := keys{
+		count: len(summary),
+		of:    func(i int) int32 { return int32(i) },
+		row:   func(key int32) Row { return Row{Name: summary[key].Name} },
+	}.rows(bytes)
+	slices.SortFunc(rows, Compare)
+	return rows
+}

@@ -1,0 +1,151 @@
+package selection
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/names/srcpath"
+)
+
+// Index knows where each range of a profile belongs, and tests selectors and
+// expressions against it.
+type Index struct {
+	Profile *format.Profile
+	Inlined bool
+
+	owners func() []int32 // the function that places each stack
+	root   func() []string
+}
+
+// NewIndex returns an index, which does its work when first asked. It reads the
+// stacks, strings, functions, aliases, units, sections and modules, and of the
+// ranges the section, stack, symbol and unit; Grep also reads their path.
+func NewIndex(p *format.Profile, inlined bool) *Index {
+	x := &Index{Profile: p, Inlined: inlined}
+	x.owners = sync.OnceValue(x.findOwners)
+	x.root = sync.OnceValue(x.findRoot)
+	return x
+}
+
+func (x *Index) findOwners() []int32 {
+	stacks := &x.Profile.Stacks
+	if x.Inlined {
+		return stacks.FunctionID
+	}
+	owners := memory.Clone(stacks.FunctionID)
+	for s, parent := range stacks.ParentID {
+		if parent != format.None {
+			owners[s] = owners[parent]
+		}
+	}
+	return owners
+}
+
+// Owners returns, for each stack, the function that places its bytes: the
+// outermost, or the innermost if the index is of inlined code.
+func (x *Index) Owners() []int32 { return x.owners() }
+
+// Paths returns the paths of the profile's functions and units, each once.
+func (x *Index) Paths() []string {
+	p := x.Profile
+	var paths []string
+	seen := make([]bool, len(p.Strings))
+	for _, id := range p.Functions.PathID {
+		if id != format.None && !seen[id] {
+			seen[id] = true
+			paths = append(paths, p.Strings[id])
+		}
+	}
+	for _, unit := range p.Units {
+		if unit.Source != "" {
+			paths = append(paths, srcpath.OfUnit(unit.Source, unit.Language))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func (x *Index) findRoot() []string { return srcpath.Split(srcpath.CommonRoot(x.Paths())) }
+
+// Folders returns a path's folders and file, below the sources' common root.
+func (x *Index) Folders(path string) []string {
+	parts, root := srcpath.Split(path), x.root()
+	if len(parts) > len(root) && slices.Equal(parts[:len(root)], root) {
+		return parts[len(root):]
+	}
+	return parts
+}
+
+// Grep marks the ranges in which any frame's function or file, or an alias of
+// the symbol, matches one of the expressions. A range with no file of its own
+// goes by its unit's source.
+func (x *Index) Grep(expressions ...*regexp.Regexp) []bool {
+	p := x.Profile
+	matches := func(text string) bool {
+		return text != "" && slices.ContainsFunc(expressions, func(re *regexp.Regexp) bool { return re.MatchString(text) })
+	}
+	texts := testStrings(p, matches, p.Functions.NameID, p.Functions.PathID, p.Stacks.CallPathID, p.Ranges.PathID, p.Aliases.NameID)
+	stacks := make([]bool, p.Stacks.Len())
+	for s, f := range p.Stacks.FunctionID {
+		stacks[s] = at(stacks, p.Stacks.ParentID[s]) || at(texts, p.Stacks.CallPathID[s]) ||
+			at(texts, p.Functions.NameID[f]) || at(texts, p.Functions.PathID[f])
+	}
+	aliased := byAlias(p, texts)
+	units := make([]bool, len(p.Units))
+	for u := range units {
+		units[u] = matches(p.Units[u].Source)
+	}
+	r, owners := &p.Ranges, x.Owners()
+	marks := make([]bool, r.Len())
+	for i, stack := range r.StackID {
+		marks[i] = at(stacks, stack) || at(texts, r.PathID[i]) || at(aliased, r.SymbolID[i]) ||
+			at(units, r.UnitID[i]) && (stack == format.None || p.Functions.PathID[owners[stack]] == format.None)
+	}
+	return marks
+}
+
+// testStrings applies a test once to each string that the columns refer to.
+func testStrings[T comparable](p *format.Profile, test func(string) T, columns ...[]int32) []T {
+	used := make([]bool, len(p.Strings))
+	for _, column := range columns {
+		for _, id := range column {
+			if id != format.None {
+				used[id] = true
+			}
+		}
+	}
+	results := make([]T, len(used))
+	parallel.Batches(len(used), 1024, func(lo, hi int) {
+		for id := lo; id < hi; id++ {
+			if used[id] {
+				results[id] = test(p.Strings[id])
+			}
+		}
+	})
+	return results
+}
+
+// byAlias gives each symbol the result of a test of one of its aliases that passed.
+func byAlias[T comparable](p *format.Profile, results []T) []T {
+	var symbols []T
+	var failed T
+	for a, symbol := range p.Aliases.SymbolID {
+		if result := results[p.Aliases.NameID[a]]; result != failed {
+			symbols = append(symbols, make([]T, max(0, int(symbol)+1-len(symbols)))...)
+			symbols[symbol] = result
+		}
+	}
+	return symbols
+}
+
+// at returns values[id], or the zero value for None and ids past the end.
+func at[T any](values []T, id int32) (value T) {
+	if uint(id) < uint(len(values)) {
+		return values[id]
+	}
+	return value
+}

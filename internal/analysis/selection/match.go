@@ -1,0 +1,271 @@
+package selection
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/names/srcpath"
+)
+
+// Select marks the ranges that a selector takes, and reports whether there are any.
+func (x *Index) Select(s Selector) (marks []bool, found bool) {
+	marks = make([]bool, x.Profile.Ranges.Len())
+	_, found = x.find(s, marks, nil)
+	return marks, found
+}
+
+// find adds a selector's ranges to marks, and sums them up if their bytes are given.
+func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
+	modules, clauses := x.resolve(s)
+	// A name without a prefix is taken for a section, or for a folder of the
+	// common root, only if it means nothing else.
+	for _, loose := range []bool{false, true} {
+		m := matcher{Index: x, loose: loose, ids: map[string]reading{}, texts: []string{""}}
+		if match, found := m.scan(modules, clauses, marks, bytes); found {
+			match.Selector = s.text
+			return match, true
+		}
+	}
+	return Match{}, false
+}
+
+// resolve marks the modules that a selector looks in, and returns its other clauses.
+func (x *Index) resolve(s Selector) ([]bool, []clause) {
+	modules := Modules(x.Profile, s.first)
+	if slices.Contains(modules, true) {
+		return modules, s.rest
+	}
+	return slices.Repeat([]bool{true}, len(modules)), s.whole
+}
+
+// Modules marks the modules that a name stands for: exactly, or else loosely.
+func Modules(p *format.Profile, name string) []bool {
+	modules := make([]bool, len(p.Modules))
+	exact := func(name, module string) bool { return name == module }
+	for _, same := range []func(name, module string) bool{exact, namesModule} {
+		for m := range modules {
+			modules[m] = name != "" && same(name, group.ModuleName(p, int32(m)))
+		}
+		if slices.Contains(modules, true) {
+			break
+		}
+	}
+	return modules
+}
+
+// Functions marks the functions that "fn:" and a name selects, whether or not they are inlined.
+func (x *Index) Functions(name string) []bool {
+	p := x.Profile
+	c := &clause{prefix: prefixFn, text: name, scope: names.Scopes(name)}
+	m := matcher{Index: x, ids: map[string]reading{}, texts: []string{""}}
+	named := testStrings(p, func(name string) reading { return m.inName(c, name) }, p.Functions.NameID, p.Aliases.NameID)
+	marks := make([]bool, p.Functions.Len())
+	for f, id := range p.Functions.NameID {
+		marks[f] = named[id] != 0
+	}
+	for symbol, r := range byAlias(p, named) {
+		if r != 0 {
+			marks[p.Symbols.FunctionID[symbol]] = true
+		}
+	}
+	return marks
+}
+
+// A reading numbers one way in which a selector matched, such as "dir:dom". Zero is no match.
+type reading int32
+
+type matcher struct {
+	*Index
+	loose bool
+
+	mu    sync.Mutex
+	ids   map[string]reading
+	texts []string
+}
+
+func (m *matcher) reading(text string) reading {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	id, ok := m.ids[text]
+	if !ok {
+		id = reading(len(m.texts))
+		m.ids[text], m.texts = id, append(m.texts, text)
+	}
+	return id
+}
+
+func (m *matcher) scan(modules []bool, clauses []clause, marks []bool, bytes []int64) (match Match, found bool) {
+	p := m.Profile
+	sections := make([]reading, len(p.Sections))
+	for id, section := range p.Sections {
+		if modules[section.ModuleID] {
+			sections[id] = m.reading("module " + group.ModuleName(p, section.ModuleID))
+		}
+	}
+	var tests []func(i int) reading
+	for i := range clauses {
+		tests = append(tests, m.test(&clauses[i]))
+	}
+	byReading := make([]int64, len(m.texts))
+	matched := make([]bool, len(m.texts))
+	symbols := map[int32]struct{}{}
+	last := int32(format.None)
+	for i, section := range p.Ranges.SectionID {
+		r := sections[section]
+		for t := 0; r != 0 && t < len(tests); t++ {
+			r = tests[t](i)
+		}
+		if r == 0 {
+			continue
+		}
+		marks[i], matched[r], found = true, true, true
+		if bytes != nil {
+			byReading[r] += bytes[i]
+			match.Bytes += bytes[i]
+			if symbol := p.Ranges.SymbolID[i]; symbol != last && symbol != format.None && bytes[i] > 0 {
+				symbols[symbol], last = struct{}{}, symbol
+			}
+		}
+	}
+	match.Symbols = len(symbols)
+	maps.DeleteFunc(m.ids, func(_ string, r reading) bool { return !matched[r] })
+	match.Readings = slices.SortedFunc(maps.Keys(m.ids), func(a, b string) int {
+		return cmp.Or(cmp.Compare(byReading[m.ids[b]], byReading[m.ids[a]]), strings.Compare(a, b))
+	})
+	return match, found
+}
+
+// test does a clause's work on names, and returns the cheap rest of it for one range.
+func (m *matcher) test(c *clause) func(i int) reading {
+	p := m.Profile
+	sections := make([]reading, len(p.Sections))
+	for id, section := range p.Sections {
+		if (c.prefix == prefixSection || c.prefix == "" && m.loose) && sameSection(c.text, &section) {
+			sections[id] = m.reading(prefixSection + section.Name)
+		}
+	}
+	r := &p.Ranges
+	if c.prefix == prefixSection {
+		return func(i int) reading { return sections[r.SectionID[i]] }
+	}
+
+	paths := testStrings(p, func(path string) reading { return m.inPath(c, path) }, p.Functions.PathID)
+	units := make([]reading, len(p.Units))
+	for u := range units {
+		units[u] = m.inPath(c, srcpath.OfUnit(p.Units[u].Source, p.Units[u].Language))
+	}
+	functions := make([]reading, p.Functions.Len())
+	parallel.Batches(len(functions), 1024, func(lo, hi int) {
+		for f := lo; f < hi; f++ {
+			if functions[f] = at(paths, p.Functions.PathID[f]); functions[f] == 0 && p.Functions.Kind[f] != format.FunctionString {
+				functions[f] = m.inName(c, p.Text(p.Functions.NameID[f]))
+			}
+		}
+	})
+	aliased := byAlias(p, testStrings(p, func(name string) reading { return m.inName(c, name) }, p.Aliases.NameID))
+	owners := m.Owners()
+	return func(i int) reading {
+		own, stack := sections[r.SectionID[i]], r.StackID[i]
+		if stack == format.None {
+			return cmp.Or(own, at(units, r.UnitID[i]))
+		}
+		f := owners[stack]
+		if own = cmp.Or(own, functions[f]); own == 0 && (!m.Inlined || p.Stacks.ParentID[stack] == format.None) {
+			own = at(aliased, r.SymbolID[i])
+		}
+		if own == 0 && p.Functions.PathID[f] == format.None {
+			own = at(units, r.UnitID[i])
+		}
+		return own
+	}
+}
+
+// sameSection accepts ".text" and "text", and for Mach-O also "__TEXT,__text".
+func sameSection(want string, s *format.Section) bool {
+	_, name, qualified := strings.Cut(s.Name, ",")
+	if !qualified {
+		name = s.Name
+	}
+	return want == s.Name || want == name || want == s.Segment+","+name || want == strings.TrimLeft(name, "._")
+}
+
+func (m *matcher) inPath(c *clause, path string) reading {
+	if !c.allows(prefixDir) || len(c.path) == 0 || !strings.Contains(path, c.path[len(c.path)-1]) {
+		return 0
+	}
+	parts := srcpath.Split(path)
+	hidden := len(parts) - len(m.Folders(path))
+	from := hidden + 1
+	if m.loose {
+		from = 0
+	}
+	end := findRow(c.path, parts, from, func(want string, i int) bool {
+		return want == parts[i] || i == len(parts)-1 && sameFile(want, parts[i])
+	})
+	if end == 0 {
+		return 0
+	}
+	return m.reading(prefixDir + strings.Join(parts[min(hidden, end-len(c.path)):end], "/"))
+}
+
+func (m *matcher) inName(c *clause, name string) reading {
+	if c.prefix == prefixDir {
+		return 0
+	}
+	if name == c.text && c.allows(prefixFn) {
+		return m.reading(prefixFn + name)
+	}
+	missing := func(want string) bool { return !strings.Contains(name, want) }
+	if slices.ContainsFunc(c.scope, missing) && (slices.Equal(c.scope, c.dotted) || slices.ContainsFunc(c.dotted, missing)) {
+		return 0
+	}
+	want := c.scope
+	parts, isGo := nameParts(name)
+	if isGo {
+		want = c.dotted
+	}
+	from := 0
+	switch c.prefix {
+	case prefixScope:
+		parts = parts[:len(parts)-1]
+	case prefixFn:
+		from = len(parts)
+	}
+	end := findRow(want, parts, from, func(want string, i int) bool { return sameName(want, parts[i]) })
+	switch {
+	case end == 0:
+		return 0
+	case end == len(parts) && c.prefix != prefixScope:
+		return m.reading(prefixFn + joinBare(parts))
+	}
+	return m.reading(prefixScope + joinBare(parts[:end]))
+}
+
+// nameParts returns a name's scopes and then its base.
+func nameParts(name string) (parts []string, isGo bool) {
+	scope, base := names.Split(name)
+	if scope != "" && strings.HasPrefix(strings.TrimPrefix(name, scope), ".") {
+		if parts = goParts(name); len(parts) > 0 {
+			return parts, true
+		}
+	}
+	return append(names.Scopes(scope), base), false
+}
+
+func joinBare(parts []string) string {
+	var text strings.Builder
+	for i, part := range parts {
+		if i > 0 {
+			text.WriteString("::")
+		}
+		text.WriteString(names.Bare(part))
+	}
+	return text.String()
+}

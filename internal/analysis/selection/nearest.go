@@ -1,0 +1,157 @@
+package selection
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/base/suggest"
+	"github.com/binsize/binsize/internal/names"
+)
+
+// NoMatchError means that a selector matched nothing or, if Selector is empty,
+// that the expressions left nothing.
+type NoMatchError struct {
+	Selector string
+	Hint     string // what to try
+}
+
+func (e *NoMatchError) Error() string {
+	if e.Selector == "" {
+		return "--include and --exclude leave no bytes; they match case-sensitively, so try (?i) in front, or a shorter expression"
+	}
+	return fmt.Sprintf("%s matches nothing; %s", escape.Shell(e.Selector), e.Hint)
+}
+
+// NoMatch returns the error for a selector that matched nothing, with the nearest names.
+func (x *Index) NoMatch(s Selector) error {
+	return &NoMatchError{Selector: s.text, Hint: x.hint(s)}
+}
+
+func (x *Index) hint(s Selector) string {
+	if !x.Inlined {
+		if _, found := NewIndex(x.Profile, true).Select(s); found {
+			return "that code is only ever inlined, so try --inlined"
+		}
+	}
+	_, clauses := x.resolve(s)
+	if len(clauses) == 0 {
+		return "that module is empty"
+	}
+	if _, found := x.Select(Selector{whole: clauses}); found {
+		return "another module has that, so try it without the module's name"
+	}
+	// Blame the first clause that matches nothing alone.
+	blamed := slices.IndexFunc(clauses, func(c clause) bool {
+		_, found := x.Select(Selector{whole: []clause{c}})
+		return !found
+	})
+	if blamed < 0 {
+		return "each part matches something, but no byte matches all, so try fewer"
+	}
+	c := &clauses[blamed]
+	if word := prefixLike.FindStringSubmatch(c.text); word != nil && c.prefix == "" {
+		return fmt.Sprintf("there is no prefix %s, so try one of %s", word[1], strings.Join(prefixes, " "))
+	}
+	found := x.nearest(s, c)
+	if len(found) == 0 {
+		return "try `binsize-query tree` to see what there is"
+	}
+	hint := "the nearest names are " + strings.Join(found, ", ")
+	if len(x.Paths()) == 0 {
+		hint += "; this profile has no source paths, so try extracting it with debug info"
+	}
+	return hint
+}
+
+// nearest returns the selector with clause c replaced by the names most like it.
+func (x *Index) nearest(s Selector, c *clause) []string {
+	p := x.Profile
+	at := strings.LastIndex(s.text, c.text)
+	before, after := s.text[:at], s.text[at+len(c.text):]
+	scores := map[string]int{}
+	want := strings.ToLower(c.text)
+	offer := func(name string) {
+		if _, seen := scores[name]; !seen && name != c.text && name != "" && len(name) < 2*len(want)+16 {
+			scores[name] = distance(want, strings.ToLower(name))
+		}
+	}
+	offerRows := func(parts []string, n int, separator string) {
+		for end := min(n, len(parts)); end <= len(parts); end++ {
+			offer(strings.Join(parts[max(0, end-n):end], separator))
+		}
+	}
+	if _, rest, _ := strings.Cut(c.text, "::"); before == "" {
+		for _, module := range p.Modules {
+			stem, _, _ := strings.Cut(module.Name, ".")
+			offer(strings.TrimSuffix(stem+"::"+rest, "::"))
+		}
+	}
+	if c.allows(prefixSection) {
+		for _, section := range p.Sections {
+			offer(section.Name)
+		}
+	}
+	if c.allows(prefixDir) {
+		separator := "/"
+		if strings.Contains(c.text, "::") {
+			separator = "::"
+		}
+		for _, path := range x.Paths() {
+			offerRows(x.Folders(path), len(c.path), separator)
+		}
+	}
+	if c.allows(prefixScope) || c.allows(prefixFn) {
+		for _, name := range x.ownerNames() {
+			parts, _ := nameParts(name)
+			for i := range parts {
+				parts[i] = names.Bare(parts[i])
+			}
+			switch c.prefix {
+			case prefixScope:
+				parts = parts[:len(parts)-1]
+			case prefixFn:
+				parts = parts[max(0, len(parts)-len(c.scope)):]
+			}
+			offerRows(parts, len(c.scope), "::")
+		}
+	}
+	best := slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
+		return cmp.Or(cmp.Compare(scores[a], scores[b]), strings.Compare(a, b))
+	})
+	best = best[:min(len(best), 5)]
+	for i, name := range best {
+		best[i] = escape.Shell(before + name + after)
+	}
+	return best
+}
+
+// distance ranks a name that holds the wanted one as a near miss, however long it is.
+func distance(want, name string) int {
+	d := suggest.Distance(want, name)
+	if strings.Contains(name, want) {
+		return min(d, 2)
+	}
+	return d
+}
+
+// ownerNames returns the names that a selector can match.
+func (x *Index) ownerNames() []string {
+	p := x.Profile
+	var all []string
+	seen := make([]bool, p.Functions.Len())
+	for _, f := range x.Owners() {
+		if !seen[f] && p.Functions.Kind[f] != format.FunctionString {
+			seen[f] = true
+			all = append(all, p.Text(p.Functions.NameID[f]))
+		}
+	}
+	for _, id := range p.Aliases.NameID {
+		all = append(all, p.Text(id))
+	}
+	return all
+}

@@ -1,0 +1,200 @@
+// Package selection decides which bytes of a profile a command is about. It is
+// the one implementation of --subtree, --include, --exclude, --domain and
+// --inlined, and of the selectors in category and budget files.
+package selection
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/base/humanize"
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/cli"
+)
+
+// Options says which bytes count. The zero value takes every byte of the file.
+type Options struct {
+	Subtrees []string // selectors, of which a byte must match one
+	Include  []string // regular expressions, of which a byte must match one
+	Exclude  []string // regular expressions, of which it must match none
+	Domain   format.Domain
+	Inlined  bool // place a byte by its innermost function instead of its outermost
+}
+
+// AddFlags registers the flags that set o.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&o.Subtrees, "subtree", nil, "only what `SELECTOR` names, as in libxul::dom (repeatable)")
+	flags.StringArrayVar(&o.Include, "include", nil, "only bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
+	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
+	flags.Var((*domainFlag)(&o.Domain), "domain", "count the bytes in `DOMAIN`: file, vm, flash or ram")
+	flags.BoolVar(&o.Inlined, "inlined", false, "charge inlined code to the function that was inlined, not to the one that holds it")
+}
+
+type domainFlag format.Domain
+
+func (d *domainFlag) String() string { return format.Domain(*d).String() }
+func (*domainFlag) Type() string     { return "domain" }
+
+func (d *domainFlag) Set(text string) error {
+	domain, err := format.ParseDomain(text)
+	*d = domainFlag(domain)
+	return err
+}
+
+// Whole reports whether o takes every byte of its domain.
+func (o Options) Whole() bool { return len(o.Subtrees)+len(o.Include)+len(o.Exclude) == 0 }
+
+// Summarized reports whether a profile's summary table counts bytes as o does.
+func (o Options) Summarized() bool {
+	return o.Whole() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM)
+}
+
+// Check returns a usage error for a malformed selector or expression, so that
+// a command can fail before it loads anything.
+func (o Options) Check() error {
+	_, err := o.compile()
+	return err
+}
+
+type filters struct {
+	subtrees         []Selector
+	include, exclude []*regexp.Regexp
+}
+
+func (o Options) compile() (f filters, err error) {
+	for _, text := range o.Subtrees {
+		s, err := Parse(text)
+		if err != nil {
+			return f, cli.Usagef("--subtree: %w", err)
+		}
+		f.subtrees = append(f.subtrees, s)
+	}
+	if f.include, err = compileAll("--include", o.Include); err != nil {
+		return f, err
+	}
+	f.exclude, err = compileAll("--exclude", o.Exclude)
+	return f, err
+}
+
+func compileAll(flag string, texts []string) ([]*regexp.Regexp, error) {
+	var all []*regexp.Regexp
+	for _, text := range texts {
+		re, err := Expression(text)
+		if err != nil {
+			return nil, cli.Usagef("%s: %w", flag, err)
+		}
+		all = append(all, re)
+	}
+	return all, nil
+}
+
+// Expression compiles a regular expression. Its error says what to try.
+func Expression(text string) (*regexp.Regexp, error) {
+	re, err := regexp.Compile(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s is no regular expression (%s); to match that very text, try %s",
+			escape.Shell(text), strings.TrimPrefix(err.Error(), "error parsing regexp: "), escape.Shell(regexp.QuoteMeta(text)))
+	}
+	return re, nil
+}
+
+// Selection is the bytes of a profile that some options take.
+type Selection struct {
+	*Index
+	Domain format.Domain
+	// Bytes has what each range counts for: its size in the domain, or 0 if it
+	// is left out. It may share memory with the profile.
+	Bytes []int64
+	Total int64
+	// Matches has an entry for each subtree.
+	Matches []Match
+}
+
+// Match is what one selector found, before any expression narrowed it.
+type Match struct {
+	Selector string
+	Bytes    int64
+	Symbols  int
+	Readings []string // such as "dir:dom" and "scope:mozilla::dom", largest first
+}
+
+// String says in a line what matched and how many bytes.
+func (m Match) String() string {
+	text := m.Selector + " matches " + humanize.Size(m.Bytes)
+	if m.Symbols > 0 {
+		text += " in " + humanize.Counted(int64(m.Symbols), "symbol", "symbols")
+	}
+	const listed = 4
+	if n := len(m.Readings); n > listed {
+		return fmt.Sprintf("%s: %s and %d more", text, strings.Join(m.Readings[:listed], ", "), n-listed)
+	}
+	return text + ": " + strings.Join(m.Readings, ", ")
+}
+
+// Apply selects from a profile. If o is whole, it reads only the sections and
+// the ranges' sections and sizes; otherwise it needs what [NewIndex] does.
+//
+// A selector that matches nothing gives a [*NoMatchError], and so do expressions
+// that leave nothing. The selection is valid even then, for callers that compare
+// profiles and need a match in only one of them.
+func Apply(p *format.Profile, o Options) (*Selection, error) {
+	f, err := o.compile()
+	if err != nil {
+		return nil, err
+	}
+	s := &Selection{Index: NewIndex(p, o.Inlined), Domain: o.Domain, Bytes: group.Bytes(p, o.Domain)}
+	if !o.Whole() && o.Domain == format.DomainFile {
+		s.Bytes = memory.Clone(s.Bytes)
+	}
+	err = s.keepSubtrees(f.subtrees)
+	before := s.sum()
+	if len(f.include) > 0 {
+		s.keep(s.Grep(f.include...), true)
+	}
+	if len(f.exclude) > 0 {
+		s.keep(s.Grep(f.exclude...), false)
+	}
+	if s.Total = s.sum(); s.Total == 0 && before > 0 && err == nil {
+		err = &NoMatchError{}
+	}
+	return s, err
+}
+
+func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
+	if len(selectors) == 0 {
+		return nil
+	}
+	union := memory.Zeros[bool](len(s.Bytes))
+	for _, selector := range selectors {
+		match, found := s.find(selector, union, s.Bytes)
+		if found {
+			s.Matches = append(s.Matches, match)
+		} else if err == nil {
+			err = s.NoMatch(selector)
+		}
+	}
+	s.keep(union, true)
+	return err
+}
+
+// keep leaves out the ranges whose mark is not the wanted one.
+func (s *Selection) keep(marks []bool, want bool) {
+	for i, mark := range marks {
+		if mark != want {
+			s.Bytes[i] = 0
+		}
+	}
+}
+
+func (s *Selection) sum() (total int64) {
+	for _, n := range s.Bytes {
+		total += n
+	}
+	return total
+}

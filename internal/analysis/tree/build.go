@@ -1,0 +1,226 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/base/intern"
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/names/srcpath"
+)
+
+// GroupBy chooses the levels between a section and a function. It is a flag's value.
+type GroupBy uint8
+
+// The ways to group.
+const (
+	ByPath  GroupBy = iota // folders and file
+	ByScope                // namespaces and types
+)
+
+var groupings = []string{"path", "scope"}
+
+// String implements pflag.Value.
+func (g *GroupBy) String() string { return groupings[*g] }
+
+// Type implements pflag.Value.
+func (*GroupBy) Type() string { return "path|scope" }
+
+// Set implements pflag.Value.
+func (g *GroupBy) Set(text string) error {
+	i := slices.Index(groupings, text)
+	if i < 0 {
+		return fmt.Errorf("cannot group by %q; try path or scope", text)
+	}
+	*g = GroupBy(i)
+	return nil
+}
+
+// Build arranges a selection. If that is of inlined code, each byte is directly
+// under its innermost function, and there are no nodes for inlined calls.
+//
+// It reads what [selection.NewIndex] does, and the ranges' kind.
+func Build(s *selection.Selection, by GroupBy) *Tree { return build(s, by, s.Folders) }
+
+func build(s *selection.Selection, by GroupBy, folders func(path string) []string) *Tree {
+	p := s.Profile
+	b := builder{
+		Tree:     &Tree{Profile: p, Leaf: memory.Zeros[int32](len(s.Bytes))},
+		folders:  folders,
+		by:       by,
+		unlisted: map[edge]int32{},
+		branches: map[branch]int32{},
+		stacks:   memory.Zeros[placed](p.Stacks.Len()),
+	}
+	b.reserve(s)
+	b.add(format.None, KindRoot, b.texts.ID("[all]"))
+	r, owners := &p.Ranges, s.Owners()
+	last, top := owner{section: format.None}, int32(Root)
+	for i, bytes := range s.Bytes {
+		if bytes == 0 {
+			b.Leaf[i] = format.None
+			continue
+		}
+		stack := r.StackID[i]
+		o := owner{r.SectionID[i], format.None, r.UnitID[i], r.Kind[i]}
+		if stack != format.None {
+			o.function = owners[stack]
+		}
+		if o != last {
+			last, top = o, b.place(o, i)
+		}
+		leaf := top
+		if stack != format.None && !s.Inlined {
+			leaf = b.call(top, stack)
+		}
+		b.Leaf[i] = leaf
+		b.Self[leaf] += bytes
+	}
+	b.Total, b.labels = b.totals(b.Self), b.texts.Values
+	return b.Tree
+}
+
+type builder struct {
+	*Tree
+	texts    intern.Table[string] // the labels
+	folders  func(path string) []string
+	by       GroupBy
+	links    []links
+	unlisted map[edge]int32
+	branches map[branch]int32
+	stacks   []placed
+}
+
+// reserve makes room for as many nodes as are likely, since growing would copy them all several times.
+func (b *builder) reserve(s *selection.Selection) {
+	n := 1
+	for _, bytes := range s.Bytes {
+		if bytes != 0 {
+			n++
+		}
+	}
+	n = min(n, s.Profile.Stacks.Len()+4*s.Profile.Symbols.Len()+1)
+	b.Parent, b.Kind, b.Ref, b.Self = memory.Make[int32](0, n), memory.Make[Kind](0, n), memory.Make[int32](0, n), memory.Make[int64](0, n)
+	b.links = memory.Make[links](1, n)
+}
+
+// An owner is all that decides a range's place, down to its function.
+type owner struct {
+	section, function, unit int32
+	kind                    format.RangeKind
+}
+
+// links chain a node's first children. Root ends a chain.
+type links struct{ child, sibling int32 }
+
+// An edge is a parent and which child of it.
+type edge struct{ parent, kind, key int32 }
+
+// A branch is a path or scope within a section.
+type branch struct {
+	section int32
+	text    string
+}
+
+// placed remembers the node that a stack last had, and under which function's node.
+type placed struct{ top, node int32 }
+
+// place returns the node of the function of range i, or of its bytes if it has none.
+func (b *builder) place(o owner, i int) int32 {
+	p := b.Profile
+	section := b.child(b.child(Root, KindModule, p.Sections[o.section].ModuleID), KindSection, o.section)
+	var source, unit string
+	if o.unit != format.None {
+		source = srcpath.OfUnit(p.Units[o.unit].Source, p.Units[o.unit].Language)
+		unit = cmp.Or(source, p.Units[o.unit].Object, p.Units[o.unit].Archive)
+	}
+	switch {
+	case o.function != format.None && b.by == ByScope:
+		return b.child(b.branch(section, p.Text(p.Functions.ScopeID[o.function])), KindFunction, o.function)
+	case o.function != format.None:
+		return b.child(b.branch(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), source)), KindFunction, o.function)
+	case o.kind == format.RangePadding && p.Sections[o.section].Kind == format.SectionPadding,
+		o.kind == format.RangeHeaders && p.Sections[o.section].Kind == format.SectionHeaders:
+		return section // its name says it all
+	case o.kind == format.RangeContent && b.by == ByPath && unit != "":
+		return b.branch(section, unit)
+	}
+	return b.child(section, KindUnnamed, b.texts.ID(group.Ownerless(p, i)))
+}
+
+// branch returns the node of a path or scope below a section's node.
+func (b *builder) branch(section int32, text string) int32 {
+	if text == "" {
+		return section
+	}
+	node, ok := b.branches[branch{section, text}]
+	if ok {
+		return node
+	}
+	node = section
+	if b.by == ByScope {
+		for _, scope := range names.Scopes(text) {
+			node = b.child(node, KindScope, b.texts.ID(scope))
+		}
+	} else {
+		parts := b.folders(text)
+		for i, part := range parts {
+			kind := KindFolder
+			if i == len(parts)-1 {
+				kind = KindFile
+			}
+			node = b.child(node, kind, b.texts.ID(part))
+		}
+	}
+	b.branches[branch{section, text}] = node
+	return node
+}
+
+// call returns the node of a stack whose outermost function has the node top.
+func (b *builder) call(top, stack int32) int32 {
+	parent := b.Profile.Stacks.ParentID[stack]
+	if parent == format.None {
+		return top
+	}
+	if b.stacks[stack].top != top {
+		b.stacks[stack] = placed{top, b.child(b.call(top, parent), KindInlined, b.Profile.Stacks.FunctionID[stack])}
+	}
+	return b.stacks[stack].node
+}
+
+// listed is how many children of a node are found by walking a list. Most nodes
+// have fewer, lying close together, and a map of them all would miss the cache.
+const listed = 8
+
+// child finds or adds a node.
+func (b *builder) child(parent int32, kind Kind, ref int32) int32 {
+	seen := 0
+	for n := b.links[parent].child; n != Root; n, seen = b.links[n].sibling, seen+1 {
+		if b.Ref[n] == ref && b.Kind[n] == kind {
+			return n
+		}
+	}
+	key, link := edge{parent, int32(kind), ref}, links{}
+	if seen < listed {
+		link.sibling, b.links[parent].child = b.links[parent].child, int32(b.Len())
+	} else if n, ok := b.unlisted[key]; ok {
+		return n
+	} else {
+		b.unlisted[key] = int32(b.Len())
+	}
+	b.links = append(b.links, link)
+	return b.add(parent, kind, ref)
+}
+
+func (t *Tree) add(parent int32, kind Kind, ref int32) int32 {
+	t.Parent = append(t.Parent, parent)
+	t.Kind = append(t.Kind, kind)
+	t.Ref = append(t.Ref, ref)
+	t.Self = append(t.Self, 0)
+	return int32(t.Len() - 1)
+}

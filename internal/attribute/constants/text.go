@@ -1,0 +1,85 @@
+package constants
+
+import (
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/binsize/binsize/internal/base/cursor"
+)
+
+// The name of a long string keeps so many bytes of each end.
+const (
+	headLength = 32
+	tailLength = 20
+	ellipsis   = "…"
+)
+
+func isTextByte(b byte) bool {
+	return b-' ' < 0x7f-' ' || b == '\n' || b == '\t' || b == '\r' || b == 0x1b
+}
+
+// textLength returns how many bytes at the start of data are printable UTF-8.
+func textLength(data []byte) int {
+	n := 0
+	for n < len(data) {
+		if isTextByte(data[n]) {
+			n++
+			continue
+		}
+		r, size := utf8.DecodeRune(data[n:])
+		if size == 1 || !unicode.IsGraphic(r) {
+			break
+		}
+		n += size
+	}
+	return n
+}
+
+// wideLength returns the number of characters in a zero-ended string of ASCII
+// in little-endian UTF-16, or 0. Any other pair of bytes would pass for text.
+func wideLength(data []byte) int {
+	for n := 0; 2*n+1 < len(data) && n < 1<<12; n++ {
+		if low, high := data[2*n], data[2*n+1]; high == 0 && low == 0 {
+			return n
+		} else if high != 0 || !isTextByte(low) {
+			break
+		}
+	}
+	return 0
+}
+
+func isMostlyText(data []byte) bool {
+	n := 0
+	for _, b := range data {
+		if isTextByte(b) {
+			n++
+		}
+	}
+	return n >= minUnendedText && 3*n >= 2*len(data)
+}
+
+// quote names a string. A long one keeps its end too, since that is where paths and messages differ.
+func quote(text []byte) string {
+	if len(text) <= headLength+tailLength+len(ellipsis) {
+		return strconv.Quote(cursor.String(text))
+	}
+	head, tail := headLength, len(text)-tailLength
+	for i := 1; i < utf8.UTFMax; i++ {
+		if !utf8.RuneStart(text[head]) {
+			head--
+		}
+		if !utf8.RuneStart(text[tail]) {
+			tail++
+		}
+	}
+	return strconv.Quote(string(text[:head]) + ellipsis + string(text[tail:]))
+}
+
+func quoteWide(data []byte) string {
+	narrow := make([]byte, len(data)/2)
+	for i := range narrow {
+		narrow[i] = data[2*i]
+	}
+	return "u" + quote(narrow)
+}

@@ -1,0 +1,77 @@
+package attribute
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/debuginfo/locate"
+)
+
+// findDebugInfo finds that of each input. Each named debug file must serve at least one.
+func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
+	find := func(in *input, debugFile string) (locate.Found, error) {
+		return locate.Find(in.Binary, in.path, files, locate.Options{
+			DebugFile: debugFile, DebugDirs: opts.DebugDirs, Servers: opts.Servers, Offline: opts.Offline,
+			Warn: opts.Warn, Progress: opts.Progress,
+		})
+	}
+	served := map[*input]bool{}
+	for _, debugFile := range opts.DebugFiles {
+		used, refusal := false, fmt.Errorf("%s: every binary has a debug file already", debugFile)
+		for _, in := range inputs {
+			if served[in] {
+				continue
+			}
+			found, err := find(in, debugFile)
+			if _, ok := errors.AsType[*locate.MismatchError](err); ok {
+				refusal = err
+				continue
+			} else if err != nil {
+				return err
+			}
+			in.debug, served[in], used = found, true, true
+		}
+		if !used {
+			return refusal
+		}
+	}
+	for _, in := range inputs {
+		if !served[in] {
+			var err error
+			if in.debug, err = find(in, ""); err != nil {
+				return err
+			}
+		}
+		if len(in.debug.Readers) == 0 {
+			opts.Warn(noDebugInfo(in))
+		} else if path, err := filepath.Abs(in.debug.Path); err == nil && in.debug.Path != "" {
+			in.DebugPath = path
+		}
+	}
+	return nil
+}
+
+var buildAdvice = map[string]string{
+	"elf":   "compile with -g (gcc, clang), and do not strip",
+	"pe":    "compile with /Z7 and link with /DEBUG (MSVC), or compile with -g (gcc, clang)",
+	"wasm":  "compile and link with -g (clang, emcc), and give wasm-opt -g",
+	"macho": "compile with -g (clang), and run dsymutil",
+}
+
+func noDebugInfo(in *input) error {
+	advice, ok := buildAdvice[in.Format]
+	if !ok {
+		advice = buildAdvice["elf"]
+	}
+	places := append([]string{"the binary itself"}, in.debug.Tried...)
+	return fmt.Errorf(`%s: no debug info, so no source lines or inlined calls
+  Looked in:
+    %s
+  To build with it:
+    %s
+    with Cargo, set debug = true under [profile.release]
+  If it is elsewhere, give binsize-extract --debug-file or --debug-dir`, in.path, strings.Join(places, "\n    "), advice)
+}

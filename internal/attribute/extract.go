@@ -1,0 +1,156 @@
+// Package attribute turns binaries and their debug info into a profile.
+//
+// Each source of evidence only makes claims on bytes. One tiling step settles
+// them by rank and writes the ranges into a draft, whose names are then
+// demangled, deduplicated and numbered.
+package attribute
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/debuginfo/locate"
+)
+
+const none = format.None
+
+// Options adjust an extraction. The zero value is ready for use.
+type Options struct {
+	DebugFiles []string // each serves the binary that it is from
+	DebugDirs  []string
+	Servers    []string
+	Offline    bool
+
+	Maps         []string // linker maps; each serves the binary that it describes
+	Arch         string   // the slice to take from a universal binary; empty takes all
+	LinkageNames bool     // keep the mangled names of symbols
+	Labels       []format.Label
+
+	// Warn and Progress may be nil, and are called from any goroutine.
+	Warn func(error)
+	// Progress reports how far a stage is. The total is 0 if it is unknown.
+	Progress func(stage string, done, total int64)
+}
+
+// input is a binary, or one slice of one.
+type input struct {
+	*objfile.Binary
+	path    string // as the user gave it
+	debug   locate.Found
+	linkMap []mapSection
+}
+
+// Profile extracts the binaries into one profile, which refers to none of their memory.
+func Profile(paths []string, opts Options) (p *format.Profile, err error) {
+	if opts.Warn == nil {
+		opts.Warn = func(error) {}
+	}
+	if opts.Progress == nil {
+		opts.Progress = func(string, int64, int64) {}
+	}
+	var files mapped.Files
+	err = files.During(func() error {
+		p, err = profile(paths, &files, opts)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile, error) {
+	inputs, err := openAll(paths, files, opts.Arch)
+	if err != nil {
+		return nil, err
+	}
+	if err := findMaps(inputs, files, opts.Maps); err != nil {
+		return nil, err
+	}
+	if err := findDebugInfo(inputs, files, &opts); err != nil {
+		return nil, err
+	}
+	d := newDraft(opts.LinkageNames)
+	d.naming.maxSize = freeNameBytes + nameBytesPerByte*files.Size()
+	for _, in := range inputs {
+		addModule(d, in, files, &opts)
+		memory.Collect()
+	}
+	opts.Progress("Naming functions", 0, 0)
+	named := func(err error) error { return fmt.Errorf("%s: %w", strings.Join(paths, ", "), err) }
+	p, err := d.finish(func(err error) { opts.Warn(named(err)) })
+	if err != nil {
+		return nil, named(err)
+	}
+	p.Labels = opts.Labels
+	return p, nil
+}
+
+func openAll(paths []string, files *mapped.Files, arch string) ([]*input, error) {
+	var inputs []*input
+	for _, path := range paths {
+		opened, err := open(path, files, arch)
+		if err != nil {
+			return nil, err
+		}
+		for _, in := range opened {
+			if slices.ContainsFunc(inputs, func(o *input) bool { return o.Path == in.Path && o.FileOffset == in.FileOffset }) {
+				return nil, fmt.Errorf("%s: is named twice", path)
+			}
+			// Queries know a module by its name and architecture.
+			twin := func(o *input) bool { return o.Name == in.Name && o.Arch == in.Arch }
+			if slices.ContainsFunc(inputs, twin) {
+				in.Name = filepath.ToSlash(path)
+			}
+			for base, n := in.Name, 2; slices.ContainsFunc(inputs, twin); n++ {
+				in.Name = fmt.Sprintf("%s (%d)", base, n)
+			}
+			inputs = append(inputs, in)
+		}
+	}
+	return inputs, nil
+}
+
+func open(path string, files *mapped.Files, arch string) ([]*input, error) {
+	data, err := files.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	binaries, err := objfile.Open(data)
+	if err == nil && arch != "" {
+		binaries, err = selectArch(binaries, arch)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	var inputs []*input
+	for _, b := range binaries {
+		b.Name, b.Path = filepath.Base(path), absolute
+		inputs = append(inputs, &input{Binary: b, path: path})
+	}
+	return inputs, nil
+}
+
+var archAliases = map[string]string{"aarch64": "arm64", "amd64": "x86_64", "x64": "x86_64", "x86-64": "x86_64", "i386": "x86"}
+
+func selectArch(binaries []*objfile.Binary, arch string) ([]*objfile.Binary, error) {
+	var have []string
+	for i, b := range binaries {
+		if b.Arch == cmp.Or(archAliases[arch], arch) {
+			return binaries[i : i+1], nil
+		}
+		have = append(have, b.Arch)
+	}
+	return nil, fmt.Errorf("has no code for %s, only for %s", arch, strings.Join(have, " and "))
+}

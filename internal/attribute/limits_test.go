@@ -1,0 +1,97 @@
+package attribute_test
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/binsize/binsize/internal/attribute"
+)
+
+func encode(values ...any) (data []byte) {
+	for _, v := range values {
+		data, _ = binary.Append(data, binary.LittleEndian, v)
+	}
+	return data
+}
+
+// craftedELF returns a file whose contents start at offset 64. Its one section name is ".debug_info", at 1.
+func craftedELF(contents []byte, segments []elf.Prog64, sections ...elf.Section64) []byte {
+	names := elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: uint64(64 + len(contents)), Size: 13}
+	sections = slices.Concat([]elf.Section64{{}}, sections, []elf.Section64{names})
+	header := elf.Header64{
+		Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Type: uint16(elf.ET_EXEC), Machine: uint16(elf.EM_X86_64), Version: 1,
+		Phoff: names.Off + names.Size, Phentsize: 56, Phnum: uint16(len(segments)),
+		Shoff: names.Off + names.Size + 56*uint64(len(segments)), Shentsize: 64, Shnum: uint16(len(sections)), Shstrndx: uint16(len(sections) - 1),
+	}
+	return encode(header, contents, []byte("\x00.debug_info\x00"), segments, sections)
+}
+
+// namedByFirst makes the first section the table of section names.
+func namedByFirst(file []byte) []byte {
+	const shstrndx = 62
+	binary.LittleEndian.PutUint16(file[shstrndx:], 1)
+	return file
+}
+
+// withMiniDebugInfo has an xz stream whose first block asks for a dictionary of 4 GiB.
+func withMiniDebugInfo() []byte {
+	checked := func(data ...byte) []byte { return encode(data, crc32.ChecksumIEEE(data)) }
+	const names = "\x00.gnu_debugdata\x00"
+	stream := encode([]byte("\xfd7zXZ\x00"), checked(0, 1), checked(2, 0, 0x21, 1, 40, 0, 0, 0))
+	return namedByFirst(craftedELF(encode([]byte(names), stream), nil,
+		elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: 64, Size: uint64(len(names))},
+		elf.Section64{Name: 1, Type: uint32(elf.SHT_PROGBITS), Off: uint64(64 + len(names)), Size: uint64(len(stream))}))
+}
+
+// sharingOneName has functions whose names are all ends of one long string.
+func sharingOneName(count int, name string) []byte {
+	symbols := make([]elf.Sym64, count)
+	for i := range symbols {
+		symbols[i] = elf.Sym64{Name: uint32(i), Info: uint8(elf.STT_FUNC), Shndx: 1, Value: uint64(0x1000 + i), Size: 1}
+	}
+	return craftedELF(encode(symbols, []byte(name), byte(0)), nil,
+		elf.Section64{Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC | elf.SHF_EXECINSTR), Addr: 0x1000, Off: 64, Size: uint64(count)},
+		elf.Section64{Type: uint32(elf.SHT_SYMTAB), Link: 3, Off: 64, Size: uint64(24 * count)},
+		elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: uint64(64 + 24*count), Size: uint64(len(name) + 1)})
+}
+
+func TestLimits(t *testing.T) {
+	zerofill := func(size uint64) []byte {
+		return craftedELF(nil, nil, elf.Section64{Type: uint32(elf.SHT_NOBITS), Flags: uint64(elf.SHF_ALLOC), Size: size})
+	}
+	for want, data := range map[string][]byte{
+		"limit of 8 times": craftedELF(make([]byte, 1<<16), nil,
+			slices.Repeat([]elf.Section64{{Type: uint32(elf.SHT_RELA), Off: 64, Size: 1 << 16}}, 1000)...),
+		"limit of 4096": craftedELF(nil, slices.Repeat([]elf.Prog64{{Type: uint32(elf.PT_LOAD)}}, 5000)),
+		"limit of 1100 times": craftedELF(encode(elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: 1 << 40}, uint64(0)), nil,
+			elf.Section64{Name: 1, Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_COMPRESSED), Off: 64, Size: 32}),
+		"names come to more than the limit":                   sharingOneName(2000, strings.Repeat("n", 100_000)),
+		"(1) stay mangled: they are past the limit of 64 KiB": sharingOneName(1, "_Z1f"+strings.Repeat("i", 1<<16)),
+		"or too complex": sharingOneName(1, "?x@@3"+strings.Repeat("PA", 200)+"HA"),
+		"their names overlap": namedByFirst(craftedELF(append(bytes.Repeat([]byte("n"), 1<<20), 0), nil,
+			append([]elf.Section64{{Type: uint32(elf.SHT_STRTAB), Off: 64, Size: 1<<20 + 1}}, make([]elf.Section64, 60_000)...)...)),
+		"names of the sections are compressed": namedByFirst(craftedELF(encode(elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: 1 << 40}), nil,
+			elf.Section64{Type: uint32(elf.SHT_STRTAB), Flags: uint64(elf.SHF_COMPRESSED), Off: 64, Size: 24})),
+		"dictionaries are beyond the limit": withMiniDebugInfo(),
+		"limit of 4 TiB":                    zerofill(1 << 43),
+		"<nil>":                             zerofill(1 << 42),
+	} {
+		path := filepath.Join(t.TempDir(), "input")
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		var warnings []error
+		_, err := attribute.Profile([]string{path}, attribute.Options{Offline: true, Warn: func(err error) { warnings = append(warnings, err) }})
+		if got := fmt.Sprint(err, warnings); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %q", got, want)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+// Package mapped maps input files into memory.
+package mapped
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"sync"
+
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/patherr"
+)
+
+// Files is a set of read-only mappings that end together. The zero value is
+// ready for use, by several goroutines at once.
+type Files struct {
+	mu   sync.Mutex
+	maps []mapping
+}
+
+type mapping struct {
+	path string
+	data mmap.MMap
+	info fs.FileInfo // from before it was mapped
+}
+
+// Open returns the contents of a file, valid until Close. An error starts with
+// the path, and wraps [fs.ErrNotExist] if there is no such file.
+func (f *Files) Open(path string) ([]byte, error) {
+	m, err := open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, patherr.Cause(err))
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.maps = append(f.maps, m)
+	return m.data, nil
+}
+
+func open(path string) (mapping, error) {
+	// Look before opening: opening a pipe would block.
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return mapping{}, err
+	case info.IsDir():
+		return mapping{}, errors.New("is a folder, not a file")
+	case !info.Mode().IsRegular():
+		return mapping{}, errors.New("is not a regular file")
+	case info.Size() == 0:
+		return mapping{}, errors.New("file is empty")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return mapping{}, err
+	}
+	data, err := mmap.Map(file, mmap.RDONLY, 0)
+	return mapping{path, data, info}, errors.Join(err, file.Close())
+}
+
+// Size returns the bytes of all the files together.
+func (f *Files) Size() (size int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, m := range f.maps {
+		size += m.info.Size()
+	}
+	return size
+}
+
+// During calls work, which opens and reads the files, and then closes them.
+//
+// Reading a mapped file that has been cut short, or whose disk has gone, is a
+// memory fault. During turns it into an error that names the file, whether work
+// meets it or a goroutine of package parallel does. A file that was written to
+// meanwhile is an error too, whatever became of work, which may have read parts
+// of two versions. One that was replaced by a new file is not.
+func (f *Files) During(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		panicked := recover()
+		if spoiled := f.spoiled(panicked); spoiled != nil {
+			err = spoiled
+		} else if panicked != nil {
+			panic(panicked)
+		}
+		err = errors.Join(err, f.Close())
+	}()
+	return work()
+}
+
+type memoryFault interface {
+	error
+	Addr() uintptr
+}
+
+// spoiled returns an error if a file has changed, or if the value of a panic is a fault in one.
+func (f *Files) spoiled(panicked any) error {
+	cause, _ := panicked.(error)
+	fault, faulted := errors.AsType[memoryFault](cause)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, m := range f.maps {
+		now, err := os.Stat(m.path)
+		switch {
+		case err == nil && os.SameFile(now, m.info) && (now.Size() != m.info.Size() || !now.ModTime().Equal(m.info.ModTime())):
+			return fmt.Errorf("%s: changed while it was being read; is a build still writing it?", m.path)
+		case faulted && fault.Addr()-reflect.ValueOf(m.data).Pointer() < uintptr(len(m.data)):
+			return fmt.Errorf("%s: was cut short or became unreadable while it was being read", m.path)
+		}
+	}
+	return nil
+}
+
+const worthEvicting = 32 << 20
+
+// Evict frees the memory of what has been read so far. It can still be read again.
+func (f *Files) Evict() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, m := range f.maps {
+		if len(m.data) >= worthEvicting {
+			memory.Evict(m.data)
+		}
+	}
+}
+
+// Close unmaps all the files.
+func (f *Files) Close() error {
+	var err error
+	for _, m := range f.maps {
+		err = errors.Join(err, m.data.Unmap())
+	}
+	f.maps = nil
+	return err
+}

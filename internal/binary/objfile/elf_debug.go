@@ -1,0 +1,79 @@
+package objfile
+
+import (
+	"debug/elf"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/internal/base/cursor"
+	"github.com/binsize/binsize/internal/base/inflate"
+)
+
+// describeDebug marks a DWARF section, which may be compressed in one of two ways.
+func (e *elfFile) describeDebug(section *Section, s *elf.Section) {
+	for _, prefix := range []string{".debug_", ".zdebug_"} {
+		if name, ok := strings.CutPrefix(s.Name, prefix); ok {
+			section.Debug = strings.TrimSuffix(name, ".dwo")
+			if contents := e.debugContents(section, s); contents.Size != section.Size {
+				section.InflatedSize = contents.Size
+			}
+		}
+	}
+}
+
+func (e *elfFile) debugContents(section *Section, s *elf.Section) DebugSection {
+	if s.Flags&elf.SHF_COMPRESSED == 0 {
+		return e.bin.debugContents(section)
+	}
+	c := cursor.New(e.bin.Contents(section), e.bin.ByteOrder)
+	kind := elf.CompressionType(c.U32())
+	c.Align(e.bin.PointerSize)
+	size := c.Uint(e.bin.PointerSize)
+	c.Skip(uint64(e.bin.PointerSize))
+	switch kind {
+	case elf.COMPRESS_ZLIB:
+		return compressed(c.Rest(), size, inflate.Zlib)
+	case elf.COMPRESS_ZSTD:
+		return compressed(c.Rest(), size, inflateZstd)
+	}
+	return unreadable(fmt.Errorf("compression type %d is not supported", kind))
+}
+
+// DWARF returns the debug sections, relocated if this is an object file.
+func (e *elfFile) DWARF() []DebugSections {
+	relocations := map[int]int{}
+	for i, s := range e.file.Sections {
+		if e.file.Type == elf.ET_REL && (s.Type == elf.SHT_REL || s.Type == elf.SHT_RELA) {
+			relocations[int(s.Info)] = i
+		}
+	}
+	byName := map[string]DebugSection{}
+	for i, s := range e.file.Sections {
+		section := &e.bin.Sections[i]
+		// Type units come in groups, each with a .debug_info of its own.
+		if section.Debug == "" || section.Size == 0 || s.Flags&elf.SHF_GROUP != 0 {
+			continue
+		}
+		contents := e.debugContents(section, s)
+		if table, ok := relocations[i]; ok {
+			load := contents.Load
+			contents.Load = func(func([]byte)) ([]byte, error) {
+				data, err := load(nil)
+				if err != nil {
+					return nil, err
+				}
+				data = slices.Clone(data)
+				return data, e.relocate(data, table)
+			}
+		}
+		// In a .dwo file the type units come first, and the compile unit last.
+		byName[section.Debug] = contents
+	}
+	if _, ok := byName["info"]; !ok {
+		if _, ok := byName["str"]; !ok { // all that dwz moved may be strings
+			return nil
+		}
+	}
+	return []DebugSections{{ByName: byName}}
+}

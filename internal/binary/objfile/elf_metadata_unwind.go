@@ -1,0 +1,111 @@
+package objfile
+
+import (
+	"debug/elf"
+	"iter"
+	"slices"
+
+	"github.com/binsize/binsize/internal/base/cursor"
+)
+
+// unwindFixups has each processor's relocation for a 32-bit distance, which is
+// how unwind tables in an object file refer to code.
+var unwindFixups = map[elf.Machine]uint32{
+	elf.EM_X86_64: 2, elf.EM_386: 2, elf.EM_ARM: 42, elf.EM_AARCH64: 261, elf.EM_RISCV: 57, elf.EM_LOONGARCH: 99,
+	elf.EM_MIPS: 248, elf.EM_PPC: 26, elf.EM_PPC64: 26, elf.EM_S390: 5,
+}
+
+// linkedUnwind returns the contents of an unwind table, relocated if this is an object file.
+func (e *elfFile) linkedUnwind(section int) []byte {
+	s := &e.bin.Sections[section]
+	data := e.bin.Contents(s)
+	if e.file.Type != elf.ET_REL {
+		return data
+	}
+	// Assemblers mostly put a section's relocations right after it.
+	sections := e.file.Sections
+	patches := func(h *elf.Section) bool {
+		return (h.Type == elf.SHT_REL || h.Type == elf.SHT_RELA) && int(h.Info) == section
+	}
+	table := slices.IndexFunc(sections[section:], patches)
+	if table < 0 {
+		return data
+	}
+	table += section
+	data = slices.Clone(data)
+	symbols := e.symbolTable(int(sections[table].Link))
+	for _, r := range e.relocations(table) {
+		if r.kind == unwindFixups[e.file.Machine] && r.offset < uint64(len(data)) && len(data[r.offset:]) >= 4 {
+			value := e.bin.ByteOrder.Uint32(data[r.offset:]) + uint32(e.address(symbols.at(r.symbol))+uint64(r.addend)-s.Address-r.offset)
+			if e.file.Machine == elf.EM_ARM {
+				value &^= 1 << 31
+			}
+			e.bin.ByteOrder.PutUint32(data[r.offset:], value)
+		}
+	}
+	return data
+}
+
+func (e *elfFile) isARMIndex(section int) bool {
+	const shtARMExidx = 0x70000001
+	return e.file.Machine == elf.EM_ARM && e.file.Sections[section].Type == shtARMExidx
+}
+
+const armIndexEntrySize = 8
+
+// armEntries yields the offset of each entry of .ARM.exidx, with its function and
+// its part of .ARM.extab, if any. See the Exception Handling ABI for the Arm Architecture, section 6.
+func (e *elfFile) armEntries(section int) iter.Seq2[int, exceptionTable] {
+	const cannotUnwind = 1
+	base := uint32(e.bin.Sections[section].Address)
+	prel31 := func(v uint32, offset int) uint64 { return uint64(base + uint32(offset) + uint32(int32(v<<1)>>1)) }
+	return func(yield func(int, exceptionTable) bool) {
+		for c := cursor.New(e.linkedUnwind(section), e.bin.ByteOrder); c.Len() >= armIndexEntrySize; {
+			offset := c.Pos()
+			entry := exceptionTable{function: prel31(c.U32(), offset) &^ 1}
+			if second := c.U32(); second != cannotUnwind && second>>31 == 0 {
+				entry.address = prel31(second, offset+4)
+			}
+			if !yield(offset, entry) {
+				return
+			}
+		}
+	}
+}
+
+func (t *elfTables) armIndex(section int, s *Section) {
+	for offset, entry := range t.armEntries(section) {
+		owner := Entry{Owner: entry.function}
+		if len(t.image.appendBounds(nil, entry.function, 0)) == 0 {
+			owner = headerEntry // the linker's mark of where the code ends
+		}
+		t.add(s, offset, armIndexEntrySize, owner)
+		if entry.address != 0 {
+			t.handlers = append(t.handlers, entry)
+		}
+	}
+}
+
+// unwindSymbols returns the functions that the unwind tables know of, without names.
+func (e *elfFile) unwindSymbols() []Symbol {
+	var symbols []Symbol
+	image := e.bin.loadedImage()
+	for i := range e.file.Sections {
+		switch s := &e.bin.Sections[i]; {
+		case e.file.Type == elf.ET_REL:
+		case s.Name == ".eh_frame":
+			symbols = append(symbols, e.bin.ehFrameSymbols(s)...)
+		case e.isARMIndex(i):
+			for _, entry := range e.armEntries(i) {
+				symbols = image.appendBounds(symbols, entry.function, 0)
+			}
+		}
+	}
+	// The tables do not say which instruction set a function is in; the entry point is the best hint.
+	if e.file.Machine == elf.EM_ARM && e.file.Entry&1 != 0 {
+		for i := range symbols {
+			symbols[i].Thumb = true
+		}
+	}
+	return slices.DeleteFunc(symbols, func(s Symbol) bool { return isPLT(&e.bin.Sections[s.Section]) })
+}

@@ -1,0 +1,194 @@
+package objfile
+
+import (
+	"debug/elf"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/binsize/binsize/internal/base/cursor"
+)
+
+// elfSymbol is an entry of a symbol table, as the file has it.
+type elfSymbol struct {
+	name        uint32 // offset in the table's strings
+	value, size uint64
+	kind        elf.SymType
+	local       bool
+	undefined   bool
+	section     int // 0 if it is undefined, absolute or common
+}
+
+// elfSymbolTable reads entries in place. debug/elf would copy every name.
+type elfSymbolTable struct {
+	e       *elfFile
+	entries []byte
+	strings []byte
+	indexes []byte // SHT_SYMTAB_SHNDX, for files with very many sections
+}
+
+// symbolTable returns the table in a section, or an empty one if that has none.
+func (e *elfFile) symbolTable(section int) *elfSymbolTable {
+	t := &elfSymbolTable{e: e}
+	sections := e.file.Sections
+	if section >= len(sections) || sections[section].Type != elf.SHT_SYMTAB && sections[section].Type != elf.SHT_DYNSYM {
+		return t
+	}
+	t.entries = e.bin.Contents(&e.bin.Sections[section])
+	if link := int(sections[section].Link); link < len(sections) {
+		t.strings = e.bin.Contents(&e.bin.Sections[link])
+	}
+	for i, s := range sections {
+		if s.Type == elf.SHT_SYMTAB_SHNDX && int(s.Link) == section {
+			t.indexes = e.bin.Contents(&e.bin.Sections[i])
+		}
+	}
+	return t
+}
+
+func (t *elfSymbolTable) entrySize() int { return 8 + 2*t.e.bin.PointerSize }
+
+func (t *elfSymbolTable) len() int { return len(t.entries) / t.entrySize() }
+
+func (t *elfSymbolTable) name(s elfSymbol) string { return cursor.StringAt(t.strings, uint64(s.name)) }
+
+// at returns an entry, or an undefined symbol if the index is out of range.
+func (t *elfSymbolTable) at(i int) elfSymbol {
+	if i < 0 || i >= t.len() {
+		return elfSymbol{}
+	}
+	order := t.e.bin.ByteOrder
+	c := cursor.New(t.entries[i*t.entrySize():], order)
+	s := elfSymbol{name: c.U32()}
+	if t.e.bin.PointerSize == 4 {
+		s.value, s.size = c.Uint(4), c.Uint(4)
+	}
+	info, _, index := c.U8(), c.U8(), elf.SectionIndex(c.U16())
+	if t.e.bin.PointerSize == 8 {
+		s.value, s.size = c.U64(), c.U64()
+	}
+	s.kind, s.local = elf.ST_TYPE(info), elf.ST_BIND(info) == elf.STB_LOCAL
+	s.undefined = index == elf.SHN_UNDEF
+	if index < elf.SHN_LORESERVE {
+		s.section = int(index)
+	} else if index == elf.SHN_XINDEX && 4*i+4 <= len(t.indexes) {
+		s.section = int(order.Uint32(t.indexes[4*i:]))
+	}
+	if s.section >= len(t.e.file.Sections) {
+		s.section = 0
+	}
+	return s
+}
+
+func (t *elfSymbolTable) all() iter.Seq2[int, elfSymbol] {
+	return func(yield func(int, elfSymbol) bool) {
+		for i := range t.len() {
+			if !yield(i, t.at(i)) {
+				return
+			}
+		}
+	}
+}
+
+// address returns where a defined symbol starts.
+func (e *elfFile) address(s elfSymbol) uint64 {
+	address := s.value
+	if e.file.Type == elf.ET_REL {
+		address += e.file.Sections[s.section].Addr
+	} else if s.kind == elf.STT_TLS {
+		address += e.bin.ThreadLocal
+	}
+	// Bit 0 selects Thumb or microMIPS.
+	if s.isFunction() && (e.file.Machine == elf.EM_ARM || e.file.Machine == elf.EM_MIPS) {
+		address &^= 1
+	}
+	return address
+}
+
+func (s elfSymbol) isFunction() bool { return s.kind == elf.STT_FUNC || s.kind == elf.STT_GNU_IFUNC }
+
+// Symbols adds the bounds of functions from the unwind tables, if the binary is stripped.
+func (e *elfFile) Symbols(warn func(error)) []Symbol {
+	if e.file.SectionByType(elf.SHT_SYMTAB) != nil {
+		return e.namedSymbols(warn)
+	}
+	return append(e.namedSymbols(warn), e.unwindSymbols()...)
+}
+
+// namedSymbols reads the full symbol table, or failing that the dynamic one.
+func (e *elfFile) namedSymbols(warn func(error)) []Symbol {
+	var table *elfSymbolTable
+	for i, s := range e.file.Sections {
+		if e.bin.Sections[i].Size > 0 && (s.Type == elf.SHT_SYMTAB || s.Type == elf.SHT_DYNSYM && table == nil) {
+			table = e.symbolTable(i)
+		}
+	}
+	if table == nil {
+		return nil
+	}
+	symbols := make([]Symbol, 0, table.len())
+	file, unnamed := "", 0
+	for _, s := range table.all() {
+		name := table.name(s)
+		if s.kind == elf.STT_FILE {
+			if file = name; file == "go.go" { // the Go linker's name for all of a program
+				file = ""
+			}
+		}
+		if uint64(s.name) >= uint64(len(table.strings)) && s.name != 0 {
+			unnamed++
+		}
+		if symbol, ok := e.convertSymbol(s, name); ok {
+			if s.local {
+				symbol.File = file
+			}
+			symbols = append(symbols, symbol)
+		}
+	}
+	if unnamed > 0 {
+		warn(fmt.Errorf("the names of %d symbols lie outside the string table", unnamed))
+	}
+	return symbols
+}
+
+// convertSymbol returns false for what owns no bytes: imports, labels and markers.
+func (e *elfFile) convertSymbol(s elfSymbol, name string) (Symbol, bool) {
+	section := e.file.Sections[s.section]
+	if s.section == 0 || name == "" || section.Flags&elf.SHF_ALLOC == 0 || s.kind == elf.STT_SECTION {
+		return Symbol{}, false
+	}
+	inCode := section.Flags&elf.SHF_EXECINSTR != 0
+	symbol := Symbol{
+		Name: name, Address: e.address(s), Size: s.size, Section: int32(s.section), Local: s.local,
+		Data:  !s.isFunction() && (s.kind != elf.STT_NOTYPE || !inCode),
+		Thumb: e.file.Machine == elf.EM_ARM && s.isFunction() && s.value&1 != 0,
+	}
+	switch {
+	case symbol.Address-section.Addr >= section.Size:
+		return Symbol{}, false
+	case s.kind == elf.STT_NOTYPE && name[0] == '$', strings.HasPrefix(name, ".L"):
+		return Symbol{}, false // mapping symbols and local labels
+	case s.kind == elf.STT_NOTYPE && s.local && s.size == 0 && strings.Contains(name, "."):
+		return Symbol{}, false // NASM's local labels
+	case s.size == 0 && symbol.Data && !strings.HasPrefix(name, "go:"):
+		return Symbol{}, false // a linker's marker, such as __bss_start; Go's own what follows them
+	case s.isFunction() && e.file.Machine == elf.EM_PPC64 && section.Name == ".opd":
+		return e.followDescriptor(symbol)
+	}
+	return symbol, true
+}
+
+// followDescriptor moves a symbol of the first PowerPC64 ABI from its function descriptor to its code.
+func (e *elfFile) followDescriptor(symbol Symbol) (Symbol, bool) {
+	opd := &e.bin.Sections[symbol.Section]
+	c := cursor.New(e.bin.Contents(opd), e.bin.ByteOrder)
+	c.Seek(symbol.Address - opd.Address)
+	symbol.Address = c.U64()
+	for i, s := range e.file.Sections {
+		if c.Err() == nil && s.Flags&elf.SHF_EXECINSTR != 0 && symbol.Address-s.Addr < s.Size {
+			symbol.Section = int32(i)
+			return symbol, true
+		}
+	}
+	return Symbol{}, false
+}

@@ -1,0 +1,211 @@
+package objfile
+
+import (
+	"bytes"
+	"cmp"
+	"debug/pe"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/cursor"
+)
+
+// peFile reads a Windows image: an .exe, .dll, .sys or .efi. Its tables hold
+// relative virtual addresses (RVAs), which count from bin.BaseAddress.
+type peFile struct {
+	coffFile
+	directories [16]pe.DataDirectory
+	headersSize uint32 // as mapped, with padding
+	imageSize   uint32
+}
+
+func openPE(data []byte) ([]*Binary, error) {
+	if !bytes.HasPrefix(data, []byte("MZ")) {
+		return nil, ErrUnknownFormat
+	}
+	c := cursor.Little(data)
+	c.Seek(0x3c)
+	c.Seek(uint64(c.U32()))
+	var header pe.FileHeader
+	signature := c.Bytes(4)
+	if _, err := binary.Decode(c.Bytes(20), binary.LittleEndian, &header); err != nil {
+		return nil, fmt.Errorf("PE file is cut short: its headers reach past its %d bytes", len(data))
+	}
+	if string(signature) != "PE\x00\x00" {
+		return nil, errors.New("an MS-DOS or 16-bit Windows program, which is not supported")
+	}
+	p := &peFile{coffFile: newCOFF(data, header.Machine)}
+	p.bin.Tables = p
+	if err := p.readOptionalHeader(c.Bytes(uint64(header.SizeOfOptionalHeader))); err != nil {
+		return nil, err
+	}
+	if err := p.findSymbols(header.PointerToSymbolTable, header.NumberOfSymbols); err != nil {
+		return nil, err
+	}
+	if err := p.readSectionTable(uint64(c.Pos()), uint64(header.NumberOfSections)); err != nil {
+		return nil, err
+	}
+	if err := p.placeSections(); err != nil {
+		return nil, err
+	}
+	p.splitSections()
+	if err := p.addPseudoSections(int64(c.Pos() + len(p.sections)*coffSectionSize)); err != nil {
+		return nil, err
+	}
+	p.bin.CodeID = fmt.Sprintf("%08X%x", header.TimeDateStamp, p.imageSize)
+	p.readDebugID()
+	tls := p.directory(pe.IMAGE_DIRECTORY_ENTRY_TLS)
+	p.bin.ThreadLocal = tls.Uint(p.bin.PointerSize)
+	return []*Binary{p.bin}, nil
+}
+
+func (p *peFile) readOptionalHeader(header []byte) error {
+	const magic32, magic64 = 0x10b, 0x20b
+	c := cursor.Little(header)
+	switch magic := c.U16(); {
+	case magic == magic32:
+		p.bin.PointerSize = 4
+	case magic != magic64 && c.Err() == nil:
+		return fmt.Errorf("damaged PE headers: the optional header starts with %#x", magic)
+	}
+	c.Seek(32 - uint64(p.bin.PointerSize))
+	p.bin.BaseAddress = c.Uint(p.bin.PointerSize)
+	c.Seek(56)
+	p.imageSize, p.headersSize = c.U32(), c.U32()
+	c.Seek(76 + 4*uint64(p.bin.PointerSize))
+	for i := range min(c.U32(), uint32(len(p.directories))) {
+		p.directories[i] = pe.DataDirectory{VirtualAddress: c.U32(), Size: c.U32()}
+	}
+	if c.Err() != nil {
+		return errors.New("PE file is cut short in its optional header")
+	}
+	if p.bin.BaseAddress > math.MaxUint64-1<<34 {
+		return fmt.Errorf("damaged PE headers: an image does not fit at %#x", p.bin.BaseAddress)
+	}
+	return nil
+}
+
+// placeSections finds the sections in the file and in memory. Where a section is
+// longer in the file than in memory, the rest is left to become padding.
+func (p *peFile) placeSections() error {
+	next := uint64(0)
+	for i := range p.sections {
+		s := &p.sections[i]
+		h := &s.header
+		memory := cmp.Or(h.VirtualSize, h.SizeOfRawData)
+		if uint64(h.VirtualAddress) < next {
+			return fmt.Errorf("damaged PE headers: section %s overlaps the one before it", s.Name)
+		}
+		next = uint64(h.VirtualAddress) + uint64(memory)
+		if h.PointerToRawData != 0 && h.SizeOfRawData != 0 {
+			s.FileOffset, s.Size = int64(h.PointerToRawData), int64(min(memory, h.SizeOfRawData))
+		}
+		if _, err := p.bin.part("section "+s.Name, uint64(s.FileOffset), uint64(s.Size)); err != nil {
+			return err
+		}
+		p.bin.markDebug(&s.Section, ".")
+		if !s.Loaded {
+			continue
+		}
+		s.Segment, s.Address, s.Zerofill = s.Name, p.address(h.VirtualAddress), int64(memory)-s.Size
+		p.bin.Segments = append(p.bin.Segments, Segment{
+			Name: s.Name, Permissions: s.Permissions,
+			FileOffset: s.FileOffset, FileSize: s.Size, Address: s.Address, MemorySize: uint64(memory),
+		})
+	}
+	return nil
+}
+
+func (p *peFile) addPseudoSections(headersEnd int64) error {
+	mapped := min(int64(p.headersSize), int64(len(p.bin.Data)))
+	for i := range p.sections {
+		if s := &p.sections[i]; s.Size > 0 {
+			mapped = min(mapped, s.FileOffset, int64(s.header.VirtualAddress))
+		}
+	}
+	p.bin.Segments = slices.Insert(p.bin.Segments, 0, Segment{
+		Name: "[headers]", Permissions: "r--", FileSize: mapped, Address: p.bin.BaseAddress, MemorySize: uint64(mapped),
+	})
+	p.addPseudo("PE headers", format.SectionHeaders, 0, headersEnd)
+	if p.sectionNamed(".symtab") == nil { // Go's linker wraps the tables in a section
+		p.addSymbolSections()
+	}
+	// This directory is never mapped, so it has a file offset for an address.
+	if d := p.directories[pe.IMAGE_DIRECTORY_ENTRY_SECURITY]; d.VirtualAddress != 0 {
+		if _, err := p.bin.part("the certificate", uint64(d.VirtualAddress), uint64(d.Size)); err != nil {
+			return err
+		}
+		p.addPseudo("certificate", format.SectionMetadata, int64(d.VirtualAddress), int64(d.Size))
+	}
+	return nil
+}
+
+func (p *peFile) address(rva uint32) uint64 { return p.bin.BaseAddress + uint64(rva) }
+
+func (p *peFile) sectionNamed(name string) *coffSection {
+	if i := slices.IndexFunc(p.sections, func(s coffSection) bool { return s.Name == name }); i >= 0 {
+		return &p.sections[i]
+	}
+	return nil
+}
+
+// sectionAt returns the last section that starts at or below an RVA, or nil.
+func (p *peFile) sectionAt(rva uint32) *coffSection {
+	if i := sort.Search(len(p.sections), func(i int) bool { return p.sections[i].header.VirtualAddress > rva }); i > 0 {
+		return &p.sections[i-1]
+	}
+	return nil
+}
+
+// partOf returns the index of the Section that holds an RVA, or format.None.
+func (p *peFile) partOf(rva uint32) int32 {
+	if s := p.sectionAt(rva); s != nil {
+		return p.partAt(s, p.address(rva))
+	}
+	return format.None
+}
+
+// at returns a cursor from an RVA to the end of its section. Its offsets are the file's.
+func (p *peFile) at(rva uint32) cursor.Cursor {
+	s := p.sectionAt(rva)
+	if s == nil || int64(rva-s.header.VirtualAddress) >= s.Size {
+		var c cursor.Cursor
+		c.Failf("no section holds RVA %#x", rva)
+		return c
+	}
+	c := cursor.Little(p.bin.Data[:s.FileOffset+s.Size])
+	c.Seek(uint64(s.FileOffset) + uint64(rva-s.header.VirtualAddress))
+	return c
+}
+
+// directory returns a cursor over a data directory. It is empty if there is none.
+func (p *peFile) directory(index int) cursor.Cursor {
+	d := p.directories[index]
+	if d.VirtualAddress == 0 || d.Size == 0 {
+		return cursor.Cursor{}
+	}
+	c := p.at(d.VirtualAddress)
+	return c.Sub(min(uint64(d.Size), uint64(c.Len())))
+}
+
+// Symbols returns the COFF symbols, the exports and the resources, and nameless
+// functions for the rest of the code that has unwind entries.
+func (p *peFile) Symbols(warn func(error)) []Symbol {
+	symbols := p.tableSymbols()
+	symbols = append(symbols, p.exportSymbols()...)
+	symbols = append(symbols, p.resourceSymbols(warn)...)
+	if s := p.ehFrame(); s != nil {
+		symbols = append(symbols, p.bin.ehFrameSymbols(s)...)
+	}
+	return append(symbols, p.functionBounds()...)
+}
+
+// ehFrame returns the unwind section of 32-bit MinGW, whose name may be cut short.
+func (p *peFile) ehFrame() *Section {
+	return cmp.Or(p.bin.Section(".eh_frame"), p.bin.Section(".eh_fram"))
+}

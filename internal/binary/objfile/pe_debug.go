@@ -1,0 +1,62 @@
+package objfile
+
+import (
+	"debug/pe"
+	"encoding/binary"
+	"encoding/hex"
+	"strings"
+
+	"github.com/binsize/binsize/internal/base/cursor"
+	"github.com/binsize/binsize/internal/names/srcpath"
+)
+
+// peDebugEntry is an entry of the debug directory.
+type peDebugEntry struct {
+	kind   uint32
+	offset int64
+	data   []byte
+}
+
+func (p *peFile) debugEntries() []peDebugEntry {
+	const entrySize = 28
+	var entries []peDebugEntry
+	for c := p.directory(pe.IMAGE_DIRECTORY_ENTRY_DEBUG); c.Len() >= entrySize; {
+		c.Skip(12)
+		kind, size, _, offset := c.U32(), c.U32(), c.U32(), c.U32()
+		if data, err := p.bin.part("", uint64(offset), uint64(size)); err == nil && size > 0 {
+			entries = append(entries, peDebugEntry{kind, int64(offset), data})
+		}
+	}
+	return entries
+}
+
+// readDebugID reads the CodeView record, which names the PDB.
+func (p *peFile) readDebugID() {
+	const codeView = 2
+	for _, entry := range p.debugEntries() {
+		c := cursor.Little(entry.data)
+		signature, guid, age := c.Bytes(4), c.Bytes(16), c.U32()
+		if entry.kind != codeView || string(signature) != "RSDS" || c.Err() != nil {
+			continue
+		}
+		p.bin.DebugID = breakpadID(guid, binary.LittleEndian, age)
+		p.bin.BuildID = strings.ToLower(p.bin.DebugID[:hex.EncodedLen(len(guid))])
+		// MinGW's --build-id makes the record too, but with no path.
+		path := strings.Clone(shortName(c.Rest()))
+		p.bin.Links.Path, p.bin.DebugName = path, srcpath.Base(path)
+		break
+	}
+	if s := p.sectionNamed(".gnu_debuglink"); s != nil && p.bin.Links.Path == "" {
+		p.bin.readDebugLink(p.bin.Contents(&s.Section))
+	}
+	if p.bin.DebugID == "" {
+		var text []byte
+		if s := p.sectionNamed(".text"); s != nil {
+			text = p.bin.Contents(&s.Section)
+		}
+		p.bin.DebugID = breakpadID(foldText(text), binary.LittleEndian, 0)
+	}
+}
+
+// DWARF returns the debug sections of a binary from MinGW or Go.
+func (p *peFile) DWARF() []DebugSections { return p.bin.linkedDWARF() }

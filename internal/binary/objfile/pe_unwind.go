@@ -1,0 +1,190 @@
+package objfile
+
+import (
+	"cmp"
+	"debug/pe"
+	"iter"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/cursor"
+)
+
+// peFunction is an entry of .pdata, as Microsoft's pages on exception handling
+// for x64, ARM64 and ARM define it.
+type peFunction struct {
+	offset, size  int64 // of the entry in the file
+	begin, length uint32
+	info          uint32 // RVA of its unwind info in .xdata, or 0 if the entry holds all
+	fragment      bool   // continues a function that starts elsewhere
+}
+
+// peUnwindInfo is a record of .xdata.
+type peUnwindInfo struct {
+	offset, size int64 // size is 0 if it is unreadable
+	handler      bool  // data of unstated size follows, for the language's exception handler
+	length       uint32
+	chained      uint32 // RVA of the unwind info that it continues, or 0
+}
+
+func (f *coffFile) unwindEntrySize() int {
+	if f.machine == pe.IMAGE_FILE_MACHINE_AMD64 {
+		return 12
+	}
+	return 8
+}
+
+func (p *peFile) functions() iter.Seq[peFunction] {
+	size, decode := p.unwindEntrySize(), p.armFunction
+	switch p.machine {
+	case pe.IMAGE_FILE_MACHINE_AMD64:
+		decode = p.x64Function
+	case pe.IMAGE_FILE_MACHINE_ARM64, pe.IMAGE_FILE_MACHINE_ARMNT:
+	default:
+		return func(func(peFunction) bool) {}
+	}
+	return func(yield func(peFunction) bool) {
+		for c := p.directory(pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION); c.Len() >= size; {
+			offset := c.Pos()
+			f := decode(c.Bytes(uint64(size)))
+			f.offset, f.size = int64(offset), int64(size)
+			if f.begin != 0 && !yield(f) { // incremental links leave empty entries
+				return
+			}
+		}
+	}
+}
+
+func (p *peFile) x64Function(entry []byte) peFunction {
+	order := p.bin.ByteOrder
+	begin, end, info := order.Uint32(entry), order.Uint32(entry[4:]), order.Uint32(entry[8:])
+	f := peFunction{begin: begin, length: max(begin, end) - begin}
+	if info&1 != 0 { // refers to another entry instead
+		f.fragment = true
+	} else {
+		f.info, f.fragment = info, p.unwindInfo(info).chained != 0
+	}
+	return f
+}
+
+func (p *peFile) armFunction(entry []byte) peFunction {
+	const packedFragment = 2
+	begin, word := p.bin.ByteOrder.Uint32(entry)&^1, p.bin.ByteOrder.Uint32(entry[4:])
+	if word&3 == 0 {
+		return peFunction{begin: begin, length: p.unwindInfo(word).length, info: word}
+	}
+	return peFunction{begin: begin, length: (word >> 2 & 0x7ff) * p.instructionUnit(), fragment: word&3 == packedFragment}
+}
+
+// instructionUnit is how many bytes the unit of an ARM function's length has.
+func (f *coffFile) instructionUnit() uint32 {
+	if f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+		return 2
+	}
+	return 4
+}
+
+func (p *peFile) unwindInfo(rva uint32) peUnwindInfo { return p.readUnwindInfo(p.at(rva)) }
+
+func (f *coffFile) readUnwindInfo(c cursor.Cursor) peUnwindInfo {
+	info := peUnwindInfo{offset: int64(c.Pos())}
+	header := c.U32()
+	if f.machine == pe.IMAGE_FILE_MACHINE_AMD64 {
+		const handlerFlags, chainFlag = 3 << 3, 4 << 3
+		codes := header >> 16 & 0xff
+		c.Skip(uint64(codes+codes&1) * 2)
+		if header&chainFlag != 0 {
+			c.Skip(8)
+			info.chained = c.U32()
+		} else {
+			info.handler = header&handlerFlags != 0
+		}
+	} else {
+		const handlerFlag, singleEpilogFlag = 1 << 20, 1 << 21
+		epilogs, words := header>>22&31, header>>27
+		if f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+			epilogs, words = header>>23&31, header>>28
+		}
+		if epilogs == 0 && words == 0 {
+			epilogs, words = uint32(c.U16()), uint32(c.U16()&0xff)
+		}
+		if header&singleEpilogFlag != 0 {
+			epilogs = 0
+		}
+		c.Skip(uint64(epilogs+words) * 4)
+		info.length, info.handler = (header&0x3ffff)*f.instructionUnit(), header&handlerFlag != 0
+	}
+	if info.handler {
+		c.Skip(4)
+	}
+	if c.Err() != nil {
+		return peUnwindInfo{}
+	}
+	info.size = int64(c.Pos()) - info.offset
+	return info
+}
+
+// functionBounds returns a nameless symbol for each function, joined with the fragments that follow it.
+func (p *peFile) functionBounds() []Symbol {
+	var symbols []Symbol
+	for f := range p.functions() {
+		address, section := p.address(f.begin), p.partOf(f.begin)
+		if f.length == 0 || section == format.None || p.bin.Sections[section].Kind != format.SectionCode {
+			continue
+		}
+		if last := len(symbols) - 1; f.fragment && last >= 0 && symbols[last].Address+symbols[last].Size == address {
+			symbols[last].Size += uint64(f.length)
+			continue
+		}
+		symbol := p.newSymbol("", address, section)
+		symbol.Size, symbol.Local = uint64(f.length), true
+		symbols = append(symbols, symbol)
+	}
+	return symbols
+}
+
+// unwindInfos returns an entry for each use of a record of .xdata. Linkers keep
+// the records together, so the data for a handler reaches to the next one.
+func (p *peFile) unwindInfos() []Entry {
+	type use struct{ info, function uint32 }
+	var uses []use
+	for f := range p.functions() {
+		if f.info != 0 {
+			uses = append(uses, use{f.info, f.begin})
+		}
+	}
+	slices.SortFunc(uses, func(a, b use) int {
+		return cmp.Compare(uint64(a.info)<<32|uint64(a.function), uint64(b.info)<<32|uint64(b.function))
+	})
+	entries := make([]Entry, 0, len(uses))
+	for lo, hi := 0, 0; lo < len(uses); lo = hi {
+		rva := uses[lo].info
+		for hi < len(uses) && uses[hi].info == rva {
+			hi++
+		}
+		info := p.unwindInfo(rva)
+		if info.size == 0 {
+			continue
+		}
+		if info.handler && hi < len(uses) {
+			const maxHandlerData = 1 << 16
+			c := p.at(rva)
+			if gap := int64(uses[hi].info - rva); gap <= min(maxHandlerData, int64(c.Len())) {
+				info.size = gap
+			}
+		}
+		for _, u := range uses[lo:hi] {
+			entries = append(entries, Entry{FileOffset: info.offset, Size: info.size, Owner: p.address(u.function)})
+		}
+	}
+	return entries
+}
+
+func (p *peFile) unwindMetadata(to *Metadata) error {
+	for f := range p.functions() {
+		to.serves(f.offset, f.size, p.address(f.begin))
+	}
+	to.Entries = append(to.Entries, p.unwindInfos()...)
+	c := p.directory(pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION)
+	return c.Err()
+}

@@ -1,0 +1,176 @@
+package objfile
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/cursor"
+)
+
+// The instructions that can compute where a segment goes.
+const (
+	wasmEnd       = 0x0b
+	wasmGlobalGet = 0x23
+	wasmI32Const  = 0x41
+	wasmI64Const  = 0x42
+	wasmI32Add    = 0x6a
+	wasmI64Add    = 0x7c
+)
+
+// readData makes a section of each data segment.
+func (m *wasmModule) readData() error {
+	c := m.cursor(m.known[wasmData])
+	if c.Len() == 0 {
+		return nil
+	}
+	names, passive := m.segmentNames(), m.passiveAddresses()
+	header := c.Pos()
+	for i := range uint64(c.Count(c.ULEB(), 2)) {
+		s := Section{Section: format.Section{Segment: "DATA", Name: cmp.Or(names[i], "DATA"), Kind: format.SectionData}}
+		switch mode := c.ULEB(); mode {
+		case 0:
+			s.Address, s.Loaded = wasmOffset(&c)
+		case 1:
+			s.Address, s.Loaded = passive[i]
+		case 2:
+			memory := c.ULEB()
+			s.Address, s.Loaded = wasmOffset(&c)
+			s.Loaded = s.Loaded && memory == 0
+		default:
+			c.Failf("a segment of mode %d is not supported", mode)
+		}
+		s.Size = int64(len(c.Bytes(c.ULEB())))
+		s.FileOffset = int64(c.Pos()) - s.Size
+		if s.Loaded = s.Loaded && s.Address < maxZerofill; s.Loaded {
+			// Linear memory is all writable, but the name says what the program does.
+			s.Permissions = permissions(true, !strings.HasPrefix(s.Name, ".rodata"), false)
+		} else {
+			s.Address = 0
+		}
+		if s.Name == ".tdata" {
+			m.ThreadLocal = s.Address
+		}
+		m.addDataHeader(int64(header), s.FileOffset)
+		m.segments, m.Sections = append(m.segments, int32(len(m.Sections))), append(m.Sections, s)
+		header = c.Pos()
+	}
+	m.addDataHeader(int64(header), int64(c.Pos()))
+	return c.Err()
+}
+
+func (m *wasmModule) addDataHeader(from, to int64) {
+	if from < to {
+		s := pseudo("data segment headers", format.SectionHeaders, from, to-from)
+		s.Segment = "DATA"
+		m.Sections = append(m.Sections, s)
+	}
+}
+
+// wasmOffset evaluates a constant expression, if it is a sum. A global counts as
+// 0: it is the base of a position-independent module.
+func wasmOffset(c *cursor.Cursor) (sum uint64, ok bool) {
+	for ok = true; c.Err() == nil; {
+		switch op := c.U8(); op {
+		case wasmEnd:
+			return sum, ok
+		case wasmI32Const:
+			sum += uint64(uint32(c.SLEB()))
+		case wasmI64Const:
+			sum += uint64(c.SLEB())
+		case wasmGlobalGet:
+			c.ULEB()
+		case wasmI32Add, wasmI64Add:
+		case wasmI32Add + 1, wasmI32Add + 2, wasmI64Add + 1, wasmI64Add + 2: // subtract, multiply
+			ok = false
+		default:
+			c.Failf("instruction %#x is not constant", op)
+		}
+	}
+	return 0, false
+}
+
+// passiveAddresses finds where the start function copies passive segments to.
+// With threads every segment is passive, and the linker writes that function as
+// a row of "const address, const 0, const size, memory.init segment".
+func (m *wasmModule) passiveAddresses() map[uint64]uint64 {
+	c := m.cursor(m.known[wasmStart])
+	if c.Len() == 0 || m.known[wasmDataCount].size() == 0 {
+		return nil
+	}
+	start, ok := m.functions(func(error) {}).body(c.ULEB())
+	if !ok {
+		return nil
+	}
+	addresses := map[uint64]uint64{}
+	code := m.Data[start.from:start.to]
+	for i, op := range code {
+		if op != wasmI32Const && op != wasmI64Const {
+			continue
+		}
+		c := cursor.Little(code[i+1 : min(len(code), i+64)])
+		address := c.SLEB()
+		skip := func(op ...byte) bool {
+			found := bytes.HasPrefix(c.Rest(), op)
+			if found {
+				c.Skip(uint64(len(op)))
+			}
+			return found
+		}
+		if skip(wasmGlobalGet) { // add the module's base
+			c.ULEB()
+			c.Skip(1)
+		}
+		if skip(0x24) { // global.set: the thread-local block also sets its base, and goes on with it
+			c.ULEB()
+			c.Skip(1)
+			c.ULEB()
+		}
+		if !skip(wasmI32Const, 0, wasmI32Const) {
+			continue
+		}
+		if c.SLEB(); skip(0xfc, 0x08) && address >= 0 {
+			segment := c.ULEB()
+			if _, seen := addresses[segment]; !seen {
+				addresses[segment] = uint64(address)
+			}
+		}
+	}
+	return addresses
+}
+
+// segmentNames returns the names of data segments, from a linked module or an object file.
+func (m *wasmModule) segmentNames() map[uint64]string {
+	const dataNames, segmentInfo = 9, 5
+	names := map[uint64]string{}
+	for _, c := range m.subsections("name", dataNames) {
+		for range c.Count(c.ULEB(), 2) {
+			index := c.ULEB()
+			names[index] = wasmName(&c)
+		}
+	}
+	for _, c := range m.subsections("linking", segmentInfo) {
+		for i := range uint64(c.Count(c.ULEB(), 3)) {
+			names[i] = wasmName(&c)
+			c.ULEB() // alignment
+			c.ULEB() // flags
+		}
+	}
+	return names
+}
+
+// subsections returns the contents of the parts of a custom section that have an id.
+func (m *wasmModule) subsections(section string, id uint8) []cursor.Cursor {
+	c := m.cursor(m.custom[section])
+	if section == "linking" {
+		c.ULEB() // version
+	}
+	var found []cursor.Cursor
+	for c.Len() > 0 {
+		if kind, contents := c.U8(), c.Sub(c.ULEB()); kind == id {
+			found = append(found, contents)
+		}
+	}
+	return found
+}

@@ -1,0 +1,135 @@
+package objfile
+
+import (
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/cursor"
+)
+
+// wasmEntries is the state of one call of Metadata.
+type wasmEntries struct {
+	*wasmModule
+	to       *Metadata
+	space    *wasmFunctionSpace
+	imported []int // the import that each imported function is
+}
+
+// Metadata gives each function its size field, its type index, its table slots,
+// its exports and its names. What describes the module as a whole is headers.
+func (m *wasmModule) Metadata(to *Metadata, warn func(error)) {
+	quiet := func(error) {} // Symbols has warned of these
+	w := &wasmEntries{wasmModule: m, to: to, space: m.functions(quiet)}
+	for _, entry := range m.imports(quiet) {
+		index := to.addImport(entry.name)
+		to.servesImport(int64(entry.from), int64(entry.to-entry.from), index)
+		if entry.kind == wasmFunctionKind {
+			w.imported = append(w.imported, index)
+		}
+	}
+	for _, body := range w.space.bodies {
+		to.serves(int64(body.sizeAt), int64(body.from-body.sizeAt), w.space.address(body))
+	}
+	for _, entry := range m.exports(quiet) {
+		if entry.kind == wasmFunctionKind {
+			w.function(entry.from, entry.to, entry.index)
+		} else {
+			w.headers(entry.from, entry.to)
+		}
+	}
+	for _, id := range []int{wasmImports, wasmFunctions, wasmExports, wasmElements, wasmCode} {
+		c := m.cursor(m.known[id])
+		c.ULEB() // the count
+		w.headers(int(m.known[id].offset), c.Pos())
+	}
+	for _, id := range []int{wasmTables, wasmMemories, wasmStart, wasmDataCount} {
+		to.mark(m.known[id].offset, m.known[id].size(), format.RangeHeaders)
+	}
+	for _, name := range []string{"dylink.0", "target_features", "producers", "build_id", "sourceMappingURL", "external_debug_info"} {
+		to.mark(m.custom[name].offset, m.custom[name].size(), format.RangeHeaders)
+	}
+	for _, id := range []int{wasmTypes, wasmGlobals, wasmTags} {
+		to.mark(m.known[id].offset, m.known[id].size(), format.RangeShared)
+	}
+
+	c := m.cursor(m.known[wasmFunctions])
+	wasmVector(&c, func(i uint64) {
+		from := c.Pos()
+		c.ULEB()
+		w.function(from, c.Pos(), w.space.imported+i)
+	})
+	warnOf(warn, "FUNCTION", &c)
+	w.elements()
+	w.names()
+}
+
+// function gives the bytes between two offsets to the function of an index.
+func (w *wasmEntries) function(from, to int, index uint64) {
+	if body, ok := w.space.body(index); ok {
+		w.to.serves(int64(from), int64(to-from), w.space.address(body))
+	} else if index < uint64(len(w.imported)) {
+		w.to.servesImport(int64(from), int64(to-from), w.imported[index])
+	}
+}
+
+func (w *wasmEntries) headers(from, to int) {
+	if from < to {
+		w.to.mark(int64(from), int64(to-from), format.RangeHeaders)
+	}
+}
+
+// elements reads the segments that list functions by index, up to the first that uses expressions.
+func (w *wasmEntries) elements() {
+	const passive, explicit, expressions = 1, 2, 4
+	c := w.cursor(w.known[wasmElements])
+	wasmVector(&c, func(uint64) {
+		from, mode := c.Pos(), c.ULEB()
+		if mode >= expressions {
+			c.Failf("a segment of expressions")
+		}
+		if mode == explicit {
+			c.ULEB() // table
+		}
+		if mode&passive == 0 {
+			wasmOffset(&c)
+		}
+		if mode != 0 {
+			c.U8() // kind
+		}
+		w.functionList(&c, from, func() {})
+	})
+}
+
+// functionList reads a vector whose items start with a function's index. What
+// precedes the items, starting at from, is headers.
+func (w *wasmEntries) functionList(c *cursor.Cursor, from int, skipRest func()) {
+	count := c.Count(c.ULEB(), 1)
+	if c.Err() == nil {
+		w.headers(from, c.Pos())
+	}
+	for range count {
+		from, index := c.Pos(), c.ULEB()
+		if skipRest(); c.Err() != nil {
+			return
+		}
+		w.function(from, c.Pos(), index)
+	}
+}
+
+// names reads the name section. Names of the module, globals, segments and so on are headers.
+func (w *wasmEntries) names() {
+	const functions, locals, labels = 1, 2, 3
+	for section := w.cursor(w.custom["name"]); section.Len() > 0; {
+		from, id := section.Pos(), section.U8()
+		c := section.Sub(section.ULEB())
+		switch {
+		case c.Err() != nil:
+		case id == functions:
+			w.functionList(&c, from, func() { wasmName(&c) })
+		case id == locals || id == labels:
+			w.functionList(&c, from, func() {
+				wasmVector(&c, func(uint64) { c.ULEB(); wasmName(&c) })
+			})
+		default:
+			w.headers(from, section.Pos())
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package extractcmd
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/store/archive"
+	"github.com/binsize/binsize/reader"
+)
+
+// archiving is the flags that add the profile to an archive.
+type archiving struct {
+	dir, product, release string
+	force                 bool
+}
+
+func (a *archiving) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&a.dir, "archive", "", "add the profile to the archive in `FOLDER`; BINARY may then be a profile")
+	flags.StringVar(&a.product, "product", "", "the product's `NAME` in the archive")
+	flags.StringVar(&a.release, "release", "", "the release's `NAME` in the archive, such as 1.10")
+	flags.BoolVar(&a.force, "force", false, "replace the release if the archive has it")
+}
+
+// check fails before any work is done if the release could not be added.
+func (a *archiving) check(flags *pflag.FlagSet) error {
+	switch {
+	case !slices.ContainsFunc([]string{"archive", "product", "release", "force"}, flags.Changed):
+		return nil
+	case a.dir == "" || a.product == "" || a.release == "":
+		return cli.Usagef("adding to an archive needs all of --archive, --product and --release")
+	}
+	_, err := archive.Slot(a.dir, a.product, a.release, a.force)
+	return err
+}
+
+// stored returns the profile that is to be added as it is, with the labels, or nil if the inputs are binaries.
+func (a *archiving) stored(inputs []string, labels []format.Label) (*format.Profile, error) {
+	if _, err := os.Stat(inputs[0]); a.dir == "" || len(inputs) > 1 || err != nil {
+		return nil, nil //nolint:nilerr // extraction reports it
+	}
+	p, err := reader.Read(inputs[0])
+	if errors.Is(err, reader.ErrNotProfile) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p.Labels = slices.Concat(labels, p.Labels)
+	slices.SortStableFunc(p.Labels, func(a, b format.Label) int { return strings.Compare(a.Key, b.Key) })
+	p.Labels = slices.CompactFunc(p.Labels, func(a, b format.Label) bool { return a.Key == b.Key })
+	return p, nil
+}

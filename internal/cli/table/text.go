@@ -1,0 +1,119 @@
+package table
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/binsize/binsize/internal/base/escape"
+)
+
+const (
+	gap       = "  "
+	ellipsis  = "…"
+	narrowest = 16  // a name is not shortened below this
+	widestPad = 100 // one very long name does not push the next column out for all rows
+)
+
+func (t *Table) writeText(w *bytes.Buffer, limit int) {
+	if t.Title != "" {
+		w.WriteString(escape.Terminal(t.Title) + "\n\n")
+	}
+	shown := t.columns(Column.title)
+	lines := t.humanRows(shown)
+	widths := make([]int, len(shown))
+	for _, line := range lines {
+		for i, cell := range line {
+			widths[i] = max(widths[i], width(cell))
+		}
+	}
+	if limit > 0 {
+		t.narrow(shown, widths, limit)
+	}
+	for _, line := range lines {
+		var b strings.Builder
+		for i, cell := range line {
+			kind := t.Columns[shown[i]].Kind
+			cell = shorten(cell, widths[i], kind)
+			pad := strings.Repeat(" ", max(0, min(widths[i], widestPad)-width(cell)))
+			if kind.numeric() {
+				b.WriteString(pad + cell + gap)
+			} else {
+				b.WriteString(cell + pad + gap)
+			}
+		}
+		w.WriteString(strings.TrimRight(b.String(), " ") + "\n")
+	}
+	for i, note := range t.Notes {
+		if i == 0 && len(lines) > 0 {
+			w.WriteByte('\n')
+		}
+		w.WriteString(escape.Terminal(note) + "\n")
+	}
+}
+
+// humanRows returns the titles, the rows and the footer as text.
+func (t *Table) humanRows(shown []int) [][]string {
+	if len(shown) == 0 {
+		return nil
+	}
+	titles := make([]string, len(shown))
+	for i, c := range shown {
+		titles[i] = escape.Terminal(t.Columns[c].Title)
+	}
+	lines := [][]string{titles}
+	for _, row := range t.rowsAndFooter() {
+		line := make([]string, len(shown))
+		for i, c := range shown {
+			line[i] = t.Columns[c].Kind.human(row[c])
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (t *Table) rowsAndFooter() [][]any {
+	if t.Footer == nil {
+		return t.Rows
+	}
+	return append(slices.Clip(t.Rows), t.Footer)
+}
+
+// narrow takes from the widest columns of names until a line fits in limit.
+// Where a name and a path compete, the name keeps twice as much.
+func (t *Table) narrow(shown, widths []int, limit int) {
+	excess := len(gap)*(len(widths)-1) - limit
+	for _, n := range widths {
+		excess += n
+	}
+	for ; excess > 0; excess-- {
+		widest, most := -1, 0
+		for i, n := range widths {
+			kind := t.Columns[shown[i]].Kind
+			if kind >= Word || n <= narrowest {
+				continue
+			}
+			if kind == Path {
+				n *= 2
+			}
+			if n > most {
+				widest, most = i, n
+			}
+		}
+		if widest < 0 {
+			return
+		}
+		widths[widest]--
+	}
+}
+
+func width(s string) int {
+	for i := range len(s) {
+		if s[i] >= 0x80 {
+			return uniseg.StringWidth(s)
+		}
+	}
+	return len(s)
+}

@@ -1,0 +1,149 @@
+// Package dwarf reads the functions, inlined calls, lines and variables of DWARF
+// 2 to 5. Section numbers in comments are those of the DWARF 5 standard.
+//
+// It does only what a size profile needs, which makes it many times faster than
+// debug/dwarf: units are scanned in parallel as they are inflated, entries are
+// decoded in place by a plan made for each abbreviation, and types are stepped over.
+package dwarf
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/names/srcpath"
+)
+
+// Input is the debug info of one binary.
+type Input struct {
+	Sections  objfile.DebugSections
+	ByteOrder binary.ByteOrder
+	// Shared opens the file that dwz moved common entries to. It may be nil.
+	Shared func() (objfile.DebugSections, error)
+	// Split offers to use, one by one until it accepts, the .dwp packages and the
+	// .dwo files that may hold the other half of a skeleton unit. It may be nil.
+	Split func(name, compDir string, use func(path string, sections objfile.DebugSections) error) error
+}
+
+// reader is what the scanners of one input share.
+type reader struct {
+	job        *debuginfo.Job
+	member     string
+	claims     claims
+	budget     debuginfo.Budget
+	split      splitFiles
+	footprints *footprints // nil unless they are wanted
+}
+
+// Read is a [debuginfo.Reader] for in.
+func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
+	r := &reader{job: job, member: in.Sections.Member, split: splitFiles{offer: in.Split}}
+	if job.Footprints {
+		r.footprints = newFootprints()
+	}
+	f := newFile(in.ByteOrder, job.Warn, &r.budget)
+	f.shared = sync.OnceValue(func() *file { return openShared(in, job.Warn, &r.budget) })
+	defer f.open(in.Sections).Wait()
+
+	var next, done atomic.Int64
+	parallel.For(runtime.GOMAXPROCS(0), func(int) {
+		s := newScanner(r)
+		for u := f.unit(int(next.Add(1)) - 1); u != nil && r.budget.Err() == nil; u = f.unit(int(next.Add(1)) - 1) {
+			u.readErr = s.read(u)
+			job.Progress(done.Add(int64(len(u.data)-u.offset)), in.Sections.ByName["info"].Size)
+		}
+	})
+
+	if err := r.budget.Err(); err != nil {
+		return nil, err
+	}
+	var units []*debuginfo.Unit
+	for _, u := range f.wait() {
+		if u.readErr != nil {
+			job.Warn(u.readErr)
+		}
+		if u.isCompileUnit() {
+			units = append(units, u.result)
+		}
+	}
+	if r.footprints != nil {
+		units = append(units, r.footprints.finish(f, in.Sections))
+	}
+	return units, nil
+}
+
+func openShared(in Input, warn func(error), budget *debuginfo.Budget) *file {
+	if in.Shared == nil {
+		warn(errors.New(".debug_info refers to a supplementary file that it does not name"))
+		return nil
+	}
+	sections, err := in.Shared()
+	if err != nil {
+		warn(fmt.Errorf("some names are missing: %w", err))
+		return nil
+	}
+	f := newFile(in.ByteOrder, warn, budget)
+	f.open(sections).Wait()
+	return f
+}
+
+func infoError(err error) error { return fmt.Errorf(".debug_info %w", err) }
+
+// isCompileUnit tells one from a type unit, a partial unit and one that cannot be read.
+func (u *unit) isCompileUnit() bool {
+	return u.prepare() == nil && (u.root.tag == tagCompileUnit || u.root.tag == tagSkeletonUnit)
+}
+
+// read fills u.result with all that it can read, and returns the first thing that it cannot.
+func (s *scanner) read(u *unit) error {
+	if err := u.prepare(); err != nil {
+		return err
+	}
+	if s.footprints != nil {
+		s.footprints.measure(u)
+	}
+	if !u.isCompileUnit() {
+		return nil
+	}
+	entries := u
+	var splitErr error
+	if u.root.has.has(atDwoName) {
+		// Without the other half, the skeleton still gives lines.
+		if split, err := s.split.unit(u); err != nil {
+			splitErr = err
+		} else {
+			entries = split
+		}
+	}
+	describe(u.result, entries, s.member)
+	return cmp.Or(splitErr, s.scan(entries, u.result))
+}
+
+// describe sets the fields that say what a unit is.
+func describe(out *debuginfo.Unit, u *unit, member string) {
+	out.Language, out.Object, out.Evidence = u.language, member, format.EvidenceDWARF
+	name := cmp.Or(u.root.text(atName), u.root.text(atDwoName))
+	// rustc appends the name of the code generation unit to that of the crate's root file.
+	for _, separator := range []string{"/@/", `\@\`} {
+		if source, object, ok := strings.Cut(name, separator); ok {
+			name, out.Object = source, cmp.Or(member, object)
+		}
+	}
+	switch {
+	case name == artificial:
+		out.Object = "(link-time optimisation)"
+	case u.language == "go":
+		out.Source = name // an import path
+	case name != "":
+		out.Source = srcpath.Join(u.compDir, name)
+	}
+}

@@ -1,0 +1,147 @@
+package dwarf
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/binsize/binsize/internal/base/cursor"
+	"github.com/binsize/binsize/internal/names/srcpath"
+)
+
+// artificial is the name that GCC gives to the units and files of link-time optimisation.
+const artificial = "<artificial>"
+
+// lineHeader is the header of a line-number program (section 6.2.4).
+type lineHeader struct {
+	encoding
+	minInstruction uint64
+	lineBase       int8
+	lineRange      uint8
+	opcodeBase     uint8
+	operandCounts  []byte
+	compDir        string
+	dirs, files    []fileEntry // both by their number, whatever the version
+	strings        []uint64    // the offsets in .debug_line_str that it uses
+	program        cursor.Cursor
+}
+
+type fileEntry struct {
+	name string
+	dir  uint64
+}
+
+// lineHeader returns nil if the unit has no line table.
+func (u *unit) lineHeader() (*lineHeader, error) {
+	if u.skeleton != nil {
+		return u.skeleton.lineHeader()
+	}
+	u.linesOnce.Do(func() {
+		if !u.root.has.has(atStmtList) || u.file.budget.Err() != nil {
+			return
+		}
+		c := u.file.cursor(u.file.line, u.root.number(atStmtList))
+		h := u.readLineHeader(&c)
+		u.file.budget.Spend((len(h.dirs) + len(h.files)) / 4) // type units repeat the header of their compile unit
+		if err := c.Err(); err != nil {
+			u.linesErr = fmt.Errorf(".debug_line %w", err)
+			return
+		}
+		u.lines = h
+	})
+	return u.lines, u.linesErr
+}
+
+func (u *unit) readLineHeader(c *cursor.Cursor) *lineHeader {
+	h := &lineHeader{encoding: u.encoding, compDir: u.compDir}
+	var length uint64
+	length, h.offsetSize = initialLength(c)
+	*c = c.Sub(length)
+	if h.version = int(c.U16()); h.version < 2 || h.version > 5 {
+		c.Failf("version %d is not supported", h.version)
+	}
+	if h.version >= 5 {
+		c.Skip(2) // the sizes of addresses and segment selectors
+	}
+	headerLength := c.Uint(h.offsetSize)
+	h.program = *c
+	h.program.Skip(headerLength)
+	h.minInstruction = uint64(c.U8())
+	if h.version >= 4 {
+		c.Skip(1) // operations per instruction
+	}
+	c.Skip(1) // default_is_stmt
+	h.lineBase, h.lineRange, h.opcodeBase = int8(c.U8()), c.U8(), c.U8()
+	if h.lineRange == 0 || h.opcodeBase == 0 {
+		c.Failf("line range or opcode base is zero")
+	}
+	h.operandCounts = c.Bytes(uint64(h.opcodeBase) - 1)
+	if h.version >= 5 {
+		h.dirs = u.readFileEntries(c, h)
+		h.files = u.readFileEntries(c, h)
+		return h
+	}
+	// Before version 5, folder 0 is the unit's and there is no file 0.
+	h.dirs, h.files = []fileEntry{{}}, []fileEntry{{}}
+	for name := c.CString(); name != ""; name = c.CString() {
+		h.dirs = append(h.dirs, fileEntry{name: name})
+	}
+	for name := c.CString(); name != ""; name = c.CString() {
+		h.files = append(h.files, fileEntry{name, c.ULEB()})
+		c.ULEB() // time
+		c.ULEB() // size
+	}
+	return h
+}
+
+// readFileEntries reads the folders or the files of version 5, which describe their own layout.
+func (u *unit) readFileEntries(c *cursor.Cursor, h *lineHeader) []fileEntry {
+	const contentPath, contentDirectory = 1, 2
+	type column struct {
+		content uint64
+		form    form
+	}
+	columns := make([]column, c.U8())
+	for i := range columns {
+		columns[i] = column{c.ULEB(), form(c.ULEB())}
+	}
+	entries := make([]fileEntry, c.Count(c.ULEB(), max(1, len(columns))))
+	for i := range entries {
+		for _, col := range columns {
+			switch v := h.readForm(c, col.form); col.content {
+			case contentPath:
+				entries[i].name = u.text(v, u.file.line)
+				if v.form == formLineStrp {
+					h.strings = append(h.strings, v.n)
+				}
+			case contentDirectory:
+				entries[i].dir = v.n
+			}
+		}
+	}
+	return entries
+}
+
+// path returns the whole path of a file number, or "".
+//
+// A build that maps its root to ".", as Debian's do, leaves both the unit's
+// folder and the file's relative to that root. Joining them, as the standard
+// says and other tools do, gives a header another path in each unit's folder. So
+// the file that declares something is left relative to the root.
+func (h *lineHeader) path(number uint64, declares bool) string {
+	if h == nil || number >= uint64(len(h.files)) {
+		return ""
+	}
+	f := h.files[number]
+	if f.name == "" || f.name == artificial {
+		return ""
+	}
+	dir := ""
+	if f.dir < uint64(len(h.dirs)) {
+		dir = h.dirs[f.dir].name
+	}
+	rooted := declares && strings.HasPrefix(dir, "./") && strings.HasPrefix(h.compDir, "./")
+	if !rooted && (h.version < 5 || f.dir != 0 || dir == "") {
+		dir = srcpath.Join(h.compDir, dir)
+	}
+	return srcpath.Join(dir, f.name)
+}

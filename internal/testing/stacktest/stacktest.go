@@ -1,0 +1,175 @@
+// Package stacktest compares the stacks of a profile with those of llvm-symbolizer.
+package stacktest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sort"
+	"strings"
+	"testing"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/internal/testing/testenv"
+)
+
+// Frame is a function and a place in it.
+type Frame struct {
+	Function, File string
+	Line           int
+}
+
+// Stack is the frames at an address, innermost first.
+type Stack []Frame
+
+func (s Stack) String() string {
+	var b strings.Builder
+	for _, f := range s {
+		fmt.Fprintf(&b, "\t%s at %s:%d\n", f.Function, f.File, f.Line)
+	}
+	return b.String()
+}
+
+// At returns the stack at a code address of the profile's first module.
+func At(p *format.Profile, address uint64) Stack {
+	for id, s := range p.Sections {
+		start := address - p.Modules[0].BaseAddress - s.Address
+		if !isCode(&s) || start >= uint64(s.Size) {
+			continue
+		}
+		r := &p.Ranges
+		i := sort.Search(r.Len(), func(i int) bool {
+			return int(r.SectionID[i]) > id || int(r.SectionID[i]) == id && r.Start[i] > int64(start)
+		}) - 1
+		var stack Stack
+		path, line := r.PathID[i], r.Line[i]
+		for node := r.StackID[i]; node != format.None; node = p.Stacks.ParentID[node] {
+			stack = append(stack, Frame{p.Text(p.Functions.NameID[p.Stacks.FunctionID[node]]), p.Text(path), int(line)})
+			path, line = p.Stacks.CallPathID[node], p.Stacks.CallLine[node]
+		}
+		return stack
+	}
+	return nil
+}
+
+func isCode(s *format.Section) bool {
+	return s.ModuleID == 0 && s.Loaded && s.Kind == format.SectionCode
+}
+
+// Addresses returns n code addresses of the first module, the same on each call, or all if there are no more.
+func Addresses(p *format.Profile, n int) []uint64 {
+	var code []format.Section
+	var total int64
+	for _, s := range p.Sections {
+		if isCode(&s) {
+			code, total = append(code, s), total+s.Size
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	addresses := make([]uint64, min(int64(n), total))
+	for i := range addresses {
+		offset, rest := int64(i), code
+		if total > int64(n) {
+			offset = random.Int64N(total)
+		}
+		for ; offset >= rest[0].Size; rest = rest[1:] {
+			offset -= rest[0].Size
+		}
+		addresses[i] = p.Modules[0].BaseAddress + rest[0].Address + uint64(offset)
+	}
+	slices.Sort(addresses)
+	return addresses
+}
+
+// Difference is an address at which two stacks disagree.
+type Difference struct {
+	Address   uint64
+	Got, Want Stack
+}
+
+func (d Difference) String() string {
+	return fmt.Sprintf("%#x: got\n%swant\n%s", d.Address, d.Got, d.Want)
+}
+
+// Result is the outcome of a comparison.
+type Result struct {
+	Known int // addresses for which the other side has a function
+	// Qualified counts the agreeing stacks in which the profile has a scope or
+	// parameters for a function that the other side knows only by its short name.
+	Qualified   int
+	Differences []Difference
+}
+
+// Agreement returns the share of the known addresses that have equal stacks.
+func (r Result) Agreement() float64 { return 1 - float64(len(r.Differences))/float64(r.Known) }
+
+// Compare compares the profile's stack at each address with the wanted one, unless that is empty.
+func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
+	var r Result
+	for i, address := range addresses {
+		if len(want[i]) == 0 {
+			continue
+		}
+		r.Known++
+		switch got := At(p, address); {
+		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && g.Function == names.Demangle(w.Function) }):
+		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && qualifies(g.Function, w.Function) }):
+			r.Qualified++
+		default:
+			r.Differences = append(r.Differences, Difference{address, got, want[i]})
+		}
+	}
+	return r
+}
+
+// samePlace ignores the file where there is no line, as llvm-symbolizer then takes one from the symbol table.
+func samePlace(got, want Frame) bool {
+	return got.Line == want.Line && (got.File == srcpath.Clean(want.File) || want.Line == 0)
+}
+
+// qualifies reports whether name is the demangled symbol, or else a fuller form of a name that was never mangled.
+func qualifies(name, symbol string) bool {
+	if demangled := names.Demangle(symbol); demangled != symbol && !strings.HasPrefix(symbol, "?") {
+		return name == demangled
+	}
+	scope, base := names.Split(name)
+	wantScope, wantBase := names.Split(names.Demangle(symbol))
+	bare := func(scope string) []string {
+		scopes := names.Scopes(scope)
+		for i, s := range scopes {
+			scopes[i] = names.Bare(s)
+		}
+		return scopes
+	}
+	return strings.Contains(name, "::"+symbol+"(") || strings.HasPrefix(name, symbol+"(") ||
+		names.Bare(base) == names.Bare(wantBase) && (wantScope == "" || slices.Equal(bare(scope), bare(wantScope)))
+}
+
+// Wanted is [Symbolize] for a test, which needs llvm-symbolizer to be installed.
+func Wanted(t testing.TB, binary string, addresses []uint64, flags ...string) []Stack {
+	t.Helper()
+	stacks, err := Symbolize(t.Context(), testenv.Tool(t, "llvm-symbolizer"), binary, addresses, flags...)
+	testenv.Must(t, err)
+	return stacks
+}
+
+// Check fails a test unless the profile agrees with llvm-symbolizer at the given
+// share of a binary's code addresses. The flags go to llvm-symbolizer.
+func Check(t testing.TB, p *format.Profile, binary string, share float64, flags ...string) {
+	t.Helper()
+	addresses := Addresses(p, 10_000)
+	want := Wanted(t, binary, addresses, flags...)
+	// _init has no size, so llvm-symbolizer takes it to cover the PLT, which follows it.
+	for i, stack := range want {
+		if len(stack) == 1 && stack[0].Function == "_init" {
+			want[i] = nil
+		}
+	}
+	if r := Compare(p, addresses, want); r.Known == 0 {
+		t.Errorf("llvm-symbolizer knows no address of %s", binary)
+	} else if r.Agreement() < share {
+		t.Errorf("%d of %d stacks differ from llvm-symbolizer's, first at %s", len(r.Differences), r.Known, r.Differences[0])
+	}
+}
