@@ -48,6 +48,18 @@ func (b *Builder) Path(path string) int32 {
 	return id
 }
 
+// PathWithChecksum is like Path, and also records the file's checksum if the
+// path is new. An empty or all-zero sum means that the compiler computed none.
+func (b *Builder) PathWithChecksum(path, algorithm string, sum []byte) int32 {
+	known := len(b.unit.Paths)
+	id := b.Path(path)
+	isNew := len(b.unit.Paths) > known
+	if isNew && slices.ContainsFunc(sum, func(c byte) bool { return c != 0 }) {
+		b.unit.Checksums = append(b.unit.Checksums, Checksum{Path: id, Algorithm: algorithm, Sum: sum})
+	}
+	return id
+}
+
 // Function adds a function and returns its index.
 func (b *Builder) Function(f Function) int32 {
 	b.unit.Functions = append(b.unit.Functions, f)
@@ -139,6 +151,7 @@ func (b *Builder) Whole(body Body, f Function, line int32) int32 {
 func (b *Builder) Finish(u *Unit) *Unit {
 	u.Paths, u.Functions = take(&b.unit.Paths), take(&b.unit.Functions)
 	u.Frames, u.Bodies, u.Runs = take(&b.unit.Frames), take(&b.unit.Bodies), take(&b.unit.Runs)
+	u.Checksums = take(&b.unit.Checksums)
 	clear(b.paths)
 	b.EndFunction()
 	return u

@@ -27,6 +27,17 @@ type Job struct {
 	Warn       func(error)
 	// Progress reports how much of the work is done, in any unit.
 	Progress func(done, total int64)
+	// Canceled is the Err method of the extraction's context, or nil if it has none.
+	Canceled func() error
+}
+
+// Err returns an error if the job has been canceled. Readers call it between
+// units of work, and stop if it is not nil.
+func (j *Job) Err() error {
+	if j.Canceled == nil {
+		return nil
+	}
+	return j.Canceled()
 }
 
 // Symbol is an entry of the binary's symbol table.
@@ -52,11 +63,21 @@ type Unit struct {
 	Bodies    []Body
 	Runs      []Run
 
+	// Checksums has an entry for each of Paths whose checksum the compiler recorded.
+	Checksums []Checksum
+
 	// Extents are the addresses known to come from this unit, described or not.
 	Extents []Extent
 	// Footprint is the room that the unit takes in the debug info itself. That of
 	// a unit without a name is what several units share.
 	Footprint []Footprint
+}
+
+// Checksum is the hash of a source file's contents at the time it was compiled.
+type Checksum struct {
+	Path      int32
+	Algorithm string // "md5", "sha1" or "sha256"
+	Sum       []byte // may point into the input
 }
 
 // Function is a function or a variable.

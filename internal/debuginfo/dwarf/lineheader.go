@@ -1,7 +1,9 @@
 package dwarf
 
 import (
+	"crypto/md5"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/base/cursor"
@@ -28,6 +30,7 @@ type lineHeader struct {
 type fileEntry struct {
 	name string
 	dir  uint64
+	md5  []byte // nil if the table has none
 }
 
 // lineHeader returns nil if the unit has no line table.
@@ -86,7 +89,7 @@ func (u *unit) readLineHeader(c *cursor.Cursor) *lineHeader {
 		h.dirs = append(h.dirs, fileEntry{name: name})
 	}
 	for name := c.CString(); name != ""; name = c.CString() {
-		h.files = append(h.files, fileEntry{name, c.ULEB()})
+		h.files = append(h.files, fileEntry{name: name, dir: c.ULEB()})
 		c.ULEB() // time
 		c.ULEB() // size
 	}
@@ -95,7 +98,7 @@ func (u *unit) readLineHeader(c *cursor.Cursor) *lineHeader {
 
 // readFileEntries reads the folders or the files of version 5, which describe their own layout.
 func (u *unit) readFileEntries(c *cursor.Cursor, h *lineHeader) []fileEntry {
-	const contentPath, contentDirectory = 1, 2
+	const contentPath, contentDirectory, contentMD5 = 1, 2, 5
 	type column struct {
 		content uint64
 		form    form
@@ -115,10 +118,23 @@ func (u *unit) readFileEntries(c *cursor.Cursor, h *lineHeader) []fileEntry {
 				}
 			case contentDirectory:
 				entries[i].dir = v.n
+			case contentMD5:
+				if v.form == formData16 {
+					sum := u.file.cursor(u.file.line, v.n)
+					entries[i].md5 = sum.Bytes(md5.Size)
+				}
 			}
 		}
 	}
 	return entries
+}
+
+// md5 returns the checksum of a file number, or nil.
+func (h *lineHeader) md5(number uint64) []byte {
+	if h == nil || number >= uint64(len(h.files)) {
+		return nil
+	}
+	return slices.Clone(h.files[number].md5) // a copy does not keep the section alive
 }
 
 // path returns the whole path of a file number, or "".

@@ -224,7 +224,7 @@ func (s *scanner) path(f fileRef) int32 {
 		return id
 	}
 	header, _ := f.unit.lineHeader() // the unit's own scan reports the error
-	id := s.builder.Path(header.path(f.number, f.declares))
+	id := s.builder.PathWithChecksum(header.path(f.number, f.declares), "md5", header.md5(f.number))
 	if own {
 		s.ownPaths[f.number] = id + 2
 	} else {

@@ -98,16 +98,42 @@ func (w *worker) readInlinees(c *cursor.Cursor) {
 	}
 }
 
+// checksumKinds are the values of CV_SourceChksum_t.
+var checksumKinds = map[uint8]struct {
+	algorithm string
+	size      int
+}{1: {"md5", 16}, 2: {"sha1", 20}, 3: {"sha256", 32}}
+
+// sourceFile is an entry of a module's list of files.
+type sourceFile struct {
+	name      string
+	algorithm string
+	sum       []byte // nil if there is no checksum, or its kind is unknown
+}
+
+// readSourceFile reads the next entry of a module's list of files.
+func (w *worker) readSourceFile(c *cursor.Cursor) sourceFile {
+	nameOffset, size, kind := c.U32(), c.U8(), checksumKinds[c.U8()]
+	sum := c.Bytes(uint64(size))
+	if c.Err() != nil {
+		return sourceFile{}
+	}
+	f := sourceFile{name: cursor.StringAt(w.strings, uint64(nameOffset))}
+	if kind.algorithm != "" && len(sum) == kind.size {
+		f.algorithm, f.sum = kind.algorithm, slices.Clone(sum)
+	}
+	return f
+}
+
 // path returns the unit's index for the file at an offset of the module's list.
-func (w *worker) path(file uint32) int32 {
-	index, ok := w.paths[file]
+func (w *worker) path(offset uint32) int32 {
+	index, ok := w.paths[offset]
 	if !ok {
-		index = none
-		if c := cursor.Little(w.files); uint64(file)+4 <= uint64(len(w.files)) {
-			c.Seek(uint64(file))
-			index = w.builder.Path(srcpath.Clean(cursor.StringAt(w.strings, uint64(c.U32()))))
-		}
-		w.paths[file] = index
+		c := cursor.Little(w.files)
+		c.Seek(uint64(offset))
+		f := w.readSourceFile(&c)
+		index = w.builder.PathWithChecksum(srcpath.Clean(f.name), f.algorithm, f.sum)
+		w.paths[offset] = index
 	}
 	return index
 }
@@ -120,8 +146,7 @@ func (w *worker) sourceLike(object string) string {
 		return strings.TrimSuffix(name, path.Ext(name))
 	}
 	for c, want := cursor.Little(w.files), stem(object); c.Len() > 0; c.Align(4) {
-		name := cursor.StringAt(w.strings, uint64(c.U32()))
-		c.Skip(uint64(c.U8()) + 1) // the checksum and its kind
+		name := w.readSourceFile(&c).name
 		switch strings.ToLower(path.Ext(name)) {
 		case ".c", ".cc", ".cpp", ".cxx", ".asm", ".s":
 			if strings.EqualFold(stem(name), want) {
