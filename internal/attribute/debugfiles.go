@@ -54,6 +54,9 @@ func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
 	return nil
 }
 
+// ErrNoDebugInfo is the warning that no debug info was found for a binary.
+var ErrNoDebugInfo = errors.New("no debug info, so no source lines or inlined calls")
+
 var buildAdvice = map[string]string{
 	"elf":   "compile with -g (gcc, clang), and do not strip",
 	"pe":    "compile with /Z7 and link with /DEBUG (MSVC), or compile with -g (gcc, clang)",
@@ -67,11 +70,10 @@ func noDebugInfo(in *input) error {
 		advice = buildAdvice["elf"]
 	}
 	places := append([]string{"the binary itself"}, in.debug.Tried...)
-	return fmt.Errorf(`%s: no debug info, so no source lines or inlined calls
+	return fmt.Errorf(`%s: %w
   Looked in:
     %s
   To build with it:
     %s
-    with Cargo, set debug = true under [profile.release]
-  If it is elsewhere, give binsize-extract --debug-file or --debug-dir`, in.path, strings.Join(places, "\n    "), advice)
+    with Cargo, set debug = true under [profile.release]`, in.path, ErrNoDebugInfo, strings.Join(places, "\n    "), advice)
 }

@@ -7,6 +7,8 @@ package attribute
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -31,7 +33,6 @@ type Options struct {
 	Maps         []string // linker maps; each serves the binary that it describes
 	Arch         string   // the slice to take from a universal binary; empty takes all
 	LinkageNames bool     // keep the mangled names of symbols
-	Labels       []format.Label
 
 	// Warn and Progress may be nil, and are called from any goroutine.
 	Warn func(error)
@@ -47,8 +48,16 @@ type input struct {
 	linkMap []mapSection
 }
 
-// Profile extracts the binaries into one profile, which refers to none of their memory.
-func Profile(paths []string, opts Options) (p *format.Profile, err error) {
+// Profile is [Files] without cancellation.
+func Profile(paths []string, opts Options) (*format.Profile, error) {
+	return Files(context.Background(), paths, opts)
+}
+
+// Files extracts the binaries into one profile, which refers to none of their memory.
+func Files(ctx context.Context, paths []string, opts Options) (p *format.Profile, err error) {
+	if len(paths) == 0 {
+		return nil, errors.New("there is no binary to extract")
+	}
 	if opts.Warn == nil {
 		opts.Warn = func(error) {}
 	}
@@ -57,7 +66,7 @@ func Profile(paths []string, opts Options) (p *format.Profile, err error) {
 	}
 	var files mapped.Files
 	err = files.During(func() error {
-		p, err = profile(paths, &files, opts)
+		p, err = profile(ctx, paths, &files, opts)
 		return err
 	})
 	if err != nil {
@@ -66,7 +75,7 @@ func Profile(paths []string, opts Options) (p *format.Profile, err error) {
 	return p, nil
 }
 
-func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile, error) {
+func profile(ctx context.Context, paths []string, files *mapped.Files, opts Options) (*format.Profile, error) {
 	inputs, err := openAll(paths, files, opts.Arch)
 	if err != nil {
 		return nil, err
@@ -80,7 +89,9 @@ func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile
 	d := newDraft(opts.LinkageNames)
 	d.naming.maxSize = freeNameBytes + nameBytesPerByte*files.Size()
 	for _, in := range inputs {
-		addModule(d, in, files, &opts)
+		if err := addModule(ctx, d, in, files, &opts); err != nil {
+			return nil, err
+		}
 		memory.Collect()
 	}
 	opts.Progress("Naming functions", 0, 0)
@@ -89,7 +100,6 @@ func profile(paths []string, files *mapped.Files, opts Options) (*format.Profile
 	if err != nil {
 		return nil, named(err)
 	}
-	p.Labels = opts.Labels
 	return p, nil
 }
 

@@ -2,6 +2,7 @@ package attribute
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -44,7 +45,7 @@ type module struct {
 	extents    []interval.Span // ID is a unit, and Rank tells the evidence
 }
 
-func addModule(d *draft, in *input, files *mapped.Files, opts *Options) {
+func addModule(ctx context.Context, d *draft, in *input, files *mapped.Files, opts *Options) error {
 	var warnings atomic.Int64
 	var given sync.Map
 	m := &module{
@@ -74,6 +75,9 @@ func addModule(d *draft, in *input, files *mapped.Files, opts *Options) {
 		}
 	})
 	metadata.Wait()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	memory.Collect()
 
 	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
@@ -94,6 +98,7 @@ func addModule(d *draft, in *input, files *mapped.Files, opts *Options) {
 	if more := warnings.Load() - maxWarnings; more > 0 {
 		opts.Warn(fmt.Errorf("%s: %d more warnings are not shown", in.path, more))
 	}
+	return ctx.Err()
 }
 
 // describe adds the module and its sections to the profile.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -39,19 +38,14 @@ func (a *archiving) check(flags *pflag.FlagSet) error {
 	return err
 }
 
-// stored returns the profile that is to be added as it is, with the labels, or nil if the inputs are binaries.
-func (a *archiving) stored(inputs []string, labels []format.Label) (*format.Profile, error) {
+// stored returns the profile that is to be added as it is, or nil if the inputs are binaries.
+func (a *archiving) stored(inputs []string) (*format.Profile, error) {
 	if _, err := os.Stat(inputs[0]); a.dir == "" || len(inputs) > 1 || err != nil {
 		return nil, nil //nolint:nilerr // extraction reports it
 	}
 	p, err := reader.Read(inputs[0])
 	if errors.Is(err, reader.ErrNotProfile) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	p.Labels = slices.Concat(labels, p.Labels)
-	slices.SortStableFunc(p.Labels, func(a, b format.Label) int { return strings.Compare(a.Key, b.Key) })
-	p.Labels = slices.CompactFunc(p.Labels, func(a, b format.Label) bool { return a.Key == b.Key })
-	return p, nil
+	return p, err
 }

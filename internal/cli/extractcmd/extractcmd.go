@@ -2,6 +2,7 @@
 package extractcmd
 
 import (
+	"context"
 	"io"
 	"path/filepath"
 	"slices"
@@ -10,9 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/attribute"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/extraction"
 	"github.com/binsize/binsize/internal/store/archive"
 	"github.com/binsize/binsize/writer"
 )
@@ -32,23 +33,18 @@ comes from. It reads ELF, PE, Mach-O and WebAssembly files and static archives.`
 
 // settings is what the flags say.
 type settings struct {
-	attribute.Options
-	output  string
-	labels  []string
-	quiet   bool
-	archive archiving
+	extraction extraction.Flags
+	output     string
+	labels     []string
+	quiet      bool
+	archive    archiving
 }
 
 func (s *settings) addFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&s.output, "output", "o", "", "write the profile to `FOLDER` (default: the first binary's name plus .binsize)")
-	flags.StringArrayVar(&s.DebugFiles, "debug-file", nil, "read debug info from `FILE` (repeatable)")
-	flags.StringArrayVar(&s.DebugDirs, "debug-dir", nil, "look for debug info in `FOLDER`, flat or with .build-id (repeatable)")
-	flags.StringArrayVar(&s.Servers, "symbol-server", nil, "look for debug info at `URL`, or in a folder laid out like a server (repeatable)")
-	flags.BoolVar(&s.Offline, "offline", false, "use no network, whatever flags and variables say")
-	flags.StringArrayVar(&s.Maps, "map", nil, "learn from the linker map `FILE` which object each byte came from (repeatable)")
-	flags.StringVar(&s.Arch, "arch", "", "take only the architecture `ARCH` of a universal binary")
+	s.extraction.Add(flags)
 	flags.StringArrayVar(&s.labels, "label", nil, "store `KEY=VALUE` in the profile (repeatable)")
-	flags.BoolVar(&s.LinkageNames, "linkage-names", false, "also keep the mangled names of symbols")
+	flags.BoolVar(&s.extraction.LinkageNames, "linkage-names", false, "also keep the mangled names of symbols")
 	s.archive.addFlags(flags)
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "print only warnings and errors")
 	cli.JobsFlag(flags)
@@ -69,8 +65,8 @@ func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	if s.output == "-" {
 		return cli.Usagef("a profile is a folder, so it cannot go to standard output")
 	}
-	var err error
-	if s.Labels, err = parseLabels(s.labels); err != nil {
+	labels, err := parseLabels(s.labels)
+	if err != nil {
 		return err
 	}
 	if err := s.archive.check(flags); err != nil {
@@ -82,14 +78,14 @@ func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 
 	status := cli.NewStatus(stderr, !s.quiet)
 	defer status.Clear()
-	s.Warn, s.Progress = status.Warn, status.Progress
-	p, err := s.archive.stored(binaries, s.Labels)
+	p, err := s.archive.stored(binaries)
 	if p == nil && err == nil {
-		p, err = attribute.Profile(binaries, s.Options)
+		p, err = s.extraction.Run(context.Background(), status, binaries...)
 	}
 	if err != nil {
 		return err
 	}
+	p.Labels = mergeLabels(p.Labels, labels)
 	status.Progress("Writing the profile", 0, 0)
 	path, err := s.write(p)
 	if err != nil {
@@ -116,7 +112,7 @@ func (s *settings) write(p *format.Profile) (string, error) {
 	return release.Dir, err
 }
 
-// parseLabels returns them by key. Of two with one key, the later holds.
+// parseLabels parses the arguments of --label.
 func parseLabels(args []string) ([]format.Label, error) {
 	var labels []format.Label
 	for _, arg := range args {
@@ -124,9 +120,15 @@ func parseLabels(args []string) ([]format.Label, error) {
 		if !ok || key == "" {
 			return nil, cli.Usagef("--label %s: it must be KEY=VALUE", arg)
 		}
-		labels = slices.DeleteFunc(labels, func(l format.Label) bool { return l.Key == key })
 		labels = append(labels, format.Label{Key: key, Value: value})
 	}
-	slices.SortFunc(labels, func(a, b format.Label) int { return strings.Compare(a.Key, b.Key) })
 	return labels, nil
+}
+
+// mergeLabels returns all the labels, ordered by key. Of two with the same key, it keeps the later.
+func mergeLabels(stored, added []format.Label) []format.Label {
+	labels := slices.Concat(stored, added)
+	slices.Reverse(labels)
+	slices.SortStableFunc(labels, func(a, b format.Label) int { return strings.Compare(a.Key, b.Key) })
+	return slices.CompactFunc(labels, func(a, b format.Label) bool { return a.Key == b.Key })
 }

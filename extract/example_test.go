@@ -1,0 +1,38 @@
+package extract_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/binsize/binsize/extract"
+	"github.com/binsize/binsize/format"
+)
+
+func ExampleFiles() {
+	p, err := extract.Files(context.Background(), []string{"../testdata/elf/wordcount"}, extract.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, m := range p.Modules {
+		fmt.Println(m.Name, m.Format, m.Arch)
+	}
+	fmt.Println("every byte is counted:", p.Total(format.DomainFile) == p.Modules[0].FileSize)
+	// Output:
+	// wordcount elf x86_64
+	// every byte is counted: true
+}
+
+// A binary without debug info still has a profile. A warning says what is missing.
+func ExampleOptions_warn() {
+	opts := extract.Options{Warn: func(err error) {
+		if errors.Is(err, extract.ErrNoDebugInfo) {
+			fmt.Println("only symbols are known")
+		}
+	}}
+	if _, err := extract.Files(context.Background(), []string{"../testdata/elf/shapes-symbols"}, opts); err != nil {
+		log.Fatal(err)
+	}
+	// Output: only symbols are known
+}

@@ -1,0 +1,72 @@
+// Package extract turns binaries and their debug info into a size profile.
+//
+// It reads ELF, PE, Mach-O and WebAssembly files and static libraries, and never
+// runs them. Package query answers questions about the profile, and package
+// writer stores it.
+//
+// The package reads no environment variables, and uses the network only to
+// reach the symbol servers that [Options] names.
+package extract
+
+import (
+	"context"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute"
+)
+
+// Options adjust an extraction. With the zero value, debug info is looked for
+// in each binary and in the usual places on this machine.
+type Options struct {
+	// DebugFiles are debug files or .dSYM bundles. Each is used for the binary
+	// that it matches, and one that matches none is an error.
+	DebugFiles []string
+	// DebugDirs are more folders in which to look for debug files.
+	DebugDirs []string
+	// Servers says which symbol servers to ask when no local file is found.
+	Servers Servers
+
+	// Maps are linker maps. Each is used for the binary that it describes, and
+	// one that describes none is an error.
+	Maps []string
+	// Arch selects one architecture of a universal binary, such as "arm64".
+	// If it is empty, each architecture becomes a module.
+	Arch string
+	// LinkageNames keeps the mangled name of each symbol in the profile.
+	LinkageNames bool
+
+	// Warn, if not nil, receives the problems that make the profile less
+	// detailed without making it wrong. It may be called concurrently.
+	Warn func(error)
+	// Progress, if not nil, reports how much of a stage is done. The total is 0
+	// if it is unknown. It may be called concurrently.
+	Progress func(stage string, done, total int64)
+}
+
+// Servers configures the search for debug files on symbol servers.
+type Servers struct {
+	// URLs are servers, or local folders that are laid out like one.
+	URLs []string
+	// Offline forbids use of the network. The cache and local folders are still read.
+	Offline bool
+}
+
+// Files extracts the binaries at the given paths into one profile, with a
+// module for each. If ctx is cancelled, it stops early and returns ctx's error.
+func Files(ctx context.Context, paths []string, opts Options) (*format.Profile, error) {
+	return attribute.Files(ctx, paths, opts.internal())
+}
+
+func (o Options) internal() attribute.Options {
+	return attribute.Options{
+		DebugFiles:   o.DebugFiles,
+		DebugDirs:    o.DebugDirs,
+		Servers:      o.Servers.URLs,
+		Offline:      o.Servers.Offline,
+		Maps:         o.Maps,
+		Arch:         o.Arch,
+		LinkageNames: o.LinkageNames,
+		Warn:         o.Warn,
+		Progress:     o.Progress,
+	}
+}
