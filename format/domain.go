@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/binsize/binsize/internal/base/memory"
 )
 
 // Domain chooses which bytes count.
@@ -11,13 +13,14 @@ type Domain uint8
 
 // The domains.
 const (
-	DomainFile  Domain = iota // bytes in the file
-	DomainVM                  // bytes that have an address
-	DomainFlash               // file bytes of the real sections that are loaded
-	DomainRAM                 // bytes of the real sections that are writable or copied before they run
+	DomainFile     Domain = iota // bytes in the file
+	DomainVM                     // bytes that have an address
+	DomainFlash                  // bytes that firmware takes in flash
+	DomainRAM                    // bytes that firmware takes in RAM
+	DomainStripped               // bytes in the file as strip would leave it
 )
 
-var domains = []string{"file", "vm", "flash", "ram"}
+var domains = []string{"file", "vm", "flash", "ram", "stripped"}
 
 // String returns the domain's name.
 func (d Domain) String() string { return word(domains, d) }
@@ -33,22 +36,53 @@ func ParseDomain(s string) (Domain, error) {
 
 // Count returns how many bytes count in d, of size file bytes and zerofill
 // memory-only bytes that lie in section s.
+//
+// Where strip removes only part of a section, the result for [DomainStripped] is
+// exact only for the whole section. [Profile.RangeBytes] is exact for each range.
 func (d Domain) Count(s *Section, size, zerofill int64) int64 {
 	switch {
 	case d == DomainFile:
 		return size
-	case !s.Loaded:
-		return 0
-	case d == DomainVM:
+	case d == DomainStripped:
+		return min(size, s.strippedSize())
+	case d == DomainVM && s.Loaded:
 		return size + zerofill
-	case s.Pseudo:
-		return 0
-	case d == DomainFlash:
+	case d == DomainFlash && s.InFlash.Valid && s.InFlash.Value:
+		return size + zerofill
+	case d == DomainFlash && !s.InFlash.Valid && s.Loaded && !s.Pseudo:
 		return size
-	case s.Copied || strings.Contains(s.Permissions, "w"):
+	case d == DomainRAM && s.InRAM.Or(s.Loaded && !s.Pseudo && (s.Copied || strings.Contains(s.Permissions, "w"))):
 		return size + zerofill
 	}
 	return 0
+}
+
+// strippedSize goes by the section's kind until [Profile.FillStrippedSizes] has run.
+func (s *Section) strippedSize() int64 {
+	if s.Kind == SectionDebug && !s.Loaded {
+		return s.StrippedSize.Or(0)
+	}
+	return s.StrippedSize.Or(s.Size)
+}
+
+// RangeBytes returns the size of each range in d. The result must not be
+// changed: for [DomainFile] it is the profile's own column.
+//
+// It reads the sections, and the section, size and zerofill of the ranges. For
+// [DomainStripped] it reads what [Profile.FillStrippedSizes] does.
+func (p *Profile) RangeBytes(d Domain) []int64 {
+	r := &p.Ranges
+	switch d {
+	case DomainFile:
+		return r.Size
+	case DomainStripped:
+		return p.strippedRangeBytes()
+	}
+	bytes := memory.Zeros[int64](r.Len())
+	for i, section := range r.SectionID {
+		bytes[i] = d.Count(&p.Sections[section], r.Size[i], r.Zerofill[i])
+	}
+	return bytes
 }
 
 // Total returns the size of the whole profile in d. It reads only the sections.

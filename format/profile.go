@@ -24,6 +24,8 @@ type Profile struct {
 	Modules   []Module
 	Labels    []Label
 	Summary   []SummaryRow
+	Regions   []Region // empty unless a linker map listed them
+	Sources   []Source // ordered by path, without repeats
 }
 
 // Ranges has one row per run of bytes with one attribution, ordered by section
@@ -102,6 +104,14 @@ type Section struct {
 	Address     uint64 // from the module's base
 	Copied      bool   // whether it loads at another address than it runs at
 	LoadAddress uint64 // absolute; meaningful if Copied
+
+	// StrippedSize is the part of Size that strip leaves. See [Profile.FillStrippedSizes].
+	StrippedSize Optional[int64]
+	// InFlash and InRAM say whether the section, with its zerofill, takes space
+	// there. Where they are null, [Domain.Count] goes by its permissions.
+	InFlash, InRAM Optional[bool]
+	Region         string // the memory region that it runs in, if known
+	LoadRegion     string // the memory region that it is copied from, if known
 }
 
 // Module is a binary, or a slice of a universal binary. Unknown fields are empty.
@@ -120,6 +130,25 @@ type Module struct {
 	DebugID   string // the Breakpad ID
 	DebugName string
 	DebugPath string // file that held the debug info
+
+	// Checksum tells whether the file at Path is still this build. See [ModuleChecksum].
+	Checksum string
+}
+
+// Region is a memory region of a linker script.
+type Region struct {
+	ModuleID int32
+	Name     string
+	Origin   uint64 // its first address, absolute
+	Size     int64
+	Used     int64 // as the linker counts it: from Origin to the end of its last section
+}
+
+// Source is the checksum that a source file had when it was compiled.
+type Source struct {
+	Path      string
+	Algorithm string // "md5", "sha1" or "sha256"
+	Checksum  string // lower-case hex
 }
 
 // Label is a key and value that the user attached to a profile.
@@ -135,6 +164,8 @@ type SummaryRow struct {
 	Name      string
 	FileBytes int64
 	VMBytes   int64
+	// StrippedBytes is null in all rows of a dimension, or in none.
+	StrippedBytes Optional[int64]
 }
 
 // Len returns the number of rows.

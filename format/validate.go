@@ -123,12 +123,24 @@ func (p *Profile) checkSections() error {
 			return rowError("sections", i, "kind %d is out of range", s.Kind)
 		case s.Size < 0 || s.Zerofill < 0 || s.FileOffset < 0 || s.Size > room || s.Zerofill > room-s.Size:
 			return rowError("sections", i, "its size or offset is out of range")
+		case s.StrippedSize.Value < 0 || s.StrippedSize.Value > s.Size:
+			return rowError("sections", i, "stripped_size %d is out of range", s.StrippedSize.Value)
 		}
 		room -= s.Size + s.Zerofill
 	}
 	for i, u := range p.Units {
 		if u.ModuleID < 0 || int(u.ModuleID) >= len(p.Modules) {
 			return rowError("units", i, "module_id %d is out of range", u.ModuleID)
+		}
+	}
+	for i, r := range p.Regions {
+		if r.ModuleID < 0 || int(r.ModuleID) >= len(p.Modules) || r.Size < 0 || r.Used < 0 {
+			return rowError("regions", i, "its module or size is out of range")
+		}
+	}
+	for i := 1; i < len(p.Sources); i++ {
+		if p.Sources[i].Path <= p.Sources[i-1].Path {
+			return rowError("sources", i, "it is repeated or out of order")
 		}
 	}
 	return nil

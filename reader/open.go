@@ -58,7 +58,9 @@ func (r *Reader) openTables(info fs.FileInfo, tables []*schema.Table) (err error
 	for _, t := range tables {
 		data, size, err := source(t.File())
 		if errors.Is(err, fs.ErrNotExist) {
-			missing = append(missing, t.File())
+			if !t.Added {
+				missing = append(missing, t.File())
+			}
 			continue
 		}
 		if err == nil {
@@ -68,10 +70,10 @@ func (r *Reader) openTables(info fs.FileInfo, tables []*schema.Table) (err error
 			return fmt.Errorf("%s: %w", t.File(), err)
 		}
 	}
-	switch len(missing) {
-	case 0:
-		return r.checkIDs(tables)
-	case len(schema.Tables):
+	switch {
+	case len(missing) == 0:
+		return r.checkIDs(slices.DeleteFunc(slices.Clone(tables), func(t *schema.Table) bool { return r.files[t.Name] == nil }))
+	case len(r.files) == 0 && len(tables) == len(schema.Tables):
 		return ErrNotProfile
 	}
 	return fmt.Errorf("the profile is incomplete: it lacks %s", strings.Join(missing, ", "))
@@ -157,7 +159,7 @@ func openTable(t *schema.Table, data io.ReaderAt, size int64) (*columnar.File, e
 		return nil, fmt.Errorf("its metadata has no %s", schema.IDKey)
 	}
 	for _, c := range t.Columns {
-		if !f.Has(c.Name) {
+		if !f.Has(c.Name) && !c.Added {
 			return nil, fmt.Errorf("the column %s is missing", c.Name)
 		}
 	}

@@ -108,6 +108,9 @@ func (r *Reader) Load(names ...string) (*format.Profile, error) {
 	}
 	var jobs []job
 	for _, t := range schema.Tables {
+		if r.files[t.Name] == nil {
+			continue
+		}
 		var columns []*schema.Column
 		for i := range t.Columns {
 			c := &t.Columns[i]
@@ -164,7 +167,9 @@ func (r *Reader) plan(p *format.Profile, t *schema.Table, columns []*schema.Colu
 	rows := 0
 	for group := lo; group < hi; group++ {
 		for _, c := range columns {
-			jobs = append(jobs, job{t, c, group, p, rows})
+			if r.files[t.Name].Has(c.Name) {
+				jobs = append(jobs, job{t, c, group, p, rows})
+			}
 		}
 		start, end := r.files[t.Name].Span(group)
 		rows += end - start

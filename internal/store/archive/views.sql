@@ -23,6 +23,8 @@ CREATE OR REPLACE TEMP VIEW sections  AS FROM archived('sections');
 CREATE OR REPLACE TEMP VIEW modules   AS FROM archived('modules');
 CREATE OR REPLACE TEMP VIEW labels    AS FROM archived('labels');
 CREATE OR REPLACE TEMP VIEW summary   AS FROM archived('summary');
+CREATE OR REPLACE TEMP VIEW regions   AS FROM archived('regions');
+CREATE OR REPLACE TEMP VIEW sources   AS FROM archived('sources');
 
 -- Text that sorts as versions do: 1.9, 1.10a1, 1.10-rc1, 1.10, 1.10-hotfix, 1.10.1.
 CREATE OR REPLACE TEMP MACRO version_key(release) AS

@@ -16,6 +16,9 @@ type profile = format.Profile
 // Column ties a Parquet column to its place in a profile.
 type Column struct {
 	columnar.Field
+	// Added says that a profile may lack the column, because it was added after
+	// the first release. Such a column is nullable, and reads as null where it is missing.
+	Added  bool
 	Refers string                         // the table whose ids it holds, if any
 	IDs    func(*format.Profile) *[]int32 // its slice, if it holds ids and is in a large table
 
@@ -60,6 +63,11 @@ func (c *Column) Check(row int, b *columnar.Batch, rows func(table string) int) 
 
 func (c Column) encoded(e columnar.Encoding) Column {
 	c.Encoding = e
+	return c
+}
+
+func (c Column) added() Column {
+	c.Added = true
 	return c
 }
 
@@ -267,6 +275,28 @@ func (rows small[R]) flag(name string, field func(*R) *bool) Column {
 			b.Ints = append(b.Ints, v)
 		},
 		func(r *R, b *columnar.Batch, i int) { *field(r) = b.Ints[i] != 0 })
+}
+
+func (rows small[R]) optionalBytes(name string, field func(*R) *format.Optional[int64]) Column {
+	return cells(columnar.Field{Name: name, Type: columnar.Int64, Optional: true}, rows,
+		func(r *R, b *columnar.Batch) {
+			if v := field(r); v.Valid {
+				b.Ints = append(b.Ints, v.Value)
+			}
+		},
+		func(r *R, b *columnar.Batch, i int) { *field(r) = format.Some(b.Ints[i]) })
+}
+
+func (rows small[R]) optionalFlag(name string, field func(*R) *format.Optional[bool]) Column {
+	return cells(columnar.Field{Name: name, Type: columnar.Bool, Optional: true}, rows,
+		func(r *R, b *columnar.Batch) {
+			if v := field(r); v.Valid && v.Value {
+				b.Ints = append(b.Ints, 1)
+			} else if v.Valid {
+				b.Ints = append(b.Ints, 0)
+			}
+		},
+		func(r *R, b *columnar.Batch, i int) { *field(r) = format.Some(b.Ints[i] != 0) })
 }
 
 // address is null in the rows where isSet, if there is one, is false.

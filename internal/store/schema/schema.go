@@ -18,7 +18,10 @@ const (
 type Table struct {
 	Name    string
 	Columns []Column
-	Len     func(*format.Profile) int
+	// Added says that a profile may lack the table, because it was added after
+	// the first release. It then reads as empty.
+	Added bool
+	Len   func(*format.Profile) int
 	// Make allocates n rows of a table that is one slice. It is nil if each column is a slice.
 	Make func(p *format.Profile, n int)
 
@@ -28,8 +31,13 @@ type Table struct {
 // File returns the name of the table's file.
 func (t *Table) File() string { return t.Name + ".parquet" }
 
+func (t *Table) added() *Table {
+	t.Added = true
+	return t
+}
+
 // Tables lists all the tables. Each column has the encoding that made it smallest on real programs.
-var Tables = []*Table{Ranges, Stacks, Strings, Functions, Symbols, Aliases, Units, Sections, Modules, Labels, Summary}
+var Tables = []*Table{Ranges, Stacks, Strings, Functions, Symbols, Aliases, Units, Sections, Modules, Labels, Summary, Regions, Sources}
 
 // Ranges is the table ranges.parquet.
 var Ranges = &Table{
@@ -127,6 +135,8 @@ var (
 	modules  = small[format.Module](func(p *profile) *[]format.Module { return &p.Modules })
 	labels   = small[format.Label](func(p *profile) *[]format.Label { return &p.Labels })
 	summary  = small[format.SummaryRow](func(p *profile) *[]format.SummaryRow { return &p.Summary })
+	regions  = small[format.Region](func(p *profile) *[]format.Region { return &p.Regions })
+	sources  = small[format.Source](func(p *profile) *[]format.Source { return &p.Sources })
 )
 
 // Units is the table units.parquet.
@@ -159,6 +169,11 @@ var Sections = sections.table("sections",
 		func(r *format.Section) *bool { return &r.Loaded }),
 	sections.address("load_address", func(r *format.Section) *uint64 { return &r.LoadAddress },
 		func(r *format.Section) *bool { return &r.Copied }),
+	sections.optionalBytes("stripped_size", func(r *format.Section) *format.Optional[int64] { return &r.StrippedSize }).added(),
+	sections.optionalFlag("in_flash", func(r *format.Section) *format.Optional[bool] { return &r.InFlash }).added(),
+	sections.optionalFlag("in_ram", func(r *format.Section) *format.Optional[bool] { return &r.InRAM }).added(),
+	sections.optionalText("region", func(r *format.Section) *string { return &r.Region }).added(),
+	sections.optionalText("load_region", func(r *format.Section) *string { return &r.LoadRegion }).added(),
 )
 
 // Modules is the table modules.parquet.
@@ -176,6 +191,7 @@ var Modules = modules.table("modules",
 	modules.optionalText("debug_id", func(r *format.Module) *string { return &r.DebugID }),
 	modules.optionalText("debug_name", func(r *format.Module) *string { return &r.DebugName }),
 	modules.optionalText("debug_path", func(r *format.Module) *string { return &r.DebugPath }),
+	modules.optionalText("checksum", func(r *format.Module) *string { return &r.Checksum }).added(),
 )
 
 // Labels is the table labels.parquet.
@@ -191,4 +207,21 @@ var Summary = summary.table("summary",
 	summary.text("name", func(r *format.SummaryRow) *string { return &r.Name }),
 	summary.bytes("file_bytes", func(r *format.SummaryRow) *int64 { return &r.FileBytes }),
 	summary.bytes("vm_bytes", func(r *format.SummaryRow) *int64 { return &r.VMBytes }),
+	summary.optionalBytes("stripped_bytes", func(r *format.SummaryRow) *format.Optional[int64] { return &r.StrippedBytes }).added(),
 )
+
+// Regions is the table regions.parquet.
+var Regions = regions.table("regions",
+	regions.moduleID(func(r *format.Region) *int32 { return &r.ModuleID }),
+	regions.text("name", func(r *format.Region) *string { return &r.Name }),
+	regions.address("origin", func(r *format.Region) *uint64 { return &r.Origin }, nil),
+	regions.bytes("size", func(r *format.Region) *int64 { return &r.Size }),
+	regions.bytes("used", func(r *format.Region) *int64 { return &r.Used }),
+).added()
+
+// Sources is the table sources.parquet.
+var Sources = sources.table("sources",
+	sources.text("path", func(r *format.Source) *string { return &r.Path }),
+	sources.text("algorithm", func(r *format.Source) *string { return &r.Algorithm }),
+	sources.text("checksum", func(r *format.Source) *string { return &r.Checksum }),
+).added()

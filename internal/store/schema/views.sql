@@ -14,6 +14,8 @@ CREATE OR REPLACE TEMP VIEW sections  AS FROM 'sections.parquet';
 CREATE OR REPLACE TEMP VIEW modules   AS FROM 'modules.parquet';
 CREATE OR REPLACE TEMP VIEW labels    AS FROM 'labels.parquet';
 CREATE OR REPLACE TEMP VIEW summary   AS FROM 'summary.parquet';
+CREATE OR REPLACE TEMP VIEW regions   AS FROM 'regions.parquet';
+CREATE OR REPLACE TEMP VIEW sources   AS FROM 'sources.parquet';
 
 -- The functions, with text in place of string ids.
 CREATE OR REPLACE TEMP VIEW named_functions AS
