@@ -2,10 +2,12 @@ package objfile
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,6 +84,9 @@ type archive struct {
 	bin         *Binary
 	objects     []archiveObject
 	nextAddress uint64
+	// ltoMembers have no machine code, for the reason that lto gives for the first.
+	ltoMembers []string
+	lto        *LTOError
 }
 
 type archiveObject struct {
@@ -106,7 +111,7 @@ func newArchive(data []byte, image extent) (*Binary, error) {
 	}
 	a := &archive{bin: &Binary{
 		Module: format.Module{Format: "archive", FileSize: int64(len(data))},
-		Data:   data, ByteOrder: binary.LittleEndian, PointerSize: 8,
+		Data:   data, ByteOrder: binary.LittleEndian, PointerSize: 8, Library: true, Unlinked: true,
 	}}
 	a.bin.Tables = a
 	end := image.offset
@@ -119,13 +124,31 @@ func newArchive(data []byte, image extent) (*Binary, error) {
 		end = m.Offset + int64(len(m.Data))
 	}
 	a.bin.Sections = append(a.bin.Sections, pseudo("archive headers", format.SectionHeaders, end, image.offset+image.size()-end))
+	if a.lto != nil && !a.hasCodeOrData() {
+		return nil, a.lto
+	}
 	return a.bin, nil
+}
+
+func (a *archive) hasCodeOrData() bool {
+	return slices.ContainsFunc(a.bin.Sections, func(s Section) bool { return s.Loaded && s.Size+s.Zerofill > 0 })
+}
+
+// ltoWarning says which members were compiled for link-time optimisation.
+func (a *archive) ltoWarning() error {
+	if others := len(a.ltoMembers) - 1; others > 0 {
+		return fmt.Errorf("member %s, like %d more, %w", a.ltoMembers[0], others, a.lto)
+	}
+	return fmt.Errorf("member %s %w", a.ltoMembers[0], a.lto)
 }
 
 // open reads a member that is an object file, and places it after the others.
 func (a *archive) open(m Member) (*Binary, error) {
 	if m.Name == "" {
 		return nil, ErrUnknownFormat
+	}
+	if isBitcode(m.Data) {
+		return nil, errBitcode
 	}
 	if machoByteOrder(m.Data) != nil {
 		return newMachO(m.Data, extent{0, m.Data}, (a.nextAddress+15)&^15)
@@ -142,7 +165,11 @@ func (a *archive) open(m Member) (*Binary, error) {
 
 func (a *archive) add(m Member) error {
 	object, err := a.open(m)
-	if errors.Is(err, ErrUnknownFormat) || errors.Is(err, errLinkTimeObject) {
+	var lto *LTOError
+	if errors.As(err, &lto) {
+		a.ltoMembers, a.lto = append(a.ltoMembers, m.Name), cmp.Or(a.lto, lto)
+	}
+	if errors.Is(err, ErrUnknownFormat) || lto != nil {
 		whole := pseudo("archive index", format.SectionSymbols, m.Offset, int64(len(m.Data)))
 		if m.Name != "" {
 			whole.Name, whole.Kind, whole.Member = "[other members]", format.SectionOther, m.Name
@@ -173,6 +200,9 @@ func (o *archiveObject) warner(warn func(error)) func(error) {
 }
 
 func (a *archive) Symbols(warn func(error)) []Symbol {
+	if a.lto != nil {
+		warn(a.ltoWarning())
+	}
 	var all []Symbol
 	for _, o := range a.objects {
 		for _, s := range o.bin.Symbols(o.warner(warn)) {

@@ -52,7 +52,7 @@ func newELF(data []byte, firstAddress uint64) (*elfFile, error) {
 		PointerSize: 4 * int(file.Class),
 	}
 	e := &elfFile{file: file, bin: bin}
-	bin.Tables = e
+	bin.Tables, bin.Unlinked, bin.Links.Convention = e, file.Type == elf.ET_REL, GNUConvention
 	if file.Type == elf.ET_REL {
 		e.assignAddresses(firstAddress)
 	}
@@ -61,6 +61,11 @@ func newELF(data []byte, firstAddress uint64) (*elfFile, error) {
 			return nil, err
 		}
 	}
+	if bin.Unlinked && bin.isSlimLTO() {
+		return nil, errGIMPLE
+	}
+	e.classifyDebugRelocations()
+	bin.DebugOnly = e.debugFileKind()
 	e.findBase()
 	e.readIDs()
 	e.readLinks()
@@ -157,6 +162,7 @@ func (e *elfFile) readSections() error {
 		}
 	}
 	if len(e.file.Sections) <= 1 {
+		e.bin.MergedSections = true
 		e.sectionsFromSegments()
 	}
 	return nil
@@ -229,7 +235,7 @@ func elfSectionKind(s *elf.Section) format.SectionKind {
 		return format.SectionMetadata
 	}
 	switch {
-	case named(".debug", ".zdebug", ".stab", ".gdb_index", ".gnu_debugdata", ".mdebug"):
+	case named(".debug", ".gnu.debuglto_", ".zdebug", ".stab", ".gdb_index", ".gnu_debugdata", ".mdebug"):
 		return format.SectionDebug
 	case named(".eh_frame", ".gcc_except_table", ".ARM.exidx", ".ARM.extab", ".sframe"):
 		return format.SectionUnwind

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/base/inflate"
 )
@@ -76,4 +77,50 @@ func (e *elfFile) DWARF() []DebugSections {
 		}
 	}
 	return []DebugSections{{ByName: byName}}
+}
+
+// classifyDebugRelocations counts the relocations of debug sections as debug
+// info, since strip removes them together.
+func (e *elfFile) classifyDebugRelocations() {
+	for i, header := range e.file.Sections {
+		s := &e.bin.Sections[i]
+		if s.Kind != format.SectionRelocations || s.Loaded || uint64(header.Info) >= uint64(len(e.file.Sections)) {
+			continue
+		}
+		if e.bin.Sections[header.Info].Kind == format.SectionDebug {
+			s.Kind = format.SectionDebug
+		}
+	}
+}
+
+// debugFileKind recognises a file that holds only debug info. Tools make one by
+// turning each loaded section, except the notes, into one without contents.
+func (e *elfFile) debugFileKind() DebugFileKind {
+	var hasDebugInfo, hasSplitInfo, hasEmptiedSection, hasSymbols bool
+	for i, header := range e.file.Sections {
+		s := &e.bin.Sections[i]
+		switch {
+		case s.Loaded && s.Size > 0 && header.Type != elf.SHT_NOTE:
+			return ""
+		case s.Zerofill > 0 && (s.Kind == format.SectionCode || header.Flags&elf.SHF_WRITE == 0):
+			hasEmptiedSection = true
+		case header.Type == elf.SHT_SYMTAB:
+			hasSymbols = true
+		case s.Debug != "" && strings.HasSuffix(s.Name, ".dwo"):
+			hasSplitInfo = true
+		case s.Debug != "":
+			hasDebugInfo = true
+		}
+	}
+	switch {
+	case hasEmptiedSection:
+		return SeparateDebugFile
+	case hasSplitInfo && e.bin.Section(".debug_cu_index") != nil:
+		return DWARFPackage
+	case hasSplitInfo && !hasDebugInfo:
+		return SplitDWARFFile
+	case hasDebugInfo && !hasSymbols: // what dwz moved out of several debug files
+		return SeparateDebugFile
+	}
+	return ""
 }

@@ -47,6 +47,8 @@ func (e *elfFile) readLinks() {
 	links := &e.bin.Links
 	e.bin.readDebugLink(e.contents(".gnu_debuglink"))
 
+	links.MiniDebugInfo = e.contents(".gnu_debugdata")
+
 	if data := e.contents(".gnu_debugaltlink"); data != nil {
 		c := cursor.Little(data)
 		links.Shared, links.SharedID = c.CString(), hex.EncodeToString(c.Rest())

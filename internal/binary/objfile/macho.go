@@ -19,6 +19,8 @@ const (
 	machoMagicFat64 = 0xcafebabf
 	machoLoadUUID   = 0x1b
 
+	machoTypeDSYM macho.Type = 10
+
 	machoCPUArm64_32 macho.Cpu = 0x200000c
 )
 
@@ -94,7 +96,11 @@ func newMachO(data []byte, image extent, shift uint64) (*Binary, error) {
 		pseudo("load commands", format.SectionHeaders, f.start+headerSize, int64(size)))
 	f.Sections = append(f.Sections, slices.DeleteFunc(parts, func(s Section) bool { return s.Size == 0 })...)
 	f.ThreadDescriptor = 3 * uint64(f.PointerSize)
-	f.Links.DebugMap = f.debugMap
+	f.Links.Convention, f.Links.DebugMap = AppleConvention, f.debugMap
+	f.Unlinked = f.fileType == macho.TypeObj
+	if f.fileType == machoTypeDSYM {
+		f.DebugOnly = DSYMFile
+	}
 	return f.Binary, nil
 }
 

@@ -55,7 +55,7 @@ func (f *machoFile) readSegment(parts []Section, c *cursor.Cursor, width int) []
 	for range c.Count(uint64(count), 60+2*width) {
 		s, header := f.readSection(c, width, &segment, loaded)
 		f.Sections, f.headers = append(f.Sections, s), append(f.headers, header)
-		parts = append(parts, pseudo("relocations", format.SectionRelocations, header.relocations.offset, header.relocations.size()))
+		parts = append(parts, relocationsOf(&s, header.relocations.offset, header.relocations.size()))
 	}
 	return parts
 }

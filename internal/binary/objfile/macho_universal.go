@@ -82,6 +82,9 @@ func openMachOSlice(data []byte, image extent) (*Binary, error) {
 	if machoByteOrder(image.data) != nil {
 		return newMachO(data, image, 0)
 	}
+	if isBitcode(image.data) {
+		return nil, errBitcode
+	}
 	b, err := newArchive(data, image)
 	if errors.Is(err, ErrUnknownFormat) {
 		return nil, errors.New("is neither Mach-O nor a static library")

@@ -9,11 +9,8 @@ import (
 	"github.com/binsize/binsize/format"
 )
 
-// ErrUnknownFormat means that the bytes are no binary, as opposed to a broken one.
-var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, or an archive of them")
-
 // openers each return ErrUnknownFormat for the formats of the others.
-var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO, openWasm, openArchive, openCOFF}
+var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO, openWasm, openArchive, openBitcode, openCOFF}
 
 // Open reads the headers of a file: one binary, or one for each slice of a
 // universal binary. Strings in the result may point into data.
@@ -56,7 +53,20 @@ type Binary struct {
 	ThreadDescriptor uint64
 	// SeparateCode says that code has an address space of its own, in which no data lies.
 	SeparateCode bool
-	Links        Links
+	// Library says that this is a static library. Its sections name their members.
+	Library bool
+	// Unlinked says that this is an object file or a library of them. Their
+	// sections have no addresses yet, so they are laid out one after another.
+	Unlinked bool
+	// MergedSections says that the file does not record the linker's finer sections.
+	// Those that could be recognised are parts of a Segment of the binary.
+	MergedSections bool
+	// RelativeAddresses says that the platform's tools, such as its linker maps,
+	// may count addresses from BaseAddress.
+	RelativeAddresses bool
+	// DebugOnly is set if the file has the format of a binary but holds only debug info.
+	DebugOnly DebugFileKind
+	Links     Links
 	Tables
 }
 
@@ -111,11 +121,14 @@ type Symbol struct {
 
 // Links is what a binary says of debug info that lies elsewhere.
 type Links struct {
-	Path   string // .gnu_debuglink, the PDB's path, or Wasm's external_debug_info
-	CRC    uint32 // of the file that .gnu_debuglink names
-	Shared string // .gnu_debugaltlink or .debug_sup: the file that dwz moved common entries to
+	Convention Convention
+	Path       string // .gnu_debuglink, the PDB's path, or Wasm's external_debug_info
+	CRC        uint32 // of the file that .gnu_debuglink names
+	Shared     string // .gnu_debugaltlink or .debug_sup: the file that dwz moved common entries to
 	// SharedID is that file's build ID, in lower-case hex.
 	SharedID string
+	// MiniDebugInfo is an xz-compressed binary that holds further symbols (.gnu_debugdata).
+	MiniDebugInfo []byte
 	// DebugMap, if not nil, lists the object files in which a Mach-O linker left the debug info.
 	DebugMap func() []LinkedObject
 }
@@ -138,6 +151,9 @@ type LinkedSymbol struct {
 type DebugSections struct {
 	Member string // the archive member that they come from, if any
 	ByName map[string]DebugSection
+	// Globals has the value of each WebAssembly global that DWARF adds to the
+	// address of a variable, such as the thread-local base. Any other is 0.
+	Globals map[uint32]uint64
 }
 
 // DebugSection is a section that may need inflating or relocating before use.
@@ -179,4 +195,13 @@ func permissions(read, write, execute bool) string {
 		}
 	}
 	return string(p)
+}
+
+// relocationsOf describes the relocations of a section, where the format gives
+// them no section of their own. Those of debug info are debug info too.
+func relocationsOf(s *Section, offset, size int64) Section {
+	if s.Kind == format.SectionDebug {
+		return pseudo("debug relocations", format.SectionDebug, offset, size)
+	}
+	return pseudo("relocations", format.SectionRelocations, offset, size)
 }

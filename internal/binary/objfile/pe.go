@@ -59,6 +59,10 @@ func openPE(data []byte) ([]*Binary, error) {
 	}
 	p.bin.CodeID = fmt.Sprintf("%08X%x", header.TimeDateStamp, p.imageSize)
 	p.readDebugID()
+	// objcopy --only-keep-debug keeps the section table, but not the code.
+	if code := p.bin.MainCode(); code != nil && code.Size == 0 && len(p.DWARF()) > 0 {
+		p.bin.DebugOnly = SeparateDebugFile
+	}
 	tls := p.directory(pe.IMAGE_DIRECTORY_ENTRY_TLS)
 	p.bin.ThreadLocal = tls.Uint(p.bin.PointerSize)
 	return []*Binary{p.bin}, nil

@@ -53,6 +53,7 @@ func newCOFF(data []byte, machine uint16) coffFile {
 	return coffFile{machine: machine, symbolSize: coffSymbolSize, bin: &Binary{
 		Module: format.Module{Format: "pe", Arch: arch, FileSize: int64(len(data))},
 		Data:   data, ByteOrder: binary.LittleEndian, PointerSize: 8,
+		MergedSections: true, RelativeAddresses: true, Links: Links{Convention: MicrosoftConvention},
 	}}
 }
 

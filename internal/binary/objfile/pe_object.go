@@ -16,9 +16,6 @@ const (
 	coffBigClass = "\xc7\xa1\xba\xd1\xee\xba\xa9\x4b\xaf\x20\xfa\xf6\x6a\xa4\xdc\xb8"
 )
 
-// errLinkTimeObject is for the objects that hold a compiler's own form of the code.
-var errLinkTimeObject = errors.New("an object file from /GL holds no machine code; profile the linked binary")
-
 // coffObject reads an object file for Windows.
 type coffObject struct {
 	coffFile
@@ -46,7 +43,7 @@ func newCOFFObject(data []byte, firstAddress uint64) (*Binary, error) {
 		if version == importStub || coffArchs[machine] == "" {
 			return nil, ErrUnknownFormat
 		} else if string(c.Bytes(16)) != coffBigClass {
-			return nil, errLinkTimeObject
+			return nil, errMSVCLTO
 		}
 		c.Skip(16)
 		sections, symbolsAt, symbols = c.U32(), c.U32(), c.U32()
@@ -62,7 +59,7 @@ func newCOFFObject(data []byte, firstAddress uint64) (*Binary, error) {
 	}
 
 	o := &coffObject{coffFile: newCOFF(data, machine)}
-	o.bin.Tables = o
+	o.bin.Tables, o.bin.Unlinked = o, true
 	if machine == pe.IMAGE_FILE_MACHINE_I386 || machine == pe.IMAGE_FILE_MACHINE_ARMNT {
 		o.bin.PointerSize = 4
 	}
@@ -77,7 +74,16 @@ func newCOFFObject(data []byte, firstAddress uint64) (*Binary, error) {
 	}
 	o.addPseudo("COFF headers", format.SectionHeaders, 0, int64(c.Pos()+len(o.sections)*coffSectionSize))
 	o.addSymbolSections()
-	return o.bin, o.placeSections(firstAddress)
+	if err := o.placeSections(firstAddress); err != nil {
+		return nil, err
+	}
+	if o.bin.isSlimLTO() {
+		return nil, errGIMPLE
+	}
+	if o.bin.Section(".debug_info.dwo") != nil && o.bin.Section(".debug_info") == nil {
+		o.bin.DebugOnly = SplitDWARFFile
+	}
+	return o.bin, nil
 }
 
 func (o *coffObject) placeSections(next uint64) error {
@@ -137,11 +143,7 @@ func (o *coffObject) findRelocations(section int) error {
 	if s.header.Characteristics&overflow != 0 {
 		o.relocations[section].Skip(coffRelocationSize)
 	}
-	if s.Kind == format.SectionDebug {
-		o.addPseudo("debug relocations", format.SectionDebug, int64(offset), int64(count*coffRelocationSize))
-	} else {
-		o.addPseudo("relocations", format.SectionRelocations, int64(offset), int64(count*coffRelocationSize))
-	}
+	o.bin.Sections = append(o.bin.Sections, relocationsOf(&s.Section, int64(offset), int64(count*coffRelocationSize)))
 	return nil
 }
 

@@ -103,6 +103,7 @@ func (f *wasmFile) newModule(end int64) *wasmModule {
 	m := &wasmModule{custom: map[string]extent{}, Binary: &Binary{
 		Module: format.Module{Format: "wasm", Arch: "wasm32", FileOffset: f.end, FileSize: end - f.end},
 		Data:   f.data, ByteOrder: binary.LittleEndian, PointerSize: 4, Sections: f.loose, SeparateCode: true,
+		Links: Links{Convention: WebConvention},
 	}}
 	m.Tables = m
 	f.modules, f.loose, f.end = append(f.modules, m.Binary), nil, end
@@ -193,10 +194,10 @@ func (s *wasmSection) kind() format.SectionKind {
 		return format.SectionCode
 	case s.id == wasmImports, s.id == wasmExports, s.name == "name", s.name == "linking":
 		return format.SectionSymbols
+	case strings.HasPrefix(strings.TrimPrefix(s.name, "reloc."), ".debug_"), s.name == "external_debug_info", s.name == "sourceMappingURL":
+		return format.SectionDebug
 	case strings.HasPrefix(s.name, "reloc."):
 		return format.SectionRelocations
-	case strings.HasPrefix(s.name, ".debug_"), s.name == "external_debug_info", s.name == "sourceMappingURL":
-		return format.SectionDebug
 	case s.id == wasmCustom || s.id > wasmTags:
 		return format.SectionOther
 	}
@@ -227,6 +228,7 @@ func (m *wasmModule) read(sections []wasmSection) error {
 		}
 	}
 	m.readIDs()
+	m.DebugOnly = m.debugFileKind()
 	if m.is64() {
 		m.Arch, m.PointerSize = "wasm64", 8
 	}
@@ -248,3 +250,19 @@ func (m *wasmModule) readIDs() {
 
 // DWARF returns the custom sections that hold it.
 func (m *wasmModule) DWARF() []DebugSections { return m.linkedDWARF() }
+
+// debugFileKind recognises a module that has DWARF but nothing for it to describe.
+func (m *wasmModule) debugFileKind() DebugFileKind {
+	has := func(name string) bool { return m.custom[name].size() > 0 }
+	switch {
+	case m.known[wasmCode].size() > 0, m.known[wasmData].size() > 0, has("linking"):
+		return ""
+	case has(".debug_cu_index"):
+		return DWARFPackage
+	case has(".debug_info.dwo"):
+		return SplitDWARFFile
+	case has(".debug_info"):
+		return SeparateDebugFile
+	}
+	return ""
+}

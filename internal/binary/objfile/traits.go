@@ -1,0 +1,75 @@
+package objfile
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+)
+
+// Convention is a platform's way of naming and storing the debug files of a binary.
+type Convention uint8
+
+// The conventions. A static library has none.
+const (
+	NoConvention        Convention = iota
+	GNUConvention                  // .gnu_debuglink, .build-id folders and debuginfod; a debug file keeps the build ID and the section headers
+	MicrosoftConvention            // a PDB, known by its path and its debug ID
+	AppleConvention                // a .dSYM bundle, known by its UUID
+	WebConvention                  // a URL, relative to the binary
+)
+
+// MainCode returns the main section of code, or nil.
+func (b *Binary) MainCode() *Section {
+	if text := b.Section(".text"); text != nil {
+		return text
+	}
+	for i := range b.Sections {
+		if b.Sections[i].Kind == format.SectionCode {
+			return &b.Sections[i]
+		}
+	}
+	return nil
+}
+
+// LinkedSize returns the size that the linker gave to the section of which s is
+// all or part, and by how much a linker map may fall short of that size.
+func (b *Binary) LinkedSize(s *Section) (size, slack uint64) {
+	if !b.MergedSections {
+		return uint64(s.Size + s.Zerofill), 0
+	}
+	for i := range b.Sections {
+		if part := &b.Sections[i]; part.Segment == s.Segment && part.Loaded && !part.Pseudo {
+			size += uint64(part.Size + part.Zerofill)
+		}
+	}
+	const fileAlignment = 512 // to which a PE section may be padded
+	return size, fileAlignment
+}
+
+// GoTable returns the section that holds Go's function table, or nil if no section is named for it.
+func (b *Binary) GoTable() *Section {
+	for i := range b.Sections {
+		if s := &b.Sections[i]; strings.HasSuffix(s.Name, "gopclntab") && s.Size > 0 {
+			return s
+		}
+	}
+	return nil
+}
+
+// BuiltByGo reports whether the binary has the build information that the Go linker writes.
+func (b *Binary) BuiltByGo() bool {
+	if b.Section(".go.buildinfo") != nil || b.Section("__go_buildinfo") != nil {
+		return true
+	}
+	if !b.MergedSections {
+		return false
+	}
+	for i := range b.Sections {
+		s := &b.Sections[i]
+		if strings.Contains(s.Permissions, "w") && bytes.Contains(b.Contents(s), []byte("\xff Go buildinf:")) {
+			return true
+		}
+	}
+	return false
+}
