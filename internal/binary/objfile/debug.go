@@ -1,6 +1,7 @@
 package objfile
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/binsize/binsize/internal/base/cursor"
@@ -10,9 +11,9 @@ import (
 // container starts its names with prefix, as in ".debug_info" or "__zdebug_info".
 func (b *Binary) markDebug(s *Section, prefix string) {
 	if name, ok := strings.CutPrefix(s.Name, prefix+"debug_"); ok {
-		s.Debug = name
+		s.Debug = strings.TrimSuffix(name, ".dwo")
 	} else if name, ok := strings.CutPrefix(s.Name, prefix+"zdebug_"); ok {
-		s.Debug = name
+		s.Debug = strings.TrimSuffix(name, ".dwo")
 		if size := b.debugContents(s).Size; size != s.Size {
 			s.InflatedSize = size
 		}
@@ -31,23 +32,44 @@ func isGNUCompressed(s *Section) bool {
 	return strings.HasPrefix(s.Name, ".zdebug_") || strings.HasPrefix(s.Name, "__zdebug_")
 }
 
-// debugSections gathers the sections that are marked as DWARF, if they describe anything.
-func (b *Binary) debugSections(contents func(section int) DebugSection) []DebugSections {
-	byName := map[string]DebugSection{}
+// isSplitDWARF reports whether a DWARF section belongs to a .dwo file or a package of them.
+func isSplitDWARF(s *Section) bool {
+	return strings.HasSuffix(s.Name, ".dwo") || s.Debug == "cu_index" || s.Debug == "tu_index"
+}
+
+// debugSections gathers the DWARF sections, if they describe anything. Of
+// several sections with one name, the last that is not empty is used.
+func (b *Binary) debugSections(contents func(section int) (DebugSection, bool)) []DebugSections {
+	set := DebugSections{ByName: map[string]DebugSection{}, Split: map[string]DebugSection{}}
 	for i := range b.Sections {
-		if s := &b.Sections[i]; s.Debug != "" && s.Size > 0 {
-			byName[s.Debug] = contents(i)
+		s := &b.Sections[i]
+		if s.Debug == "" || s.Size == 0 {
+			continue
+		}
+		section, ok := contents(i)
+		switch {
+		case !ok:
+		case isSplitDWARF(s):
+			set.Split[s.Debug] = section
+		default:
+			set.ByName[s.Debug] = section
 		}
 	}
-	if _, ok := byName["info"]; !ok {
+	_, hasUnits := set.ByName["info"]
+	_, hasSplitUnits := set.Split["info"]
+	_, hasStrings := set.ByName["str"] // all that dwz moved to a shared file may be strings
+	if !hasUnits && !hasSplitUnits && !hasStrings {
 		return nil
 	}
-	return []DebugSections{{ByName: byName}}
+	if !hasUnits {
+		maps.Copy(set.ByName, set.Split)
+	}
+	return []DebugSections{set}
 }
 
 // linkedDWARF is [Tables.DWARF] for a binary whose debug sections need no relocating.
 func (b *Binary) linkedDWARF() []DebugSections {
-	return b.debugSections(func(i int) DebugSection { return b.debugContents(&b.Sections[i]) })
+	return b.debugSections(func(i int) (DebugSection, bool) { return b.debugContents(&b.Sections[i]), true })
 }
 
 // readDebugLink reads the contents of .gnu_debuglink.

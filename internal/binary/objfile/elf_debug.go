@@ -49,34 +49,30 @@ func (e *elfFile) DWARF() []DebugSections {
 			relocations[int(s.Info)] = i
 		}
 	}
-	byName := map[string]DebugSection{}
-	for i, s := range e.file.Sections {
-		section := &e.bin.Sections[i]
-		// Type units come in groups, each with a .debug_info of its own.
-		if section.Debug == "" || section.Size == 0 || s.Flags&elf.SHF_GROUP != 0 {
-			continue
+	return e.bin.debugSections(func(i int) (DebugSection, bool) {
+		// Type units come in groups, each with a .debug_info of its own. In a .dwo
+		// file they are in no group, but the compile unit comes last.
+		if e.file.Sections[i].Flags&elf.SHF_GROUP != 0 {
+			return DebugSection{}, false
 		}
-		contents := e.debugContents(section, s)
+		contents := e.debugContents(&e.bin.Sections[i], e.file.Sections[i])
 		if table, ok := relocations[i]; ok {
-			load := contents.Load
-			contents.Load = func(func([]byte)) ([]byte, error) {
-				data, err := load(nil)
-				if err != nil {
-					return nil, err
-				}
-				data = slices.Clone(data)
-				return data, e.relocate(data, table)
-			}
+			return e.relocated(contents, table), true
 		}
-		// In a .dwo file the type units come first, and the compile unit last.
-		byName[section.Debug] = contents
-	}
-	if _, ok := byName["info"]; !ok {
-		if _, ok := byName["str"]; !ok { // all that dwz moved may be strings
-			return nil
+		return contents, true
+	})
+}
+
+// relocated returns a debug section that applies a table of relocations when it is loaded.
+func (e *elfFile) relocated(contents DebugSection, table int) DebugSection {
+	return DebugSection{Size: contents.Size, Load: func(func([]byte)) ([]byte, error) {
+		data, err := contents.Load(nil)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return []DebugSections{{ByName: byName}}
+		data = slices.Clone(data)
+		return data, e.relocate(data, table)
+	}}
 }
 
 // classifyDebugRelocations counts the relocations of debug sections as debug

@@ -47,6 +47,7 @@ func (e *elfFile) readLinks() {
 	links := &e.bin.Links
 	e.bin.readDebugLink(e.contents(".gnu_debuglink"))
 
+	links.Soname = e.soname()
 	links.MiniDebugInfo = e.contents(".gnu_debugdata")
 
 	if data := e.contents(".gnu_debugaltlink"); data != nil {

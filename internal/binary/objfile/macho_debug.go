@@ -20,12 +20,12 @@ func (f *machoFile) describeDebug(s *Section) {
 // DWARF returns the sections of the __DWARF segment. Those of an object file
 // hold its own addresses already, unless it was moved.
 func (f *machoFile) DWARF() []DebugSections {
-	return f.debugSections(func(i int) DebugSection {
+	return f.debugSections(func(i int) (DebugSection, bool) {
 		s := &f.Sections[i]
 		if f.shift == 0 || isGNUCompressed(s) {
-			return f.debugContents(s)
+			return f.debugContents(s), true
 		}
-		return DebugSection{Size: s.Size, Load: func(func([]byte)) ([]byte, error) { return f.shifted(i), nil }}
+		return DebugSection{Size: s.Size, Load: func(func([]byte)) ([]byte, error) { return f.shifted(i), nil }}, true
 	})
 }
 

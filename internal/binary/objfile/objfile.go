@@ -127,6 +127,8 @@ type Links struct {
 	Shared     string // .gnu_debugaltlink or .debug_sup: the file that dwz moved common entries to
 	// SharedID is that file's build ID, in lower-case hex.
 	SharedID string
+	// Soname is the name that a shared library gives itself. Breakpad knows the library by it.
+	Soname string
 	// MiniDebugInfo is an xz-compressed binary that holds further symbols (.gnu_debugdata).
 	MiniDebugInfo []byte
 	// DebugMap, if not nil, lists the object files in which a Mach-O linker left the debug info.
@@ -151,6 +153,9 @@ type LinkedSymbol struct {
 type DebugSections struct {
 	Member string // the archive member that they come from, if any
 	ByName map[string]DebugSection
+	// Split has the sections of split DWARF: those named *.dwo, and a package's
+	// "cu_index" and "tu_index". A file may have both sets.
+	Split map[string]DebugSection
 	// Globals has the value of each WebAssembly global that DWARF adds to the
 	// address of a variable, such as the thread-local base. Any other is 0.
 	Globals map[uint32]uint64

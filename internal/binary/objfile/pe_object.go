@@ -207,10 +207,10 @@ func (o *coffObject) eachRelocation(section int, visit func(coffRelocation)) {
 
 // DWARF returns the debug sections of an object from MinGW, relocated.
 func (o *coffObject) DWARF() []DebugSections {
-	return o.bin.debugSections(func(i int) DebugSection {
+	return o.bin.debugSections(func(i int) (DebugSection, bool) {
 		s := &o.bin.Sections[i]
 		if s.InflatedSize != 0 {
-			return unreadable(fmt.Errorf("%s: compression is not supported in an object file", s.Name))
+			return unreadable(fmt.Errorf("%s: compression is not supported in an object file", s.Name)), true
 		}
 		return DebugSection{Size: s.Size, Load: func(func([]byte)) ([]byte, error) {
 			data := slices.Clone(o.bin.Contents(s))
@@ -221,7 +221,7 @@ func (o *coffObject) DWARF() []DebugSections {
 				}
 			})
 			return data, nil
-		}}
+		}}, true
 	})
 }
 
