@@ -1,34 +1,30 @@
-// Package checkout finds the local copies of the files that a profile names by
-// their paths on the build machine. It is the one implementation of --path-map.
+// Package checkout finds the local copies of the source files that a profile names
+// by their paths on the build machine, and checks that they have not changed.
 package checkout
 
 import (
-	"bytes"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-// Mapping moves the files in a folder of the build machine, or one file, to a local place.
+// Mapping says that a folder or file of the build machine is at another path on this one.
 type Mapping struct{ From, To string }
 
-// Flag registers --path-map, which appends to mappings.
-func Flag(flags *pflag.FlagSet, mappings *[]Mapping) {
-	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
-		from, to, _ := strings.Cut(text, "=")
-		if from == "" || to == "" {
-			return errors.New("want FROM=TO, as in /builds/app=src")
-		}
-		*mappings = append(*mappings, Mapping{from, to})
-		return nil
-	})
+// ParseMapping reads a mapping that is written as FROM=TO.
+func ParseMapping(text string) (Mapping, error) {
+	from, to, _ := strings.Cut(text, "=")
+	if from == "" || to == "" {
+		return Mapping{}, errors.New("want FROM=TO, as in /builds/app=src")
+	}
+	return Mapping{From: from, To: to}, nil
 }
 
-// Path returns path as the first mapping that applies has it.
+// Path applies the first mapping that covers path. If none does, it returns path.
 func Path(mappings []Mapping, path string) string {
 	if path == "" {
 		return ""
@@ -38,29 +34,25 @@ func Path(mappings []Mapping, path string) string {
 		if from == "." && !srcpath.IsAbs(path) {
 			return srcpath.Join(m.To, path)
 		}
-		if rest, ok := strings.CutPrefix(srcpath.Clean(path), from); ok && (rest == "" || rest[0] == '/') {
+		rest, ok := strings.CutPrefix(srcpath.Clean(path), from)
+		if ok && (rest == "" || rest[0] == '/') {
 			return srcpath.Join(m.To, strings.TrimPrefix(rest, "/"))
 		}
 	}
 	return path
 }
 
-// maxSource leaves room for an amalgamation such as sqlite3.c.
-const maxSource = 16 << 20
+// Flag registers --path-map, which appends to mappings.
+func Flag(flags *pflag.FlagSet, mappings *[]Mapping) {
+	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
+		m, err := ParseMapping(text)
+		*mappings = append(*mappings, m)
+		return err
+	})
+}
 
 // Source returns the text of a local source file, and whether there is one.
 func Source(path string) (string, bool) {
-	// The path comes from a binary: it may name a pipe, a device, or a share on another machine.
-	if !srcpath.IsLocal(path) {
-		return "", false
-	}
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxSource {
-		return "", false
-	}
-	data, err := os.ReadFile(path)
-	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", false
-	}
-	return string(data), true
+	file := Read(new(format.Profile), nil, path)
+	return file.Text, file.State != Missing
 }
