@@ -67,6 +67,15 @@ func (d Dimension) Columns(inlined bool) []string {
 	return strings.Fields(columns)
 }
 
+// Dimensions returns all dimensions.
+func Dimensions() []Dimension {
+	all := make([]Dimension, len(dimensions))
+	for i, d := range dimensions {
+		all[i] = d.name
+	}
+	return all
+}
+
 // Names lists the dimensions, for help and error messages.
 func Names() string {
 	names := make([]string, len(dimensions))

@@ -21,9 +21,15 @@ type Index struct {
 	root   func() []string
 }
 
-// NewIndex returns an index, which does its work when first asked. It reads the
-// stacks, strings, functions, aliases, units, sections and modules, and of the
-// ranges the section, stack, symbol and unit; Grep also reads their path.
+// Columns is what an [Index] reads besides the modules and sections, as package reader names it.
+var Columns = []string{
+	"strings", "units", "aliases",
+	"ranges.stack_id", "ranges.symbol_id", "ranges.unit_id", "ranges.path_id", "ranges.line", "ranges.kind",
+	"stacks.parent_id", "stacks.function_id", "stacks.call_path_id", "symbols.function_id",
+	"functions.name_id", "functions.scope_id", "functions.package_id", "functions.path_id", "functions.kind",
+}
+
+// NewIndex returns the index of a profile that has [Columns] loaded. It does its work when first asked.
 func NewIndex(p *format.Profile, inlined bool) *Index {
 	x := &Index{Profile: p, Inlined: inlined}
 	x.owners = sync.OnceValue(x.findOwners)

@@ -16,34 +16,40 @@ import (
 // NoMatchError means that a selector matched nothing or, if Selector is empty,
 // that the expressions left nothing.
 type NoMatchError struct {
-	Selector string
-	Hint     string // what to try
+	Selector    string
+	Hint        string   // the likely cause or what to try, if either is known
+	Nearest     []string // similar selectors, which the hint lists
+	OnlyInlined bool     // whether the selector matches inlined code, and nothing else
 }
 
 func (e *NoMatchError) Error() string {
-	if e.Selector == "" {
-		return "--include and --exclude leave no bytes; they match case-sensitively, so try (?i) in front, or a shorter expression"
+	switch {
+	case e.Selector == "":
+		return "the regular expressions leave no bytes; they match case-sensitively, so try (?i) in front, or a shorter expression"
+	case e.Hint == "":
+		return escape.Shell(e.Selector) + " matches nothing"
 	}
-	return fmt.Sprintf("%s matches nothing; %s", escape.Shell(e.Selector), e.Hint)
+	return escape.Shell(e.Selector) + " matches nothing; " + e.Hint
 }
 
 // NoMatch returns the error for a selector that matched nothing, with the nearest names.
 func (x *Index) NoMatch(s Selector) error {
-	return &NoMatchError{Selector: s.text, Hint: x.hint(s)}
-}
-
-func (x *Index) hint(s Selector) string {
 	if !x.Inlined {
 		if _, found := NewIndex(x.Profile, true).Select(s); found {
-			return "that code is only ever inlined, so try --inlined"
+			return &NoMatchError{Selector: s.text, Hint: "that code is only ever inlined", OnlyInlined: true}
 		}
 	}
+	hint, nearest := x.hint(s)
+	return &NoMatchError{Selector: s.text, Hint: hint, Nearest: nearest}
+}
+
+func (x *Index) hint(s Selector) (hint string, nearest []string) {
 	_, clauses := x.resolve(s)
 	if len(clauses) == 0 {
-		return "that module is empty"
+		return "that module is empty", nil
 	}
 	if _, found := x.Select(Selector{whole: clauses}); found {
-		return "another module has that, so try it without the module's name"
+		return "another module has that, so try it without the module's name", nil
 	}
 	// Blame the first clause that matches nothing alone.
 	blamed := slices.IndexFunc(clauses, func(c clause) bool {
@@ -51,21 +57,25 @@ func (x *Index) hint(s Selector) string {
 		return !found
 	})
 	if blamed < 0 {
-		return "each part matches something, but no byte matches all, so try fewer"
+		return "each part matches something, but no byte matches all, so try fewer", nil
 	}
 	c := &clauses[blamed]
 	if word := prefixLike.FindStringSubmatch(c.text); word != nil && c.prefix == "" {
-		return fmt.Sprintf("there is no prefix %s, so try one of %s", word[1], strings.Join(prefixes, " "))
+		return fmt.Sprintf("there is no prefix %s, so try one of %s", word[1], strings.Join(prefixes, " ")), nil
 	}
-	found := x.nearest(s, c)
-	if len(found) == 0 {
-		return "try `binsize-query tree` to see what there is"
+	nearest = x.nearest(s, c)
+	if len(nearest) == 0 {
+		return "", nil
 	}
-	hint := "the nearest names are " + strings.Join(found, ", ")
+	quoted := make([]string, len(nearest))
+	for i, name := range nearest {
+		quoted[i] = escape.Shell(name)
+	}
+	hint = "the nearest names are " + strings.Join(quoted, ", ")
 	if len(x.Paths()) == 0 {
 		hint += "; this profile has no source paths, so try extracting it with debug info"
 	}
-	return hint
+	return hint, nearest
 }
 
 // nearest returns the selector with clause c replaced by the names most like it.
@@ -125,7 +135,7 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 	})
 	best = best[:min(len(best), 5)]
 	for i, name := range best {
-		best[i] = escape.Shell(before + name + after)
+		best[i] = before + name + after
 	}
 	return best
 }

@@ -11,11 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/base/memory"
-	"github.com/binsize/binsize/internal/cli"
 )
 
 // Options says which bytes count. The zero value takes every byte of the file.
@@ -55,7 +53,7 @@ func (o Options) Summarized() bool {
 	return o.Whole() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM)
 }
 
-// Check returns a usage error for a malformed selector or expression, so that
+// Check returns a [*SyntaxError] for a malformed selector or expression, so that
 // a command can fail before it loads anything.
 func (o Options) Check() error {
 	_, err := o.compile()
@@ -71,23 +69,23 @@ func (o Options) compile() (f filters, err error) {
 	for _, text := range o.Subtrees {
 		s, err := Parse(text)
 		if err != nil {
-			return f, cli.Usagef("--subtree: %w", err)
+			return f, &SyntaxError{Subtree, text, err}
 		}
 		f.subtrees = append(f.subtrees, s)
 	}
-	if f.include, err = compileAll("--include", o.Include); err != nil {
+	if f.include, err = compileAll(Include, o.Include); err != nil {
 		return f, err
 	}
-	f.exclude, err = compileAll("--exclude", o.Exclude)
+	f.exclude, err = compileAll(Exclude, o.Exclude)
 	return f, err
 }
 
-func compileAll(flag string, texts []string) ([]*regexp.Regexp, error) {
+func compileAll(kind TermKind, texts []string) ([]*regexp.Regexp, error) {
 	var all []*regexp.Regexp
 	for _, text := range texts {
 		re, err := Expression(text)
 		if err != nil {
-			return nil, cli.Usagef("%s: %w", flag, err)
+			return nil, &SyntaxError{kind, text, err}
 		}
 		all = append(all, re)
 	}
@@ -112,9 +110,41 @@ type Selection struct {
 	// is left out. It may share memory with the profile.
 	Bytes []int64
 	Total int64
-	// Matches has an entry for each subtree.
+	// Matches has an entry for each selector that matched.
 	Matches []Match
+	// Terms has an entry for each selector and expression, in the order of the options.
+	Terms []Term
 }
+
+// TermKind tells selectors from the two kinds of expression.
+type TermKind uint8
+
+// The kinds of term.
+const (
+	Subtree TermKind = iota
+	Include
+	Exclude
+)
+
+// Term says what one selector or expression matched.
+type Term struct {
+	Kind  TermKind
+	Text  string
+	Found bool // whether it matches anything in the profile, in any domain
+	// Bytes is how much of the domain it matches. An expression counts only
+	// what the selectors took, and an exclusion only what the inclusions kept.
+	Bytes int64
+}
+
+// SyntaxError reports a malformed selector or expression.
+type SyntaxError struct {
+	Kind TermKind
+	Text string
+	Err  error
+}
+
+func (e *SyntaxError) Error() string { return e.Err.Error() }
+func (e *SyntaxError) Unwrap() error { return e.Err }
 
 // Match is what one selector found, before any expression narrowed it.
 type Match struct {
@@ -148,17 +178,17 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Selection{Index: NewIndex(p, o.Inlined), Domain: o.Domain, Bytes: group.Bytes(p, o.Domain)}
+	s := &Selection{Index: NewIndex(p, o.Inlined), Domain: o.Domain, Bytes: p.RangeBytes(o.Domain)}
 	if !o.Whole() && o.Domain == format.DomainFile {
 		s.Bytes = memory.Clone(s.Bytes)
 	}
 	err = s.keepSubtrees(f.subtrees)
 	before := s.sum()
 	if len(f.include) > 0 {
-		s.keep(s.Grep(f.include...), true)
+		s.keep(s.grepTerms(Include, f.include), true)
 	}
 	if len(f.exclude) > 0 {
-		s.keep(s.Grep(f.exclude...), false)
+		s.keep(s.grepTerms(Exclude, f.exclude), false)
 	}
 	if s.Total = s.sum(); s.Total == 0 && before > 0 && err == nil {
 		err = &NoMatchError{}
@@ -173,6 +203,7 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 	union := memory.Zeros[bool](len(s.Bytes))
 	for _, selector := range selectors {
 		match, found := s.find(selector, union, s.Bytes)
+		s.Terms = append(s.Terms, Term{Subtree, selector.text, found, match.Bytes})
 		if found {
 			s.Matches = append(s.Matches, match)
 		} else if err == nil {
@@ -181,6 +212,23 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 	}
 	s.keep(union, true)
 	return err
+}
+
+// grepTerms marks the ranges that any of the expressions matches, and records a term for each.
+func (s *Selection) grepTerms(kind TermKind, expressions []*regexp.Regexp) []bool {
+	union := memory.Zeros[bool](len(s.Bytes))
+	for _, expression := range expressions {
+		term := Term{Kind: kind, Text: expression.String()}
+		for i, matched := range s.Grep(expression) {
+			if matched {
+				union[i] = true
+				term.Found = true
+				term.Bytes += s.Bytes[i]
+			}
+		}
+		s.Terms = append(s.Terms, term)
+	}
+	return union
 }
 
 // keep leaves out the ranges whose mark is not the wanted one.

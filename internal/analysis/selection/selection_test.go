@@ -160,7 +160,7 @@ func TestNoMatchSaysWhatToTry(t *testing.T) {
 		"mozilla::Element":     "nearest names",
 		"core::fmt":            "nearest names",
 		"scope:NS_CountNodes":  "nearest names",
-		"Mix":                  "try --inlined",
+		"Mix":                  "only ever inlined",
 		"file:Element.cpp":     "no prefix file:",
 		"python3::dir:layout":  "another module",
 		"dir:random::fn:Focus": "each part matches",

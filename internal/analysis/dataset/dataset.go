@@ -1,0 +1,149 @@
+// Package dataset loads a profile for analysis. It reads only the columns that
+// a question needs, is safe for concurrent use, and is the one place that fills
+// in what an older release or another producer left out.
+package dataset
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/reader"
+)
+
+// Dataset is a stored profile or one in memory. The profiles that its methods
+// return share their columns, and must not be changed.
+type Dataset struct {
+	mu       sync.Mutex
+	stored   *reader.Reader  // nil for a profile in memory
+	inMemory *format.Profile // nil for a stored profile
+	sections []format.Section
+}
+
+// Open opens a stored profile. It reads no rows yet.
+func Open(path string) (*Dataset, error) {
+	stored, err := reader.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Dataset{stored: stored}, nil
+}
+
+// New returns the data set of a valid profile in memory, which it never changes.
+func New(p *format.Profile) *Dataset { return &Dataset{inMemory: p} }
+
+// Close closes the files. What was loaded stays valid.
+func (d *Dataset) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.stored == nil {
+		return nil
+	}
+	return d.stored.Close()
+}
+
+// Ranges returns the number of ranges without loading them.
+func (d *Dataset) Ranges() int {
+	if d.stored == nil {
+		return d.inMemory.Ranges.Len()
+	}
+	return d.stored.Rows("ranges")
+}
+
+// Load returns a profile that has the modules, the sections, and at least the
+// named tables and columns. See [reader.Reader.Load] for the names.
+func (d *Dataset) Load(names ...string) (*format.Profile, error) {
+	return d.snapshot(func(r *reader.Reader) (*format.Profile, error) { return r.Load(names...) })
+}
+
+// LoadAll returns the whole profile.
+func (d *Dataset) LoadAll() (*format.Profile, error) {
+	return d.snapshot((*reader.Reader).LoadAll)
+}
+
+// LoadAt returns a profile that has at least the ranges that hold the places.
+// See [reader.Reader.LoadAt].
+func (d *Dataset) LoadAt(places ...reader.Place) (*format.Profile, error) {
+	return d.snapshot(func(r *reader.Reader) (*format.Profile, error) { return r.LoadAt(places...) })
+}
+
+// snapshot returns a shallow copy of the profile that load returns. The reader
+// adds later columns to its own profile, so it never writes to a copy that is in use.
+func (d *Dataset) snapshot(load func(*reader.Reader) (*format.Profile, error)) (*format.Profile, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.completeSections(); err != nil {
+		return nil, err
+	}
+	p := d.inMemory
+	if d.stored != nil {
+		var err error
+		if p, err = load(d.stored); err != nil {
+			return nil, err
+		}
+	}
+	snapshot := *p
+	snapshot.Sections = d.sections
+	return &snapshot, nil
+}
+
+// strippedColumns is what [format.Profile.FillStrippedSizes] and
+// [format.Profile.RangeBytes] read to find the imports of a Mach-O module.
+var strippedColumns = []string{"ranges.size", "ranges.symbol_id", "symbols.function_id", "functions.kind"}
+
+func hasMachO(p *format.Profile) bool {
+	return slices.ContainsFunc(p.Modules, func(m format.Module) bool { return m.Format == "macho" })
+}
+
+// completeSections loads the sections once, and gives each a stripped size if it has none.
+func (d *Dataset) completeSections() error {
+	if d.sections != nil {
+		return nil
+	}
+	p, err := d.read("modules", "sections")
+	if err != nil {
+		return err
+	}
+	incomplete := slices.ContainsFunc(p.Sections, func(s format.Section) bool { return !s.StrippedSize.Valid })
+	if incomplete && hasMachO(p) {
+		if p, err = d.read(strippedColumns...); err != nil {
+			return err
+		}
+	}
+	completed := *p
+	if incomplete {
+		completed.Sections = slices.Clone(p.Sections)
+		completed.FillStrippedSizes()
+	}
+	d.sections = completed.Sections
+	return nil
+}
+
+// read returns the profile as its producer made it. The caller holds the lock.
+func (d *Dataset) read(names ...string) (*format.Profile, error) {
+	if d.stored == nil {
+		return d.inMemory, nil
+	}
+	return d.stored.Load(names...)
+}
+
+// Select loads what the options need and the named tables and columns, and
+// calls [selection.Apply]. Its result is valid with a [*selection.NoMatchError] too.
+func (d *Dataset) Select(o selection.Options, names ...string) (*selection.Selection, error) {
+	p, err := d.Load()
+	if err != nil {
+		return nil, err
+	}
+	names = slices.Concat(names, []string{"ranges.size", "ranges.zerofill"})
+	if !o.Whole() {
+		names = append(names, selection.Columns...)
+	}
+	if o.Domain == format.DomainStripped && hasMachO(p) {
+		names = append(names, strippedColumns...)
+	}
+	if p, err = d.Load(names...); err != nil {
+		return nil, err
+	}
+	return selection.Apply(p, o)
+}

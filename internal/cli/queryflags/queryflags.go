@@ -1,0 +1,60 @@
+// Package queryflags defines the flags that choose and group bytes, which
+// binsize-query and binsize-convert share, and adds advice about those flags
+// to the errors of the libraries.
+package queryflags
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/query"
+)
+
+// Selection registers the flags that set s.
+func Selection(flags *pflag.FlagSet, s *query.Selection) {
+	flags.StringArrayVar(&s.Subtrees, "subtree", nil, "only what `SELECTOR` names, as in libxul::dom (repeatable)")
+	flags.StringArrayVar(&s.Include, "include", nil, "only bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
+	flags.StringArrayVar(&s.Exclude, "exclude", nil, "leave out bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
+	flags.Var((*domainValue)(&s.Domain), "domain", "count the bytes in `DOMAIN`: file, stripped, vm, flash or ram")
+	flags.BoolVar(&s.Inlined, "inlined", false, "charge inlined code to the function that was inlined, not to the one that holds it")
+}
+
+type domainValue format.Domain
+
+func (d *domainValue) String() string { return format.Domain(*d).String() }
+func (*domainValue) Type() string     { return "domain" }
+
+func (d *domainValue) Set(text string) error {
+	domain, err := format.ParseDomain(text)
+	*d = domainValue(domain)
+	return err
+}
+
+var flagOfTerm = map[selection.TermKind]string{
+	selection.Subtree: "--subtree",
+	selection.Include: "--include",
+	selection.Exclude: "--exclude",
+}
+
+// Advise adds to an error about a selection the flag that caused it, or the
+// flag to try. It returns any other error, and nil, as it is.
+func Advise(err error) error {
+	if syntax, ok := errors.AsType[*selection.SyntaxError](err); ok {
+		return cli.Usagef("%s: %w", flagOfTerm[syntax.Kind], err)
+	}
+	noMatch, ok := errors.AsType[*selection.NoMatchError](err)
+	switch {
+	case !ok:
+		return err
+	case noMatch.OnlyInlined:
+		return fmt.Errorf("%w; try --inlined", err)
+	case noMatch.Selector != "" && noMatch.Hint == "":
+		return fmt.Errorf("%w; try `binsize-query tree` to see what there is", err)
+	}
+	return err
+}

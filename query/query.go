@@ -1,0 +1,66 @@
+// Package query answers questions about size profiles: what is largest, what
+// changed between builds, and whether a build is within its budget.
+//
+// Open a stored profile with [Open], or wrap a freshly extracted one with [New].
+// Questions about one profile are methods of [Profile]. Every answer adds up to
+// the bytes that its [Selection] takes.
+package query
+
+import (
+	"context"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dataset"
+	"github.com/binsize/binsize/internal/analysis/selection"
+)
+
+// Profile is an open profile. It loads only the columns that its questions
+// need, and is safe for concurrent use.
+type Profile struct {
+	// Name is what results and errors call the profile. Open sets it to the path,
+	// and New to the name of the first module. Change it only before the first query.
+	Name string
+
+	data *dataset.Dataset
+}
+
+// Open opens a profile folder, or a zip file of one. For any other file or
+// folder, the error wraps reader.ErrNotProfile.
+func Open(path string) (*Profile, error) {
+	data, err := dataset.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Profile{Name: path, data: data}, nil
+}
+
+// New wraps a valid profile in memory. Queries never change it, and the caller must not either.
+func New(p *format.Profile) *Profile {
+	profile := &Profile{data: dataset.New(p)}
+	if len(p.Modules) > 0 {
+		profile.Name = p.Modules[0].Name
+	}
+	return profile
+}
+
+// Close closes the profile's files. Results stay valid.
+func (p *Profile) Close() error { return p.data.Close() }
+
+// Tables loads and returns the whole profile, which the caller must not change.
+func (p *Profile) Tables(ctx context.Context) (*format.Profile, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return p.data.LoadAll()
+}
+
+// selectBytes applies a selection, with the named columns loaded. With a
+// [*NoMatchError] the result is still valid, for callers that need a match in
+// only one of several builds.
+func (p *Profile) selectBytes(ctx context.Context, s Selection, columns ...string) (*selection.Selection, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	selected, err := p.data.Select(s.options(), columns...)
+	return selected, publicError(err)
+}
