@@ -44,6 +44,8 @@ func (j *Job) Err() error {
 type Symbol struct {
 	Name string
 	Size uint64 // 0 if unknown
+	// Strong is set if the symbol is known to be global and not weak, so that only one unit defines it.
+	Strong bool
 }
 
 // Unit is what debug info says of one compile unit. Addresses are virtual

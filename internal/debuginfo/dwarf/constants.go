@@ -1,6 +1,6 @@
 package dwarf
 
-// The numbers are those of DWARF 5, chapter 7, and of GCC's extensions to it.
+// The numbers are those of DWARF 5, chapter 7, and of GCC's and LLVM's extensions to it.
 
 type tag uint32
 
@@ -92,6 +92,8 @@ const (
 	formGNUStrIndex   form = 0x1f02
 	formGNURefAlt     form = 0x1f20
 	formGNUStrpAlt    form = 0x1f21
+
+	formLLVMAddrxOffset form = 0x2001
 )
 
 // attribute numbers the attributes that are read, so that an entry can hold them in an array.
@@ -112,6 +114,8 @@ const (
 	atCallLine
 	atLocation
 	atExternal
+	atDeclaration
+	atInline
 	atArtificial
 	atType
 	atContainingType
@@ -140,6 +144,7 @@ var attributes = [...]attribute{
 	0x3b: atDeclLine, 0x3f: atExternal, 0x47: atOrigin, 0x49: atType, 0x55: atRanges,
 	0x58: atCallFile, 0x59: atCallLine, 0x6e: atLinkageName, 0x72: atStrOffsetsBase, 0x73: atAddrBase,
 	0x74: atRnglistsBase, 0x76: atDwoName, 0x79: atMacros, 0x8c: atLoclistsBase,
+	0x20: atInline, 0x3c: atDeclaration,
 	0x2007: atLinkageName, 0x2119: atMacros, 0x2130: atDwoName, 0x2131: atDwoID,
 	0x2132: atGNURangesBase, 0x2133: atAddrBase, 0x2137: atLocationViews,
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
-	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // Input is the debug info of one binary.
@@ -36,17 +35,18 @@ type Input struct {
 
 // reader is what the scanners of one input share.
 type reader struct {
-	job        *debuginfo.Job
-	member     string
-	claims     claims
-	budget     debuginfo.Budget
-	split      splitFiles
-	footprints *footprints // nil unless they are wanted
+	job         *debuginfo.Job
+	member      string
+	wasmGlobals map[uint32]uint64
+	claims      claims
+	budget      debuginfo.Budget
+	split       splitFiles
+	footprints  *footprints // nil unless they are wanted
 }
 
 // Read is a [debuginfo.Reader] for in.
 func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
-	r := &reader{job: job, member: in.Sections.Member, split: splitFiles{offer: in.Split}}
+	r := &reader{job: job, member: in.Sections.Member, wasmGlobals: in.Sections.Globals, split: splitFiles{offer: in.Split}}
 	if job.Footprints {
 		r.footprints = newFootprints()
 	}
@@ -57,15 +57,16 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 	var next, done atomic.Int64
 	parallel.For(runtime.GOMAXPROCS(0), func(int) {
 		s := newScanner(r)
-		for u := f.unit(int(next.Add(1)) - 1); u != nil && r.budget.Err() == nil; u = f.unit(int(next.Add(1)) - 1) {
+		for u := f.unit(int(next.Add(1)) - 1); u != nil && r.budget.Err() == nil && job.Err() == nil; u = f.unit(int(next.Add(1)) - 1) {
 			u.readErr = s.read(u)
 			job.Progress(done.Add(int64(len(u.data)-u.offset)), in.Sections.ByName["info"].Size)
 		}
 	})
 
-	if err := r.budget.Err(); err != nil {
+	if err := cmp.Or(job.Err(), r.budget.Err()); err != nil {
 		return nil, err
 	}
+	settlePaths(f.wait())
 	var units []*debuginfo.Unit
 	for _, u := range f.wait() {
 		if u.readErr != nil {
@@ -124,18 +125,20 @@ func (s *scanner) read(u *unit) error {
 			entries = split
 		}
 	}
-	describe(u.result, entries, s.member)
-	return cmp.Or(splitErr, s.scan(entries, u.result))
+	scanErr := s.scan(entries, u.result)
+	s.describe(entries, u.result)
+	u.uncertain = s.uncertain
+	return cmp.Or(splitErr, scanErr)
 }
 
 // describe sets the fields that say what a unit is.
-func describe(out *debuginfo.Unit, u *unit, member string) {
-	out.Language, out.Object, out.Evidence = u.language, member, format.EvidenceDWARF
+func (s *scanner) describe(u *unit, out *debuginfo.Unit) {
+	out.Language, out.Object, out.Evidence = u.language, s.member, format.EvidenceDWARF
 	name := cmp.Or(u.root.text(atName), u.root.text(atDwoName))
 	// rustc appends the name of the code generation unit to that of the crate's root file.
 	for _, separator := range []string{"/@/", `\@\`} {
 		if source, object, ok := strings.Cut(name, separator); ok {
-			name, out.Object = source, cmp.Or(member, object)
+			name, out.Object = source, cmp.Or(s.member, object)
 		}
 	}
 	switch {
@@ -144,6 +147,10 @@ func describe(out *debuginfo.Unit, u *unit, member string) {
 	case u.language == "go":
 		out.Source = name // an import path
 	case name != "":
-		out.Source = srcpath.Join(u.compDir, name)
+		source := u.resolve(name)
+		out.Source = source.path
+		if source.fromRoot != "" {
+			s.uncertain = append(s.uncertain, uncertainPath{sourceIndex, source.fromRoot})
+		}
 	}
 }

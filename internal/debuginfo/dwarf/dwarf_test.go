@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/debuginfo/dwarf"
@@ -20,7 +21,7 @@ import (
 // sectionsOf returns the inflated debug sections of a fixture.
 func sectionsOf(t testing.TB, name string) map[string][]byte {
 	t.Helper()
-	binaries, err := objfile.Open(testenv.ReadFixture(t, "elf/"+name))
+	binaries, err := container.Open(testenv.ReadFixture(t, "elf/"+name))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -128,6 +128,9 @@ func (enc encoding) readField(c *cursor.Cursor, f *field) value {
 		return value{c.ULEB(), f.form}
 	case formSdata:
 		return value{uint64(c.SLEB()), f.form}
+	case formLLVMAddrxOffset:
+		index, offset := c.ULEB(), c.Uint(4)
+		return value{index<<32 | offset, f.form}
 	case formString:
 		c.CString()
 	case formData16:

@@ -3,6 +3,7 @@ package dwarf
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/binsize/binsize/internal/debuginfo"
 )
@@ -12,13 +13,21 @@ const maxHops = 32
 
 var errHops = fmt.Errorf(".debug_info has references that form a cycle, or a chain beyond the limit of %d", maxHops)
 
+// inlineDeclared is the bit that DW_INL_declared_inlined and DW_INL_declared_not_inlined share.
+const inlineDeclared = 2
+
 // declaration is what the entries of a function or variable say between them.
 type declaration struct {
 	name, linkageName string
 	file              fileRef
 	line              int32
 	external          bool
-	typ               ref
+	declaredInline    bool
+	// onlyDeclared is set if file and line are those of a declaration that is not the definition.
+	onlyDeclared bool
+	// compileUnit is the last in the chain that is not one of dwz's partial units, or nil.
+	compileUnit *unit
+	typ         ref
 	// root is the end of the chain of origins and specifications: the entry that stands in the scope.
 	root ref
 }
@@ -33,6 +42,9 @@ func (d *declaration) read(r ref) {
 			return
 		}
 		d.root = r
+		if r.unit.root.tag == tagCompileUnit {
+			d.compileUnit = r.unit
+		}
 		if d.name == "" {
 			d.name = e.text(atName)
 		}
@@ -41,18 +53,40 @@ func (d *declaration) read(r ref) {
 		}
 		if d.file.unit == nil && e.has.has(atDeclFile) {
 			d.file = e.declFile()
+			d.onlyDeclared = d.line == 0 && e.number(atDeclaration) != 0
 		}
 		if d.typ.unit == nil && e.tag != tagSubprogram {
 			d.typ = e.follow(atType)
 		}
 		d.line = cmp.Or(d.line, int32(e.number(atDeclLine)))
 		d.external = d.external || e.number(atExternal) != 0
+		d.declaredInline = d.declaredInline || e.number(atInline)&inlineDeclared != 0
 		r = e.follow(atOrigin)
+	}
+	if d.name != "" && isStackDecorated(d.linkageName) {
+		d.linkageName = ""
 	}
 }
 
+// isStackDecorated reports whether a linkage name is a C name with the size of
+// its arguments, as in "f@8". Clang adds the underscore of 32-bit Windows to such
+// a name and GCC does not, so it cannot be undone without the plain name.
+func isStackDecorated(linkageName string) bool {
+	bare := strings.TrimRight(linkageName, "0123456789")
+	if bare == linkageName || !strings.HasSuffix(bare, "@") {
+		return false
+	}
+	name := strings.TrimLeft(bare, "\x01@")
+	for _, mangled := range []string{"_Z", "__Z", "_R", "__R", "?"} {
+		if strings.HasPrefix(name, mangled) {
+			return false
+		}
+	}
+	return true
+}
+
 func (e *entry) declFile() fileRef {
-	return fileRef{unit: e.unit, number: e.number(atDeclFile), declares: true}
+	return fileRef{unit: e.unit, number: e.number(atDeclFile)}
 }
 
 // outermost adds the frame of a function whose code starts with entry.
@@ -66,6 +100,9 @@ func (s *scanner) outermost(decl *declaration, entry debuginfo.Extent) int32 {
 	function := s.addFunction(decl, path)
 	if unnamed := s.unnamed[function]; unnamed != nil && unnamed.linkageName == "" {
 		unnamed.linkageName = s.symbolFor(decl, entry.Lo)
+	}
+	if isCFamily(s.unit.language) {
+		s.mayMove(function, decl)
 	}
 	frame := s.builder.Outermost(function)
 	s.noteOrigin(frame, decl)
@@ -84,6 +121,10 @@ func (s *scanner) inlinedFunction(e *entry) int32 {
 		decl.read(origin)
 		function = s.addFunction(&decl, s.path(decl.file))
 		s.functions[origin] = function
+		// GCC lets the caller's lines stray into small inlined calls, so they alone prove little.
+		if isOrdinaryC(&decl) {
+			s.mayMove(function, &decl)
+		}
 	}
 	return function
 }

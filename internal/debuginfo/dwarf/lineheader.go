@@ -21,7 +21,7 @@ type lineHeader struct {
 	lineRange      uint8
 	opcodeBase     uint8
 	operandCounts  []byte
-	compDir        string
+	namesFromRoot  bool        // see [unit.namesFromRoot]
 	dirs, files    []fileEntry // both by their number, whatever the version
 	strings        []uint64    // the offsets in .debug_line_str that it uses
 	program        cursor.Cursor
@@ -49,13 +49,14 @@ func (u *unit) lineHeader() (*lineHeader, error) {
 			u.linesErr = fmt.Errorf(".debug_line %w", err)
 			return
 		}
+		h.namesFromRoot = h.hasMappedNames(u.root.text(atName))
 		u.lines = h
 	})
 	return u.lines, u.linesErr
 }
 
 func (u *unit) readLineHeader(c *cursor.Cursor) *lineHeader {
-	h := &lineHeader{encoding: u.encoding, compDir: u.compDir}
+	h := &lineHeader{encoding: u.encoding}
 	var length uint64
 	length, h.offsetSize = initialLength(c)
 	*c = c.Sub(length)
@@ -137,27 +138,24 @@ func (h *lineHeader) md5(number uint64) []byte {
 	return slices.Clone(h.files[number].md5) // a copy does not keep the section alive
 }
 
-// path returns the whole path of a file number, or "".
-//
-// A build that maps its root to ".", as Debian's do, leaves both the unit's
-// folder and the file's relative to that root. Joining them, as the standard
-// says and other tools do, gives a header another path in each unit's folder. So
-// the file that declares something is left relative to the root.
-func (h *lineHeader) path(number uint64, declares bool) string {
+// name returns a file's name after that of its folder, or "" if there is no such
+// file. It leaves out folder 0, which is the one that the unit was compiled in.
+func (h *lineHeader) name(number uint64) string {
 	if h == nil || number >= uint64(len(h.files)) {
 		return ""
 	}
 	f := h.files[number]
-	if f.name == "" || f.name == artificial {
+	switch {
+	case f.name == "" || f.name == artificial:
 		return ""
+	case f.dir == 0 || f.dir >= uint64(len(h.dirs)) || h.dirs[f.dir].name == "" || srcpath.IsAbs(f.name):
+		return f.name
 	}
-	dir := ""
-	if f.dir < uint64(len(h.dirs)) {
-		dir = h.dirs[f.dir].name
-	}
-	rooted := declares && strings.HasPrefix(dir, "./") && strings.HasPrefix(h.compDir, "./")
-	if !rooted && (h.version < 5 || f.dir != 0 || dir == "") {
-		dir = srcpath.Join(h.compDir, dir)
-	}
-	return srcpath.Join(dir, f.name)
+	return strings.TrimSuffix(h.dirs[f.dir].name, "/") + "/" + f.name
+}
+
+// hasOwnFolder reports whether a file is in a folder 0 that is not the unit's.
+// Some assemblers put the folder of their input there.
+func (h *lineHeader) hasOwnFolder(number uint64, compDir string) bool {
+	return h.files[number].dir == 0 && len(h.dirs) > 0 && h.dirs[0].name != "" && h.dirs[0].name != compDir
 }

@@ -23,10 +23,12 @@ type scanner struct {
 
 	unit     *unit
 	firstErr error
-	// ownPaths has the builder's index for each of the unit's file numbers, plus 2; 0 is not looked up yet.
+	// ownPaths has the builder's index for each of the unit's file numbers, or unresolved.
 	ownPaths   []int32
 	otherPaths map[fileRef]int32
+	uncertain  []uncertainPath
 	functions  map[ref]int32
+	movable    []movable              // functions for moveToBodies to consider
 	unnamed    map[int32]*declaration // functions that have no linkage name
 	origins    map[int32]*unit        // by outermost frame, after link-time optimisation
 
@@ -57,7 +59,7 @@ func (s *scanner) scan(u *unit, out *debuginfo.Unit) error {
 	header, err := u.lineHeader()
 	s.note(err)
 	if header != nil {
-		s.ownPaths = append(s.ownPaths, make([]int32, len(header.files))...)
+		s.ownPaths = append(s.ownPaths, slices.Repeat([]int32{unresolved}, len(header.files))...)
 		s.builder.Spend(header.program.Len())
 	}
 	s.deadZone = 2
@@ -74,6 +76,7 @@ func (s *scanner) scan(u *unit, out *debuginfo.Unit) error {
 	s.addUncoveredLines(out)
 	s.builder.Finish(out)
 	s.nameFunctions(out)
+	s.moveToBodies(out)
 	s.setOrigins(out)
 	u.parents.release()
 	return s.firstErr
@@ -81,7 +84,8 @@ func (s *scanner) scan(u *unit, out *debuginfo.Unit) error {
 
 func (s *scanner) reset(u *unit) {
 	s.unit, s.firstErr = u, nil
-	s.ownPaths, s.covered = s.ownPaths[:0], s.covered[:0]
+	s.ownPaths, s.covered, s.movable = s.ownPaths[:0], s.covered[:0], s.movable[:0]
+	s.uncertain = nil
 	clear(s.otherPaths)
 	clear(s.functions)
 	clear(s.unnamed)
@@ -204,31 +208,4 @@ func (s *scanner) addUncoveredLines(out *debuginfo.Unit) {
 		}
 		s.builder.Code(none, pos, seq.hi, s.lines.rowsOf(seq))
 	}
-}
-
-// fileRef is a number in a unit's table of files.
-type fileRef struct {
-	unit     *unit
-	number   uint64
-	declares bool // see lineHeader.path
-}
-
-// path returns the builder's index for a file.
-func (s *scanner) path(f fileRef) int32 {
-	own := f.unit == s.unit && !f.declares && f.number < uint64(len(s.ownPaths))
-	if own && s.ownPaths[f.number] != 0 {
-		return s.ownPaths[f.number] - 2
-	} else if f.unit == nil {
-		return none
-	} else if id, ok := s.otherPaths[f]; ok {
-		return id
-	}
-	header, _ := f.unit.lineHeader() // the unit's own scan reports the error
-	id := s.builder.PathWithChecksum(header.path(f.number, f.declares), "md5", header.md5(f.number))
-	if own {
-		s.ownPaths[f.number] = id + 2
-	} else {
-		s.otherPaths[f] = id
-	}
-	return id
 }

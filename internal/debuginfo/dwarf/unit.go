@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 
@@ -22,6 +23,8 @@ type unit struct {
 	skeleton *unit
 	result   *debuginfo.Unit // apart from the unit, so that it does not keep the section alive
 	readErr  error
+	// uncertain lists the paths of result that [settlePaths] may change.
+	uncertain []uncertainPath
 
 	prepareOnce sync.Once
 	prepareErr  error
@@ -158,6 +161,13 @@ func (u *unit) address(v value) (uint64, bool) {
 		return v.n, true
 	case formAddrx, formAddrx1, formAddrx2, formAddrx3, formAddrx4, formGNUAddrIndex:
 		return u.indexedAddress(v.n)
+	case formLLVMAddrxOffset:
+		base, ok := u.indexedAddress(v.n >> 32)
+		return base + v.n&math.MaxUint32, ok
+	case formExprloc: // LLVM's other way to add an offset to an indexed address
+		c := u.cursorAt(int(v.n))
+		at, ok := u.fixedLocation(c.Bytes(c.ULEB()))
+		return at.address(), ok
 	}
 	return 0, false
 }

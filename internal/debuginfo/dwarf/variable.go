@@ -2,82 +2,51 @@ package dwarf
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
-// Operations of section 7.7.1.
-const (
-	opPlus           = 0x22
-	opWasmLocation   = 0xed
-	opAddr           = 0x03
-	opConst4u        = 0x0c
-	opConst8u        = 0x0e
-	opFormTLSAddress = 0x9b
-	opAddrx          = 0xa1
-	opConstx         = 0xa2
-	opGNUTLSAddress  = 0xe0
-	opGNUAddrIndex   = 0xfb
-	opGNUConstIndex  = 0xfc
-)
-
 // variable adds a variable if it has a fixed place.
 func (s *scanner) variable(e *entry) {
-	body, ok := s.unit.fixedLocation(e.block(atLocation))
-	if !ok || s.unit.isTombstone(body.Address) {
+	at, ok := s.unit.fixedLocation(e.block(atLocation))
+	if !ok || s.unit.isTombstone(at.base) {
 		return
+	}
+	body := debuginfo.Body{Address: at.address(), Data: true, ThreadLocal: at.threadLocal}
+	if at.inWasmModule {
+		body.Address += s.wasmGlobals[at.wasmGlobal]
 	}
 	var decl declaration
 	decl.read(e.ref())
-	relative := body.ThreadLocal || e.block(atLocation)[0] == opWasmLocation // so 0 is a place like any other
-	if body.Address <= 1 && !relative && (!s.job.HasSymbols || !s.confirmed(&decl, body.Address, 0)) {
+	// Linkers move discarded variables to 0 or 1, so only a symbol shows that one is really there.
+	mayBeDiscarded := at.base <= 1 && !at.threadLocal && !at.inWasmModule
+	if mayBeDiscarded && (!s.job.HasSymbols || !s.confirmed(&decl, body.Address, 0)) {
 		return
 	}
 	if decl.name == "" && decl.linkageName == "" {
 		return // Clang describes string literals
 	}
 	// A symbol knows the size better than the type, which may be incomplete or have a flexible member.
-	sized := func(sym debuginfo.Symbol) bool { return sym.Size > 0 }
-	if body.ThreadLocal || !slices.ContainsFunc(s.job.SymbolsAt(body.Address), sized) {
-		if body.Size = sizeOf(decl.typ, 0); body.Size == 0 {
+	if body.ThreadLocal || !slices.ContainsFunc(s.job.SymbolsAt(body.Address), sizesVariable) {
+		body.Size = sizeOf(decl.typ, 0)
+		if body.Size == 0 {
 			return
 		}
 	}
 	if decl.linkageName == "" && !body.ThreadLocal {
 		decl.linkageName = s.symbolFor(&decl, body.Address)
 	}
-	frame := s.builder.Whole(body, debuginfo.Function{Name: s.name(&decl), Path: s.path(decl.file)}, decl.line)
+	file, line := s.variablePosition(&decl, body.Address)
+	frame := s.builder.Whole(body, debuginfo.Function{Name: s.name(&decl), Path: file}, line)
 	s.noteOrigin(frame, &decl)
 }
 
-// fixedLocation recognises an expression that is just an address, or an offset in thread-local storage.
-func (u *unit) fixedLocation(expression []byte) (body debuginfo.Body, ok bool) {
-	if len(expression) == 0 {
-		return body, false
-	}
-	// Position-independent WebAssembly adds the address to a global that holds the module's base.
-	const global, globalSize = 3, 6
-	if n := len(expression); n > globalSize+1 && expression[0] == opWasmLocation && expression[1] == global && expression[n-1] == opPlus {
-		expression = expression[globalSize : n-1]
-	}
-	c := u.file.cursor(expression, 1)
-	op := expression[0]
-	switch op {
-	case opAddr:
-		body.Address, ok = c.Uint(u.addressSize), true
-	case opConst4u:
-		body.Address, ok = c.Uint(4), true
-	case opConst8u:
-		body.Address, ok = c.Uint(8), true
-	case opAddrx, opGNUAddrIndex, opConstx, opGNUConstIndex:
-		body.Address, ok = u.indexedAddress(c.ULEB())
-	}
-	rest := c.Rest()
-	body.Data = true
-	body.ThreadLocal = len(rest) == 1 && (rest[0] == opFormTLSAddress || rest[0] == opGNUTLSAddress)
-	isAddress := len(rest) == 0 && (op == opAddr || op == opAddrx || op == opGNUAddrIndex)
-	return body, ok && c.Err() == nil && (isAddress || body.ThreadLocal)
-}
+// sizesVariable reports whether a symbol has the size of the variable at its address.
+func sizesVariable(sym debuginfo.Symbol) bool { return sym.Size > 0 && !IsMergedGlobals(sym.Name) }
+
+// IsMergedGlobals reports whether a symbol names a block into which LLVM merged several variables.
+func IsMergedGlobals(symbol string) bool { return strings.Contains(symbol, "_MergedGlobals") }
 
 // sizeOf returns the size of a type, or 0 if it is unknown.
 func sizeOf(r ref, hops int) uint64 {
