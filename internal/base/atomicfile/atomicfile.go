@@ -77,9 +77,39 @@ func Dir(path string, allow, fill func(dir string) error) error {
 		if err := fill(w.fresh()); err != nil {
 			return err
 		}
+		keepModes(w.target, w.fresh())
 		syncDir(w.fresh())
 		return w.commit(w.swap)
 	}))
+}
+
+// keepModes gives a new folder, and the files in it, the permissions of the folder that it
+// replaces. A file with no predecessor gets only the permissions that all the old files have.
+// Errors are ignored, since not every file system has modes.
+func keepModes(old, fresh string) {
+	folder, err := os.Stat(old)
+	if err != nil {
+		return
+	}
+	modes, common := map[string]fs.FileMode{}, fs.ModePerm
+	oldEntries, _ := os.ReadDir(old)
+	for _, entry := range oldEntries {
+		if info, err := os.Stat(filepath.Join(old, entry.Name())); err == nil {
+			modes[entry.Name()] = info.Mode().Perm()
+			common &= info.Mode().Perm()
+		}
+	}
+	if len(modes) > 0 {
+		entries, _ := os.ReadDir(fresh)
+		for _, entry := range entries {
+			mode, ok := modes[entry.Name()]
+			if !ok {
+				mode = common
+			}
+			_ = os.Chmod(filepath.Join(fresh, entry.Name()), mode)
+		}
+	}
+	_ = os.Chmod(fresh, folder.Mode()&(fs.ModePerm|fs.ModeSetgid|fs.ModeSticky))
 }
 
 // Create writes a new file in the folder that [Dir] gives to fill, and waits

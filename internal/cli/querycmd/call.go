@@ -1,9 +1,11 @@
 package querycmd
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -19,6 +21,7 @@ import (
 // call is one run of a subcommand, which calls flags, adds its own, calls
 // parse, opens profiles, and writes a table.
 type call struct {
+	ctx            context.Context
 	name           string
 	args           []string // after parse, those that are not flags
 	stdin          io.Reader
@@ -29,6 +32,7 @@ type call struct {
 	command cli.Command
 	flagSet *pflag.FlagSet
 	sources []*load.Source
+	read    []string // further files that it has read
 }
 
 // many is the limit of a subcommand that takes any number of arguments.
@@ -43,15 +47,11 @@ func (c *call) flags(command cli.Command) *pflag.FlagSet {
 
 // parse adds the flags that all subcommands have, parses, and checks the number of arguments.
 func (c *call) parse(fewest, most int) error {
-	c.flagSet.VarP(&c.format, "format", "f", "write a `FORMAT`: table, json, csv or markdown")
-	c.flagSet.StringVarP(&c.output, "output", "o", "", "write to `FILE`; .json, .csv and .md choose the format")
-	cli.JobsFlag(c.flagSet)
+	c.addFlags()
 	if err := c.command.Parse(c.flagSet, c.args, c.stdout); err != nil {
 		return err
 	}
-	if !c.flagSet.Changed("format") {
-		c.format = map[string]table.Format{".json": table.JSON, ".csv": table.CSV, ".md": table.Markdown}[strings.ToLower(filepath.Ext(c.output))]
-	}
+	c.chooseFormat()
 	switch c.args = c.flagSet.Args(); {
 	case len(c.args) < fewest:
 		return cli.Usagef("an argument is missing; usage: %s %s", c.command.Name, c.command.Args)
@@ -60,6 +60,30 @@ func (c *call) parse(fewest, most int) error {
 	}
 	return nil
 }
+
+// addFlags registers the flags that all subcommands have.
+func (c *call) addFlags() {
+	c.flagSet.VarP(&c.format, "format", "f", "write a `FORMAT`: table, json, csv or markdown")
+	cli.Complete(c.flagSet, "format", "table", "json", "csv", "markdown")
+	c.flagSet.StringVarP(&c.output, "output", "o", "", "write to `FILE`; .json, .csv and .md choose the format")
+	cli.JobsFlag(c.flagSet)
+}
+
+func (c *call) start(in cli.Call) {
+	c.ctx, c.args, c.stdin, c.stdout, c.stderr = in.Context, in.Args, in.Stdin, in.Stdout, in.Stderr
+}
+
+var formatsByExtension = map[string]table.Format{".json": table.JSON, ".csv": table.CSV, ".md": table.Markdown}
+
+// chooseFormat goes by the output's extension, unless --format was given.
+func (c *call) chooseFormat() {
+	if !c.flagSet.Changed("format") {
+		c.format = formatsByExtension[strings.ToLower(filepath.Ext(c.output))]
+	}
+}
+
+// addInput notes a file that the call reads, so that the output cannot replace it.
+func (c *call) addInput(path string) { c.read = append(c.read, path) }
 
 // firstArg returns the first argument, or "" if there is none.
 func (c *call) firstArg() string {
@@ -120,9 +144,12 @@ func (c *call) write(tables ...*table.Table) error {
 
 // inputs returns the profiles and the files of rules that the call has read.
 func (c *call) inputs() []string {
-	var paths []string
+	paths := slices.Concat(c.read, c.args)
 	for _, source := range c.sources {
 		paths = append(paths, source.Path)
+		if p, err := source.Load("modules"); err == nil {
+			paths = append(paths, cli.ProfiledFiles(source.Path, p.Modules)...)
+		}
 	}
 	for _, name := range []string{"categories", "budget"} {
 		if flag := c.flagSet.Lookup(name); flag != nil {

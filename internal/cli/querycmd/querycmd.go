@@ -1,84 +1,71 @@
-// Package querycmd is the binsize-query command. Each subcommand is one file that
-// builds a [table.Table], and one line in the list of subcommands.
+// Package querycmd is the binsize-query command. Each subcommand is one file,
+// which registers its flags, asks package query, and lays the result out as a table.
 package querycmd
 
 import (
-	"fmt"
 	"io"
-	"strings"
 
-	"github.com/binsize/binsize/internal/base/suggest"
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/internal/cli"
 )
 
-type subcommand struct {
-	name    string
-	summary string
-	run     func(*call) error
-}
+var command = cli.Command{
+	Name: "binsize-query", Args: "SUBCOMMAND [PROFILE] [flags]",
+	About: `Answer questions about where a binary's bytes come from.
 
-var subcommands = []subcommand{
-	{"info", "a profile's totals, modules and labels", runInfo},
-	{"explain", "why it is so large, on one screen", runExplain},
-	{"top", "the largest sections, files, functions and more", runTop},
-	{"tree", "sizes from module down to inlined call", runTree},
-	{"lookup", "the inline stack at an address", runLookup},
-	{"annotate", "source lines with their bytes", runAnnotate},
-	{"check", "check sizes against limits, for CI", runCheck},
-	{"diff", "what grew and what shrank between two builds", runDiff},
-	{"compare", "several builds side by side", runCompare},
-	{"history", "sizes across the releases of an archive", runHistory},
-	{"verify", "check that a profile is whole and adds up", runVerify},
+PROFILE is a folder from binsize-extract, or a binary, which is extracted on the
+fly. Without it, the only *.binsize in the current folder is meant.`,
+	Examples: []cli.Example{
+		{What: "The largest functions and data objects", Line: "binsize-query top app.binsize"},
+		{What: "What costs the most by being inlined", Line: "binsize-query top --by function --sort inlined"},
+		{What: "One part of a library, as a tree", Line: "binsize-query tree --subtree libxul::dom"},
+		{What: "Complete subcommands, flags and their values in bash", Line: "source <(binsize-query completion bash)"},
+	},
+	Subcommands: []cli.Command{
+		subcommand("info", "a profile's totals, modules and labels", infoCommand, runInfo),
+		subcommand("explain", "why it is so large, on one screen", explainCommand, runExplain),
+		subcommand("top", "the largest sections, files, functions and more", topCommand, runTop),
+		subcommand("tree", "sizes from module down to inlined call", treeCommand, runTree),
+		subcommand("lookup", "the inline stack at an address", lookupCommand, runLookup),
+		subcommand("annotate", "source lines with their bytes", annotateCommand, runAnnotate),
+		subcommand("check", "check sizes against limits, for CI", checkCommand, runCheck),
+		subcommand("diff", "what grew and what shrank between two builds", diffCommand, runDiff),
+		subcommand("compare", "several builds side by side", compareCommand, runCompare),
+		subcommand("history", "sizes across the releases of an archive", historyCommand, runHistory),
+		subcommand("verify", "check that a profile is whole and adds up", verifyCommand, runVerify),
+	},
 }
 
 // Run is the whole command.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
-	if len(args) == 2 && args[0] == "help" {
-		args = []string{args[1], "--help"}
-	} else if len(args) == 1 && args[0] == "help" {
-		args = []string{"--help"}
-	}
-	var names []string
-	for _, s := range subcommands {
-		if len(args) > 0 && args[0] == s.name {
-			c := &call{name: s.name, args: args[1:], stdin: stdin, stdout: stdout, stderr: stderr}
-			defer c.close()
-			return s.run(c)
-		}
-		names = append(names, s.name)
-	}
-	problem := "a subcommand is missing"
-	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		if suggestion := suggest.DidYouMean(args[0], names); suggestion != "" {
-			return cli.Usagef("no subcommand is called %q%s", args[0], suggestion)
-		}
-		problem = fmt.Sprintf("no subcommand is called %q", args[0])
-	} else if command := overview(); len(args) == 1 {
-		if err := command.Parse(command.Flags(), args, stdout); err != nil {
-			return err
-		}
-	}
-	return cli.Usagef("%s; start with one of %s (see binsize-query --help)", problem, strings.Join(names, ", "))
+	return command.Run(args, stdin, stdout, stderr)
 }
 
-func overview() cli.Command {
-	var about strings.Builder
-	about.WriteString(`Answer questions about where a binary's bytes come from.
-
-PROFILE is a folder from binsize-extract, or a binary, which is extracted on the
-fly. Without it, the only *.binsize in the current folder is meant.
-
-Subcommands, each with its own --help:
-`)
-	for _, s := range subcommands {
-		fmt.Fprintf(&about, "  %-9s %s\n", s.name, s.summary)
+// subcommand completes a subcommand with the flags that all have.
+func subcommand(name, summary string, sub cli.Command, setup any) cli.Command {
+	sub.Name, sub.Summary = name, summary
+	switch setup := setup.(type) {
+	case func(*call) error:
+		sub.Legacy = func(in cli.Call) error {
+			c := &call{name: name}
+			c.start(in)
+			defer c.close()
+			return setup(c)
+		}
+	case func(*pflag.FlagSet) func(*call) error:
+		sub.Setup = func(flags *pflag.FlagSet) func(cli.Call) error {
+			run := setup(flags)
+			c := &call{name: name, command: sub, flagSet: flags}
+			c.command.Name = "binsize-query " + name
+			c.addFlags()
+			return func(in cli.Call) error {
+				c.start(in)
+				c.chooseFormat()
+				defer c.close()
+				return run(c)
+			}
+		}
 	}
-	return cli.Command{
-		Name: "binsize-query", Args: "SUBCOMMAND [PROFILE] [flags]", About: about.String(),
-		Examples: []cli.Example{
-			{What: "The largest functions and data objects", Line: "binsize-query top app.binsize"},
-			{What: "What costs the most by being inlined", Line: "binsize-query top --by function --sort inlined"},
-			{What: "One part of a library, as a tree", Line: "binsize-query tree --subtree libxul::dom"},
-		},
-	}
+	return sub
 }
