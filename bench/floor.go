@@ -9,7 +9,7 @@ import (
 
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/parallel"
-	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/binary/container"
 )
 
 // needed are the DWARF sections that no reader of stacks can do without, largest first.
@@ -26,7 +26,7 @@ func (b *bench) floor(debugFile string) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	binaries, err := objfile.Open(data)
+	binaries, err := container.Open(data)
 	if err != nil {
 		return 0, err
 	}

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
 )
@@ -28,40 +30,43 @@ and llvm-symbolizer for PDB. Run it in the module's root.`,
 		{What: "Time, memory and size", Line: "go run ./bench libjvm.so python312.dll"},
 		{What: "Agreement with llvm-symbolizer", Line: "go run ./bench --stacks libjvm.so"},
 	},
+	MinArgs: 1, MaxArgs: cli.AnyNumber, Setup: setup,
 }
 
 // bench is one run of the command.
 type bench struct {
-	ctx      context.Context
-	dir      string // for outputs
-	jobs     int
-	runs     int
-	breakpad bool
-	alone    bool
-	subtree  string
-	show     int
-	stderr   io.Writer
+	ctx           context.Context
+	dir           string // for outputs
+	jobs          int
+	runs          int
+	breakpad      bool
+	alone         bool
+	subtree       string
+	compareStacks bool
+	show          int
+	format        table.Format
+	stderr        io.Writer
 }
 
-func main() { cli.Main("bench", run) }
+func main() { cli.Main("bench", command.Run) }
 
-func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
-	b := &bench{ctx: context.Background(), stderr: stderr}
-	var format table.Format
-	flags := command.Flags()
+func setup(flags *pflag.FlagSet) func(cli.Call) error {
+	b := &bench{}
 	flags.IntVarP(&b.jobs, "jobs", "j", runtime.NumCPU(), "threads for each tool that has a choice")
 	flags.IntVar(&b.runs, "runs", 3, "run the tools in turn this often, and keep each one's fastest run")
 	flags.BoolVar(&b.breakpad, "breakpad", false, "also extract from the Breakpad file that dump_syms makes")
 	flags.BoolVar(&b.alone, "alone", false, "run no peers")
 	flags.StringVar(&b.subtree, "questions", "", "measure queries and conversions instead, with this `selector` for --subtree")
-	stacks := flags.Bool("stacks", false, "compare stacks at 10,000 addresses instead")
+	flags.BoolVar(&b.compareStacks, "stacks", false, "compare stacks at 10,000 addresses instead")
 	flags.IntVar(&b.show, "show", 0, "with --stacks, print this many differences")
-	flags.Var(&format, "format", "table, json, csv or markdown")
-	if err := command.Parse(flags, args, stdout); err != nil {
-		return err
-	}
-	if flags.NArg() == 0 || b.runs < 1 {
-		return cli.Usagef("name a binary, and at least one run")
+	flags.Var(&b.format, "format", "table, json, csv or markdown")
+	return b.run
+}
+
+func (b *bench) run(call cli.Call) error {
+	b.ctx, b.stderr = call.Context, call.Stderr
+	if b.runs < 1 {
+		return cli.Usagef("--runs must be at least 1")
 	}
 	runtime.GOMAXPROCS(b.jobs)
 	var err error
@@ -71,16 +76,16 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	defer os.RemoveAll(b.dir)
 
 	measure := b.speed
-	if *stacks {
+	if b.compareStacks {
 		measure = b.stacks
 	} else if b.subtree != "" {
 		measure = b.questions
 	}
-	result, err := measure(flags.Args())
+	result, err := measure(call.Args)
 	if err != nil {
 		return err
 	}
-	return result.Write(stdout, format)
+	return result.Write(call.Stdout, b.format)
 }
 
 // debugDir returns the folder of debug files beside a binary, or else the binary's own folder.

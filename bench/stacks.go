@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/binsize/binsize/internal/attribute"
+	"github.com/binsize/binsize/extract"
 	"github.com/binsize/binsize/internal/cli/table"
 	"github.com/binsize/binsize/internal/testing/stacktest"
 )
@@ -22,7 +22,7 @@ func (b *bench) stacks(binaries []string) (*table.Table, error) {
 		{Key: "agreement", Title: "Agreement", Kind: table.Word},
 	}}
 	for _, binary := range binaries {
-		p, err := attribute.Profile([]string{binary}, attribute.Options{DebugDirs: []string{debugDir(binary)}, Offline: true})
+		p, err := extract.Files(b.ctx, []string{binary}, extract.Options{DebugDirs: []string{debugDir(binary)}, Servers: extract.Servers{Offline: true}})
 		if err != nil {
 			return nil, err
 		}

@@ -8,44 +8,48 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/internal/base/humanize"
+
 	"github.com/binsize/binsize/internal/cli"
 )
 
 var command = cli.Command{
-	Name: "go run ./bench/synth",
+	Name: "synth",
 	Args: "FOLDER [flags]",
 	About: "Writes elf/libxul.so, pe/xul.dll and breakpad/xul.dll, each beside its debug info, in FOLDER/SIZE.\n" +
 		"It needs clang, lld and llvm-objcopy, and for Breakpad Mozilla's dump_syms.",
+	MinArgs: 1, MaxArgs: 1, Setup: setup,
 }
 
-func main() { cli.Main("synth", run) }
+func main() { cli.Main("synth", command.Run) }
 
-func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
-	flags := command.Flags()
+func setup(flags *pflag.FlagSet) func(cli.Call) error {
 	sizes := flags.StringSlice("sizes", []string{"16MB", "160MB"}, "least sizes of the binaries, without debug info")
 	formats := flags.StringSlice("formats", []string{"elf", "pe", "breakpad"}, "what to write; breakpad implies pe")
 	distinct := flags.Int("units", 32, "how many different units to compile")
-	if err := command.Parse(flags, args, stdout); err != nil {
-		return err
+	return func(call cli.Call) error { return run(call, *sizes, *formats, *distinct) }
+}
+
+func run(call cli.Call, sizes, formats []string, distinct int) error {
+	folder := call.Args[0]
+	if distinct < 1 {
+		return cli.Usagef("--units must be at least 1")
 	}
-	if flags.NArg() != 1 || *distinct < 1 {
-		return cli.Usagef("name one folder, and at least one unit")
-	}
-	bytes := make([]int64, len(*sizes))
-	for i, size := range *sizes {
+	bytes := make([]int64, len(sizes))
+	for i, size := range sizes {
 		var err error
 		if bytes[i], err = humanize.ParseSize(size); err != nil {
 			return cli.Usagef("--sizes: %w", err)
 		}
 	}
 	var targets []target
-	for _, format := range *formats {
+	for _, format := range formats {
 		t, ok := map[string]target{"elf": elf, "pe": pe, "breakpad": pe}[format]
 		if !ok {
 			return cli.Usagef("%s is not elf, pe or breakpad", format)
@@ -55,25 +59,25 @@ func run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 		}
 	}
 
-	scratch := filepath.Join(flags.Arg(0), "synth.tmp")
+	scratch := filepath.Join(folder, "synth.tmp")
 	defer os.RemoveAll(scratch)
 	for _, t := range targets {
-		cli.Notef(stderr, "compiling %d units for %s", *distinct, t.binary)
-		p, err := compile(t, *distinct, scratch)
+		cli.Notef(call.Stderr, "compiling %d units for %s", distinct, t.binary)
+		p, err := compile(t, distinct, scratch)
 		if err != nil {
 			return err
 		}
-		for i, size := range *sizes {
-			dir := filepath.Join(flags.Arg(0), size)
+		for i, size := range sizes {
+			dir := filepath.Join(folder, size)
 			if err := p.build(bytes[i], filepath.Join(dir, t.name)); err != nil {
 				return err
 			}
-			fmt.Fprintln(stdout, filepath.Join(dir, t.name, t.binary))
-			if t == pe && slices.Contains(*formats, "breakpad") {
+			fmt.Fprintln(call.Stdout, filepath.Join(dir, t.name, t.binary))
+			if t == pe && slices.Contains(formats, "breakpad") {
 				if err := dumpSymbols(dir); err != nil {
 					return err
 				}
-				fmt.Fprintln(stdout, filepath.Join(dir, "breakpad", t.binary))
+				fmt.Fprintln(call.Stdout, filepath.Join(dir, "breakpad", t.binary))
 			}
 		}
 	}

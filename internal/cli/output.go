@@ -3,8 +3,6 @@ package cli
 import (
 	"os"
 	"path/filepath"
-
-	"github.com/binsize/binsize/format"
 )
 
 // CheckOutput refuses an -o that names one of the inputs under any name, or a
@@ -20,21 +18,6 @@ func CheckOutput(output string, inputs ...string) error {
 		}
 	}
 	return nil
-}
-
-// ProfiledFiles returns the binaries and the debug files that modules were made
-// from. A profile may have moved along with them, so each also counts under
-// its own name beside the profile.
-func ProfiledFiles(profile string, modules []format.Module) []string {
-	var paths []string
-	for _, m := range modules {
-		for _, path := range []string{m.Path, m.DebugPath} {
-			if path != "" {
-				paths = append(paths, path, filepath.Join(filepath.Dir(filepath.Clean(profile)), filepath.Base(path)))
-			}
-		}
-	}
-	return paths
 }
 
 func isFile(path string, file os.FileInfo) bool {

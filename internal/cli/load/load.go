@@ -4,6 +4,7 @@
 package load
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,9 +15,9 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/selection"
-	"github.com/binsize/binsize/internal/attribute"
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/extraction"
 	"github.com/binsize/binsize/internal/store/archive"
 	"github.com/binsize/binsize/reader"
 )
@@ -56,15 +57,7 @@ func Open(path string, stderr io.Writer) (*Source, error) {
 }
 
 func extractBinary(path string, stderr io.Writer) (*format.Profile, error) {
-	status := cli.NewStatus(stderr, true)
-	defer status.Clear()
-	return attribute.Profile([]string{path}, attribute.Options{Progress: status.Progress, Warn: func(err error) {
-		// It may recommend a flag that this command lacks.
-		if text := err.Error(); strings.Contains(text, " --") && !strings.Contains(text, "binsize-extract") {
-			err = fmt.Errorf("%w (with binsize-extract)", err)
-		}
-		status.Warn(err)
-	}})
+	return new(extraction.Flags).Run(context.Background(), cli.NewStatus(stderr, true), path)
 }
 
 func onlyProfile() (string, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/load"
 	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/query"
 )
 
 // call is one run of a subcommand, which calls flags, adds its own, calls
@@ -32,6 +33,7 @@ type call struct {
 	command cli.Command
 	flagSet *pflag.FlagSet
 	sources []*load.Source
+	opener  load.Opener
 	read    []string // further files that it has read
 }
 
@@ -66,6 +68,7 @@ func (c *call) addFlags() {
 	c.flagSet.VarP(&c.format, "format", "f", "write a `FORMAT`: table, json, csv or markdown")
 	cli.Complete(c.flagSet, "format", "table", "json", "csv", "markdown")
 	c.flagSet.StringVarP(&c.output, "output", "o", "", "write to `FILE`; .json, .csv and .md choose the format")
+	c.opener.Extraction.Add(c.flagSet)
 	cli.JobsFlag(c.flagSet)
 }
 
@@ -102,7 +105,13 @@ func (c *call) open(path string) (*load.Source, error) {
 	return source, err
 }
 
+// openProfile opens a PROFILE argument, which may be empty, until the call ends.
+func (c *call) openProfile(path string) (*query.Profile, error) {
+	return c.opener.Open(c.ctx, path, c.stderr)
+}
+
 func (c *call) close() {
+	c.opener.Close()
 	for _, source := range c.sources {
 		source.Close()
 	}
@@ -116,7 +125,7 @@ func (c *call) write(tables ...*table.Table) error {
 	if !c.forPeople() {
 		tables = tables[:1]
 	}
-	fill := func(w io.Writer) error {
+	return c.writeWith(func(w io.Writer) error {
 		for i, t := range tables {
 			if i > 0 {
 				if _, err := io.WriteString(w, "\n"); err != nil {
@@ -128,7 +137,11 @@ func (c *call) write(tables ...*table.Table) error {
 			}
 		}
 		return nil
-	}
+	})
+}
+
+// writeWith lets fill write the result, to standard output or to the file of -o.
+func (c *call) writeWith(fill func(io.Writer) error) error {
 	if c.output == "" || c.output == "-" {
 		return fill(c.stdout)
 	}
@@ -144,12 +157,9 @@ func (c *call) write(tables ...*table.Table) error {
 
 // inputs returns the profiles and the files of rules that the call has read.
 func (c *call) inputs() []string {
-	paths := slices.Concat(c.read, c.args)
+	paths := slices.Concat(c.read, c.opener.Inputs())
 	for _, source := range c.sources {
 		paths = append(paths, source.Path)
-		if p, err := source.Load("modules"); err == nil {
-			paths = append(paths, cli.ProfiledFiles(source.Path, p.Modules)...)
-		}
 	}
 	for _, name := range []string{"categories", "budget"} {
 		if flag := c.flagSet.Lookup(name); flag != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/queryflags"
 )
 
 var command = cli.Command{
@@ -51,7 +52,7 @@ func subcommand(name, summary string, sub cli.Command, setup any) cli.Command {
 			c := &call{name: name}
 			c.start(in)
 			defer c.close()
-			return setup(c)
+			return queryflags.Advise(setup(c))
 		}
 	case func(*pflag.FlagSet) func(*call) error:
 		sub.Setup = func(flags *pflag.FlagSet) func(cli.Call) error {
@@ -63,7 +64,7 @@ func subcommand(name, summary string, sub cli.Command, setup any) cli.Command {
 				c.start(in)
 				c.chooseFormat()
 				defer c.close()
-				return run(c)
+				return queryflags.Advise(run(c))
 			}
 		}
 	}

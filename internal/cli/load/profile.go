@@ -1,0 +1,109 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/patherr"
+	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/extraction"
+	"github.com/binsize/binsize/internal/store/archive"
+	"github.com/binsize/binsize/query"
+	"github.com/binsize/binsize/reader"
+)
+
+// Opener opens the PROFILE arguments of one command, and remembers the files
+// behind them, so that the command's output cannot replace one.
+type Opener struct {
+	// Extraction says how to read an argument that is a binary.
+	Extraction extraction.Flags
+
+	opened []*query.Profile
+	inputs []string
+}
+
+// Open opens a PROFILE argument, which may be empty. The profile's Name is its
+// path, and it stays open until [Opener.Close]. Progress and warnings go to stderr.
+func (o *Opener) Open(ctx context.Context, path string, stderr io.Writer) (*query.Profile, error) {
+	chosen := path == ""
+	if chosen {
+		var err error
+		if path, err = onlyProfile(); err != nil {
+			return nil, err
+		}
+	}
+	p, err := o.open(ctx, path, stderr)
+	if err != nil {
+		return nil, err
+	}
+	o.opened = append(o.opened, p)
+	modules, err := modulesOf(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	o.inputs = append(append(o.inputs, path), profiledFiles(path, modules)...)
+	if chosen {
+		if err := checkCurrent(path, modules); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (o *Opener) open(ctx context.Context, path string, stderr io.Writer) (*query.Profile, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, patherr.Cause(err))
+	}
+	if archive.Is(path) {
+		return nil, fmt.Errorf("%s: is an archive; use binsize-query history, or name one of its product=P/release=R folders", path)
+	}
+	p, err := query.Open(path)
+	// Extraction has a message of its own for a .dSYM bundle.
+	mayBeBinary := !info.IsDir() || strings.EqualFold(filepath.Ext(filepath.Clean(path)), ".dSYM")
+	if !errors.Is(err, reader.ErrNotProfile) || !mayBeBinary {
+		return p, err
+	}
+	tables, err := o.Extraction.Run(ctx, cli.NewStatus(stderr, true), path)
+	if err != nil {
+		return nil, err
+	}
+	p = query.New(tables)
+	p.Name = path
+	return p, nil
+}
+
+func modulesOf(ctx context.Context, p *query.Profile) ([]format.Module, error) {
+	var tables *format.Profile
+	r, err := reader.Open(p.Name)
+	if err == nil {
+		defer r.Close()
+		tables, err = r.Load("modules")
+	} else {
+		tables, err = p.Tables(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return tables.Modules, nil
+}
+
+// Inputs returns the files and folders for [cli.CheckOutput]: the profiles opened
+// so far, the binaries and debug files that they were made from, and those that the flags name.
+func (o *Opener) Inputs() []string {
+	return slices.Concat(o.inputs, o.Extraction.DebugFiles, o.Extraction.Maps)
+}
+
+// Close closes all the profiles.
+func (o *Opener) Close() {
+	for _, p := range o.opened {
+		p.Close()
+	}
+}
