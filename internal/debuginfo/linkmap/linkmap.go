@@ -1,6 +1,9 @@
-// Package linkmap reads the maps that linkers write, which say what object file
-// each stretch of the output came from. It knows those of GNU ld and gold, of
-// lld, and of Microsoft's linker. None has a specification.
+// Package linkmap reads the maps that linkers write, which say which object file
+// each part of the output came from. It knows the maps of GNU ld, gold, lld and
+// Microsoft's linker. None of them has a specification.
+//
+// Only GNU ld's map lists the memory regions, so the package also reads them
+// from a linker script.
 package linkmap
 
 import (
@@ -17,58 +20,81 @@ import (
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-// ErrUnknownFormat means that the text places no object file in any section.
-var ErrUnknownFormat = errors.New("not a linker map of GNU ld, gold, lld or MSVC")
+// ErrUnknownFormat means that the text neither places an object file in a section nor declares memory regions.
+var ErrUnknownFormat = errors.New("not a linker map of GNU ld, gold, lld or MSVC, nor a linker script with a MEMORY command")
 
 // Section is a section of the linker's output.
 type Section struct {
-	Name    string // empty in a map of Microsoft's, which numbers them
+	Name    string // empty in MSVC's map, which only numbers the sections
 	Address uint64 // absolute, but from the image's base in lld's own map of a PE file
 	Size    uint64
 	Inputs  []Input // in order, without overlaps
 }
 
-// Input is a stretch of a section that one object file gave.
+// Input is the part of a section that came from one object file.
 type Input struct {
 	Offset, Size    uint64
 	Object, Archive string
 }
 
-// Parse returns the sections that a map has inputs for.
-func Parse(data []byte) ([]Section, error) {
+// Region is a memory region, as the MEMORY command of a linker script declares it.
+type Region struct {
+	Name         string
+	Origin, Size uint64
+	Attributes   string // as in "xr" or "rw!x"; may be empty
+}
+
+// Map is what a linker map or a linker script says of the linker's output.
+type Map struct {
+	Sections []Section // those that have inputs; a linker script gives none
+	Regions  []Region  // in the order of the script; lld's and MSVC's maps give none
+}
+
+// Read parses a linker map, or the MEMORY command of a linker script.
+func Read(data []byte) (Map, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return nil, fmt.Errorf("decoding text: %w", err)
+		return Map{}, fmt.Errorf("decoding text: %w", err)
 	}
-	lines := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
+	text := string(data)
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, parse := range []func([]string) []Section{parseLLD, parseMSVC, parseGNU} {
 		sections := parse(lines)
 		for i := range sections {
-			sections[i].settle()
+			sections[i].removeOverlaps()
 		}
 		sections = slices.DeleteFunc(sections, func(s Section) bool { return len(s.Inputs) == 0 })
 		if len(sections) > 0 {
-			return sections, nil
+			return Map{Sections: sections, Regions: parseGNURegions(lines)}, nil
 		}
 	}
-	return nil, ErrUnknownFormat
+	regions, err := parseScript(text)
+	return Map{Regions: regions}, err
 }
 
-// settle ends each input at the next: GNU ld lists the old size of one whose
-// strings were all merged away, and Microsoft's linker lists no sizes. Inputs
-// without an object have then served their purpose.
-func (s *Section) settle() {
+// Parse returns the sections that a map has inputs for.
+func Parse(data []byte) ([]Section, error) {
+	m, err := Read(data)
+	return m.Sections, err
+}
+
+// removeOverlaps makes each input end where the next starts, at the latest. GNU
+// ld lists the original size of an input whose strings were all merged into
+// others, and Microsoft's linker lists no sizes. Inputs without an object file,
+// such as fill, only mark where the input before them ends, and are then dropped.
+func (s *Section) removeOverlaps() {
 	slices.SortStableFunc(s.Inputs, func(a, b Input) int { return cmp.Compare(a.Offset, b.Offset) })
 	end := s.Size
 	for i := range slices.Backward(s.Inputs) {
 		in := &s.Inputs[i]
 		in.Offset = min(in.Offset, end)
-		in.Size, end = min(in.Size, end-in.Offset), in.Offset
+		in.Size = min(in.Size, end-in.Offset)
+		end = in.Offset
 	}
 	s.Inputs = slices.DeleteFunc(s.Inputs, func(in Input) bool { return in.Size == 0 || in.Object == "" })
 }
 
-// add records an input that is named as in "lib/libc.a(printf.o)".
+// add records an input. Its file is spelled as in "lib/libc.a(printf.o)".
 func (s *Section) add(address, size uint64, file string) {
 	if size == 0 || address < s.Address {
 		return
