@@ -85,7 +85,7 @@ func TestStringsGoToTheirUsers(t *testing.T) {
 		"shop-arm.so", "shop-thumb.so", "shop-riscv64.so",
 	} {
 		ownedFixture(t, "owners/"+name).checkOwners(t, map[string]string{
-			`"welcome to the shop, where every…an owner and a price"`: "greet in shop.c",
+			`"welcome to the shop, where every…an owner and a price"#ff27cb96`: "greet in shop.c",
 			`"prices include tax"`:        "receipt in shop.c",
 			`"pears in a basket"`:         "fruit in shop.c",
 			`"mind the step"`:             "itself in shop.c",

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -52,6 +53,9 @@ func word(v uint64) string { return string(binary.LittleEndian.AppendUint64(nil,
 
 func TestConstants(t *testing.T) {
 	uses := func(offsets ...int) function { return function{offsets: offsets} }
+	alike := func(middle string) string {
+		return "error: could not open the settings file " + middle + ", please check the manual"
+	}
 	for name, c := range map[string]struct {
 		data      string
 		meta      objfile.Metadata
@@ -90,7 +94,27 @@ func TestConstants(t *testing.T) {
 		},
 		"a long string is shortened between characters": {
 			data: "0123456789012345678901234567890é in the middle é1234567890123456789\x00",
-			want: []string{`0+70 -1 -1 "0123456789012345678901234567890…1234567890123456789"`},
+			want: []string{`0+70 -1 -1 "0123456789012345678901234567890…1234567890123456789"#059727a2`},
+		},
+		"long strings that differ only in the middle": { // The checksums are from zlib.
+			data: alike("one") + "\x00" + alike("two") + "\x00" + alike("one") + "\x00",
+			want: []string{
+				`0+69 -1 -1 "error: could not open the settin…ase check the manual"#ebe928a1`,
+				`69+69 -1 -1 "error: could not open the settin…ase check the manual"#4dde16f3`,
+				`138+69 -1 -1 "error: could not open the settin…ase check the manual"#ebe928a1`,
+			},
+		},
+		"long strings without terminators that differ only in the middle": {
+			data:      alike("one") + alike("two"),
+			functions: []function{{counted: true, offsets: []int{0, 68}}},
+			want: []string{
+				`0+68 0 0 "error: could not open the settin…ase check the manual"#ebe928a1`,
+				`68+68 0 0 "error: could not open the settin…ase check the manual"#4dde16f3`,
+			},
+		},
+		"a long UTF-16 string": {
+			data: strings.Join(strings.Split(alike("two"), ""), "\x00") + "\x00\x00\x00",
+			want: []string{`0+138 -1 -1 u"error: could not open the settin…ase check the manual"#4dde16f3`},
 		},
 		"pointers through a cycle": {
 			data:      word(0) + word(0) + word(0) + "at the end\x00",

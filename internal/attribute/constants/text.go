@@ -1,6 +1,8 @@
 package constants
 
 import (
+	"fmt"
+	"hash/crc32"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
@@ -59,7 +61,9 @@ func isMostlyText(data []byte) bool {
 	return n >= minUnendedText && 3*n >= 2*len(data)
 }
 
-// quote names a string. A long one keeps its end too, since that is where paths and messages differ.
+// quote returns the name of a string. A long string is shortened to its start and
+// its end, followed by a checksum of the whole text. Strings that differ only in
+// the middle then have different names, and a string has the same name in every build.
 func quote(text []byte) string {
 	if len(text) <= headLength+tailLength+len(ellipsis) {
 		return strconv.Quote(cursor.String(text))
@@ -73,7 +77,7 @@ func quote(text []byte) string {
 			tail++
 		}
 	}
-	return strconv.Quote(string(text[:head]) + ellipsis + string(text[tail:]))
+	return fmt.Sprintf("%q#%08x", string(text[:head])+ellipsis+string(text[tail:]), crc32.ChecksumIEEE(text))
 }
 
 func quoteWide(data []byte) string {
