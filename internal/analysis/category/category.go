@@ -4,9 +4,9 @@ package category
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -20,26 +20,29 @@ import (
 // which categories get them. The last is left for what is in no category.
 var palette = []string{"blue", "orange", "green", "purple", "yellow", "red", "lightblue", "brown", "magenta", "lightred", "darkgray", "grey"}
 
-// Set is the categories of one file.
+// Set is the categories of one file. It is safe for concurrent use.
 type Set struct {
 	Names  []string // in order of first mention
 	Colors []string // for each name, one of the Firefox Profiler's
-	rules  []rule
-	tried  bool // whether any profile has been classified
+	Rules  []Rule
+
+	mu    sync.Mutex
+	usage []usage // for each rule; nil until a profile has been classified
 }
 
-type rule struct {
-	where            string
-	category         int32
-	subtrees         []subtree
-	include, exclude []*regexp.Regexp
-	used             bool // whether it has taken any bytes
-	shadowed         bool // whether it has matched bytes that an earlier rule took
+// Rule gives a category the bytes that pass a filter, unless an earlier rule has taken them.
+type Rule struct {
+	Where      string // its file and line
+	Category   int32  // an index into Names
+	Filter     Filter
+	AllowEmpty bool // whether it, or any of its terms, may match nothing
 }
 
-type subtree struct {
-	selection.Selector
-	found bool
+// usage is what a rule has done in all the profiles classified so far.
+type usage struct {
+	matched bool   // whether any range passed its filter
+	took    bool   // whether it was the first rule for any range
+	found   []bool // for each term, whether it matched anything
 }
 
 // Flag registers --categories.
@@ -49,7 +52,7 @@ func Flag(flags *pflag.FlagSet) *string {
 
 // Read reads a file of [[category]] rules.
 func Read(path string) (*Set, error) {
-	entries, err := rulefile.Read(path, "category", "name", "color")
+	entries, err := rulefile.Read(path, "category", "name", "color", "allow_empty")
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +68,7 @@ func Read(path string) (*Set, error) {
 
 func (s *Set) add(entry *rulefile.Rule) error {
 	name, color, options := entry.Text("name"), strings.ToLower(entry.Text("color")), entry.Selection()
+	allowEmpty := entry.Bool("allow_empty", false)
 	switch {
 	case name == "":
 		entry.Failf("name", "this category has no name")
@@ -84,25 +88,12 @@ func (s *Set) add(entry *rulefile.Rule) error {
 	if color != "" {
 		s.Colors[id] = color
 	}
-	r := rule{where: entry.Where, category: int32(id), include: compile(options.Include), exclude: compile(options.Exclude)}
-	for _, text := range options.Subtrees {
-		selector, err := selection.Parse(text)
-		if err != nil {
-			return err
-		}
-		r.subtrees = append(r.subtrees, subtree{Selector: selector})
+	filter, err := NewFilter(options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", entry.Where, err)
 	}
-	s.rules = append(s.rules, r)
+	s.Rules = append(s.Rules, Rule{Where: entry.Where, Category: int32(id), Filter: filter, AllowEmpty: allowEmpty})
 	return nil
-}
-
-// compile compiles expressions that have been checked.
-func compile(texts []string) []*regexp.Regexp {
-	expressions := make([]*regexp.Regexp, len(texts))
-	for i, text := range texts {
-		expressions[i] = regexp.MustCompile(text)
-	}
-	return expressions
 }
 
 // fillColors gives each category that has no colour one of the least used.
@@ -120,71 +111,67 @@ func (s *Set) fillColors() {
 }
 
 // Classify gives each range the category of the first rule that matches it.
-// It reads what [selection.NewIndex] does, and is not for concurrent use.
+// The profile must have [selection.Columns].
 func (s *Set) Classify(x *selection.Index) group.Categories {
-	of := slices.Repeat([]int32{format.None}, x.Profile.Ranges.Len())
-	s.tried = true
-	for n := range s.rules {
-		r := &s.rules[n]
-		for i, matches := range r.match(x) {
-			switch {
-			case !matches:
-			case of[i] == format.None:
-				of[i], r.used = r.category, true
-			default:
-				r.shadowed = true
+	categories := slices.Repeat([]int32{format.None}, x.Profile.Ranges.Len())
+	for n, rule := range s.Rules {
+		matches := rule.Filter.Match(x)
+		took := false
+		for i, matched := range matches.Filter {
+			if matched && categories[i] == format.None {
+				categories[i] = rule.Category
+				took = true
 			}
 		}
+		s.record(n, matches, took)
 	}
-	return group.Categories{Names: s.Names, OfRange: of}
+	return group.Categories{Names: s.Names, OfRange: categories}
 }
 
-func (r *rule) match(x *selection.Index) []bool {
-	marks := slices.Repeat([]bool{len(r.subtrees) == 0}, x.Profile.Ranges.Len())
-	for i := range r.subtrees {
-		selected, found := x.Select(r.subtrees[i].Selector)
-		r.subtrees[i].found = r.subtrees[i].found || found
-		overwrite(marks, selected, true, true)
-	}
-	if len(r.include) > 0 {
-		overwrite(marks, x.Grep(r.include...), false, false)
-	}
-	if len(r.exclude) > 0 {
-		overwrite(marks, x.Grep(r.exclude...), true, false)
-	}
-	return marks
-}
-
-// overwrite sets marks to value wherever other equals when.
-func overwrite(marks, other []bool, when, value bool) {
-	for i, mark := range other {
-		if mark == when {
-			marks[i] = value
+// record adds what a rule did in one profile to its usage.
+func (s *Set) record(rule int, matches Matches, took bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.usage == nil {
+		for _, r := range s.Rules {
+			s.usage = append(s.usage, usage{found: make([]bool, len(r.Filter))})
 		}
 	}
+	u := &s.usage[rule]
+	u.took = u.took || took
+	u.matched = u.matched || slices.Contains(matches.Filter, true)
+	for t, marks := range matches.Terms {
+		u.found[t] = u.found[t] || slices.Contains(marks, true)
+	}
 }
 
-// Warnings names the rules and selectors that have matched nothing in any of
-// the profiles classified so far.
+// Warnings names the rules, selectors and expressions that have matched nothing
+// in any of the profiles classified so far.
 func (s *Set) Warnings() []string {
-	if !s.tried {
-		return nil
-	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var warnings []string
-	for _, r := range s.rules {
-		at := fmt.Sprintf("%s: category %s", r.where, s.Names[r.category])
+	for n, u := range s.usage {
+		rule := &s.Rules[n]
+		where := s.Describe(rule)
 		switch {
-		case !r.used && r.shadowed:
-			warnings = append(warnings, at+": earlier rules take all that this one matches")
-		case !r.used:
-			warnings = append(warnings, at+": this rule matches nothing")
+		case rule.AllowEmpty:
+		case !u.matched:
+			warnings = append(warnings, where+": this rule matches nothing")
+		case !u.took:
+			warnings = append(warnings, where+": earlier rules take all that this one matches")
 		default:
-			for _, subtree := range r.subtrees {
-				if !subtree.found {
-					warnings = append(warnings, fmt.Sprintf("%s: %s matches nothing", at, subtree))
+			for t, term := range rule.Filter {
+				if !u.found[t] {
+					warnings = append(warnings, fmt.Sprintf("%s: %s matches nothing", where, term))
 				}
 			}
 		}
 	}
 	return warnings
+}
+
+// Describe returns a rule's file, line and category, to start a message with.
+func (s *Set) Describe(rule *Rule) string {
+	return fmt.Sprintf("%s: category %s", rule.Where, s.Names[rule.Category])
 }
