@@ -64,6 +64,8 @@ func newELF(data []byte, firstAddress uint64) (*elfFile, error) {
 	if bin.Unlinked && bin.isSlimLTO() {
 		return nil, errGIMPLE
 	}
+	bin.Standalone = file.Type == elf.ET_EXEC && e.program(elf.PT_INTERP) == nil && e.program(elf.PT_DYNAMIC) == nil
+	bin.Markers = e.markers
 	e.classifyDebugRelocations()
 	bin.DebugOnly = e.debugFileKind()
 	e.findBase()
@@ -107,6 +109,16 @@ func (e *elfFile) checkExtent(what string, offset, size uint64) error {
 	return nil
 }
 
+// program returns the first program header of a type, or nil.
+func (e *elfFile) program(kind elf.ProgType) *elf.Prog {
+	for _, p := range e.file.Progs {
+		if p.Type == kind {
+			return p
+		}
+	}
+	return nil
+}
+
 func (e *elfFile) readSegments() error {
 	for _, p := range e.file.Progs {
 		switch p.Type {
@@ -146,6 +158,7 @@ func (e *elfFile) readSections() error {
 			section.Name = fmt.Sprintf("section %d", i)
 		}
 		section.FileOffset = int64(min(s.Offset, uint64(len(e.bin.Data))))
+		section.Alignment = s.Addralign
 		section.Strings = s.Flags&elf.SHF_STRINGS != 0 && s.Entsize <= 1
 		if s.Type != elf.SHT_NOBITS {
 			if err := e.checkExtent("section "+section.Name, s.Offset, s.FileSize); err != nil {

@@ -15,6 +15,7 @@ type elfSymbol struct {
 	value, size uint64
 	kind        elf.SymType
 	local       bool
+	strong      bool
 	undefined   bool
 	section     int // 0 if it is undefined, absolute or common
 }
@@ -68,6 +69,7 @@ func (t *elfSymbolTable) at(i int) elfSymbol {
 		s.value, s.size = c.U64(), c.U64()
 	}
 	s.kind, s.local = elf.ST_TYPE(info), elf.ST_BIND(info) == elf.STB_LOCAL
+	s.strong = elf.ST_BIND(info) == elf.STB_GLOBAL
 	s.undefined = index == elf.SHN_UNDEF
 	if index < elf.SHN_LORESERVE {
 		s.section = int(index)
@@ -151,6 +153,24 @@ func (e *elfFile) namedSymbols(warn func(error)) []Symbol {
 	return symbols
 }
 
+// markers returns the defined symbols that have no size and are not functions.
+func (e *elfFile) markers() map[string]uint64 {
+	markers := map[string]uint64{}
+	for i, header := range e.file.Sections {
+		if header.Type != elf.SHT_SYMTAB {
+			continue
+		}
+		table := e.symbolTable(i)
+		for _, s := range table.all() {
+			if !s.undefined && s.size == 0 && (s.kind == elf.STT_NOTYPE || s.kind == elf.STT_OBJECT) {
+				markers[table.name(s)] = e.address(s)
+			}
+		}
+		break
+	}
+	return markers
+}
+
 // convertSymbol returns false for what owns no bytes: imports, labels and markers.
 func (e *elfFile) convertSymbol(s elfSymbol, name string) (Symbol, bool) {
 	section := e.file.Sections[s.section]
@@ -159,7 +179,7 @@ func (e *elfFile) convertSymbol(s elfSymbol, name string) (Symbol, bool) {
 	}
 	inCode := section.Flags&elf.SHF_EXECINSTR != 0
 	symbol := Symbol{
-		Name: name, Address: e.address(s), Size: s.size, Section: int32(s.section), Local: s.local,
+		Name: name, Address: e.address(s), Size: s.size, Section: int32(s.section), Local: s.local, Strong: s.strong,
 		Data:  !s.isFunction() && (s.kind != elf.STT_NOTYPE || !inCode),
 		Thumb: e.file.Machine == elf.EM_ARM && s.isFunction() && s.value&1 != 0,
 	}

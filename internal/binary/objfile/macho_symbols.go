@@ -22,6 +22,7 @@ const (
 	machoInSection = 0x0e
 	machoExternal  = 0x01
 	machoThumb     = 0x08 // in the description
+	machoWeak      = 0x80 // in the description
 
 	stabGlobal        = 0x20
 	stabFunction      = 0x24
@@ -100,7 +101,11 @@ func (f *machoFile) Symbols(warn func(error)) []Symbol {
 	}
 	for _, n := range f.nlists() {
 		if n.is(machoInSection) && !n.isLabel() && f.sectionAt(n.value) == int(n.section)-1 {
-			add(Symbol{Name: n.name(), Address: n.value, Local: n.kind&machoExternal == 0, Thumb: n.description&machoThumb != 0})
+			external := n.kind&machoExternal != 0
+			add(Symbol{
+				Name: n.name(), Address: n.value, Local: !external,
+				Strong: external && n.description&machoWeak == 0, Thumb: n.description&machoThumb != 0,
+			})
 		}
 	}
 	err := f.walkExports(func(node *exportNode) {

@@ -64,6 +64,11 @@ type Binary struct {
 	// RelativeAddresses says that the platform's tools, such as its linker maps,
 	// may count addresses from BaseAddress.
 	RelativeAddresses bool
+	// Standalone says that this is an executable that needs no dynamic loader, as firmware is.
+	Standalone bool
+	// Markers, if it is not nil, returns the value of each symbol that marks an
+	// address or a number, such as those that a linker script defines.
+	Markers func() map[string]uint64
 	// DebugOnly is set if the file has the format of a binary but holds only debug info.
 	DebugOnly DebugFileKind
 	Links     Links
@@ -87,6 +92,8 @@ type Section struct {
 	format.Section
 	// Member is the archive member that it belongs to, if any.
 	Member string
+	// Alignment is what its address must be a multiple of, or 0 if that is unknown.
+	Alignment uint64
 	// Overlaps marks thread-local zero-fill, whose addresses are also those of the next section.
 	Overlaps bool
 	// Strings marks a section that is known to hold only zero-ended strings.
@@ -115,6 +122,7 @@ type Symbol struct {
 	Section int32  // index in Sections
 	Data    bool
 	Local   bool
+	Strong  bool // global and not weak, so it is not one of several copies
 	Thumb   bool
 	File    string // source or object file that the symbol table gives for it, if any
 }
