@@ -7,6 +7,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/constants"
 	"github.com/binsize/binsize/internal/base/interval"
+	"github.com/binsize/binsize/internal/binary/isa"
 )
 
 // claimConstants gives the data that no symbol covers to the code that uses it,
@@ -52,7 +53,7 @@ func (m *module) knownSymbols() (known []constants.Symbol, ids []int32) {
 			Address: section.Address + s.start, Size: s.size, Section: section.index, User: whole[i], Unit: s.unit,
 			Code: f.kind == format.FunctionCode, Counted: language == "rust" || language == "go" || isRustName(s.linkageName),
 		}
-		if k.Code && m.bin.Arch == "arm" {
+		if k.Code && isa.Lookup(m.bin.Arch).Family == isa.Arm {
 			at := m.symtab.from(k.Address)
 			k.Thumb = len(at) > 0 && at[0].Thumb
 		}

@@ -7,6 +7,7 @@ package constants
 import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/interval"
+	"github.com/binsize/binsize/internal/binary/isa"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/binary/xref"
 )
@@ -67,7 +68,7 @@ type finder struct {
 func Find(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) Result {
 	f := &finder{bin: b, meta: m, symbols: symbols}
 	if !m.Unlinked {
-		f.scan = xref.For(xref.Target{Arch: b.Arch, ByteOrder: b.ByteOrder, Fixed: m.Fixed, Anchor: m.Anchor})
+		f.scan = xref.For(xref.Target{Set: isa.Lookup(b.Arch), ByteOrder: b.ByteOrder, Fixed: m.Fixed, Anchor: m.Anchor})
 	}
 	f.separateOverlays()
 	f.mapAddresses()

@@ -1,8 +1,7 @@
 package disasm
 
 import (
-	"debug/elf"
-	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/binsize/binsize/format"
@@ -18,26 +17,19 @@ func decoder(t testing.TB, arch string, code []byte) *Decoder {
 	return d
 }
 
-func TestX86AgreesWithObjdump(t *testing.T) {
-	for arch, triple := range map[string]string{"x86": "i386", "x86_64": "x86_64"} {
-		object := filepath.Join(t.TempDir(), "x86.o")
-		testenv.Run(t, "llvm-mc", "--filetype=obj", "--triple="+triple, "testdata/x86.s", "-o", object)
-		file, err := elf.Open(object)
-		if err != nil {
-			t.Fatal(err)
-		}
-		code, err := file.Section(".text").Data()
-		if file.Close(); err != nil {
-			t.Fatal(err)
-		}
-		got, want := make([]uint8, len(code)), testenv.Instructions(t, object)
-		if !decoder(t, arch, code).Split(0, got) {
-			t.Errorf("%s: not all of it decodes", arch)
-		}
-		for at, length := range got {
-			if int(length) != want[uint64(at)] {
-				t.Fatalf("%s: the length at %#x is %d, want %d", arch, at, length, want[uint64(at)])
-			}
+func TestSplit(t *testing.T) {
+	for _, test := range []struct {
+		arch, code string
+		want       []uint8
+	}{
+		{"x86_64h", "\x55\x48\x89\xe5\xc3", []uint8{1, 3, 0, 0, 1}},        // push, mov, ret
+		{"x86", "\x55\x48\x89\xe5\xc3", []uint8{1, 1, 2, 0, 1}},            // push, dec, mov, ret
+		{"arm64_32", "\xc0\x03\x5f\xd6", []uint8{4, 0, 0, 0}},              // ret
+		{"riscv32", "\x13\x00\x00\x00\x82\x80", []uint8{4, 0, 0, 0, 2, 0}}, // nop, c.ret
+	} {
+		got := make([]uint8, len(test.code))
+		if !decoder(t, test.arch, []byte(test.code)).Split(0, got) || !slices.Equal(got, test.want) {
+			t.Errorf("%s: % x has the lengths %v, want %v", test.arch, test.code, got, test.want)
 		}
 	}
 }
@@ -47,7 +39,7 @@ func TestWhatDoesNotDecodeStaysWhole(t *testing.T) {
 		arch string
 		code []byte
 	}{
-		{"x86_64", []byte{0x90, 0xe8, 0, 0}}, // a call that is cut short
+		{"x86_64", []byte{0x90, 0xe8, 0, 0}}, // a truncated call
 		{"x86_64", []byte{0x06}},             // push es
 		{"x86_64", []byte{0xc5, 0xfe, 0x6f}},
 		{"arm64", make([]byte, 6)},

@@ -13,7 +13,7 @@ type armScan struct {
 	arm
 	Code
 	refs   []Ref
-	values halves
+	values registers
 	pools  map[int]bool // offsets of the literals that the code loads
 }
 
@@ -44,6 +44,7 @@ func (s *armScan) thumbPool(pos int) int {
 	return int((s.Address+uint64(pos)+4)&^3 - s.Address)
 }
 
+// narrow reads a 16-bit Thumb instruction.
 func (s *armScan) narrow(in uint32, pos int) {
 	switch {
 	case in&0xf800 == 0x4800: // LDR of a literal
@@ -53,12 +54,13 @@ func (s *armScan) narrow(in uint32, pos int) {
 	}
 }
 
+// wide reads the two halves of a 32-bit Thumb instruction.
 func (s *armScan) wide(first, second uint32, pos int) {
 	constant := first&15<<12 | first>>10&1<<11 | second>>12&7<<8 | second&0xff
 	switch {
 	case first == 0xf8df: // LDR.W of a literal
 		s.literal(second>>12, s.thumbPool(pos)+int(second&0xfff))
-	case second&0x8000 != 0:
+	case second&0x8000 != 0: // a branch
 	case first&0xfbf0 == 0xf240: // MOVW
 		s.values.set(second>>8&15, uint64(constant))
 	case first&0xfbf0 == 0xf2c0: // MOVT
@@ -87,6 +89,7 @@ func (s *armScan) literal(register uint32, at int) {
 	}
 }
 
+// top sets the upper half of a register, as MOVT does.
 func (s *armScan) top(register, constant uint32) {
 	s.load(register, uint64(constant)<<16|s.values.value[register]&0xffff)
 }
@@ -98,6 +101,7 @@ func (s *armScan) load(register uint32, value uint64) {
 	}
 }
 
+// addPC completes a position-independent address. The program counter reads as pos.
 func (s *armScan) addPC(register uint32, pos int) {
 	if s.values.known>>register&1 == 1 {
 		s.refs = append(s.refs, Ref{uint64(uint32(s.values.value[register] + s.Address + uint64(pos))), Pointer})

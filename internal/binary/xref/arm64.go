@@ -6,7 +6,7 @@ import "encoding/binary"
 // See "A64 instruction set encoding" in the Arm Architecture Reference Manual.
 // Instructions are little-endian whatever the order of the data.
 func scanARM64(refs []Ref, code Code) []Ref {
-	var pages halves
+	var pages registers
 	for pos := 0; pos+4 <= len(code.Bytes); pos += 4 {
 		in, pc := binary.LittleEndian.Uint32(code.Bytes[pos:]), code.Address+uint64(pos)
 		result, base, offset := in&31, in>>5&31, uint64(in>>10&0xfff)

@@ -12,13 +12,14 @@ const (
 )
 
 func (r riscv) scan(refs []Ref, code Code) []Ref {
-	var upper halves
+	var upper registers
 	first := len(refs)
 	for pos := 0; pos+2 <= len(code.Bytes); {
 		if r.Anchor != 0 {
 			upper.set(registerGP, r.Anchor)
 		}
-		if upper.forget(registerZero); r.Fixed { // the linker drops the LUI for an address near 0
+		upper.forget(registerZero)
+		if r.Fixed { // The linker drops the LUI for an address near 0.
 			upper.set(registerZero, 0)
 		}
 		if code.Bytes[pos]&3 != 3 {
@@ -31,7 +32,7 @@ func (r riscv) scan(refs []Ref, code Code) []Ref {
 		}
 		pos += 4
 	}
-	if r.Arch == "riscv32" {
+	if r.Set.Bits == 32 {
 		for i := first; i < len(refs); i++ {
 			refs[i].To &= 1<<32 - 1
 		}
@@ -39,7 +40,7 @@ func (r riscv) scan(refs []Ref, code Code) []Ref {
 	return refs
 }
 
-func (r riscv) instruction(refs []Ref, upper *halves, in uint32, pc uint64) []Ref {
+func (r riscv) instruction(refs []Ref, upper *registers, in uint32, pc uint64) []Ref {
 	result, base, offset := in>>7&31, in>>15&31, signed(in>>20, 12)
 	switch in & 0x7f {
 	case 0x17: // AUIPC
@@ -71,7 +72,7 @@ func (r riscv) instruction(refs []Ref, upper *halves, in uint32, pc uint64) []Re
 	return refs
 }
 
-func (r riscv) compressed(refs []Ref, upper *halves, in uint32) []Ref {
+func (r riscv) compressed(refs []Ref, upper *registers, in uint32) []Ref {
 	register, constant := in>>7&31, signed(in>>12&1<<5|in>>2&31, 6)
 	switch form := in & 0xe003; {
 	case form == 0x6001 && r.Fixed && register != 2: // C.LUI

@@ -3,7 +3,11 @@
 // addresses, which is many times faster than disassembling it.
 package xref
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/binsize/binsize/internal/binary/isa"
+)
 
 // Kind says what an instruction does with an address.
 type Kind uint8
@@ -23,10 +27,10 @@ type Ref struct {
 
 // Target describes the binary that code is from.
 type Target struct {
-	Arch      string // as in format.Module
+	Set       isa.Set
 	ByteOrder binary.ByteOrder
-	// Fixed says that the binary runs only at its own addresses, so that a
-	// number in an instruction can be one.
+	// Fixed says that the binary is not position-independent, so a number in
+	// an instruction can be an address.
 	Fixed bool
 	// Anchor is an address that code keeps in a register and adds offsets to, or 0:
 	// the GOT on x86, the image base on Windows, the global pointer on RISC-V.
@@ -47,18 +51,16 @@ type Scanner func(refs []Ref, code Code) []Ref
 
 // For returns the scanner for a target, or nil if its architecture has none.
 func For(t Target) Scanner {
-	switch t.Arch {
-	case "x86_64":
-		return x86{Target: t, long: true}.scan
-	case "x86":
-		return x86{Target: t}.scan
-	case "arm64", "arm64e":
+	switch t.Set.Family {
+	case isa.X86:
+		return x86{t}.scan
+	case isa.Arm64:
 		return scanARM64
-	case "arm":
+	case isa.Arm:
 		return arm{t}.scan
-	case "riscv32", "riscv64":
+	case isa.RISCV:
 		return riscv{t}.scan
-	case "xtensa":
+	case isa.Xtensa:
 		return scanXtensa
 	}
 	return nil
@@ -67,24 +69,24 @@ func For(t Target) Scanner {
 // signed returns the low bits of v as a two's complement number, ready to add to an address.
 func signed(v uint32, bits uint) uint64 { return uint64(int64(v) << (64 - bits) >> (64 - bits)) }
 
-// halves holds, for each register, the upper part of an address that one
-// instruction has put there and a later one will complete.
-type halves struct {
+// registers tracks the known values of registers. One instruction puts the upper
+// part of an address there, and a later one adds the lower part.
+type registers struct {
 	value [32]uint64
 	known uint32
 }
 
-func (h *halves) set(register uint32, value uint64) {
-	h.value[register&31] = value
-	h.known |= 1 << (register & 31)
+func (r *registers) set(register uint32, value uint64) {
+	r.value[register&31] = value
+	r.known |= 1 << (register & 31)
 }
 
-func (h *halves) forget(register uint32) { h.known &^= 1 << (register & 31) }
+func (r *registers) forget(register uint32) { r.known &^= 1 << (register & 31) }
 
 // complete appends the sum of a register and an offset, if the register is known.
-func (h *halves) complete(refs []Ref, register uint32, offset uint64, kind Kind) []Ref {
-	if h.known>>(register&31)&1 == 0 {
+func (r *registers) complete(refs []Ref, register uint32, offset uint64, kind Kind) []Ref {
+	if r.known>>(register&31)&1 == 0 {
 		return refs
 	}
-	return append(refs, Ref{h.value[register&31] + offset, kind})
+	return append(refs, Ref{r.value[register&31] + offset, kind})
 }

@@ -5,15 +5,13 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"encoding/hex"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
-	"golang.org/x/arch/x86/x86asm"
-
 	"github.com/binsize/binsize/internal/base/cursor"
+	"github.com/binsize/binsize/internal/binary/isa"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
@@ -34,7 +32,7 @@ func TestFunctionsReferToTheirStrings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		target := Target{Arch: arch, ByteOrder: file.ByteOrder, Fixed: file.Type == elf.ET_EXEC}
+		target := Target{Set: isa.Lookup(arch), ByteOrder: file.ByteOrder, Fixed: file.Type == elf.ET_EXEC}
 		if arch == "x86" {
 			target.Anchor = file.Section(".got.plt").Addr
 		}
@@ -53,7 +51,7 @@ func stringsUsed(t *testing.T, file *elf.File, target Target, function string) (
 	text, rodata := file.Section(".text"), file.Section(".rodata")
 	instructions, _ := text.Data()
 	constants, _ := rodata.Data()
-	code := Code{Address: symbol.Value, Thumb: target.Arch == "arm" && symbol.Value&1 == 1}
+	code := Code{Address: symbol.Value, Thumb: target.Set.Family == isa.Arm && symbol.Value&1 == 1}
 	if code.Thumb {
 		code.Address--
 	}
@@ -76,21 +74,21 @@ func TestInstructions(t *testing.T) {
 		code   string
 		want   []Ref
 	}{
-		{"cmpl $7, 0x100(%rip)", Target{Arch: "x86_64"}, false, "833d0001000007", []Ref{{0x10107, Access}}},
-		{"vmovaps 0x100(%rip), %ymm0", Target{Arch: "x86_64"}, false, "c5fc280500010000", []Ref{{0x10108, Access}}},
-		{"vpalignr $1, 0x100(%rip), %xmm0, %xmm0", Target{Arch: "x86_64"}, false, "c4e3790f050001000001", []Ref{{0x1010a, Access}}},
-		{"vmovaps 0x100(%rip), %zmm0", Target{Arch: "x86_64"}, false, "62f17c48280500010000", []Ref{{0x1010a, Access}}},
-		{"a constant that looks like lea", Target{Arch: "x86_64"}, false, "48b8488d050001000000", nil},
-		{"mov $0x4000, %edi in a library", Target{Arch: "x86_64"}, false, "bf00400000", nil},
-		{"jmp *0x4000(,%rax,8)", Target{Arch: "x86_64", Fixed: true}, false, "ff24c500400000", []Ref{{0x4000, Pointer}}},
-		{"mov 0x4000(%rdx,%rax,4), %ecx", Target{Arch: "x86_64", Anchor: 0x100000}, false, "8b8c8200400000", []Ref{{0x104000, Pointer}}},
-		{"a cut call", Target{Arch: "x86_64"}, false, "e80001", nil},
-		{"adrp x8; ldr q0, [x8, #32]", Target{Arch: "arm64"}, false, "080000b00009c03d", []Ref{{0x11020, Access}}},
-		{"adrp x8; mov x8, x1; add x0, x8, #4", Target{Arch: "arm64"}, false, "080000b0e80301aa00110091", nil},
-		{"movw, movt r0", Target{Arch: "arm", Fixed: true}, true, "41f23420c0f60000", []Ref{{0x8001234, Pointer}}},
-		{"A32 movw, movt r0", Target{Arch: "arm", Fixed: true}, false, "340201e3000840e3", []Ref{{0x8001234, Pointer}}},
-		{"lui a0, 0x80001; addi a0, a0, -4", Target{Arch: "riscv32", Fixed: true}, false, "371500801305c5ff", []Ref{{0x80000ffc, Pointer}}},
-		{"lw a0, 8(gp)", Target{Arch: "riscv32", Anchor: 0x2000}, false, "03a58100", []Ref{{0x2008, Access}}},
+		{"cmpl $7, 0x100(%rip)", Target{Set: isa.Lookup("x86_64")}, false, "833d0001000007", []Ref{{0x10107, Access}}},
+		{"vmovaps 0x100(%rip), %ymm0", Target{Set: isa.Lookup("x86_64")}, false, "c5fc280500010000", []Ref{{0x10108, Access}}},
+		{"vpalignr $1, 0x100(%rip), %xmm0, %xmm0", Target{Set: isa.Lookup("x86_64")}, false, "c4e3790f050001000001", []Ref{{0x1010a, Access}}},
+		{"vmovaps 0x100(%rip), %zmm0", Target{Set: isa.Lookup("x86_64")}, false, "62f17c48280500010000", []Ref{{0x1010a, Access}}},
+		{"a constant that looks like lea", Target{Set: isa.Lookup("x86_64")}, false, "48b8488d050001000000", nil},
+		{"mov $0x4000, %edi in a library", Target{Set: isa.Lookup("x86_64")}, false, "bf00400000", nil},
+		{"jmp *0x4000(,%rax,8)", Target{Set: isa.Lookup("x86_64"), Fixed: true}, false, "ff24c500400000", []Ref{{0x4000, Pointer}}},
+		{"mov 0x4000(%rdx,%rax,4), %ecx", Target{Set: isa.Lookup("x86_64"), Anchor: 0x100000}, false, "8b8c8200400000", []Ref{{0x104000, Pointer}}},
+		{"a truncated call", Target{Set: isa.Lookup("x86_64")}, false, "e80001", nil},
+		{"adrp x8; ldr q0, [x8, #32]", Target{Set: isa.Lookup("arm64")}, false, "080000b00009c03d", []Ref{{0x11020, Access}}},
+		{"adrp x8; mov x8, x1; add x0, x8, #4", Target{Set: isa.Lookup("arm64")}, false, "080000b0e80301aa00110091", nil},
+		{"movw, movt r0", Target{Set: isa.Lookup("arm"), Fixed: true}, true, "41f23420c0f60000", []Ref{{0x8001234, Pointer}}},
+		{"A32 movw, movt r0", Target{Set: isa.Lookup("arm"), Fixed: true}, false, "340201e3000840e3", []Ref{{0x8001234, Pointer}}},
+		{"lui a0, 0x80001; addi a0, a0, -4", Target{Set: isa.Lookup("riscv32"), Fixed: true}, false, "371500801305c5ff", []Ref{{0x80000ffc, Pointer}}},
+		{"lw a0, 8(gp)", Target{Set: isa.Lookup("riscv32"), Anchor: 0x2000}, false, "03a58100", []Ref{{0x2008, Access}}},
 	} {
 		code, err := hex.DecodeString(c.code)
 		if err != nil {
@@ -102,38 +100,12 @@ func TestInstructions(t *testing.T) {
 	}
 }
 
-func TestX86LengthsMatchTheDisassembler(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	prefixes := [][]byte{{}, {0x66}, {0x0f}, {0x66, 0x0f}, {0x48}, {0x66, 0x0f, 0x3a}, {0x66, 0x0f, 0x38}}
-	compared := 0
-	for range 100_000 {
-		var w window
-		binary.LittleEndian.PutUint64(w[copy(w[:], prefixes[random.IntN(len(prefixes))]):], random.Uint64())
-		mode := 32 << random.IntN(2)
-		want, err := x86asm.Decode(w[:], mode)
-		// Compilers write no 16-bit addresses or branches, and x86asm knows little of VEX.
-		_, isBranch := want.Args[0].(x86asm.Rel)
-		if err != nil || want.Op == 0 || want.AddrSize != mode || want.DataSize == 16 && (isBranch || want.Op == x86asm.LCALL || want.Op == x86asm.LJMP) ||
-			bytes.ContainsAny(w[:min(3, want.Len)], "\x62") || bytes.IndexByte(w[:3], 0xc4) >= 0 || bytes.IndexByte(w[:3], 0xc5) >= 0 ||
-			strings.Contains(want.String(), "CR") || strings.Contains(want.String(), "DR") || strings.Contains(want.String(), "TR") {
-			continue
-		}
-		compared++
-		if _, got := (&x86{long: mode == 64}).instruction(nil, &w, 0); got != want.Len {
-			t.Fatalf("% x (%v, %d-bit) has length %d, want %d", w[:want.Len], want, mode, got, want.Len)
-		}
-	}
-	if compared < 40_000 {
-		t.Errorf("only %d instructions were compared", compared)
-	}
-}
-
 func FuzzScan(f *testing.F) {
 	f.Add(testenv.ReadFixture(f, "owners/shop-x86_64.so")[:2048], true)
 	f.Add(bytes.Repeat([]byte{0x66}, 40), false)
 	f.Fuzz(func(t *testing.T, code []byte, flag bool) {
 		for _, arch := range []string{"x86_64", "x86", "arm64", "arm", "riscv32", "xtensa"} {
-			scan := For(Target{Arch: arch, ByteOrder: binary.LittleEndian, Fixed: flag, Anchor: 1})
+			scan := For(Target{Set: isa.Lookup(arch), ByteOrder: binary.LittleEndian, Fixed: flag, Anchor: 1})
 			if refs := scan(nil, Code{code, 2, flag}); len(refs) > len(code) {
 				t.Errorf("%s: %d references in %d bytes", arch, len(refs), len(code))
 			}

@@ -11,8 +11,10 @@ func scanXtensa(refs []Ref, code Code) []Ref {
 			words := signed(1<<16|uint32(b[pos+2])<<8|uint32(second), 17)
 			refs = append(refs, Ref{(code.Address+uint64(pos)+3)&^3 + words<<2, Access})
 		}
-		if pos += 3; first&15 >= firstNarrow {
-			pos--
+		if first&15 >= firstNarrow {
+			pos += 2
+		} else {
+			pos += 3
 		}
 		// After J, RET.N and RETW.N, zeros may align the next instruction.
 		if first&0x3f == opJump || first&0xef == 0x0d && second == 0xf0 {

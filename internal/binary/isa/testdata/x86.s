@@ -1,4 +1,4 @@
-# One of each form whose length is not x86asm's to find, and some that are. Valid in 32 and 64 bits.
+# Instructions that x86asm does not know, and a few that it does. All are valid in 32-bit and 64-bit mode.
 	endbr64
 	endbr32
 	nopw 0x100(%eax,%eax,1)
@@ -27,6 +27,9 @@
 	vaddps 64(%eax), %zmm1, %zmm2{%k1}
 	vpternlogd $0x96, 4(%eax){1to16}, %zmm1, %zmm2
 	vaddph %zmm0, %zmm1, %zmm2
+	vprotd $3, (%eax), %xmm1
+	vfrczps %xmm1, %xmm2
+	bextr $0x1234, %eax, %ecx
 	movw $1, 2(%eax)
 	imul $1000, %eax, %ecx
 	rep movsb
