@@ -65,11 +65,22 @@ func Read(data []byte) (Map, error) {
 		}
 		sections = slices.DeleteFunc(sections, func(s Section) bool { return len(s.Inputs) == 0 })
 		if len(sections) > 0 {
-			return Map{Sections: sections, Regions: parseGNURegions(lines)}, nil
+			return newMap(sections, parseGNURegions(lines))
 		}
 	}
 	regions, err := parseScript(text)
-	return Map{Regions: regions}, err
+	if err != nil {
+		return Map{}, err
+	}
+	return newMap(nil, regions)
+}
+
+func newMap(sections []Section, regions []Region) (Map, error) {
+	const maxRegions = 1024 // each section is compared with each region
+	if len(regions) > maxRegions {
+		return Map{}, fmt.Errorf("declares %d memory regions, and at most %d are supported", len(regions), maxRegions)
+	}
+	return Map{Sections: sections, Regions: regions}, nil
 }
 
 // Parse returns the sections that a map has inputs for.
