@@ -1,7 +1,9 @@
-// Package constants finds out who uses a binary's data. The bytes that no symbol
-// covers are string literals, jump tables and constant pools: it cuts them where
-// code and pointers refer to them, and follows those references, through other
-// constants if need be, back to a function or a variable.
+// Package constants finds the users of a binary's anonymous data.
+//
+// The data that no symbol covers consists of string literals, jump tables and
+// constant pools. This package collects the references into that data, splits it
+// at each address that is referred to, and then traces each piece back to the
+// functions and variables that use it, through other constants if necessary.
 package constants
 
 import (
@@ -12,7 +14,7 @@ import (
 	"github.com/binsize/binsize/internal/binary/xref"
 )
 
-// What stands for a user or a unit when there is not exactly one.
+// These values replace a user or a unit when there is not exactly one.
 const (
 	None    = format.None
 	Several = -2
@@ -22,28 +24,30 @@ const (
 type Symbol struct {
 	Address, Size uint64
 	Section       int32 // index in the binary's Sections
-	// User is the caller's number for it, the same for all parts of a function.
+	// User is the caller's id for the symbol. All parts of a split function have the same one.
 	User  int32
 	Unit  int32 // or None
 	Code  bool
 	Thumb bool
-	// Counted says that its language ends a string by a length, not by a zero.
+	// Counted says that the symbol's language stores a string with its length and
+	// without a terminator, as Rust and Go do.
 	Counted bool
 }
 
-// Constant is a stretch of data without a symbol that something uses, or that reads as text.
+// Constant is a piece of anonymous data that something refers to, or that looks like text.
 type Constant struct {
 	Address, Size uint64
 	Section       int32
 	User          int32  // or None or Several
 	Unit          int32  // of all its users, or None or Several
-	Text          string // quoted and shortened; empty if it is no string
+	Text          string // quoted and shortened; empty if the constant is not a string
 }
 
-// Result is what [Find] finds. A unit here is that of all the users, or None or Several.
+// Result holds the constants, and the units that follow from references. Each of
+// those is the unit that all users are in, or None, or Several.
 type Result struct {
 	Constants   []Constant
-	SymbolUnits []int32 // the symbol's own, unless it is a variable without one
+	SymbolUnits []int32 // a symbol keeps its own unit if it has one
 	ImportUnits []int32
 }
 
@@ -52,19 +56,19 @@ type finder struct {
 	bin     *objfile.Binary
 	meta    *objfile.Metadata
 	symbols []Symbol
-	scan    xref.Scanner // nil if the code cannot be read
+	scan    xref.Scanner // nil if the instruction set has no scanner, or the code is not linked yet
 
 	moved []uint64        // how far each section was moved to keep overlays apart
-	named []interval.Span // ID is the symbol
-	slots []interval.Span // table entries that code goes through; ID is the entry
-	gaps  []interval.Span // what neither covers; ID is the section
-	data  interval.Span   // from the first byte of data or slots to the last
-	stubs interval.Span   // the same for the code that jumps to imports
+	named []interval.Span // the symbols; ID is an index in symbols
+	slots []interval.Span // GOT and PLT entries; ID is an index in meta.Entries
+	gaps  []interval.Span // the bytes outside symbols and table entries; ID is the section
+	data  interval.Span   // encloses all data and GOT entries
+	stubs interval.Span   // encloses all PLT entries
 
 	constants []Constant
 }
 
-// Find looks at the references of a binary. The result is the same at any thread count.
+// Find returns a binary's constants and their users. The result does not depend on the number of threads.
 func Find(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) Result {
 	f := &finder{bin: b, meta: m, symbols: symbols}
 	if !m.Unlinked {
@@ -77,6 +81,7 @@ func Find(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) Result {
 	return f.follow(append(intoGaps, others...))
 }
 
+// mapAddresses divides the address space into symbols, slots and gaps.
 func (f *finder) mapAddresses() {
 	taken := make([][]interval.Span, len(f.bin.Sections))
 	named := make([]interval.Span, len(f.symbols))
@@ -90,7 +95,8 @@ func (f *finder) mapAddresses() {
 	var gaps []interval.Span
 	for i := range f.bin.Sections {
 		s := &f.bin.Sections[i]
-		if !s.Loaded || s.Overlaps || s.Kind != format.SectionData && (s.Kind != format.SectionCode || f.scan == nil) {
+		holdsConstants := s.Kind == format.SectionData || s.Kind == format.SectionCode && f.scan != nil
+		if !s.Loaded || s.Overlaps || !holdsConstants {
 			continue
 		}
 		if s.Kind == format.SectionData {
@@ -98,11 +104,12 @@ func (f *finder) mapAddresses() {
 		}
 		gaps = appendGaps(gaps, interval.Span{Lo: s.Address, Hi: s.Address + uint64(s.Size), ID: int32(i)}, taken[i])
 	}
-	f.gaps = interval.Flatten(nil, gaps) // overlays share addresses
+	f.gaps = interval.Flatten(nil, gaps) // Overlays share addresses.
 }
 
-// findSlots returns the table entries that stand in for their owners, as those of
-// a GOT or a PLT do, and adds to taken the entries that lie among code or data.
+// findSlots returns the table entries through which code reaches something else,
+// such as those of a GOT or a PLT. It also adds to taken, by section, all entries
+// that lie in code or data.
 func (f *finder) findSlots(taken [][]interval.Span) (slots []interval.Span) {
 	var loaded []interval.Span
 	for i := range f.bin.Sections {
@@ -150,6 +157,7 @@ func appendGaps(gaps []interval.Span, whole interval.Span, taken []interval.Span
 	return gaps
 }
 
+// widen extends a span to enclose the addresses from lo up to hi.
 func widen(s *interval.Span, lo, hi uint64) {
 	if s.Lo == s.Hi {
 		s.Lo, s.Hi = lo, hi
@@ -160,7 +168,7 @@ func widen(s *interval.Span, lo, hi uint64) {
 
 func holds(s interval.Span, address uint64) bool { return address-s.Lo < s.Hi-s.Lo }
 
-// contents returns the file bytes of a section from one address up to another, as far as it has them.
+// contents returns a section's bytes from the address lo up to hi. It leaves out those that are not in the file.
 func (f *finder) contents(section int32, lo, hi uint64) []byte {
 	s := &f.bin.Sections[section]
 	size := uint64(s.Size)

@@ -31,8 +31,11 @@ func find(data string, m objfile.Metadata, functions ...function) Result {
 	for i, f := range functions {
 		start := len(code)
 		for _, offset := range f.offsets {
-			if code = append(code, 0x48, 0x8d, 0x05); offset < 0 { // lea, or mov
-				code[len(code)-2], offset = 0x8b, ^offset
+			if offset >= 0 {
+				code = append(code, 0x48, 0x8d, 0x05) // lea
+			} else {
+				code = append(code, 0x48, 0x8b, 0x05) // mov
+				offset = ^offset
 			}
 			code = binary.LittleEndian.AppendUint32(code, uint32(dataAddress+offset-(codeAddress+len(code)+4)))
 		}

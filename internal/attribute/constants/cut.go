@@ -9,15 +9,15 @@ import (
 	"github.com/binsize/binsize/internal/base/interval"
 )
 
-// How many characters make a string, by how much else speaks for it.
+// The minimum length of a string. The less other evidence there is, the longer the text must be.
 const (
-	minPointedText  = 4  // a pointer leads to it, and a zero ends it
-	minEndedText    = 6  // a zero ends it
-	minUnendedText  = 8  // something refers to it
-	minIsolatedText = 24 // nothing does
+	minPointedText  = 4  // it is terminated, and a pointer leads to it
+	minEndedText    = 6  // it is terminated
+	minUnendedText  = 8  // it is not terminated, but something refers to it
+	minIsolatedText = 24 // it is neither terminated nor referred to
 )
 
-// maxAccess is the most that one instruction loads.
+// maxAccess is the largest number of bytes that one instruction loads.
 const maxAccess = 64
 
 // cutter divides one gap into constants. Positions count from the gap's start.
@@ -27,7 +27,8 @@ type cutter struct {
 	data []byte
 	refs []reference // those to the current position and beyond
 
-	// The run of text that the position was last in.
+	// These describe the most recent run of printable bytes: where it ends, and
+	// whether it holds strings without terminators.
 	textEnd int
 	counted bool
 }
@@ -52,7 +53,7 @@ func (f *finder) cut(refs []reference) {
 
 func (c *cutter) position(r reference) int { return int(r.to - c.gap.Lo) }
 
-// step adds the constant that starts at pos, if one does, and returns where to go on.
+// step adds the constant that starts at pos, if one does, and returns the position at which to continue.
 func (c *cutter) step(pos int) int {
 	for len(c.refs) > 0 && c.position(c.refs[0]) < pos {
 		c.refs = c.refs[1:]
@@ -77,9 +78,11 @@ func (c *cutter) step(pos int) int {
 	case pointed, n > 0 && next-pos <= maxAccess && !c.isCode(c.gap.ID):
 		return c.add(pos, next, "")
 	case n > 0:
-		// A lone value is aligned to its size.
+		// A single value is aligned to its size, so its alignment bounds it.
 		address := c.gap.Lo + uint64(pos)
-		return c.add(pos, min(next, pos+int(min(max(address&-address, 4), maxAccess))), "")
+		alignment := address & -address
+		size := int(min(max(alignment, 4), maxAccess))
+		return c.add(pos, min(next, pos+size), "")
 	case c.isCode(c.gap.ID):
 		return next
 	}
@@ -100,8 +103,9 @@ func (c *cutter) add(pos, end int, text string) int {
 	return end
 }
 
-// text returns the end and the name of the string at pos, or 0. The references
-// here are to pos, and the next one is to next.
+// text returns the end and the name of the string at pos, or 0 if there is none.
+// here has the references to pos, and pointed says that one of them takes its
+// address. next is the next position that is referred to.
 func (c *cutter) text(pos, next int, here []reference, pointed bool) (end int, name string) {
 	if pos >= c.textEnd {
 		c.textEnd = pos + textLength(c.data[pos:])
@@ -109,7 +113,8 @@ func (c *cutter) text(pos, next int, here []reference, pointed bool) (end int, n
 	}
 	length, end := c.textEnd-pos, c.textEnd
 	if length == 1 && (c.gap.Lo+uint64(pos))%2 == 0 {
-		if n := wideLength(c.data[pos:]); n >= minEndedText || pointed && n >= 2 && cursor.IsZero(c.data[min(pos+2*n, next):next]) {
+		n := wideLength(c.data[pos:])
+		if n >= minEndedText || pointed && n >= 2 && cursor.IsZero(c.data[min(pos+2*n, next):next]) {
 			return pos + 2*n + 2, quoteWide(c.data[pos : pos+2*n])
 		}
 	}
@@ -119,20 +124,22 @@ func (c *cutter) text(pos, next int, here []reference, pointed bool) (end int, n
 			length, end, ended = cut-pos, cut, false
 		}
 	}
-	// A short one is believed if nothing else follows it: a table of numbers may start with a letter.
+	// A table of numbers may start with a letter, so short text is a string only if just zeros follow it.
 	alone := pointed && cursor.IsZero(c.data[min(end, next):next])
 	switch {
 	case length == 0:
 	case ended && (length >= minEndedText || pointed && length >= minPointedText || alone):
 		return end + 1, quote(c.data[pos:end])
-	case length >= minIsolatedText, c.counted && alone, len(here) > 0 && length >= minUnendedText && (end >= next || c.usesCountedStrings(here)):
+	case length >= minIsolatedText,
+		c.counted && alone,
+		len(here) > 0 && length >= minUnendedText && (end >= next || c.usesCountedStrings(here)):
 		return end, quote(c.data[pos:end])
 	}
 	return 0, ""
 }
 
-// nextStart returns the position of the next reference that is more than the
-// same code copying a further part of a string.
+// nextStart returns the position at which the next string starts. It skips the
+// loads with which one function copies the current string piece by piece.
 func (c *cutter) nextStart(here []reference) int {
 	for _, r := range c.refs[len(here):] {
 		if !r.access || len(here) == 0 || r.source != here[0].source || c.position(r) >= c.textEnd {
@@ -142,8 +149,9 @@ func (c *cutter) nextStart(here []reference) int {
 	return len(c.data)
 }
 
-// isCounted tells a row of strings without terminators, as Rust and Go have, from
-// one of C's whose end the linker has made do for shorter strings as well.
+// isCounted reports whether the text at pos is a sequence of strings without
+// terminators, as in Rust and Go. Text with several references can also be one
+// C string that the linker tail-merged with shorter ones.
 func (c *cutter) isCounted(pos int) bool {
 	const maxSuffixes = 4
 	if c.textEnd == pos {
@@ -158,7 +166,7 @@ func (c *cutter) isCounted(pos int) bool {
 		if !r.access && (i == 0 || r.to != within[i-1].to) {
 			starts++
 		}
-		// A pointer comes with the length of only a part.
+		// A pointer with a length that covers only a part of the text marks a counted string.
 		end := c.position(r) + int(r.length)
 		if r.length > 0 && (end == c.textEnd && c.position(r) > pos || i+1 < len(within) && end == c.position(within[i+1])) {
 			return true
@@ -167,6 +175,7 @@ func (c *cutter) isCounted(pos int) bool {
 	return starts > maxSuffixes
 }
 
+// usesCountedStrings reports whether any of the references comes from Rust or Go.
 func (c *cutter) usesCountedStrings(refs []reference) bool {
 	return slices.ContainsFunc(refs, func(r reference) bool { return r.source != None && c.symbols[r.source].Counted })
 }

@@ -5,10 +5,11 @@ import (
 	"sort"
 )
 
-// noUnit is the unit of code that has none. What it uses is not the sole property of another unit.
+// noUnit stands for the unknown unit of some code. Unlike None it counts as a unit,
+// so that a constant that such code uses is not given to its other user's unit.
 const noUnit = -3
 
-// join returns what stands for two users, or two units, together.
+// join combines two users, or two units, into one value.
 func join(a, b int32) int32 {
 	switch {
 	case a == None:
@@ -25,7 +26,7 @@ type graph struct {
 	targets []int32
 }
 
-// follow hands users and units down the references.
+// follow propagates users and units along the references.
 func (f *finder) follow(refs []reference) Result {
 	firstConstant := len(f.symbols) + len(f.meta.Imports)
 	g := f.link(refs, int32(firstConstant))
@@ -68,7 +69,7 @@ func (f *finder) link(refs []reference, firstConstant int32) graph {
 		}
 		if r.target == None {
 			r.target = constantAt(r.to)
-			// An empty string is the terminator of some other.
+			// The linker merges an empty string with the terminator of another, which is not a use of that one.
 			if c := r.target - firstConstant; r.target != None && f.isTerminator(&f.constants[c], r.to) {
 				continue
 			}
@@ -93,16 +94,17 @@ func (f *finder) isTerminator(c *Constant, address uint64) bool {
 	return c.Text != "" && address == c.Address+c.Size-1 && f.contents(c.Section, address, address+1)[0] == 0
 }
 
-// spread joins the value of each node into those that it refers to, from node
-// number open on, until nothing changes. A value changes at most twice.
-func (g graph) spread(values []int32, open int32) {
+// spread joins the value of each node into the nodes that it refers to, until nothing
+// changes. Nodes before firstMutable keep their values. A value changes at most twice.
+func (g graph) spread(values []int32, firstMutable int32) {
 	var pending []int32
 	for n := range values {
-		for pending = append(pending, int32(n)); len(pending) > 0; {
+		pending = append(pending, int32(n))
+		for len(pending) > 0 {
 			from := pending[len(pending)-1]
 			pending = pending[:len(pending)-1]
 			for _, to := range g.targets[g.first[from]:g.first[from+1]] {
-				if joined := join(values[to], values[from]); to >= open && joined != values[to] {
+				if joined := join(values[to], values[from]); to >= firstMutable && joined != values[to] {
 					values[to] = joined
 					pending = append(pending, to)
 				}

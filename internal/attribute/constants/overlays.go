@@ -9,8 +9,9 @@ import (
 // overlayBits is the width of the addresses of firmware that has overlays.
 const overlayBits = 32
 
-// separateOverlays gives each overlay but the first addresses of its own, beyond
-// those that exist, by moving it and its symbols in copies of the inputs.
+// separateOverlays makes addresses unique. Where several overlays share an address,
+// it moves all but the first beyond the 32-bit address space, with their symbols.
+// It changes copies of the finder's inputs.
 func (f *finder) separateOverlays() {
 	sections := f.bin.Sections
 	f.moved = make([]uint64, len(sections))
@@ -30,7 +31,8 @@ func (f *finder) separateOverlays() {
 		return
 	}
 	bin := *f.bin
-	bin.Sections, f.bin, f.symbols = slices.Clone(sections), &bin, slices.Clone(f.symbols)
+	bin.Sections = slices.Clone(sections)
+	f.bin, f.symbols = &bin, slices.Clone(f.symbols)
 	for i, by := range f.moved {
 		bin.Sections[i].Address += by
 	}
@@ -39,7 +41,8 @@ func (f *finder) separateOverlays() {
 	}
 }
 
-// seenFrom returns what an address means to a section: an overlay that is loaded hides the others.
+// seenFrom translates an address that a section uses. An overlay that refers to
+// its own address range means itself, since no other overlay is loaded then.
 func (f *finder) seenFrom(section int32, address uint64) uint64 {
 	if s := &f.bin.Sections[section]; f.moved[section] != 0 && address+f.moved[section]-s.Address < uint64(s.Size) {
 		return address + f.moved[section]

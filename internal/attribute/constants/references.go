@@ -15,12 +15,12 @@ type reference struct {
 	from, to uint64
 	source   int32 // the symbol that holds from, or None if a gap does
 	target   int32 // the node, or None if to is in a gap
-	// length is the word after a pointer, if it is small: with it, the two may be a string.
+	// length is the word that follows a pointer, if it is small. It may be the length of a string.
 	length uint16
-	access bool // it reads one value there
+	access bool // the instruction loads or stores one value, and does not take the address
 }
 
-// references returns those into gaps, in order of address, and the others.
+// references returns the references into gaps, ordered by target address, and all the others.
 func (f *finder) references() (intoGaps, others []reference) {
 	batches, total := append(f.fromCode(), f.fromPointers()...), 0
 	for _, batch := range batches {
@@ -58,21 +58,24 @@ func compareReferences(a, b reference) int {
 	return -1
 }
 
-// merge adds a few sorted references to many.
+// merge merges a short sorted list into a long one, in place.
 func merge(many, few []reference) []reference {
 	i := len(many) - 1
 	many = append(many, few...)
 	for j := len(few) - 1; j >= 0; {
 		if i >= 0 && compareReferences(many[i], few[j]) > 0 {
-			many[i+j+1], i = many[i], i-1
+			many[i+j+1] = many[i]
+			i--
 		} else {
-			many[i+j+1], j = few[j], j-1
+			many[i+j+1] = few[j]
+			j--
 		}
 	}
 	return many
 }
 
-// resolve finds what a reference is to, and reports whether that is still in need of a user.
+// resolve sets a reference's target, and reports whether the reference matters:
+// whether its target still lacks a user or a unit.
 func (f *finder) resolve(r *reference) bool {
 	if slot, ok := interval.At(f.slots, r.to); ok {
 		entry := &f.meta.Entries[slot.ID]
@@ -93,6 +96,7 @@ func (f *finder) resolve(r *reference) bool {
 
 func (s *Symbol) needsUnit() bool { return !s.Code && s.Unit == None }
 
+// fromCode scans the instructions, and returns their references in batches.
 func (f *finder) fromCode() [][]reference {
 	if f.scan == nil {
 		return nil
@@ -123,13 +127,13 @@ func (f *finder) fromCode() [][]reference {
 	return batches
 }
 
-// maxFill is the length below which a gap in code is taken for padding.
+// maxFill is the length below which a gap in code is assumed to be padding.
 const maxFill = 16
 
 func (f *finder) appendFromCode(refs []reference, s *Symbol, source int32, found []xref.Ref) []reference {
 	for _, ref := range found {
 		ref.To = f.seenFrom(s.Section, ref.To)
-		// Most are jumps, which a comparison or two dismisses.
+		// Most references are jumps, which this quick test drops without a search.
 		if !holds(f.stubs, ref.To) && (ref.Kind == xref.Branch || ref.Kind == xref.Pointer && !holds(f.data, ref.To)) {
 			continue
 		}
@@ -141,7 +145,8 @@ func (f *finder) appendFromCode(refs []reference, s *Symbol, source int32, found
 	return refs
 }
 
-// fromPointers reads the relocations, and where there are none, the data itself.
+// fromPointers returns the pointers in data. Relocations mark them, except in a
+// binary with a fixed address, where they must be guessed from the data.
 func (f *finder) fromPointers() [][]reference {
 	const batch = 1 << 14
 	pointers := f.meta.Pointers
@@ -177,21 +182,23 @@ func (f *finder) pointer(from, to uint64) (reference, bool) {
 		return r, false
 	}
 	holder, ok := interval.At(f.gaps, from)
+	section := holder.ID
 	if !ok {
-		if holder, ok = interval.At(f.named, from); !ok {
+		holder, ok = interval.At(f.named, from)
+		if !ok {
 			return r, false
 		}
-		r.source, holder.ID = holder.ID, f.symbols[holder.ID].Section
+		r.source, section = holder.ID, f.symbols[holder.ID].Section
 	}
 	size := uint64(f.bin.PointerSize)
-	if next := f.contents(holder.ID, from+size, from+2*size); len(next) == int(size) && f.bin.Word(next) < 1<<16 {
+	if next := f.contents(section, from+size, from+2*size); len(next) == int(size) && f.bin.Word(next) < 1<<16 {
 		r.length = uint16(f.bin.Word(next))
 	}
 	return r, true
 }
 
-// appendGuesses takes the aligned words of a stretch of a section for pointers,
-// if they hold the address of the start of something.
+// appendGuesses appends a reference for each aligned word of a span that holds
+// the start address of something. The span's ID is its section.
 func (f *finder) appendGuesses(refs []reference, span interval.Span) []reference {
 	size := f.bin.PointerSize
 	data := f.contents(span.ID, span.Lo, span.Hi)
@@ -205,6 +212,7 @@ func (f *finder) appendGuesses(refs []reference, span interval.Span) []reference
 	return refs
 }
 
+// isStart reports whether a reference leads to the start of a symbol or a string, or to aligned data.
 func (f *finder) isStart(r reference) bool {
 	if r.target != None {
 		return int(r.target) < len(f.symbols) && f.symbols[r.target].Address == r.to
@@ -220,8 +228,8 @@ func (f *finder) isStart(r reference) bool {
 	return textLength(data[:1]) == 0 || r.length > 0 && textLength(data[1:]) == int(r.length)
 }
 
-// fromRelativeTables reads the tables of 32-bit distances to strings, with which
-// LLVM spares a table of pointers its relocations.
+// fromRelativeTables reads LLVM's relative lookup tables. They hold 32-bit distances
+// to strings in place of pointers, which would need relocations.
 func (f *finder) fromRelativeTables(refs []reference) (more []reference) {
 	for i, s := range f.symbols {
 		if !s.Code {
@@ -233,7 +241,8 @@ func (f *finder) fromRelativeTables(refs []reference) (more []reference) {
 			continue
 		}
 		table, _ := interval.At(f.gaps, r.to)
-		if table.Lo = r.to; i+1 < len(refs) {
+		table.Lo = r.to
+		if i+1 < len(refs) {
 			table.Hi = min(table.Hi, refs[i+1].to)
 		}
 		more = f.appendRelative(more, None, table)
@@ -241,7 +250,7 @@ func (f *finder) fromRelativeTables(refs []reference) (more []reference) {
 	return more
 }
 
-// appendRelative appends the references of a stretch of a section, if it is such a table.
+// appendRelative appends the references of a span, if it is a relative lookup table.
 func (f *finder) appendRelative(refs []reference, symbol int32, span interval.Span) []reference {
 	table, first := f.contents(span.ID, span.Lo, span.Hi), len(refs)
 	for at := 0; span.Lo%4 == 0 && at+4 <= len(table); at += 4 {
@@ -251,7 +260,7 @@ func (f *finder) appendRelative(refs []reference, symbol int32, span interval.Sp
 		}
 		refs = append(refs, reference{from: span.Lo + uint64(at), to: to, source: symbol, target: None})
 	}
-	// One hit may be chance, and a table of other numbers would go on after it.
+	// One match may be chance. A few matches followed by much other data are probably numbers too.
 	if found := len(refs) - first; found < 2 || len(table)-4*found >= 64 && found < 8 {
 		return refs[:first]
 	}
@@ -268,5 +277,5 @@ func (f *finder) startsString(address uint64) bool {
 	return n > 0 && (n == maxLookahead || n < len(data) && data[n] == 0) && (address == gap.Lo || f.contents(gap.ID, address-1, address)[0] == 0)
 }
 
-// maxLookahead is as much text as it takes to believe in a string.
+// maxLookahead is the length at which text counts as a string without looking for its terminator.
 const maxLookahead = 64

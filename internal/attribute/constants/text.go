@@ -10,7 +10,7 @@ import (
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// The name of a long string keeps so many bytes of each end.
+// The name of a long string keeps this many bytes of its start and of its end.
 const (
 	headLength = 32
 	tailLength = 20
@@ -38,19 +38,24 @@ func textLength(data []byte) int {
 	return n
 }
 
-// wideLength returns the number of characters in a zero-ended string of ASCII
-// in little-endian UTF-16, or 0. Any other pair of bytes would pass for text.
+// wideLength returns the number of characters in the terminated little-endian UTF-16
+// string that data starts with, or 0. It accepts only ASCII characters, because
+// almost any two bytes are valid UTF-16.
 func wideLength(data []byte) int {
-	for n := 0; 2*n+1 < len(data) && n < 1<<12; n++ {
-		if low, high := data[2*n], data[2*n+1]; high == 0 && low == 0 {
+	const maxLength = 4096
+	for n := 0; 2*n+1 < len(data) && n < maxLength; n++ {
+		low, high := data[2*n], data[2*n+1]
+		if high == 0 && low == 0 {
 			return n
-		} else if high != 0 || !isTextByte(low) {
+		}
+		if high != 0 || !isTextByte(low) {
 			break
 		}
 	}
 	return 0
 }
 
+// isMostlyText reports whether at least two thirds of the bytes are printable.
 func isMostlyText(data []byte) bool {
 	n := 0
 	for _, b := range data {
