@@ -219,7 +219,7 @@ func TestWrongMapsAreRefused(t *testing.T) {
 		"missing.map":    "missing.map",
 	} {
 		opts := attribute.Options{Maps: []string{testenv.Fixture(t, "owners/"+linkMap)}}
-		if _, err := attribute.Profile([]string{testenv.Fixture(t, "owners/shop-x86_64.so")}, opts); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := attribute.Files(t.Context(), []string{testenv.Fixture(t, "owners/shop-x86_64.so")}, opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", linkMap, err, want)
 		}
 	}
