@@ -16,3 +16,11 @@ var (
 	// Its profile has sections and symbols, but no source lines or inlined calls.
 	ErrNoDebugInfo = attribute.ErrNoDebugInfo
 )
+
+// DebugFileError means that an input is a debug file, such as a PDB or a .dSYM
+// bundle, and not the binary that it describes. Its field Kind says which sort.
+type DebugFileError = objfile.DebugFileError
+
+// LTOError means that an input was compiled for link-time optimisation, and
+// holds the compiler's intermediate form in place of machine code.
+type LTOError = objfile.LTOError

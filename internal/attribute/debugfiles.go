@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
 )
 
@@ -57,17 +58,17 @@ func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
 // ErrNoDebugInfo is the warning that no debug info was found for a binary.
 var ErrNoDebugInfo = errors.New("no debug info, so no source lines or inlined calls")
 
-var buildAdvice = map[string]string{
-	"elf":   "compile with -g (gcc, clang), and do not strip",
-	"pe":    "compile with /Z7 and link with /DEBUG (MSVC), or compile with -g (gcc, clang)",
-	"wasm":  "compile and link with -g (clang, emcc), and give wasm-opt -g",
-	"macho": "compile with -g (clang), and run dsymutil",
+var buildAdvice = map[objfile.Convention]string{
+	objfile.GNUConvention:       "compile with -g (gcc, clang), and do not strip",
+	objfile.MicrosoftConvention: "compile with /Z7 and link with /DEBUG (MSVC), or compile with -g (gcc, clang)",
+	objfile.WebConvention:       "compile and link with -g (clang, emcc), and give wasm-opt -g",
+	objfile.AppleConvention:     "compile with -g (clang), and run dsymutil",
 }
 
 func noDebugInfo(in *input) error {
-	advice, ok := buildAdvice[in.Format]
+	advice, ok := buildAdvice[in.Links.Convention]
 	if !ok {
-		advice = buildAdvice["elf"]
+		advice = buildAdvice[objfile.GNUConvention]
 	}
 	places := append([]string{"the binary itself"}, in.debug.Tried...)
 	return fmt.Errorf(`%s: %w

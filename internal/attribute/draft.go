@@ -8,6 +8,7 @@ import (
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // draft is a profile before its names are read. Its tables have repeats and
@@ -26,6 +27,9 @@ type draft struct {
 	paths      intern.Table[string]
 	languages  intern.Table[string]
 	naming     naming
+
+	spellings   srcpath.Spellings
+	sourceFiles sourceFiles
 }
 
 type function struct {

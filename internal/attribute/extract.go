@@ -10,13 +10,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/patherr"
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
 )
@@ -43,7 +48,8 @@ type Options struct {
 // input is a binary, or one slice of one.
 type input struct {
 	*objfile.Binary
-	path    string // as the user gave it
+	path    string    // as the user gave it
+	built   time.Time // when the file was last modified
 	debug   locate.Found
 	linkMap []mapSection
 }
@@ -76,7 +82,7 @@ func Files(ctx context.Context, paths []string, opts Options) (p *format.Profile
 }
 
 func profile(ctx context.Context, paths []string, files *mapped.Files, opts Options) (*format.Profile, error) {
-	inputs, err := openAll(paths, files, opts.Arch)
+	inputs, err := openAll(paths, files, &opts)
 	if err != nil {
 		return nil, err
 	}
@@ -100,20 +106,20 @@ func profile(ctx context.Context, paths []string, files *mapped.Files, opts Opti
 	if err != nil {
 		return nil, named(err)
 	}
+	if p.Sources, err = d.sourceFiles.checksums(ctx, p); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 
-func openAll(paths []string, files *mapped.Files, arch string) ([]*input, error) {
+func openAll(paths []string, files *mapped.Files, opts *Options) ([]*input, error) {
 	var inputs []*input
-	for _, path := range paths {
-		opened, err := open(path, files, arch)
+	for _, path := range distinctFiles(paths, opts.Warn) {
+		opened, err := open(path, files, opts.Arch)
 		if err != nil {
 			return nil, err
 		}
 		for _, in := range opened {
-			if slices.ContainsFunc(inputs, func(o *input) bool { return o.Path == in.Path && o.FileOffset == in.FileOffset }) {
-				return nil, fmt.Errorf("%s: is named twice", path)
-			}
 			// Queries know a module by its name and architecture.
 			twin := func(o *input) bool { return o.Name == in.Name && o.Arch == in.Arch }
 			if slices.ContainsFunc(inputs, twin) {
@@ -128,12 +134,36 @@ func openAll(paths []string, files *mapped.Files, arch string) ([]*input, error)
 	return inputs, nil
 }
 
+// distinctFiles drops each path that leads to the same file as an earlier one,
+// as the links that "lib*.so*" matches do.
+func distinctFiles(paths []string, warn func(error)) []string {
+	var distinct []string
+	var infos []fs.FileInfo
+	for _, path := range paths {
+		info, _ := os.Stat(path) // opening the file reports any error
+		if i := slices.IndexFunc(infos, func(other fs.FileInfo) bool { return os.SameFile(info, other) }); i >= 0 {
+			warn(fmt.Errorf("%s: is the same file as %s, and is counted once", path, distinct[i]))
+			continue
+		}
+		distinct = append(distinct, path)
+		infos = append(infos, info)
+	}
+	return distinct
+}
+
 func open(path string, files *mapped.Files, arch string) ([]*input, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, patherr.Cause(err))
+	}
+	if info.IsDir() && isDSYM(path) {
+		return nil, fmt.Errorf("%s: %w", path, &objfile.DebugFileError{Kind: objfile.DSYMBundle})
+	}
 	data, err := files.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	binaries, err := objfile.Open(data)
+	binaries, err := container.OpenBinary(data)
 	if err == nil && arch != "" {
 		binaries, err = selectArch(binaries, arch)
 	}
@@ -147,9 +177,15 @@ func open(path string, files *mapped.Files, arch string) ([]*input, error) {
 	var inputs []*input
 	for _, b := range binaries {
 		b.Name, b.Path = filepath.Base(path), absolute
-		inputs = append(inputs, &input{Binary: b, path: path})
+		inputs = append(inputs, &input{Binary: b, path: path, built: info.ModTime()})
 	}
 	return inputs, nil
+}
+
+// isDSYM reports whether a folder is a bundle that dsymutil wrote.
+func isDSYM(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, "Contents", "Resources", "DWARF"))
+	return err == nil && info.IsDir()
 }
 
 var archAliases = map[string]string{"aarch64": "arm64", "amd64": "x86_64", "x64": "x86_64", "x86-64": "x86_64", "i386": "x86"}

@@ -70,6 +70,7 @@ func (d *draft) finish(warn func(error)) (*format.Profile, error) {
 	n.linkageNames.apply(p.Symbols.LinkageNameID)
 	d.finishAliases(symbols, n.aliases)
 
+	p.FillStrippedSizes()
 	var self, total []int64
 	sums := parallel.Go(func() { self, total = p.FunctionBytes() })
 	summary := group.Summarize(p)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/memory"
@@ -62,12 +63,13 @@ func addModule(ctx context.Context, d *draft, in *input, files *mapped.Files, op
 
 	metadata := parallel.Go(func() {
 		m.symtab.sort()
+		m.profile.Modules[m.id].Checksum = format.ModuleChecksum(in.Data[in.FileOffset : in.FileOffset+in.FileSize])
 		in.Metadata(&m.meta, m.warn)
 		pclntab.Metadata(in.Binary, &m.meta)
 	})
 	defer metadata.Wait()
 	var evicted atomic.Int64
-	units := m.readDebugInfo(in.debug.Readers, func(done, total int64) {
+	units := m.readDebugInfo(ctx, in.debug.Readers, func(done, total int64) {
 		opts.Progress("Reading "+in.Name, done, total)
 		// Most of the input is read once, so it need not stay in memory.
 		if eighths := 8 * done / max(total, 1); evicted.Swap(eighths) < eighths {
@@ -81,7 +83,7 @@ func addModule(ctx context.Context, d *draft, in *input, files *mapped.Files, op
 	memory.Collect()
 
 	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
-	m.addSources(units)
+	m.addSources(units, in.built)
 	// Placing bytes keeps only one processor busy, and only adds to the functions.
 	described := d.functions
 	defer parallel.Go(func() { d.naming.readFunctions(described) }).Wait()
@@ -118,16 +120,16 @@ func (m *module) describe(in *input) {
 	}
 }
 
-func (m *module) readDebugInfo(readers []debuginfo.Reader, progress func(done, total int64)) []*debuginfo.Unit {
+func (m *module) readDebugInfo(ctx context.Context, readers []debuginfo.Reader, progress func(done, total int64)) []*debuginfo.Unit {
 	job := &debuginfo.Job{
 		IsCode: m.layout.isCode, SymbolsAt: m.symtab.at, HasSymbols: m.symtab.hasNames,
 		Footprints: slices.ContainsFunc(m.bin.Sections, func(s objfile.Section) bool { return s.Debug == "info" }),
-		Warn:       m.warn, Progress: progress,
+		Warn:       m.warn, Progress: progress, Canceled: ctx.Err,
 	}
 	var all []*debuginfo.Unit
 	for _, read := range readers {
 		units, err := read(job)
-		if err != nil {
+		if err != nil && ctx.Err() == nil {
 			m.warn(fmt.Errorf("debug info is unreadable: %w", err))
 		}
 		all = append(all, units...)

@@ -1,6 +1,9 @@
 package attribute
 
 import (
+	"iter"
+	"time"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/names"
@@ -35,7 +38,8 @@ type body struct {
 	pos, room uint64
 }
 
-func (m *module) addSources(units []*debuginfo.Unit) {
+func (m *module) addSources(units []*debuginfo.Unit, built time.Time) {
+	m.spellings.Unify(pathsOf(units))
 	var functions, frames, bodies int
 	for _, u := range units {
 		functions, frames, bodies = functions+len(u.Functions), frames+len(u.Frames), bodies+len(u.Bodies)
@@ -43,7 +47,7 @@ func (m *module) addSources(units []*debuginfo.Unit) {
 	m.reserve(functions+len(m.symtab.all), frames+len(m.symtab.all))
 	m.bodies = make([]body, 0, bodies)
 	for _, u := range units {
-		s := m.addSource(u)
+		s := m.addSource(u, built)
 		m.sources = append(m.sources, s)
 		for i := range u.Bodies {
 			b := body{Body: &u.Bodies[i], source: s}
@@ -59,11 +63,28 @@ func (m *module) addSources(units []*debuginfo.Unit) {
 	}
 }
 
-func (m *module) addSource(u *debuginfo.Unit) *source {
+// pathsOf yields the paths of all the units' source files.
+func pathsOf(units []*debuginfo.Unit) iter.Seq[*string] {
+	return func(yield func(*string) bool) {
+		for _, u := range units {
+			if !yield(&u.Source) {
+				return
+			}
+			for i := range u.Paths {
+				if !yield(&u.Paths[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (m *module) addSource(u *debuginfo.Unit, built time.Time) *source {
 	s := &source{Unit: u, unit: m.unitOf(u), paths: make([]int32, len(u.Paths)), firstFrame: int32(len(m.frames))}
 	for i, path := range u.Paths {
 		s.paths[i] = m.paths.ID(valid(path))
 	}
+	m.sourceFiles.add(u, s.paths, built)
 	firstFunction, language := int32(len(m.functions)), m.languages.ID(u.Language)
 	for _, f := range u.Functions {
 		m.functions = append(m.functions, function{name: f.Name, path: s.path(f.Path), language: language})

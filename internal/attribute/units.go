@@ -26,7 +26,7 @@ func (m *module) unitOf(u *debuginfo.Unit) int32 {
 		return none
 	}
 	unit := format.Unit{ModuleID: m.id, Source: u.Source, Object: u.Object, Archive: u.Archive, Language: u.Language}
-	if m.bin.Format == "archive" {
+	if m.bin.Library {
 		unit.Archive = m.bin.Name
 	}
 	return m.units.ID(unit)

@@ -52,7 +52,10 @@ func TryDemangle(raw string) (string, error) {
 	case errors.Is(err, ErrLimit), errors.Is(err, itanium.ErrTooComplex), errors.Is(err, msvc.ErrTooComplex):
 		return trimClone(symbol), ErrLimit
 	}
-	name := trimClone(symbol)
+	if isLiteral(symbol) {
+		return symbol, nil
+	}
+	name := trimRustHashes(trimClone(symbol))
 	if (name == "anon" || name == "l_anon") && len(symbol) > len(name)+minHash { // Rust's anon.HASH.N
 		return "anonymous constant", nil
 	}

@@ -31,6 +31,14 @@ func TestDemangle(t *testing.T) {
 		"_RNvCs1234_4shop3add":                                                       "shop::add",
 		"_RNCNvCs1234_4shop3add0B3_.llvm.7":                                          "shop::add::{closure#0}",
 
+		"shop::Cart<T>::add::h0123456789abcdef":                                         "shop::Cart<T>::add",
+		"shop::hash::h0123456789abcdef.llvm.42":                                         "shop::hash",
+		"shop::add::h0123456789abcdef_17":                                               "shop::add",
+		"shop::add::h0123456789abcdef (.llvm.42)":                                       "shop::add",
+		"shop::add::h0123456789abcdef externref shim":                                   "shop::add externref shim",
+		"_$LT$shop..Cart$u20$as$u20$shop..Sum$GT$::sum::h0123456789abcdef":              "<shop::Cart as shop::Sum>::sum",
+		"<shop[5cb8e2b6f4a1d903]::Bag<[u8]> as core[cb8e2b6f4a1d903]::fmt::Debug>::fmt": "<shop::Bag<[u8]> as core::fmt::Debug>::fmt",
+
 		"?twice@shop@@YAHH@Z":       "shop::twice(int)",
 		"__imp_?twice@shop@@YAHH@Z": "shop::twice(int)",
 		"__imp_CloseHandle":         "CloseHandle",
@@ -56,6 +64,7 @@ func TestDemangleLeavesOtherNames(t *testing.T) {
 	for _, name := range []string{
 		"", "main", "_Z", "_Zebra", "_Reset", "?", "@", "__imp_", "__real@40000000", "__real@bff00000", ".L.str.1", "puts@plt",
 		"main.main.func1", "main.main.func1.2", "pkg.init.0", "mime.part", "os.clone", "example.com/a.cold", "example.com/a@v1.F", `"me@example.com"`,
+		"shop::h0123", "shop::h0123456789abcdef::add", "shop::h0123456789abcdef(int)", "::h0123456789abcdef", "Bag[abc]::add", `"a::h0123456789abcdef.b"`,
 	} {
 		if got := Demangle(name); got != name {
 			t.Errorf("%s became %s", name, got)
@@ -78,7 +87,7 @@ func TestDemangleAgreesWithCxxfilt(t *testing.T) {
 }
 
 func FuzzDemangle(f *testing.F) {
-	for _, symbol := range append(fixtureSymbols(f), "_RNCNvCs1234_4shop3add0B3_", "?f@@YAXH@Z", "_f@8", "f.cold@@V1") {
+	for _, symbol := range append(fixtureSymbols(f), "_RNCNvCs1234_4shop3add0B3_", "?f@@YAXH@Z", "_f@8", "f.cold@@V1", "a$LT$::h0123456789abcdef", "a[0123456789abcdef]::b") {
 		f.Add(symbol)
 	}
 	f.Fuzz(func(t *testing.T, raw string) {

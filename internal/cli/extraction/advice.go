@@ -17,6 +17,9 @@ var advice = []struct {
 
 // withAdvice adds to an error of package extract which flag would help, if one would.
 func withAdvice(err error) error {
+	if _, ok := errors.AsType[*extract.DebugFileError](err); ok {
+		return fmt.Errorf("%w, and name this with --debug-file", err)
+	}
 	for _, a := range advice {
 		if errors.Is(err, a.kind) {
 			return fmt.Errorf("%w%s", err, a.text)

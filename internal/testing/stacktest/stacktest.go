@@ -126,7 +126,23 @@ func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
 
 // samePlace ignores the file where there is no line, as llvm-symbolizer then takes one from the symbol table.
 func samePlace(got, want Frame) bool {
-	return got.Line == want.Line && (got.File == srcpath.Clean(want.File) || want.Line == 0)
+	return got.Line == want.Line && (want.Line == 0 || sameFile(got.File, srcpath.Clean(want.File)))
+}
+
+// sameFile compares a profile's path with llvm-symbolizer's. An absolute POSIX
+// path must be equal, and a Windows path may differ in case.
+//
+// If a build maps its root to ".", a path from that root such as "src/a.h" is
+// relative. llvm-symbolizer takes it to start at the unit's folder, and prints
+// "obj/net/src/a.h". The profile leaves that folder out.
+func sameFile(got, want string) bool {
+	switch {
+	case got == want:
+		return true
+	case !srcpath.IsAbs(want):
+		return strings.HasSuffix(want, "/"+got)
+	}
+	return srcpath.IsWindows(want) && strings.EqualFold(got, want)
 }
 
 // qualifies reports whether name is the demangled symbol, or else a fuller form of a name that was never mangled.
