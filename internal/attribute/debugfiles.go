@@ -3,6 +3,7 @@ package attribute
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -50,6 +51,10 @@ func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
 			opts.Warn(noDebugInfo(in))
 		} else if path, err := filepath.Abs(in.debug.Path); err == nil && in.debug.Path != "" {
 			in.DebugPath = path
+			// Stripping a binary makes it newer than the build, and so than its debug file.
+			if info, err := os.Stat(path); err == nil && info.ModTime().Before(in.built) {
+				in.built = info.ModTime()
+			}
 		}
 	}
 	return nil

@@ -49,7 +49,7 @@ type Options struct {
 type input struct {
 	*objfile.Binary
 	path    string    // as the user gave it
-	built   time.Time // when the file was last modified
+	built   time.Time // when the file or its debug file was last modified, whichever is earlier
 	debug   locate.Found
 	linkMap []mapSection
 }

@@ -21,6 +21,9 @@ func Package(name, path, language string) string {
 	if name == "" || isLiteral(name) {
 		return ""
 	}
+	if isPlaceholder(name) {
+		return name
+	}
 	if strings.HasPrefix(name, "DW.ref.") { // a pointer for the unwinder, which reads like a Go name
 		return CRuntime
 	}
@@ -47,6 +50,11 @@ func Package(name, path, language string) string {
 		return library
 	}
 	return Global
+}
+
+// isPlaceholder reports whether binsize made up the name, as it does "[stack]" for reserved memory.
+func isPlaceholder(name string) bool {
+	return name[0] == '[' && name[len(name)-1] == ']' && isWords(name[1:len(name)-1], " ")
 }
 
 // Place returns the scope from [Split], and the [Package]. For most of C++ it parses the name only once.

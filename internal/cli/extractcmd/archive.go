@@ -1,19 +1,15 @@
 package extractcmd
 
 import (
-	"errors"
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/store/archive"
-	"github.com/binsize/binsize/reader"
 )
 
-// archiving is the flags that add the profile to an archive.
+// archiving holds the flags that add the profile to an archive.
 type archiving struct {
 	dir, product, release string
 	force                 bool
@@ -36,16 +32,4 @@ func (a *archiving) check(flags *pflag.FlagSet) error {
 	}
 	_, err := archive.Slot(a.dir, a.product, a.release, a.force)
 	return err
-}
-
-// stored returns the profile that is to be added as it is, or nil if the inputs are binaries.
-func (a *archiving) stored(inputs []string) (*format.Profile, error) {
-	if _, err := os.Stat(inputs[0]); a.dir == "" || len(inputs) > 1 || err != nil {
-		return nil, nil //nolint:nilerr // extraction reports it
-	}
-	p, err := reader.Read(inputs[0])
-	if errors.Is(err, reader.ErrNotProfile) {
-		return nil, nil
-	}
-	return p, err
 }

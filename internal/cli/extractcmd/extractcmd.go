@@ -1,9 +1,11 @@
-// Package extractcmd is the binsize-extract command: its flags, and what it shows.
+// Package extractcmd is the binsize-extract command.
 package extractcmd
 
 import (
 	"context"
+	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/extraction"
 	"github.com/binsize/binsize/internal/store/archive"
+	"github.com/binsize/binsize/reader"
 	"github.com/binsize/binsize/writer"
 )
 
@@ -22,16 +25,18 @@ var command = cli.Command{
 	Name: "binsize-extract", Args: "BINARY... [flags]",
 	About: `Turn binaries and their debug info into a size profile: a folder of Parquet
 tables that says, for every byte, which function, inlined call and source line it
-comes from. It reads ELF, PE, Mach-O and WebAssembly files and static archives.`,
+comes from. It reads ELF, PE, Mach-O and WebAssembly files and static libraries.`,
 	Examples: []cli.Example{
 		{What: "Write app.binsize", Line: "binsize-extract target/release/app"},
 		{What: "A stripped binary, with its debug info elsewhere", Line: "binsize-extract app --debug-file app.debug"},
 		{What: "Several binaries in one profile", Line: "binsize-extract app libcore.so -o release.binsize --label version=1.4"},
 		{What: "Keep it among earlier releases", Line: "binsize-extract app --archive sizes --product app --release 1.4"},
 	},
+	MaxArgs: cli.AnyNumber,
+	Setup:   setup,
 }
 
-// settings is what the flags say.
+// settings holds the values of the flags.
 type settings struct {
 	extraction extraction.Flags
 	output     string
@@ -51,62 +56,96 @@ func (s *settings) addFlags(flags *pflag.FlagSet) {
 }
 
 // Run is the whole command.
-func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	return command.Run(args, stdin, stdout, stderr)
+}
+
+func setup(flags *pflag.FlagSet) func(cli.Call) error {
 	var s settings
-	flags := command.Flags()
 	s.addFlags(flags)
-	if err := command.Parse(flags, args, stdout); err != nil {
-		return err
+	return func(call cli.Call) error {
+		if err := s.archive.check(flags); err != nil {
+			return err
+		}
+		return s.run(call)
 	}
-	binaries := flags.Args()
+}
+
+func (s *settings) run(call cli.Call) error {
+	binaries := call.Args
 	if len(binaries) == 0 {
 		return cli.Usagef("name a binary to profile (see binsize-extract --help)")
-	}
-	if s.output == "-" {
-		return cli.Usagef("a profile is a folder, so it cannot go to standard output")
 	}
 	labels, err := parseLabels(s.labels)
 	if err != nil {
 		return err
 	}
-	if err := s.archive.check(flags); err != nil {
-		return err
-	}
 	if s.output == "" && s.archive.dir == "" {
 		s.output = filepath.Base(binaries[0]) + ".binsize"
 	}
-
-	status := cli.NewStatus(stderr, !s.quiet)
-	defer status.Clear()
-	p, err := s.archive.stored(binaries)
-	if p == nil && err == nil {
-		p, err = s.extraction.Run(context.Background(), status, binaries...)
+	if err := checkOutput(s.output, slices.Concat(binaries, s.extraction.DebugFiles, s.extraction.Maps)); err != nil {
+		return err
 	}
+
+	status := cli.NewStatus(call.Stderr, !s.quiet)
+	defer status.Clear()
+	p, err := s.profile(call.Context, status, binaries)
 	if err != nil {
 		return err
 	}
 	p.Labels = mergeLabels(p.Labels, labels)
 	status.Progress("Writing the profile", 0, 0)
 	path, err := s.write(p)
-	if err != nil {
+	status.Clear()
+	if err != nil || s.quiet {
 		return err
 	}
-	if status.Clear(); s.quiet {
-		return nil
-	}
-	if err := report(stdout, stderr, p, path); err != nil || s.archive.dir == "" {
+	if err := report(call.Stdout, call.Stderr, p, path); err != nil {
 		return err
 	}
-	cli.Notef(stderr, "  binsize-query history %s", escape.Shell(s.archive.dir))
+	if s.archive.dir != "" {
+		cli.Notef(call.Stderr, "  binsize-query history %s", escape.Shell(s.archive.dir))
+	}
 	return nil
 }
 
-// write stores p in the output, the archive or both, and returns the last place.
+// checkOutput refuses an output folder that holds one of the inputs. The writer
+// itself refuses to replace anything but a profile.
+func checkOutput(output string, inputs []string) error {
+	if output == "-" {
+		return cli.Usagef("a profile is a folder, so it cannot go to standard output")
+	}
+	entries, _ := os.ReadDir(output) // if there is no such folder, there is nothing to lose
+	for _, entry := range entries {
+		for _, input := range inputs {
+			if cli.CheckOutput(filepath.Join(output, entry.Name()), input) != nil {
+				return cli.Usagef("writing %s would overwrite the input %s; name another folder with -o", output, input)
+			}
+		}
+	}
+	return nil
+}
+
+// profile extracts the binaries. When adding to an archive, the one input may be a stored profile instead.
+func (s *settings) profile(ctx context.Context, status *cli.Status, inputs []string) (*format.Profile, error) {
+	if _, err := os.Stat(inputs[0]); err == nil && s.archive.dir != "" && len(inputs) == 1 {
+		p, err := reader.Read(inputs[0])
+		if !errors.Is(err, reader.ErrNotProfile) {
+			return p, err
+		}
+	}
+	return s.extraction.Run(ctx, status, inputs...)
+}
+
+// write stores p in the output folder, the archive or both. It returns the last folder that it wrote.
 func (s *settings) write(p *format.Profile) (string, error) {
 	if s.output != "" {
-		if err := writer.Write(s.output, p); err != nil || s.archive.dir == "" {
-			return s.output, err
+		if err := writer.Write(s.output, p); err != nil {
+			return "", err
 		}
+	}
+	if s.archive.dir == "" {
+		return s.output, nil
 	}
 	release, err := archive.Add(s.archive.dir, s.archive.product, s.archive.release, s.archive.force, p)
 	return release.Dir, err

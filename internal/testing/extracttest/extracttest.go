@@ -14,7 +14,7 @@ import (
 func Profile(t testing.TB, path string, opts attribute.Options) *format.Profile {
 	t.Helper()
 	opts.Offline = true
-	p, err := attribute.Profile([]string{path}, opts)
+	p, err := attribute.Files(t.Context(), []string{path}, opts)
 	testenv.Must(t, err)
 	if err := p.Validate(); err != nil {
 		t.Fatalf("%s: %v", path, err)
