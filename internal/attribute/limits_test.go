@@ -64,14 +64,16 @@ func sharingOneName(count int, name string) []byte {
 }
 
 func TestLimits(t *testing.T) {
+	// Without code, a file would be taken for a separate debug file.
+	code := elf.Section64{Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC | elf.SHF_EXECINSTR), Size: 1}
 	zerofill := func(size uint64) []byte {
-		return craftedELF(nil, nil, elf.Section64{Type: uint32(elf.SHT_NOBITS), Flags: uint64(elf.SHF_ALLOC), Size: size})
+		return craftedELF(nil, nil, code, elf.Section64{Type: uint32(elf.SHT_NOBITS), Flags: uint64(elf.SHF_ALLOC), Size: size})
 	}
 	for want, data := range map[string][]byte{
 		"limit of 8 times": craftedELF(make([]byte, 1<<16), nil,
 			slices.Repeat([]elf.Section64{{Type: uint32(elf.SHT_RELA), Off: 64, Size: 1 << 16}}, 1000)...),
 		"limit of 4096": craftedELF(nil, slices.Repeat([]elf.Prog64{{Type: uint32(elf.PT_LOAD)}}, 5000)),
-		"limit of 1100 times": craftedELF(encode(elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: 1 << 40}, uint64(0)), nil,
+		"limit of 1100 times": craftedELF(encode(elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: 1 << 40}, uint64(0)), nil, code,
 			elf.Section64{Name: 1, Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_COMPRESSED), Off: 64, Size: 32}),
 		"names come to more than the limit":                   sharingOneName(2000, strings.Repeat("n", 100_000)),
 		"(1) stay mangled: they are past the limit of 64 KiB": sharingOneName(1, "_Z1f"+strings.Repeat("i", 1<<16)),

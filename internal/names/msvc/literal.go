@@ -1,6 +1,7 @@
 package msvc
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -11,7 +12,7 @@ import (
 func (p *parser) stringLiteral() string {
 	wide := p.next() == '1'
 	size := p.number()
-	p.number()
+	checksum := uint32(p.number())
 	var data []byte
 	for !p.eat("@") {
 		data = append(data, p.literalByte())
@@ -25,7 +26,8 @@ func (p *parser) stringLiteral() string {
 		prefix, text = "L", string(utf16.Decode(units))
 	}
 	if size > int64(len(data)) {
-		return prefix + strconv.Quote(text) + "..."
+		// The checksum tells apart long strings that start alike.
+		return fmt.Sprintf("%s%q#%08x", prefix, text+"…", checksum)
 	}
 	return prefix + strconv.Quote(strings.TrimSuffix(text, "\x00"))
 }

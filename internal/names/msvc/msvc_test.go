@@ -41,7 +41,7 @@ func TestDemangle(t *testing.T) {
 		"??_7Item@shop@@6BNamed@1@@":                         "shop::Item::`vftable'{for `shop::Named'}",
 		"??_R0?AUGift@shop@@@8":                              "shop::Gift::`RTTI Type Descriptor'",
 		"??_C@_08ABCDEFGH@nameless?$AA@":                     `"nameless"`,
-		"??_C@_0DC@ABCDEFGH@an?5item@":                       `"an item"...`,
+		"??_C@_0DC@ABCDEFGH@an?5item@":                       `"an item…"#01234567`,
 		"??_C@_15ABCDEFGH@?$AAw?$AA?6?$AA?$AA@":              `L"w\n"`,
 	} {
 		if got, _ := Demangle(symbol); got != want {
@@ -64,9 +64,12 @@ func normalize(name string) string {
 	return pointerConst.ReplaceAllString(sameMeaning.Replace(leftOut.ReplaceAllString(name, "")), "*$2")
 }
 
+// truncated matches how binsize and llvm-undname end a literal that is only the start of a string.
+var truncated = regexp.MustCompile(`(…"#[0-9a-f]{8}|"\.\.\.)$`)
+
 // unquote returns the text of a literal in either spelling.
 func unquote(t *testing.T, literal string) string {
-	literal = strings.TrimSuffix(strings.TrimLeft(literal, "LuU"), "...")
+	literal = truncated.ReplaceAllString(strings.TrimLeft(literal, "LuU"), `"`)
 	text, err := strconv.Unquote(strings.NewReplacer(`\\`, `\\`, `\'`, "'", `\0`, `\x00`).Replace(literal))
 	if err != nil {
 		t.Errorf("%s: %v", literal, err)
