@@ -2,7 +2,6 @@ package convert
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -234,19 +233,6 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
-func TestSamplyName(t *testing.T) {
-	for source, want := range map[firefoxSource]string{
-		{"/rustc/59807616e/library/core/src/fmt/mod.rs", false}:                 "git:github.com/rust-lang/rust:library/core/src/fmt/mod.rs:59807616e",
-		{"/home/me/.cargo/registry/src/index-1a/serde-1.0.2/src/lib.rs", false}: "cargo:index-1a:serde-1.0.2:src/lib.rs",
-		{"C:/src/a.c", true}: `C:\src\a.c`,
-		{"/src/a.c", true}:   "",
-	} {
-		if got := source.samplyName(); got != cmp.Or(want, source.path) {
-			t.Errorf("%s is called %s", source.path, got)
-		}
-	}
-}
-
 type fullDisk struct{}
 
 var errFull = errors.New("full")
@@ -255,7 +241,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestWriteErrorsAreReturned(t *testing.T) {
 	for _, p := range []*format.Profile{profiletest.Small(), profiletest.Random(1, 3000)} {
-		for f := range Format(len(outputs)) {
+		for f := range Format(len(formats)) {
 			if _, err := Write(fullDisk{}, p, Options{Format: f}); err == nil {
 				t.Errorf("%s: no error", f)
 			}

@@ -2,10 +2,20 @@ package convert
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/internal/render/callgrind"
+	"github.com/binsize/binsize/internal/render/downsample"
+	"github.com/binsize/binsize/internal/render/firefox"
+	"github.com/binsize/binsize/internal/render/flat"
+	"github.com/binsize/binsize/internal/render/folded"
+	"github.com/binsize/binsize/internal/render/pprof"
+	"github.com/binsize/binsize/internal/render/report"
+	"github.com/binsize/binsize/internal/render/view"
 )
 
 // Format is an output format.
@@ -23,58 +33,128 @@ const (
 	HTML                    // one page with a treemap, which works offline
 )
 
-type output struct {
+type formatInfo struct {
 	name       string
-	extensions []string // the usual one first
-	write      func(*bufio.Writer, *view) error
-	finest     detail // the most that it can show
-	maxOutput  int64  // by default
+	extensions []string          // the usual one comes first
+	finest     downsample.Detail // the most detail that the format can hold
+	maxOutput  int64             // the default limit, or 0 for none
+	// newWriter does any work that is needed only once. Its result may be called for several drafts.
+	newWriter func(context.Context, Options) (writeFunc, error)
 }
 
-var outputs = [...]output{
-	Firefox:   {"firefox", []string{".json"}, writeFirefox, byInstruction, 100e6},
-	Pprof:     {"pprof", []string{".pb.gz", ".pprof", ".pb", ".prof"}, writePprof, byInstruction, 0},
-	CSV:       {"csv", []string{".csv"}, writeCSV, byInstruction, 0},
-	Folded:    {"folded", []string{".folded", ".collapsed"}, writeFolded, byNode, 0},
-	Callgrind: {"callgrind", []string{".callgrind"}, writeCallgrind, byInstruction, 0},
-	Arrow:     {"arrow", []string{".arrow", ".feather", ".ipc"}, writeArrow, byInstruction, 0},
-	Parquet:   {"parquet", []string{".parquet"}, writeParquet, byInstruction, 0},
-	HTML:      {"html", []string{".html", ".htm"}, writeHTML, byNode, 10e6},
+type writeFunc func(*bufio.Writer, *view.View) error
+
+var formats = [...]formatInfo{
+	Firefox: {
+		name:       "firefox",
+		extensions: []string{".json"},
+		finest:     downsample.ByInstruction,
+		maxOutput:  100e6,
+		newWriter:  plainWriter(firefox.Write),
+	},
+	Pprof: {
+		name:       "pprof",
+		extensions: []string{".pb.gz", ".pprof", ".pb", ".prof"},
+		finest:     downsample.ByInstruction,
+		newWriter:  plainWriter(pprof.Write),
+	},
+	CSV: {
+		name:       "csv",
+		extensions: []string{".csv"},
+		finest:     downsample.ByInstruction,
+		newWriter:  plainWriter(flat.WriteCSV),
+	},
+	Folded: {
+		name:       "folded",
+		extensions: []string{".folded", ".collapsed"},
+		finest:     downsample.ByNode,
+		newWriter:  plainWriter(folded.Write),
+	},
+	Callgrind: {
+		name:       "callgrind",
+		extensions: []string{".callgrind"},
+		finest:     downsample.ByInstruction,
+		newWriter:  plainWriter(callgrind.Write),
+	},
+	Arrow: {
+		name:       "arrow",
+		extensions: []string{".arrow", ".feather", ".ipc"},
+		finest:     downsample.ByInstruction,
+		newWriter:  plainWriter(flat.WriteArrow),
+	},
+	Parquet: {
+		name:       "parquet",
+		extensions: []string{".parquet"},
+		finest:     downsample.ByInstruction,
+		newWriter:  plainWriter(flat.WriteParquet),
+	},
+	HTML: {
+		name:       "html",
+		extensions: []string{".html", ".htm"},
+		finest:     downsample.ByNode,
+		maxOutput:  10e6,
+		newWriter:  reportWriter,
+	},
 }
 
-// String returns the name that --format takes.
+// plainWriter is newWriter for a format that needs nothing but the view.
+func plainWriter(write writeFunc) func(context.Context, Options) (writeFunc, error) {
+	return func(context.Context, Options) (writeFunc, error) { return write, nil }
+}
+
+// reportWriter loads the releases for the report's chart, if there are any.
+func reportWriter(_ context.Context, opts Options) (writeFunc, error) {
+	var history *report.History
+	if len(opts.Releases) > 0 {
+		releases := make([]report.Release, len(opts.Releases))
+		for i, release := range opts.Releases {
+			releases[i] = report.Release(release)
+		}
+		var err error
+		history, err = report.LoadHistory(releases, selection.Options(opts.selection()))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return func(w *bufio.Writer, v *view.View) error { return report.Write(w, v, history) }, nil
+}
+
+func (f Format) valid() bool { return int(f) < len(formats) }
+
+// String returns the format's name, such as "firefox".
 func (f Format) String() string {
-	if int(f) >= len(outputs) {
+	if !f.valid() {
 		return fmt.Sprintf("Format(%d)", uint8(f))
 	}
-	return outputs[f].name
+	return formats[f].name
 }
 
-// Extension returns the usual end of a file's name, such as ".json".
+// Extension returns the format's usual file name extension, such as ".json".
 func (f Format) Extension() string {
-	if int(f) >= len(outputs) {
+	if !f.valid() {
 		return ""
 	}
-	return outputs[f].extensions[0]
+	return formats[f].extensions[0]
 }
 
 // ParseFormat is the inverse of [Format.String].
 func ParseFormat(name string) (Format, error) {
 	var known []string
-	for f, o := range outputs {
-		if o.name == name {
+	for f, info := range formats {
+		if info.name == name {
 			return Format(f), nil
 		}
-		known = append(known, o.name)
+		known = append(known, info.name)
 	}
 	return 0, fmt.Errorf("no format is called %q; there are %s", name, strings.Join(known, ", "))
 }
 
-// FormatOf returns the format that a file's name stands for, if any. It looks past a final ".gz".
+// FormatOf returns the format that a file's name suggests, and reports whether
+// it suggests one. A final ".gz" is ignored.
 func FormatOf(file string) (Format, bool) {
 	file = strings.TrimSuffix(strings.ToLower(file), ".gz")
-	for f, o := range outputs {
-		for _, extension := range o.extensions {
+	for f, info := range formats {
+		for _, extension := range info.extensions {
 			if strings.HasSuffix(file, strings.TrimSuffix(extension, ".gz")) {
 				return Format(f), true
 			}

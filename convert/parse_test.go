@@ -49,7 +49,7 @@ var parsers = map[Format]func(failer, []byte) []sample{
 
 type firefoxFile struct {
 	Meta struct {
-		Categories       []firefoxCategory
+		Categories       []struct{ Name string }
 		ProfilingEndTime int64
 	}
 	Libs   []map[string]any
@@ -185,6 +185,10 @@ func parseArrow(t failer, data []byte) (samples []sample) {
 }
 
 func parseParquet(t failer, data []byte) (samples []sample) {
+	type record struct {
+		Module string `parquet:"module,optional"`
+		Size   int64  `parquet:"size"`
+	}
 	rows, err := parquet.Read[record](bytes.NewReader(data), int64(len(data)))
 	check(t, err)
 	for _, row := range rows {

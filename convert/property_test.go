@@ -55,13 +55,13 @@ func expected(p *format.Profile, o Options) (int64, map[string]*int64, error) {
 	if o.ByScope {
 		by = tree.ByScope
 	}
-	s, err := selection.Apply(p, o.selection())
+	s, err := selection.Apply(p, selection.Options(o.selection()))
 	if s == nil {
 		return 0, nil, err
 	}
 	whole := tree.Build(s, by)
 	if o.Base != nil {
-		base, baseErr := selection.Apply(o.Base, o.selection())
+		base, baseErr := selection.Apply(o.Base, selection.Options(o.selection()))
 		if whole = tree.Diff(base, s, by); baseErr == nil {
 			err = nil
 		}
@@ -102,7 +102,8 @@ func TestEveryOutputKeepsTotalsAndBudget(t *testing.T) {
 			result, err := Write(&out, p, o)
 			if err != nil {
 				_, miss := errors.AsType[*selection.NoMatchError](err)
-				justified := miss && selectErr != nil || o.MaxOutput <= 5000 && strings.Contains(err.Error(), "too little")
+				_, tooSmall := errors.AsType[*LimitError](err)
+				justified := miss && selectErr != nil || tooSmall && o.MaxOutput <= 5000
 				if out.Len() > 0 || !justified {
 					t.Fatalf("%s: %v, after %d bytes", f, err, out.Len())
 				}
@@ -158,15 +159,6 @@ func TestBudgetIsUsedAndOutputRepeats(t *testing.T) {
 					t.Errorf("%s: two runs differ", f)
 				}
 			}
-		}
-	}
-}
-
-func TestClassesAreOrderedAndTight(t *testing.T) {
-	for size := int64(1); size > 0; size += size/7 + 1 {
-		c := classOf(size)
-		if c+headStart >= classes || c.least() > size || classOf(c.least()) != c || classOf(c.least()-1) != c-1 {
-			t.Errorf("%d is in class %d, which starts at %d", size, c, c.least())
 		}
 	}
 }

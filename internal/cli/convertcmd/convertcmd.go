@@ -21,6 +21,10 @@ import (
 
 // Run is the whole command.
 func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
+	return advise(run(args, stdout, stderr))
+}
+
+func run(args []string, stdout, stderr io.Writer) error {
 	r, err := parse(args, stdout)
 	if err != nil {
 		return err
@@ -35,14 +39,13 @@ func Run(args []string, _ io.Reader, stdout, stderr io.Writer) error {
 	} else {
 		result, err = r.writeFile(p)
 	}
-	for _, warning := range result.Warnings {
-		cli.Warnf(stderr, "%s", warning)
+	for _, m := range result.Messages {
+		if m.Warning || err == nil {
+			printMessage(stderr, m)
+		}
 	}
 	if err != nil {
 		return err
-	}
-	for _, note := range result.Notes {
-		cli.Notef(stderr, "%s", note)
 	}
 	if r.output == "-" {
 		return nil

@@ -8,9 +8,10 @@ import (
 	"github.com/binsize/binsize/convert"
 	"github.com/binsize/binsize/internal/analysis/category"
 	"github.com/binsize/binsize/internal/analysis/checkout"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/queryflags"
+	"github.com/binsize/binsize/query"
 )
 
 var command = cli.Command{
@@ -44,10 +45,9 @@ type request struct {
 func parse(args []string, stdout io.Writer) (*request, error) {
 	var (
 		r                   request
-		selected            selection.Options
+		selected            query.Selection
 		by                  tree.GroupBy
 		minBytes, maxOutput cli.Size
-		mappings            []checkout.Mapping
 	)
 	flags := command.Flags()
 	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, gzipped if it ends in .gz, or to standard output if it is - (default: named after the profile)")
@@ -55,14 +55,18 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 		r.Format, err = convert.ParseFormat(name)
 		return err
 	})
-	selected.AddFlags(flags)
+	queryflags.Selection(flags, &selected)
 	flags.Var(&by, "group-by", "arrange functions by source path or by scope")
 	categories := category.Flag(flags)
 	flags.IntVar(&r.MaxDepth, "max-depth", 0, "keep `N` levels, of which the module is the first, and fold the rest into them")
 	flags.Var(&minBytes, "min-bytes", "fold nodes under this `SIZE` into their parents")
 	flags.Var(&maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB, for html: 10MB)")
 	perInstruction := flags.Bool("per-instruction", false, "give each instruction its own size (default for firefox, if the binary is at hand)")
-	checkout.Flag(flags, &mappings)
+	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
+		m, err := checkout.ParseMapping(text)
+		r.PathMap = append(r.PathMap, convert.PathMapping(m))
+		return err
+	})
 	flags.BoolVar(&r.EmbedSources, "embed-sources", false, "put the text of the source files in Firefox output (default with --open)")
 	flags.StringVar(&r.base, "base", "", "write what changed since the profile, binary or archived release `OLD`")
 	flags.StringVar(&r.product, "product", "", "of an archive, take the product called `NAME`")
@@ -83,9 +87,6 @@ func parse(args []string, stdout io.Writer) (*request, error) {
 	r.Subtrees, r.Include, r.Exclude = selected.Subtrees, selected.Include, selected.Exclude
 	r.Domain, r.Inlined, r.ByScope, r.Categories = selected.Domain, selected.Inlined, by == tree.ByScope, *categories
 	r.MinBytes, r.MaxOutput = int64(minBytes), int64(maxOutput)
-	for _, m := range mappings {
-		r.PathMap = append(r.PathMap, convert.PathMapping(m))
-	}
 	if flags.Changed("max-output") && maxOutput == 0 {
 		r.MaxOutput = -1
 	}

@@ -14,7 +14,7 @@ func (t *Table) writeCSV(w io.Writer) error {
 	shown := t.columns(Column.key)
 	record := make([]string, len(shown))
 	for i, c := range shown {
-		record[i] = CSVText(t.Columns[c].Key)
+		record[i] = escape.Spreadsheet(t.Columns[c].Key)
 	}
 	if err := out.Write(record); err != nil {
 		return err
@@ -25,9 +25,9 @@ func (t *Table) writeCSV(w io.Writer) error {
 			case nil:
 				record[i] = ""
 			case string:
-				record[i] = CSVText(v)
+				record[i] = escape.Spreadsheet(v)
 			case []string:
-				record[i] = CSVText(strings.Join(v, "; "))
+				record[i] = escape.Spreadsheet(strings.Join(v, "; "))
 			default:
 				record[i] = fmt.Sprint(v)
 			}
@@ -38,15 +38,4 @@ func (t *Table) writeCSV(w io.Writer) error {
 	}
 	out.Flush()
 	return out.Error()
-}
-
-// CSVText returns s as one line that neither a terminal nor a spreadsheet will
-// run: what would start a formula gets an apostrophe before it. It does not
-// add the quotes that CSV may need.
-func CSVText(s string) string {
-	s = escape.Terminal(s)
-	if rest := strings.TrimLeft(s, " "); rest != "" && strings.IndexByte("=+-@", rest[0]) >= 0 {
-		return "'" + s
-	}
-	return s
 }

@@ -1,98 +1,107 @@
-// Package report writes a profile as one HTML page that works offline. The
-// page's own sources are in the folder page.
+// Package report writes a view as one HTML page that works offline. The page's
+// script and style are in the folder page.
 package report
 
 import (
-	"crypto/sha256"
-	"embed"
-	"encoding/base64"
-	"encoding/json"
-	"html"
+	"fmt"
 	"io"
-	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/render/downsample"
+	"github.com/binsize/binsize/internal/render/view"
 )
 
-// Page is what a report shows. page/model.js has the same types.
-type Page struct {
-	Title   string   `json:"title"`
-	Facts   []string `json:"facts"`   // such as the architecture and the labels
-	Measure string   `json:"measure"` // what the sizes are, as in "in the file"
-	Note    string   `json:"note"`    // what was folded, if anything
-	Base    string   `json:"base"`    // what Nodes.Old is of, if there is that column
-	// Categories, if there are any, are what Nodes.Tone refers to.
-	Categories []string `json:"categories,omitempty"`
-	Names      []string `json:"names"`
-	Nodes      Nodes    `json:"nodes"`
-	History    *History `json:"history,omitempty"`
+// measures says what the sizes of each domain are.
+var measures = map[format.Domain]string{
+	format.DomainFile:  "in the file",
+	format.DomainVM:    "in memory",
+	format.DomainFlash: "in flash",
+	format.DomainRAM:   "in RAM",
 }
 
-// Nodes has one row per node of the tree. The first is the root, and parents come before their children.
-type Nodes struct {
-	Parent []int32 `json:"parent"`
-	Name   []int32 `json:"name"` // index into Page.Names
-	File   []int32 `json:"file"` // the same
-	Kind   []int32 `json:"kind"` // the same: "section", "function", "inlined" and so on
-	Tone   []int32 `json:"tone"` // index into Page.Categories or -1; without those, into: other, code, data, metadata, debug, padding
-	Size   []int64 `json:"size"`
-	Old    []int64 `json:"old,omitempty"`
-	Churn  []int64 `json:"churn,omitempty"` // bytes added or removed anywhere within
-}
-
-// History is the size of each release of a product.
-type History struct {
-	Releases []string `json:"releases"`
-	Shown    int      `json:"shown"` // the release that the tree is of
-	Stacks   []Stack  `json:"stacks"`
-}
-
-// Stack is one way to divide all the releases. Its series add up to their totals.
-type Stack struct {
-	By     string   `json:"by"`
-	Series []Series `json:"series"`
-}
-
-// Series is the size of one part in each release.
-type Series struct {
-	Name  string  `json:"name"`
-	Bytes []int64 `json:"bytes"`
-}
-
-//go:embed page
-var files embed.FS
-
-// modules are joined into one script, since an inline script cannot import.
-// Each comes after those that it imports, and no two share a top-level name.
-var modules = []string{"text", "dom", "model", "colors", "squarify", "tooltip", "treemap", "table", "chart", "main"}
-
-var moduleSyntax = regexp.MustCompile(`(?m)^(import .*\n|export )`)
-
-func source(name string) string {
-	data, _ := files.ReadFile("page/" + name) // embedded, and a test runs the page
-	return string(data)
-}
-
-// Write writes the page. Its policy lets only its own script and style run, and nothing load.
-func Write(w io.Writer, p *Page) error {
-	data, err := json.Marshal(p) // escapes "<", so no name can end the element
-	if err != nil {
-		return err
+// Weights says how much each node matters to the report. For a diff the page
+// shows sizes as well as changes, so a large node is kept even if it is unchanged.
+func Weights(t *tree.Tree) []int64 {
+	const changeFactor = 16 // a changed byte matters as much as this many unchanged ones
+	weights := t.Weights()
+	if t.Base != nil {
+		for n, churn := range weights {
+			weights[n] = max(changeFactor*min(churn, 1<<58), t.Total[n], t.Base.Total[n])
+		}
 	}
-	script, style := "", source("style.css")
-	for _, name := range modules {
-		script += moduleSyntax.ReplaceAllString(source(name+".js"), "")
-	}
-	_, err = strings.NewReplacer(
-		"{{policy}}", "default-src 'none'; img-src data:; style-src "+hash(style)+"; script-src "+hash(script),
-		"{{title}}", html.EscapeString(strings.ToValidUTF8(p.Title, "\uFFFD")),
-		"{{style}}", style, "{{data}}", string(escape.AppendJSON(nil, data)), "{{script}}", script,
-	).WriteString(w, source("index.html"))
-	return err
+	return weights
 }
 
-func hash(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+// Write writes the report. If history is not nil, the page has a chart of it.
+func Write(w io.Writer, v *view.View, history *History) error {
+	p := &page{
+		Title:   title(v),
+		Facts:   facts(v, history),
+		Measure: measures[v.Selection.Domain],
+		Note:    foldingNote(v),
+		History: history,
+	}
+	if v.Base != nil {
+		p.Base = "before"
+	}
+	if v.Categories != nil {
+		p.Categories = v.Categories.Names
+	}
+	p.Nodes, p.Names = listNodes(v)
+	return p.write(w)
+}
+
+func title(v *view.View) string {
+	renamed := v.Base != nil && len(v.Base.Modules) == 1 && len(v.Profile.Modules) == 1 &&
+		v.Base.Modules[0].Name != v.Profile.Modules[0].Name
+	if renamed {
+		return v.Base.Modules[0].Name + " → " + v.Subject()
+	}
+	return v.Subject()
+}
+
+// foldingNote says what was folded, or returns "" if nothing was.
+func foldingNote(v *view.View) string {
+	if losses := v.Plan.Losses(downsample.ByNode); losses != "" {
+		return fmt.Sprintf("To keep this page small, %s are summed up as %s. Totals are exact.", losses, group.Other)
+	}
+	if v.Limits != (downsample.Limits{}) {
+		return fmt.Sprintf("Small or deep parts are summed up as %s. Totals are exact.", group.Other)
+	}
+	return ""
+}
+
+// facts returns short phrases that identify the build and the selection.
+func facts(v *view.View, history *History) []string {
+	var facts []string
+	if history != nil {
+		facts = append(facts, "release "+history.Releases[history.Shown])
+	}
+	modules := v.Profile.Modules
+	for _, m := range modules {
+		target := strings.TrimSpace(strings.ToUpper(m.Format) + " " + m.Arch)
+		if !slices.Contains(facts, target) {
+			facts = append(facts, target)
+		}
+	}
+	if len(modules) == 1 && modules[0].BuildID != "" {
+		facts = append(facts, fmt.Sprintf("build %.12s", modules[0].BuildID))
+	}
+	for _, label := range v.Profile.Labels {
+		facts = append(facts, label.Key+"="+label.Value)
+	}
+	for _, expression := range v.Selection.Include {
+		facts = append(facts, "only "+expression)
+	}
+	for _, expression := range v.Selection.Exclude {
+		facts = append(facts, "without "+expression)
+	}
+	if v.Selection.Inlined {
+		facts = append(facts, "placed by innermost function")
+	}
+	return facts
 }

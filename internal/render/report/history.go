@@ -1,4 +1,4 @@
-package convert
+package report
 
 import (
 	"errors"
@@ -7,11 +7,29 @@ import (
 	"github.com/binsize/binsize/internal/analysis/diff"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
-	"github.com/binsize/binsize/internal/render/report"
 	"github.com/binsize/binsize/reader"
 )
 
-// Release is a stored profile in the chart of HTML output.
+// History is the size of each release of a product.
+type History struct {
+	Releases []string `json:"releases"`
+	Shown    int      `json:"shown"` // the release that the tree shows
+	Stacks   []stack  `json:"stacks"`
+}
+
+// A stack divides every release by one dimension. Its series add up to the releases' totals.
+type stack struct {
+	By     string   `json:"by"`
+	Series []series `json:"series"`
+}
+
+// A series is the size of one part in each release.
+type series struct {
+	Name  string  `json:"name"`
+	Bytes []int64 `json:"bytes"`
+}
+
+// Release is a stored profile to show in the chart.
 type Release struct {
 	Name  string
 	Path  string
@@ -23,21 +41,17 @@ const chartSeries = 7
 
 var chartDimensions = []group.Dimension{group.Section, group.Package}
 
-// loadHistory measures the selection in each release.
-func (j *job) loadHistory() error {
-	releases := j.opts.Releases
-	if len(releases) == 0 || j.opts.Format != HTML {
-		return nil
-	}
-	j.history = &report.History{Shown: len(releases) - 1}
+// LoadHistory measures a selection in each release.
+func LoadHistory(releases []Release, o selection.Options) (*History, error) {
+	history := &History{Shown: len(releases) - 1}
 	builds := make([][]diff.Build, len(chartDimensions))
 	for i, release := range releases {
-		if j.history.Releases = append(j.history.Releases, release.Name); release.Shown {
-			j.history.Shown = i
+		if history.Releases = append(history.Releases, release.Name); release.Shown {
+			history.Shown = i
 		}
-		rows, err := j.groupRelease(release.Path)
+		rows, err := groupRelease(release.Path, o)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for d, by := range chartDimensions {
 			builds[d] = append(builds[d], diff.Build{Rows: rows(by)})
@@ -46,15 +60,14 @@ func (j *job) loadHistory() error {
 	for d, by := range chartDimensions {
 		// Another producer's summary may lack a dimension.
 		if d == 0 || slices.EqualFunc(builds[0], builds[d], func(a, b diff.Build) bool { return len(a.Rows) == 0 || len(b.Rows) > 0 }) {
-			j.history.Stacks = append(j.history.Stacks, report.Stack{By: string(by), Series: series(diff.Align(by, builds[d]), len(releases))})
+			history.Stacks = append(history.Stacks, stack{By: string(by), Series: largestSeries(diff.Align(by, builds[d]), len(releases))})
 		}
 	}
-	return nil
+	return history, nil
 }
 
 // groupRelease reads a release's summary if that is enough, and else all of it.
-func (j *job) groupRelease(path string) (func(group.Dimension) []group.Row, error) {
-	o := j.opts.selection()
+func groupRelease(path string, o selection.Options) (func(group.Dimension) []group.Row, error) {
 	if o.Summarized() {
 		if summary, err := reader.ReadSummary(path); err != nil || len(summary) > 0 {
 			return func(by group.Dimension) []group.Row { return group.FromSummary(summary, by, o.Domain) }, err
@@ -74,12 +87,12 @@ func (j *job) groupRelease(path string) (func(group.Dimension) []group.Row, erro
 }
 
 // series returns the largest rows, and the others as one.
-func series(rows []diff.Row, releases int) []report.Series {
+func largestSeries(rows []diff.Row, releases int) []series {
 	slices.SortStableFunc(rows, diff.Compare)
-	all := []report.Series{{Name: group.Other, Bytes: make([]int64, releases)}}
+	all := []series{{Name: group.Other, Bytes: make([]int64, releases)}}
 	for i, row := range rows {
 		if 0 < i && i <= chartSeries {
-			all = append(all, report.Series{Name: group.Other, Bytes: make([]int64, releases)})
+			all = append(all, series{Name: group.Other, Bytes: make([]int64, releases)})
 		}
 		s := &all[len(all)-1]
 		if i < chartSeries {

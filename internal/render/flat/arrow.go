@@ -1,19 +1,25 @@
-package convert
+package flat
 
 import (
 	"bufio"
+	"bytes"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/binsize/binsize/internal/render/index"
+	"github.com/binsize/binsize/internal/render/view"
 )
 
+// arrowBatch is the number of rows in a record batch.
 const arrowBatch = 1 << 16
 
-var arrowName = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
+// arrowText is the type of the text columns.
+var arrowText = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
 
-// arrowSchema describes the flat table, with the given type for its text.
+// arrowSchema describes the table, with the given type for its text columns.
 func arrowSchema(text arrow.DataType) *arrow.Schema {
 	var fields []arrow.Field
 	for _, name := range textColumns {
@@ -27,39 +33,47 @@ func arrowSchema(text arrow.DataType) *arrow.Schema {
 	), nil)
 }
 
-// writeArrow writes the flat table as an IPC file. Such a file has one
-// dictionary for a column, so a first pass collects the names.
-func writeArrow(w *bufio.Writer, v *view) error {
-	var names [len(textColumns)]index[string]
-	for r := range v.records() {
+// encodedSchema returns the table's schema as an Arrow IPC stream without any rows.
+func encodedSchema() ([]byte, error) {
+	var stream bytes.Buffer
+	err := ipc.NewWriter(&stream, ipc.WithSchema(arrowSchema(arrowText))).Close()
+	return stream.Bytes(), err
+}
+
+// WriteArrow writes the table as an Arrow IPC file. Such a file has a single
+// dictionary for each column, so a first pass collects the names.
+func WriteArrow(w *bufio.Writer, v *view.View) error {
+	var names [len(textColumns)]index.Table[string]
+	for r := range records(v) {
 		for i, text := range r.texts() {
 			if text != "" {
-				names[i].add(text)
+				names[i].Add(text)
 			}
 		}
 	}
 	var dictionaries []arrow.Array
 	for i := range names {
 		values := array.NewStringBuilder(memory.DefaultAllocator)
-		values.AppendValues(names[i].Values, nil)
+		values.AppendValues(names[i].Values(), nil)
 		dictionaries = append(dictionaries, values.NewArray())
 	}
 
-	schema := arrowSchema(arrowName)
+	schema := arrowSchema(arrowText)
 	out, err := ipc.NewFileWriter(w, ipc.WithSchema(schema))
 	if err != nil {
 		return err
 	}
-	batch := array.NewRecordBuilder(memory.DefaultAllocator, arrowSchema(arrowName.IndexType))
+	// The builder collects plain indexes, which flush joins with the dictionaries.
+	batch := array.NewRecordBuilder(memory.DefaultAllocator, arrowSchema(arrowText.IndexType))
 	flush := func() error {
 		plain := batch.NewRecordBatch()
 		columns := plain.Columns()
 		for i, dictionary := range dictionaries {
-			columns[i] = array.NewDictionaryArray(arrowName, columns[i], dictionary)
+			columns[i] = array.NewDictionaryArray(arrowText, columns[i], dictionary)
 		}
 		return out.Write(array.NewRecordBatch(schema, columns, plain.NumRows()))
 	}
-	for r := range v.records() {
+	for r := range records(v) {
 		if batch.Field(0).Len() == arrowBatch {
 			if err := flush(); err != nil {
 				return err
@@ -73,12 +87,12 @@ func writeArrow(w *bufio.Writer, v *view) error {
 	return out.Close()
 }
 
-func appendRecord(fields []array.Builder, names *[len(textColumns)]index[string], r *record) {
+func appendRecord(fields []array.Builder, names *[len(textColumns)]index.Table[string], r *record) {
 	for i, text := range r.texts() {
 		if text == "" {
 			fields[i].AppendNull()
 		} else {
-			fields[i].(*array.Int32Builder).Append(names[i].id(text))
+			fields[i].(*array.Int32Builder).Append(names[i].ID(text))
 		}
 	}
 	numbers := fields[len(textColumns):]

@@ -1,0 +1,154 @@
+package convert
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/checkout"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/humanize"
+	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/render/code"
+	"github.com/binsize/binsize/internal/render/downsample"
+	"github.com/binsize/binsize/internal/render/report"
+	"github.com/binsize/binsize/internal/render/view"
+)
+
+// A conversion runs the stages of internal/render for one call of [WriteContext].
+type conversion struct {
+	opts   Options
+	format formatInfo
+	files  mapped.Files // the binaries that are open
+	result Result
+}
+
+func (c *conversion) run(ctx context.Context, w io.Writer, p *format.Profile) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	content, err := view.Arrange(p, c.viewOptions())
+	if err != nil {
+		return err
+	}
+	c.result.describeContent(content)
+	if err := c.openBinaries(content); err != nil {
+		return err
+	}
+	write, err := c.format.newWriter(ctx, c.opts)
+	if err != nil {
+		return err
+	}
+	return c.write(ctx, w, content, write)
+}
+
+func (c *conversion) viewOptions() view.Options {
+	o := view.Options{
+		Selection:    selection.Options(c.opts.selection()),
+		Limits:       downsample.Limits{MaxDepth: c.opts.MaxDepth, MinBytes: c.opts.MinBytes},
+		CategoryFile: c.opts.Categories,
+		Base:         c.opts.Base,
+		EmbedSources: c.opts.EmbedSources,
+	}
+	if c.opts.ByScope {
+		o.GroupBy = tree.ByScope
+	}
+	if c.opts.Format == HTML {
+		o.Weights = report.Weights
+	}
+	for _, m := range c.opts.PathMap {
+		o.PathMap = append(o.PathMap, checkout.Mapping(m))
+	}
+	return o
+}
+
+// wantsInstructions reports whether code is to be split into instructions.
+func (c *conversion) wantsInstructions() bool {
+	if c.opts.PerInstruction == InstructionsAuto {
+		return c.opts.Format == Firefox && c.opts.Base == nil
+	}
+	return c.opts.PerInstruction == InstructionsAlways && c.format.finest == downsample.ByInstruction
+}
+
+// openBinaries gives the content the binaries that it needs to split code into instructions.
+func (c *conversion) openBinaries(content *view.Content) error {
+	if !c.wantsInstructions() {
+		return nil
+	}
+	required := c.opts.PerInstruction == InstructionsAlways
+	for _, id := range content.Modules() {
+		m := &content.Profile.Modules[id]
+		binary, err := code.Open(&c.files, m, content.LocalPath(m.Path))
+		if err != nil && required {
+			return &BinaryError{Module: m.Name, Err: err}
+		}
+		if err != nil {
+			c.result.notef(TopicOther, "runs of instructions stay whole without the binary: %v", err)
+			continue
+		}
+		err = content.Instructions.Add(id, binary)
+		if err != nil && required {
+			c.result.warnf(TopicOther, "%s: %v, so its runs of instructions stay whole", m.Name, err)
+		}
+	}
+	return nil
+}
+
+// write writes the content with as much detail as the limit on its size allows.
+func (c *conversion) write(ctx context.Context, w io.Writer, content *view.Content, write writeFunc) error {
+	sources := map[downsample.Plan][]view.Source{}
+	writePlan := func(w io.Writer, plan downsample.Plan) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		// A bufio.Writer keeps its first error, so the writers need not check each write.
+		buffered := bufio.NewWriterSize(contextWriter{ctx, w}, 1<<16)
+		v := content.Fold(plan)
+		if err := write(buffered, v); err != nil {
+			return err
+		}
+		sources[plan] = v.Sources
+		return buffered.Flush()
+	}
+
+	finest := max(c.format.finest, content.Finest())
+	limit := cmp.Or(c.opts.MaxOutput, c.format.maxOutput)
+	plan := downsample.Plan{Detail: finest}
+	var err error
+	if limit > 0 {
+		ladder := content.Ranking.Ladder(content.Builds[0].Selection, finest)
+		// The estimates are made for Firefox JSON.
+		plan, err = downsample.Fit(w, ladder, downsample.Target{Limit: limit, Write: writePlan, TrustEstimates: c.opts.Format == Firefox})
+	} else {
+		err = writePlan(w, plan)
+	}
+	if noFit, ok := errors.AsType[*downsample.NoFitError](err); ok {
+		return &LimitError{Format: c.opts.Format, Limit: limit, Needed: noFit.Needed}
+	}
+	if err != nil {
+		return err
+	}
+
+	if losses := plan.Losses(finest); losses != "" {
+		c.result.notef(TopicDetailLost, "to fit in %s, gave up %s; totals are still exact", humanize.Size(limit), losses)
+	}
+	c.result.describeSources(sources[plan])
+	return nil
+}
+
+// A contextWriter fails once its context is done, which stops the writer that uses it.
+type contextWriter struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (w contextWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.w.Write(data)
+}

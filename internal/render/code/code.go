@@ -1,0 +1,88 @@
+// Package code reads the binaries that a profile was extracted from, in order
+// to split its ranges into single instructions.
+package code
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/binary/container"
+	"github.com/binsize/binsize/internal/binary/disasm"
+	"github.com/binsize/binsize/internal/binary/objfile"
+)
+
+// Open opens a module's binary at a local path, and checks that it is the build that was profiled.
+func Open(files *mapped.Files, m *format.Module, path string) (*objfile.Binary, error) {
+	if path == "" {
+		return nil, errors.New("the profile has no path for " + m.Name)
+	}
+	data, err := files.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	binaries, err := container.Open(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, b := range binaries {
+		sameIDs := b.Arch == m.Arch && b.BuildID == m.BuildID && b.DebugID == m.DebugID
+		if sameIDs && b.FileOffset == m.FileOffset && b.FileSize == m.FileSize {
+			return b, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is not the build that was profiled", path)
+}
+
+// A Splitter splits ranges into instructions. It decodes each range at most once.
+type Splitter struct {
+	profile  *format.Profile
+	decoders map[int32]*disasm.Decoder // by module
+	lengths  [][]uint8                 // for each section, what Lengths has returned so far
+}
+
+// NewSplitter returns a Splitter that has no binaries yet.
+func NewSplitter(p *format.Profile) *Splitter {
+	return &Splitter{profile: p, decoders: map[int32]*disasm.Decoder{}, lengths: make([][]uint8, len(p.Sections))}
+}
+
+// Add supplies the binary of a module. It fails if the instruction set is not supported.
+func (s *Splitter) Add(module int32, b *objfile.Binary) error {
+	decoder, err := disasm.New(b)
+	if err != nil {
+		return err
+	}
+	s.decoders[module] = decoder
+	return nil
+}
+
+// Empty reports whether the Splitter has no binary, and so splits nothing.
+func (s *Splitter) Empty() bool { return len(s.decoders) == 0 }
+
+// undecodable is stored as the first length of a range that could not be decoded.
+const undecodable = 0xff
+
+// Lengths returns one entry for each byte of range i. The entry for the first
+// byte of an instruction is that instruction's length. The result is nil if the
+// range cannot be split.
+func (s *Splitter) Lengths(i int32) []uint8 {
+	ranges := &s.profile.Ranges
+	id, start, size := ranges.SectionID[i], ranges.Start[i], ranges.Size[i]
+	section := &s.profile.Sections[id]
+	decoder := s.decoders[section.ModuleID]
+	if decoder == nil || size == 0 || !decoder.Holds(section.FileOffset, section.Size) {
+		return nil
+	}
+	if s.lengths[id] == nil {
+		s.lengths[id] = make([]uint8, section.Size)
+	}
+	lengths := s.lengths[id][start : start+size]
+	if lengths[0] == 0 && !decoder.Split(section.FileOffset+start, lengths) {
+		lengths[0] = undecodable
+	}
+	if lengths[0] == undecodable {
+		return nil
+	}
+	return lengths
+}

@@ -1,0 +1,62 @@
+package flat
+
+import (
+	"bufio"
+	"strconv"
+	"strings"
+
+	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/render/view"
+)
+
+var csvHeader = strings.Join(textColumns[:], ",") + ",line,address,file_offset,size\n"
+
+// WriteCSV writes the table as RFC 4180 specifies, except that lines end in a bare newline.
+//
+// Most names repeat those of the previous row, so it reuses each column's last
+// cell. encoding/csv would scan every name again.
+func WriteCSV(w *bufio.Writer, v *view.View) error {
+	if _, err := w.WriteString(csvHeader); err != nil {
+		return err
+	}
+	var lastTexts, cells [len(textColumns)]string
+	var line []byte
+	for r := range records(v) {
+		line = line[:0]
+		for i, text := range r.texts() {
+			if text != lastTexts[i] {
+				lastTexts[i], cells[i] = text, csvCell(text)
+			}
+			line = append(line, cells[i]...)
+			line = append(line, ',')
+		}
+		if r.Line != 0 {
+			line = strconv.AppendInt(line, int64(r.Line), 10)
+		}
+		line = append(line, ',')
+		if r.Address != nil {
+			line = strconv.AppendUint(append(line, "0x"...), *r.Address, 16)
+		}
+		line = append(line, ',')
+		if r.FileOffset != nil {
+			line = strconv.AppendInt(line, *r.FileOffset, 10)
+		}
+		line = append(line, ',')
+		line = strconv.AppendInt(line, r.Size, 10)
+		line = append(line, '\n')
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// csvCell quotes all text, whether RFC 4180 requires it or not. DuckDB guesses
+// from the first rows whether a file uses quotes, and in locales whose list
+// separator is a semicolon, spreadsheets split unquoted text at semicolons.
+func csvCell(text string) string {
+	if text == "" {
+		return ""
+	}
+	return `"` + strings.ReplaceAll(escape.Spreadsheet(text), `"`, `""`) + `"`
+}

@@ -1,0 +1,117 @@
+// Package flat writes a view as one flat table, in CSV, Arrow or Parquet.
+package flat
+
+import (
+	"cmp"
+	"iter"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/render/view"
+)
+
+// A record is one row of the table. Empty text, line 0 and nil are written as null.
+type record struct {
+	Module     string  `parquet:"module,dict,optional"`
+	Section    string  `parquet:"section,dict,optional"`
+	Kind       string  `parquet:"kind,dict,optional"`
+	Category   string  `parquet:"category,dict,optional"`
+	Unit       string  `parquet:"unit,dict,optional"`
+	Package    string  `parquet:"package,dict,optional"`
+	Scope      string  `parquet:"scope,dict,optional"`
+	Symbol     string  `parquet:"symbol,dict,optional"`
+	Function   string  `parquet:"function,dict,optional"`
+	File       string  `parquet:"file,dict,optional"`
+	Line       int32   `parquet:"line,optional"`
+	Address    *uint64 `parquet:"address,optional"`
+	FileOffset *int64  `parquet:"file_offset,optional"`
+	Size       int64   `parquet:"size"`
+}
+
+var textColumns = [...]string{"module", "section", "kind", "category", "unit", "package", "scope", "symbol", "function", "file"}
+
+// texts returns the values of the [textColumns].
+func (r *record) texts() [len(textColumns)]string {
+	return [...]string{r.Module, r.Section, r.Kind, r.Category, r.Unit, r.Package, r.Scope, r.Symbol, r.Function, r.File}
+}
+
+// records yields a record for each row of a view.
+func records(v *view.View) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		var calls []view.Call
+		for row := range v.Rows() {
+			var container int32
+			container, calls = v.Calls(calls, row)
+			r := record{Category: v.CategoryName(row), Size: row.Size}
+			r.setSection(v.Tree, container)
+			if len(calls) > 0 {
+				r.setFunction(v, calls)
+			} else {
+				r.setNoFunction(v, row)
+			}
+			if row.Detail.HasAddresses() {
+				r.setRange(v, row)
+			}
+			if !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// setSection sets the module and the section that node n is in.
+func (r *record) setSection(t *tree.Tree, n int32) {
+	for ; n != tree.Root; n = t.Parent[n] {
+		switch t.Kind[n] {
+		case tree.KindModule:
+			r.Module = t.Name(n)
+		case tree.KindSection:
+			r.Section = t.Name(n)
+		}
+	}
+}
+
+func (r *record) setFunction(v *view.View, calls []view.Call) {
+	outer, inner := calls[0], calls[len(calls)-1]
+	p, function := v.Tree.ProfileOf(outer.Node), v.Tree.Ref[outer.Node]
+	r.Package = p.Text(p.Functions.PackageID[function])
+	r.Scope = p.Text(p.Functions.ScopeID[function])
+	r.Function, r.File, r.Line = v.Label(inner.Node), v.File(inner), inner.Line
+	if !v.Selection.Inlined {
+		r.Symbol = v.Label(outer.Node)
+	}
+}
+
+// setNoFunction names bytes that have no function, or whose function was folded.
+func (r *record) setNoFunction(v *view.View, row view.Row) {
+	if row.Folded {
+		r.Function = group.Other
+	} else {
+		r.Function = group.Ownerless(v.ProfileOf(row), int(row.Range))
+	}
+	r.Symbol = r.Function
+	if v.GroupBy == tree.ByScope {
+		r.Scope = v.Branch(row.Node)
+	} else if row.Folded || !row.Detail.HasAddresses() {
+		r.File = v.Branch(row.Node)
+	}
+}
+
+// setRange sets the columns that only a contiguous run of bytes has.
+func (r *record) setRange(v *view.View, row view.Row) {
+	p := v.Profile
+	r.Kind = p.Ranges.Kind[row.Range].String()
+	if id := p.Ranges.UnitID[row.Range]; id != format.None {
+		r.Unit = cmp.Or(v.LocalPath(p.Units[id].Source), p.Units[id].Object, p.Units[id].Archive)
+	}
+	if symbol := p.Ranges.SymbolID[row.Range]; symbol != format.None && v.Selection.Inlined {
+		r.Symbol = p.Text(p.Functions.NameID[p.Symbols.FunctionID[symbol]])
+	}
+	if address, ok := v.Address(row); ok {
+		r.Address = &address
+	}
+	if section, start := v.Section(row); start < section.Size {
+		r.FileOffset = new(section.FileOffset + start)
+	}
+}

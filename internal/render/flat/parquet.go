@@ -1,0 +1,37 @@
+package flat
+
+import (
+	"bufio"
+	"encoding/base64"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/binsize/binsize/internal/render/view"
+)
+
+// WriteParquet writes the table as a Parquet file. It includes an Arrow schema,
+// so that pandas and Polars load the names as categories instead of millions of strings.
+func WriteParquet(w *bufio.Writer, v *view.View) error {
+	schema, err := encodedSchema()
+	if err != nil {
+		return err
+	}
+	out := parquet.NewGenericWriter[record](w,
+		parquet.Compression(&parquet.Zstd),
+		parquet.MaxRowsPerRowGroup(1<<20),
+		parquet.KeyValueMetadata("ARROW:schema", base64.StdEncoding.EncodeToString(schema)))
+	batch := make([]record, 0, 4096)
+	for r := range records(v) {
+		batch = append(batch, r)
+		if len(batch) == cap(batch) {
+			if _, err := out.Write(batch); err != nil {
+				return err
+			}
+			batch = batch[:0]
+		}
+	}
+	if _, err := out.Write(batch); err != nil {
+		return err
+	}
+	return out.Close()
+}

@@ -1,0 +1,228 @@
+// Package view prepares a profile for the writers of the output formats.
+//
+// [Arrange] selects bytes and builds their tree. The result is a [Content],
+// which does not depend on how much detail the output has room for.
+// [Content.Fold] applies a downsampling plan to it and returns a [View], from
+// which a writer reads rows of bytes, each with its stack of calls.
+package view
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/category"
+	"github.com/binsize/binsize/internal/analysis/checkout"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/render/code"
+	"github.com/binsize/binsize/internal/render/downsample"
+)
+
+// Options say which bytes an output has and how they are arranged.
+type Options struct {
+	Selection selection.Options
+	GroupBy   tree.GroupBy
+	Limits    downsample.Limits
+	// Weights returns how much each node matters when nodes have to be folded.
+	// If it is nil, [tree.Tree.Weights] is used.
+	Weights func(*tree.Tree) []int64
+
+	CategoryFile string          // the path of a category file, or ""
+	Base         *format.Profile // an older build to subtract, or nil
+
+	PathMap      []checkout.Mapping
+	EmbedSources bool
+}
+
+// Content is the selected bytes of a profile, arranged as a tree.
+type Content struct {
+	Options
+	Profile *format.Profile
+	Tree    *tree.Tree
+	Ranking *downsample.Ranking
+	// Builds has the selection from Profile, followed by that from Base if there is one.
+	Builds []Build
+	// Total is the sum of the sizes of all rows.
+	Total int64
+	// Categories is nil without a category file.
+	Categories *Categories
+	// Instructions splits rows into instructions. It has no binaries until the caller adds them.
+	Instructions *code.Splitter
+
+	sources map[string]string // the text of each local file that has been read
+}
+
+// A Build is the selection from one profile.
+type Build struct {
+	*selection.Selection
+	sign       int64   // 1, or -1 for the base
+	leaves     []int32 // the tree node of each range, or None if it is not selected
+	categories []int32 // the category of each range, or None; nil without a category file
+}
+
+// Categories describes the categories of a category file.
+type Categories struct {
+	Names    []string
+	Colors   []string
+	Warnings []string // about rules that matched nothing
+}
+
+// Arrange selects bytes from a profile and builds their tree.
+func Arrange(p *format.Profile, opts Options) (*Content, error) {
+	builds, err := selectBuilds(p, opts)
+	if err != nil {
+		return nil, err
+	}
+	c := &Content{Options: opts, Profile: p, Builds: builds, Instructions: code.NewSplitter(p), sources: map[string]string{}}
+	for _, b := range builds {
+		c.Total += b.sign * b.Total
+	}
+	if opts.CategoryFile != "" {
+		c.Categories, err = categorize(builds, opts.CategoryFile)
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	if opts.Base == nil {
+		c.Tree = tree.Build(builds[0].Selection, opts.GroupBy)
+	} else {
+		c.Tree = tree.Diff(builds[1].Selection, builds[0].Selection, opts.GroupBy)
+		builds[1].leaves = c.Tree.Base.Leaf
+	}
+	builds[0].leaves = c.Tree.Leaf
+
+	weights := opts.Weights
+	if weights == nil {
+		weights = (*tree.Tree).Weights
+	}
+	c.Ranking = downsample.Rank(c.Tree, weights(c.Tree), opts.Limits)
+	return c, nil
+}
+
+// selectBuilds applies the selection to the profile and to the base, if any.
+func selectBuilds(p *format.Profile, opts Options) ([]Build, error) {
+	after, err := selection.Apply(p, opts.Selection)
+	if opts.Base == nil || (err != nil && !isNoMatch(err)) {
+		return []Build{{Selection: after, sign: 1}}, err
+	}
+	before, baseErr := selection.Apply(opts.Base, opts.Selection)
+	if baseErr != nil && !isNoMatch(baseErr) {
+		return nil, baseErr
+	}
+	builds := []Build{{Selection: after, sign: 1}, {Selection: before, sign: -1}}
+
+	// Something that is in only one of the builds was added or removed, which is not an error.
+	if err == nil || baseErr == nil {
+		return builds, nil
+	}
+	for _, text := range opts.Selection.Subtrees {
+		if !matched(after, text) && !matched(before, text) {
+			selector, _ := selection.Parse(text) // Apply has already checked it
+			return nil, after.NoMatch(selector)
+		}
+	}
+	if after.Total == 0 && before.Total == 0 {
+		return nil, err
+	}
+	return builds, nil
+}
+
+func isNoMatch(err error) bool {
+	_, ok := errors.AsType[*selection.NoMatchError](err)
+	return ok
+}
+
+func matched(s *selection.Selection, selector string) bool {
+	return slices.ContainsFunc(s.Matches, func(m selection.Match) bool { return m.Selector == selector })
+}
+
+// categorize reads a category file and assigns the ranges of each build to its categories.
+func categorize(builds []Build, path string) (*Categories, error) {
+	set, err := category.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for i := range builds {
+		classified := set.Classify(builds[i].Index)
+		builds[i].categories = classified.OfRange
+		names = classified.Names
+	}
+	return &Categories{Names: names, Colors: set.Colors, Warnings: set.Warnings()}, nil
+}
+
+// Modules returns the ids of the modules that have selected bytes. It must not be called on a diff.
+func (c *Content) Modules() []int32 {
+	var ids []int32
+	for n, kind := range c.Tree.Kind {
+		if kind == tree.KindModule {
+			ids = append(ids, c.Tree.Ref[n])
+		}
+	}
+	return ids
+}
+
+// Finest returns the most detail that the content has.
+func (c *Content) Finest() downsample.Detail {
+	switch {
+	case c.Base != nil:
+		return downsample.ByNode
+	case c.Instructions.Empty():
+		return downsample.ByAddress
+	}
+	return downsample.ByInstruction
+}
+
+// LocalPath returns the local path of a file that the profile names.
+func (c *Content) LocalPath(path string) string { return checkout.Path(c.PathMap, path) }
+
+// Subject names the modules and the selectors, as in "libxul.so: libxul::dom".
+func (c *Content) Subject() string {
+	const maxListed = 3
+	var modules []string
+	for i := range c.Profile.Modules {
+		if i == maxListed {
+			modules = append(modules, "…")
+			break
+		}
+		modules = append(modules, c.Profile.Modules[i].Name)
+	}
+	subject := cmp.Or(strings.Join(modules, ", "), "binsize")
+	if len(c.Selection.Subtrees) > 0 {
+		subject += ": " + strings.Join(c.Selection.Subtrees, ", ")
+	}
+	return subject
+}
+
+// Title is the subject, marked if the output is a diff.
+func (c *Content) Title() string {
+	if c.Base != nil {
+		return c.Subject() + " (change)"
+	}
+	return c.Subject()
+}
+
+// Label returns the name of a node. It is never empty.
+func (c *Content) Label(n int32) string { return cmp.Or(c.Tree.Name(n), "[unnamed]") }
+
+// Branch returns the qualified name of a folder, file or scope, starting below
+// its section. It returns "" for other kinds of node.
+func (c *Content) Branch(n int32) string {
+	t := c.Tree
+	switch t.Kind[n] {
+	case tree.KindFolder:
+		return c.Branch(t.Parent[n]) + t.Name(n) + "/"
+	case tree.KindFile:
+		return c.Branch(t.Parent[n]) + t.Name(n)
+	case tree.KindScope:
+		if outer := c.Branch(t.Parent[n]); outer != "" {
+			return outer + "::" + t.Name(n)
+		}
+		return t.Name(n)
+	}
+	return ""
+}
