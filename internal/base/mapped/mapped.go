@@ -45,15 +45,11 @@ func (f *Files) Open(path string) ([]byte, error) {
 func open(path string) (mapping, error) {
 	// Look before opening: opening a pipe would block.
 	info, err := os.Stat(path)
-	switch {
-	case err != nil:
+	if err != nil {
 		return mapping{}, err
-	case info.IsDir():
-		return mapping{}, errors.New("is a folder, not a file")
-	case !info.Mode().IsRegular():
-		return mapping{}, errors.New("is not a regular file")
-	case info.Size() == 0:
-		return mapping{}, errors.New("file is empty")
+	}
+	if err := checkReadable(info); err != nil {
+		return mapping{}, err
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -7,7 +7,6 @@
 package breakpad
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -26,23 +25,27 @@ import (
 // ErrNotBreakpad means that the bytes are no symbol file, as opposed to a broken one.
 var ErrNotBreakpad = errors.New("not a Breakpad symbol file")
 
-// File is a symbol file of which only the MODULE record has been read.
+// File is a symbol file of which only the header has been read.
 type File struct {
 	// DebugID identifies the build. It is empty if the file's is all zeros.
 	DebugID string
+	// CodeID identifies the binary. It is empty if the file has no INFO CODE_ID record.
+	CodeID string
 
 	data  []byte
-	thumb bool // bit 0 of a symbol's address may be no part of it
+	thumb bool // bit 0 of a symbol's address may mark Thumb code
 }
 
-// Open reads the first line of a symbol file.
+// Open reads the MODULE record of a symbol file, and the INFO records that follow it.
 func Open(data []byte) (*File, error) {
+	const maxHeader = 4096
 	text, err := inflated(bytes.NewReader(data))
 	if err != nil {
 		return nil, ErrNotBreakpad
 	}
-	line, _ := bufio.NewReader(text).ReadSlice('\n') // a part of the line will do
-	rest, ok := strings.CutPrefix(strings.TrimPrefix(string(line), "\uFEFF"), "MODULE ")
+	header, _ := io.ReadAll(io.LimitReader(text, maxHeader)) // the reader reports any damage
+	module, others, _ := strings.Cut(strings.TrimPrefix(string(header), "\uFEFF"), "\n")
+	rest, ok := strings.CutPrefix(module, "MODULE ")
 	if !ok {
 		return nil, ErrNotBreakpad
 	}
@@ -50,11 +53,21 @@ func Open(data []byte) (*File, error) {
 	if len(fields) < 3 || strings.Trim(fields[2], "0123456789abcdefABCDEF") != "" {
 		return nil, errors.New("line 1: the MODULE record has no ID")
 	}
-	f := &File{data: data, thumb: fields[1] == "arm"}
+	f := &File{CodeID: codeID(others), data: data, thumb: fields[1] == "arm"}
 	if strings.Trim(fields[2], "0") != "" {
 		f.DebugID = fields[2]
 	}
 	return f, nil
+}
+
+// codeID finds "INFO CODE_ID id [name]" among some records.
+func codeID(records string) string {
+	for line := range strings.Lines(records) {
+		if fields := strings.Fields(line); len(fields) >= 3 && fields[0] == "INFO" && fields[1] == "CODE_ID" {
+			return fields[2]
+		}
+	}
+	return ""
 }
 
 func inflated(r *bytes.Reader) (io.Reader, error) {
@@ -84,7 +97,8 @@ func (f *File) read(base uint64, job *debuginfo.Job, size int) ([]*debuginfo.Uni
 	next := func(buffer []byte) ([]byte, *chunk) {
 		mu.Lock()
 		defer mu.Unlock()
-		if buffer = split.next(buffer); len(buffer) == 0 {
+		buffer = split.next(buffer)
+		if len(buffer) == 0 || job.Err() != nil {
 			return nil, nil
 		}
 		job.Progress(source.Size()-int64(source.Len()), source.Size())
@@ -98,6 +112,9 @@ func (f *File) read(base uint64, job *debuginfo.Job, size int) ([]*debuginfo.Uni
 		}
 	})
 
+	if err := job.Err(); err != nil {
+		return nil, err
+	}
 	units, undefined := link(chunks)
 	for _, err := range []error{split.failure(), malformed(chunks), undefined} {
 		if err != nil && len(units) == 0 {

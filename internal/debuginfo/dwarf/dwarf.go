@@ -28,10 +28,16 @@ type Input struct {
 	ByteOrder binary.ByteOrder
 	// Shared opens the file that dwz moved common entries to. It may be nil.
 	Shared func() (objfile.DebugSections, error)
-	// Split offers to use, one by one until it accepts, the .dwp packages and the
-	// .dwo files that may hold the other half of a skeleton unit. It may be nil.
-	Split func(name, compDir string, use func(path string, sections objfile.DebugSections) error) error
+	// Split finds the split units that Sections does not hold. It may be nil.
+	Split SplitFinder
 }
+
+// Sections maps the names of DWARF sections, without prefix or suffix, to their contents.
+type Sections = map[string]objfile.DebugSection
+
+// SplitFinder calls use with each file that may hold the split unit of a skeleton
+// unit, until use returns nil. The skeleton gives the file's name and folder.
+type SplitFinder func(name, compDir string, use func(path string, split Sections) error) error
 
 // reader is what the scanners of one input share.
 type reader struct {
@@ -46,13 +52,13 @@ type reader struct {
 
 // Read is a [debuginfo.Reader] for in.
 func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
-	r := &reader{job: job, member: in.Sections.Member, wasmGlobals: in.Sections.Globals, split: splitFiles{offer: in.Split}}
+	r := &reader{job: job, member: in.Sections.Member, wasmGlobals: in.Sections.Globals, split: splitFiles{own: in.Sections.Split, find: in.Split}}
 	if job.Footprints {
 		r.footprints = newFootprints()
 	}
 	f := newFile(in.ByteOrder, job.Warn, &r.budget)
 	f.shared = sync.OnceValue(func() *file { return openShared(in, job.Warn, &r.budget) })
-	defer f.open(in.Sections).Wait()
+	defer f.open(in.Sections.ByName).Wait()
 
 	var next, done atomic.Int64
 	parallel.For(runtime.GOMAXPROCS(0), func(int) {
@@ -77,7 +83,7 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		}
 	}
 	if r.footprints != nil {
-		units = append(units, r.footprints.finish(f, in.Sections))
+		units = append(units, r.footprints.finish(f, in.Sections.ByName))
 	}
 	return units, nil
 }
@@ -93,7 +99,7 @@ func openShared(in Input, warn func(error), budget *debuginfo.Budget) *file {
 		return nil
 	}
 	f := newFile(in.ByteOrder, warn, budget)
-	f.open(sections).Wait()
+	f.open(sections.ByName).Wait()
 	return f
 }
 

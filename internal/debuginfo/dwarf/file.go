@@ -8,7 +8,6 @@ import (
 
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/base/parallel"
-	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
@@ -41,12 +40,12 @@ func newFile(order binary.ByteOrder, warn func(error), budget *debuginfo.Budget)
 
 // open loads the sections that are read, side by side. It returns before all of
 // .debug_info is there; the task must be waited for before the input goes away.
-func (f *file) open(sections objfile.DebugSections) *parallel.Task {
-	f.budget.Grant(sections.ByName["info"].Size)
+func (f *file) open(sections Sections) *parallel.Task {
+	f.budget.Grant(sections["info"].Size)
 	listing := parallel.Go(func() {
 		var err error
 		defer func() { f.finish(err) }() // even a panic must wake those who await units
-		if info, ok := sections.ByName["info"]; ok {
+		if info, ok := sections["info"]; ok {
 			var data []byte
 			if data, err = info.Load(func(prefix []byte) { _ = f.list(prefix) }); err == nil {
 				err = f.list(data)
@@ -57,7 +56,7 @@ func (f *file) open(sections objfile.DebugSections) *parallel.Task {
 	return listing
 }
 
-func (f *file) loadTables(sections objfile.DebugSections) {
+func (f *file) loadTables(sections Sections) {
 	tables := []struct {
 		name string
 		to   *[]byte
@@ -69,8 +68,8 @@ func (f *file) loadTables(sections objfile.DebugSections) {
 }
 
 // load returns a section, or nil if it is absent or unreadable.
-func (f *file) load(sections objfile.DebugSections, name string) []byte {
-	section, ok := sections.ByName[name]
+func (f *file) load(sections Sections, name string) []byte {
+	section, ok := sections[name]
 	if !ok {
 		return nil
 	}

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/internal/base/cursor"
-	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
@@ -114,7 +113,7 @@ func (r *references) note(u *unit, a attribute, v value) {
 }
 
 // finish gives each unit its footprint, and returns a unit for what they share.
-func (p *footprints) finish(f *file, sections objfile.DebugSections) *debuginfo.Unit {
+func (p *footprints) finish(f *file, sections Sections) *debuginfo.Unit {
 	// The tables of these sections start with the offset of their unit.
 	for _, section := range []string{"aranges", "pubnames", "pubtypes", "gnu_pubnames", "gnu_pubtypes"} {
 		for c := f.cursor(f.load(sections, section), 0); c.Len() > 0; {
@@ -128,7 +127,7 @@ func (p *footprints) finish(f *file, sections objfile.DebugSections) *debuginfo.
 		}
 	}
 	for _, section := range slices.Sorted(maps.Keys(p.starts)) {
-		p.addParts(section, uint64(sections.ByName[section].Size))
+		p.addParts(section, uint64(sections[section].Size))
 	}
 	p.addFrames(f, f.load(sections, "frame"))
 	p.addStrings("str", f.str)

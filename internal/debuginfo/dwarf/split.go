@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-
-	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// splitFiles opens the other halves of skeleton units (section 7.3.2).
+// splitFiles opens the split units that skeleton units stand for (section 7.3.2).
 type splitFiles struct {
-	offer    func(name, compDir string, use func(path string, sections objfile.DebugSections) error) error
-	packages sync.Map // by path: a func() *splitFile that loads it once
+	own      Sections // the split sections in the skeletons' own file, whose path here is ""
+	find     SplitFinder
+	packages sync.Map // from a path to a func() *splitFile that loads it once
 }
 
 // splitFile is a .dwo file, or a .dwp package of them.
@@ -21,7 +20,7 @@ type splitFile struct {
 	info, index []byte
 }
 
-func loadSplitFile(main *file, sections objfile.DebugSections) *splitFile {
+func loadSplitFile(main *file, sections Sections) *splitFile {
 	f := &splitFile{file: newFile(main.order, main.warn, main.budget)}
 	f.loadTables(sections)
 	f.info, f.index = f.load(sections, "info"), f.load(sections, "cu_index")
@@ -30,21 +29,31 @@ func loadSplitFile(main *file, sections objfile.DebugSections) *splitFile {
 
 // unit returns the split unit that a skeleton stands for.
 func (s *splitFiles) unit(skeleton *unit) (*unit, error) {
-	name := skeleton.root.text(atDwoName)
-	if s.offer == nil {
-		return nil, fmt.Errorf("split debug info %s is not at hand", name)
-	}
 	var u *unit
-	err := s.offer(name, skeleton.compDir, func(path string, sections objfile.DebugSections) (err error) {
-		load := func() *splitFile { return loadSplitFile(skeleton.file, sections) }
-		if _, ok := sections.ByName["cu_index"]; ok {
-			first, _ := s.packages.LoadOrStore(path, sync.OnceValue(load))
-			load = first.(func() *splitFile)
-		}
-		u, err = load().unitFor(skeleton)
+	use := func(path string, sections Sections) error {
+		var err error
+		u, err = s.load(path, sections, skeleton.file).unitFor(skeleton)
 		return err
-	})
+	}
+	name := skeleton.root.text(atDwoName)
+	switch {
+	case len(s.own) > 0 && use("", s.own) == nil:
+		return u, nil
+	case s.find == nil:
+		return nil, fmt.Errorf("split debug info %s is not available", name)
+	}
+	err := s.find(name, skeleton.compDir, use)
 	return u, err
+}
+
+// load reads the sections of a file. It keeps those of a package, which serves many units.
+func (s *splitFiles) load(path string, sections Sections, main *file) *splitFile {
+	load := func() *splitFile { return loadSplitFile(main, sections) }
+	if _, isPackage := sections["cu_index"]; !isPackage && path != "" {
+		return load()
+	}
+	once, _ := s.packages.LoadOrStore(path, sync.OnceValue(load))
+	return once.(func() *splitFile)()
 }
 
 func (from *splitFile) unitFor(skeleton *unit) (*unit, error) {

@@ -1,39 +1,42 @@
 package locate
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/debuginfo/dwarf"
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-var (
-	errMissingObject = errors.New("not found")
-	errStaleObject   = errors.New("has changed since the link")
-)
+var errStaleObject = errors.New("has changed since the link")
 
 // inDebugMap reads the object files that a Mach-O binary names. Apple's linker
 // leaves the DWARF in those, until dsymutil gathers it into a bundle.
-func (s *search) inDebugMap() error {
+func (s *search) inDebugMap(ctx context.Context) error {
 	if s.binary.Links.DebugMap == nil {
 		return nil
 	}
 	objects := s.binary.Links.DebugMap()
-	archives := map[string][]objfile.Member{}
+	libraries := libraryCache{}
 	var members []member
 	var missing []string
 	for _, linked := range objects {
-		switch o, err := s.openLinked(linked, archives); {
-		case errors.Is(err, errMissingObject):
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		switch o, err := s.openLinked(linked, libraries); {
+		case errors.Is(err, ErrPartMissing):
 			missing = append(missing, linked.Path)
 		case err != nil:
 			s.Warn(fmt.Errorf("ignored %s: %w", linked.Path, err))
@@ -42,113 +45,139 @@ func (s *search) inDebugMap() error {
 		}
 	}
 	if len(missing) > 0 {
-		s.Warn(fmt.Errorf("%s: the debug info is in object files that are missing (%d of %d), such as %s; name their folder with --debug-dir",
-			s.path, len(missing), len(objects), missing[0]))
+		s.Warn(fmt.Errorf("%s: %w", s.self.path, &missingObjectsError{missing, len(objects)}))
 	}
 	if len(members) > 0 {
-		s.use(s.path, debugFile{reader: func(job *debuginfo.Job) ([]*debuginfo.Unit, error) { return readMembers(members, job) }})
+		read := func(job *debuginfo.Job) ([]*debuginfo.Unit, error) { return readMembers(members, job) }
+		s.use(s.self, debugFile{reader: read, isDWARF: true})
 	}
 	return nil
 }
+
+// missingObjectsError is [ErrPartMissing] for the object files of a debug map.
+type missingObjectsError struct {
+	missing []string
+	total   int
+}
+
+func (e *missingObjectsError) Error() string {
+	return fmt.Sprintf("the debug info is in object files that are missing (%d of %d), such as %s", len(e.missing), e.total, e.missing[0])
+}
+
+func (*missingObjectsError) Unwrap() error { return ErrPartMissing }
 
 // linkedObject is an object file of a debug map, opened.
 type linkedObject struct {
 	objfile.LinkedObject
-	archive, name string
+	library, name string
 	object        *objfile.Binary
 	symbols       []objfile.Symbol // by their address in the object
 }
 
-// openLinked finds an object file, or a member of an archive. It lists each archive once.
-func (s *search) openLinked(linked objfile.LinkedObject, archives map[string][]objfile.Member) (*linkedObject, error) {
+// libraryCache has the members of each static library that has been listed, by name.
+type libraryCache map[place]map[string][]objfile.Member
+
+// openLinked finds an object file, or a member of a static library.
+func (s *search) openLinked(linked objfile.LinkedObject, libraries libraryCache) (*linkedObject, error) {
 	o := &linkedObject{LinkedObject: linked}
-	o.archive, o.name = srcpath.SplitMember(linked.Path)
-	first := errMissingObject
-	for _, path := range s.objectPlaces(cmp.Or(o.archive, o.name)) {
-		candidates, err := s.objectsIn(path, o, archives)
-		// An archive may have several members of one name.
+	o.library, o.name = srcpath.SplitMember(linked.Path)
+	var firstErr error
+	for _, at := range s.objectPlaces(cmp.Or(o.library, o.name)) {
+		candidates, err := s.candidatesAt(at, o, libraries)
+		// A library may have several members of one name.
 		for _, candidate := range candidates {
-			if err = o.open(candidate, s.binary.Arch); err == nil {
+			err = o.open(candidate, s.binary.Arch)
+			if err == nil {
 				return o, nil
 			}
 		}
-		if err != nil && errors.Is(first, errMissingObject) {
-			first = err
-		}
+		firstErr = cmp.Or(firstErr, err)
 	}
-	return nil, first
+	return nil, cmp.Or(firstErr, ErrPartMissing)
 }
 
 // objectPlaces returns where a recorded path may be now. The linker's -oso_prefix makes it relative.
-func (s *search) objectPlaces(recorded string) []string {
-	var places []string
-	for _, dir := range s.DebugDirs {
-		places = append(places, within(dir, strings.TrimPrefix(recorded, "/"), srcpath.Base(recorded))...)
+func (s *search) objectPlaces(recorded string) []place {
+	var places []place
+	for _, dir := range s.debugDirs() {
+		places = append(places, dir.within(strings.TrimPrefix(recorded, "/"), srcpath.Base(recorded))...)
 	}
-	for _, dir := range append(folders(s.path), ".") {
-		if srcpath.IsLocal(recorded) {
-			places = append(places, resolve(dir, recorded))
-		}
+	for _, dir := range append(s.self.folders(), s.self.at(".")) {
+		places = append(places, dir.recorded(recorded)...)
 	}
-	for _, dir := range folders(s.path) {
-		places = append(places, within(dir, srcpath.Base(recorded))...)
+	for _, dir := range s.self.folders() {
+		places = append(places, dir.within(srcpath.Base(recorded))...)
 	}
 	return slices.Compact(places)
 }
 
-func (s *search) objectsIn(path string, o *linkedObject, archives map[string][]objfile.Member) ([]objfile.Member, error) {
-	members, listed := archives[path]
-	if !listed {
-		info, _ := os.Stat(path)
-		if info == nil {
-			return nil, nil
-		}
-		data, err := s.files.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		if o.archive == "" {
-			return []objfile.Member{{Data: data, Modified: info.ModTime().Unix()}}, nil
-		}
-		if members, err = objfile.Members(objfile.Thin(data, s.binary.Arch)); err != nil {
-			return nil, err
-		}
-		archives[path] = members
+// candidatesAt returns the files at a place that may be o: the file itself, or the members of its name.
+func (s *search) candidatesAt(at place, o *linkedObject, libraries libraryCache) ([]objfile.Member, error) {
+	if byName, listed := libraries[at]; listed {
+		return byName[o.name], nil
 	}
-	var named []objfile.Member
+	info, _ := at.stat()
+	if info == nil {
+		return nil, nil
+	}
+	data, err := at.open()
+	if err != nil {
+		return nil, err
+	}
+	if o.library == "" {
+		return []objfile.Member{{Data: data, Modified: info.ModTime().Unix()}}, nil
+	}
+	members, err := container.Members(container.Thin(data, s.binary.Arch))
+	if err != nil {
+		return nil, err
+	}
+	byName := map[string][]objfile.Member{}
 	for _, m := range members {
-		if m.Name == o.name {
-			named = append(named, m)
-		}
+		byName[m.Name] = append(byName[m.Name], m)
 	}
-	return named, nil
+	libraries[at] = byName
+	return byName[o.name], nil
 }
 
 // open checks that a file is the one that was linked. Reproducible builds
-// record no time, so it also wants every symbol that the debug map lists.
+// record no time, so it also looks for every symbol that the debug map lists.
 func (o *linkedObject) open(file objfile.Member, arch string) error {
 	if o.Modified != 0 && o.Modified != file.Modified {
 		return errStaleObject
 	}
-	binaries, err := objfile.Open(objfile.Thin(file.Data, arch))
+	binaries, err := container.Open(container.Thin(file.Data, arch))
 	if err != nil {
 		return err
 	}
-	if o.object = binaries[0]; o.object.Format != "macho" || !sameFamily(o.object.Arch, arch) {
+	o.object = binaries[0]
+	if o.object.Links.Convention != objfile.AppleConvention || !sameFamily(o.object.Arch, arch) {
 		return fmt.Errorf("is for %s %s, not macho %s", o.object.Format, o.object.Arch, arch)
 	}
 	o.symbols = o.object.Symbols(func(error) {}) // an object has nothing that could warn
 	slices.SortStableFunc(o.symbols, func(a, b objfile.Symbol) int { return cmp.Compare(a.Address, b.Address) })
-	defined := make(map[string]bool, len(o.symbols))
-	for _, symbol := range o.symbols {
-		defined[symbol.Name] = true
-	}
-	for name, symbol := range o.Symbols {
-		if symbol.Size > 0 && !defined[name] { // common variables are defined only by the link
-			return errStaleObject
-		}
+	if !o.hasAllSymbols() {
+		return errStaleObject
 	}
 	return nil
+}
+
+// hasAllSymbols reports whether the object has every symbol that the debug map lists for it.
+func (o *linkedObject) hasAllSymbols() bool {
+	undefined := maps.Clone(o.Symbols)
+	for _, symbol := range o.symbols {
+		delete(undefined, symbol.Name)
+	}
+	if len(undefined) == 0 {
+		return true
+	}
+	// Only the link defines a common variable, but the object still has its name among its strings.
+	for text := range bytes.SplitSeq(o.object.Data, []byte{0}) {
+		name := bytes.TrimPrefix(text, []byte("_"))
+		if symbol, ok := undefined[string(name)]; ok && symbol.Size == 0 {
+			delete(undefined, string(name))
+		}
+	}
+	return len(undefined) == 0
 }
 
 // sameFamily accepts an object for x86_64 in a binary for x86_64h, and the like.
@@ -183,7 +212,7 @@ func (o *linkedObject) read(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		if !o.move(u) {
 			return nil, errStaleObject
 		}
-		u.Object, u.Archive, u.Extents, u.Footprint = o.name, o.archive, nil, nil
+		u.Object, u.Archive, u.Extents, u.Footprint = o.name, o.library, nil, nil
 	}
 	return units, nil
 }
@@ -203,7 +232,11 @@ func (o *linkedObject) holding(address uint64) []objfile.Symbol {
 func (o *linkedObject) linkedAt(address uint64) (to, room uint64, ok bool) {
 	for _, symbol := range o.holding(address) {
 		offset := address - symbol.Address
-		if linked, ok := o.Symbols[symbol.Name]; ok && (offset == 0 || offset < linked.Size) {
+		linked, ok := o.Symbols[symbol.Name]
+		if ok && dwarf.IsMergedGlobals(symbol.Name) {
+			return linked.Address + offset, 0, true
+		}
+		if ok && (offset == 0 || offset < linked.Size) {
 			return linked.Address + offset, linked.Size - offset, true
 		}
 	}
@@ -223,7 +256,7 @@ func (o *linkedObject) move(u *debuginfo.Unit) bool {
 			if o.holding(last)[0].Address <= body.Address {
 				return false
 			}
-			// Assembly has lines that span several symbols, which the linker may have parted.
+			// Assembly has lines that span several symbols, which the linker may have separated.
 			if end, _, _ := o.linkedAt(last); end != to+body.Size-1 {
 				continue
 			}

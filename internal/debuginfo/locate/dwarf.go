@@ -2,6 +2,7 @@ package locate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,13 +14,20 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo/dwarf"
 )
 
+func hasUnits(sections objfile.DebugSections) bool {
+	_, ok := sections.ByName["info"]
+	return ok
+}
+
+func holdsDWARF(b *objfile.Binary) bool { return slices.ContainsFunc(b.DWARF(), hasUnits) }
+
 // dwarfReader returns a reader of the DWARF in d, or nil if it has none.
-func (s *search) dwarfReader(d *objfile.Binary, path string) debuginfo.Reader {
-	shared := sync.OnceValues(func() (objfile.DebugSections, error) { return s.shared(d.Links, path) })
-	split := s.split(path)
+func (s *search) dwarfReader(ctx context.Context, d *objfile.Binary, at place) debuginfo.Reader {
+	shared := sync.OnceValues(func() (objfile.DebugSections, error) { return s.shared(ctx, d.Links, at) })
+	split := s.splitFinder(at)
 	var members []member
 	for _, sections := range d.DWARF() {
-		if _, ok := sections.ByName["info"]; !ok {
+		if !hasUnits(sections) {
 			continue
 		}
 		in := dwarf.Input{Sections: sections, ByteOrder: d.ByteOrder, Split: split}
@@ -45,7 +53,7 @@ type member struct {
 	read debuginfo.Reader
 }
 
-// readMembers reads object files side by side. It fails only if all do.
+// readMembers reads object files in parallel. It fails only if all do.
 func readMembers(members []member, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 	units := make([][]*debuginfo.Unit, len(members))
 	errs := make([]error, len(members))
@@ -55,11 +63,15 @@ func readMembers(members []member, job *debuginfo.Job) ([]*debuginfo.Unit, error
 		part.Warn = func(err error) { job.Warn(fmt.Errorf("%s: %w", m.name, err)) }
 		part.Progress = func(_, _ int64) {}
 		var err error
-		if units[i], err = m.read(&part); err != nil {
+		units[i], err = m.read(&part)
+		if err != nil {
 			errs[i] = fmt.Errorf("%s: %w", m.name, err)
 		}
 		job.Progress(done.Add(1), int64(len(members)))
 	})
+	if err := job.Err(); err != nil {
+		return nil, err
+	}
 	if !slices.Contains(errs, nil) {
 		return nil, cmp.Or(errs...)
 	}

@@ -1,11 +1,11 @@
 package locate
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/debuginfo/breakpad"
@@ -17,107 +17,94 @@ var (
 	errPackage = errors.New("holds only split DWARF")
 )
 
-// debugFile is what one file has to offer. Either part may be missing.
+// debugFile is what one file has to offer. Its object and its reader may each be nil.
 type debugFile struct {
-	object *objfile.Binary // for its symbols
-	reader debuginfo.Reader
-}
-
-// kinds each check that a file is from the binary's build, and open it. They
-// return errForeign if its magic number is that of another kind.
-var kinds = []func(s *search, path string, data []byte) (debugFile, error){
-	(*search).openPDB,
-	(*search).openBreakpad,
-	(*search).openObject,
+	object  *objfile.Binary // for its symbols
+	reader  debuginfo.Reader
+	isDWARF bool
 }
 
 // load uses a file, or the right file of a .dSYM bundle.
-func (s *search) load(path string) error {
-	var first error
-	for _, file := range bundleFiles(path) {
-		data, err := s.files.Open(file)
+func (s *search) load(ctx context.Context, at place) error {
+	info, err := at.stat()
+	if err != nil || !info.IsDir() {
+		return s.loadFile(ctx, at)
+	}
+	best := fmt.Errorf("%s: is a folder, %w", at.path, errForeign)
+	for _, file := range at.join(bundleFolder).children() {
+		err := s.loadFile(ctx, file)
 		if err == nil {
-			var f debugFile
-			if f, err = s.open(file, data); err == nil {
-				s.use(file, f)
-				return nil
-			}
-			err = fmt.Errorf("%s: %w", file, err)
+			return nil
 		}
-		if first == nil || errors.Is(first, errForeign) {
-			first = err
+		if errors.Is(best, errForeign) {
+			best = err
 		}
 	}
-	if first == nil {
-		return fmt.Errorf("%s: is a folder, %w", path, errForeign)
-	}
-	return first
+	return best
 }
 
-// bundleFiles returns the debug files in a folder, if it is a .dSYM bundle. For
-// anything but a folder it returns the path itself.
-func bundleFiles(path string) []string {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}
+func (s *search) loadFile(ctx context.Context, at place) error {
+	data, err := at.open()
+	if err != nil {
+		return err
 	}
-	return children(filepath.Join(path, "Contents", "Resources", "DWARF"))
+	f, err := s.open(ctx, at, data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", at.path, err)
+	}
+	s.use(at, f)
+	return nil
 }
 
-// children returns the paths in a folder, in order, or none if it is unreadable.
-func children(dir string) []string {
-	entries, _ := os.ReadDir(dir)
-	paths := make([]string, len(entries))
-	for i, entry := range entries {
-		paths[i] = filepath.Join(dir, entry.Name())
+// open tells the kind of a debug file by its magic number, and checks that it is from the binary's build.
+func (s *search) open(ctx context.Context, at place, data []byte) (debugFile, error) {
+	if f, err := s.openPDB(data); !errors.Is(err, pdb.ErrNotPDB) {
+		return f, err
 	}
-	return paths
-}
-
-func (s *search) open(path string, data []byte) (debugFile, error) {
-	for _, open := range kinds {
-		if f, err := open(s, path, data); !errors.Is(err, errForeign) {
-			return f, err
-		}
+	if f, err := s.openBreakpad(data); !errors.Is(err, breakpad.ErrNotBreakpad) {
+		return f, err
+	}
+	if f, err := s.openObject(ctx, at, data); !errors.Is(err, objfile.ErrUnknownFormat) {
+		return f, err
 	}
 	return debugFile{}, errForeign
 }
 
-func (s *search) openPDB(_ string, data []byte) (debugFile, error) {
+func (s *search) openPDB(data []byte) (debugFile, error) {
 	f, err := pdb.Open(data)
-	if errors.Is(err, pdb.ErrNotPDB) {
-		return debugFile{}, errForeign
-	} else if err != nil {
+	if err != nil {
 		return debugFile{}, err
 	}
 	return debugFile{reader: f.Reader(s.binary)}, s.sameDebugID(f.DebugID())
 }
 
-func (s *search) openBreakpad(_ string, data []byte) (debugFile, error) {
+func (s *search) openBreakpad(data []byte) (debugFile, error) {
 	f, err := breakpad.Open(data)
-	if errors.Is(err, breakpad.ErrNotBreakpad) {
-		return debugFile{}, errForeign
-	} else if err != nil {
+	if err != nil {
 		return debugFile{}, err
 	}
-	return debugFile{reader: f.Reader(s.binary.BaseAddress)}, s.sameDebugID(f.DebugID)
+	opened := debugFile{reader: f.Reader(s.binary.BaseAddress)}
+	if f.DebugID == "" && f.CodeID != "" { // as for a binary from MinGW
+		return opened, s.sameID("code ID", f.CodeID, s.binary.CodeID)
+	}
+	return opened, s.sameDebugID(f.DebugID)
 }
 
-// openObject opens a debug file that has the format of a binary.
-func (s *search) openObject(path string, data []byte) (debugFile, error) {
-	slices, err := objfile.Open(data)
-	if errors.Is(err, objfile.ErrUnknownFormat) {
-		return debugFile{}, errForeign
-	} else if err != nil {
+// openObject opens a debug file that has the format of a binary. Of a universal
+// binary it takes the slice that matches.
+func (s *search) openObject(ctx context.Context, at place, data []byte) (debugFile, error) {
+	candidates, err := container.Open(data)
+	if err != nil {
 		return debugFile{}, err
 	}
 	mismatch := errForeign
-	for i, d := range slices {
-		if isPackage(d) {
+	for i, d := range candidates {
+		if d.DebugOnly == objfile.DWARFPackage {
 			return debugFile{}, errPackage
 		}
 		err := s.sameBuild(d)
 		if err == nil {
-			return debugFile{d, s.dwarfReader(d, path)}, nil
+			return debugFile{object: d, reader: s.dwarfReader(ctx, d, at), isDWARF: true}, nil
 		}
 		if i == 0 || d.Arch == s.binary.Arch {
 			mismatch = err

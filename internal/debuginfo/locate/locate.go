@@ -6,15 +6,13 @@ package locate
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"sync"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
@@ -22,87 +20,88 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 )
 
+var (
+	// ErrNotFolder means that one of [Options.DebugDirs] is a file.
+	ErrNotFolder = errors.New("is not a folder")
+	// ErrPartMissing is in the warning that a part of the debug info is nowhere to
+	// be found: a .dwo file, the shared file of dwz, or an object file of a debug map.
+	ErrPartMissing = errors.New("not found")
+)
+
+// Input is a binary and where it came from.
+type Input struct {
+	Binary *objfile.Binary
+	Path   string // in Neighbours
+	// Neighbours is searched for the files beside the binary, for the paths that
+	// the binary records, and for the system's debug files.
+	Neighbours mapped.FS
+}
+
 // Options say where to look, besides the usual places.
 type Options struct {
 	DebugFile string // a file or a .dSYM bundle, preferred to all else
 	DebugDirs []string
-	Servers   []string // URLs or folders, asked before those that the environment names
-	Offline   bool     // use no network; caches and folders are still read
+	Symbols   symsrv.Options
 
-	// Warn and Progress may be nil. Readers call them too, from any goroutine.
+	// Warn may be nil. The readers call it too, from any goroutine.
 	Warn func(error)
-	// Progress reports the bytes of a download. The total is 0 if it is unknown.
+
+	Servers  []string
+	Offline  bool
 	Progress func(what string, done, total int64)
 }
 
 // Found is the debug info of one binary.
 type Found struct {
-	Path    string             // file that holds the best of it, if there is any
+	Path    string             // the main file of debug info, if there is any
 	Symbols []objfile.Symbol   // from a debug file; their Section indexes are the binary's
 	Readers []debuginfo.Reader // best first; none if nothing was found
 	Tried   []string           // where else it looked, for a person to read
 }
 
-// steps are tried in order, until one adds a reader.
-var steps = []func(*search) error{
-	(*search).inDebugFile,
-	(*search).inBinary,
-	(*search).inDebugDirs,
-	(*search).nearby,
-	(*search).inDebugMap,
-	(*search).onServers,
-}
-
-// search is the state of one call of Find.
+// search is the state of one call of DebugInfo.
 type search struct {
 	Options
 	binary  *objfile.Binary
-	path    string // of the binary
-	files   *mapped.Files
+	self    place // of the binary
+	disk    mapped.FS
 	servers *symsrv.Client
-	found   Found
+	parts   partCache
 
-	tried       []string // paths
-	parts       sync.Map // see openPart
-	packageFile string   // DebugFile, if that is a .dwp
-	refused     error    // why the first file that the options pointed at was of no use
+	found    Found
+	hasDWARF bool // whether one of the readers is for DWARF
+	hasPDB   bool // whether one is for a PDB, or for Breakpad symbols, which may be made from one
+
+	tried       []place
+	packageFile []place // DebugFile, if that is a .dwp
+	refused     error   // why the first file that the options pointed at was of no use
 }
 
-// Find looks for the debug info of b, which was read from path. What it returns
-// is valid until files is closed.
+// DebugInfo looks for the debug info of a binary. The files and folders in opts,
+// and the cache of downloads, are read through disk. What it returns is valid as
+// long as the contents of the files are. The readers may download further parts,
+// for which they use ctx.
 //
-// To find nothing is no error, unless the options point at a file that is of no
-// use. If that is because it is from another build, the error is a [*MismatchError].
-func Find(b *objfile.Binary, path string, files *mapped.Files, opts Options) (Found, error) {
+// It is no error to find nothing, unless opts point at a file that is of no use.
+// If that file is from another build, the error is a [*MismatchError].
+func DebugInfo(ctx context.Context, in Input, disk mapped.FS, opts Options) (Found, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(error) {}
 	}
 	for _, dir := range opts.DebugDirs {
-		if err := checkFolder(dir); err != nil {
+		if err := checkFolder(disk, dir); err != nil {
 			return Found{}, err
 		}
 	}
-	servers, err := symsrv.New(symsrv.Options{Servers: opts.Servers, Offline: opts.Offline, Progress: opts.Progress})
+	servers, err := symsrv.New(opts.Symbols)
 	if err != nil {
 		return Found{}, err
 	}
-	s := &search{Options: opts, binary: b, path: path, files: files, servers: servers}
-	for _, step := range steps {
-		if err := step(s); err != nil {
-			return Found{}, err
-		}
-		if s.done() {
-			break
-		}
+	s := &search{Options: opts, binary: in.Binary, self: place{in.Neighbours, in.Path}, disk: disk, servers: servers}
+	if err := s.run(ctx); err != nil {
+		return Found{}, err
 	}
-	if !s.done() && s.refused != nil {
-		return Found{}, s.refused
-	}
-	// Go's own table comes first: its DWARF lacks some first lines, and the files of inlined functions.
-	if reader := pclntab.Reader(b); reader != nil {
-		s.found.Path = cmp.Or(s.found.Path, path)
-		s.found.Readers = slices.Insert(s.found.Readers, 0, reader)
-	}
+	s.addGoTables()
 	if len(s.found.Symbols) == 0 {
 		s.found.Symbols = s.miniSymbols()
 	}
@@ -110,65 +109,115 @@ func Find(b *objfile.Binary, path string, files *mapped.Files, opts Options) (Fo
 	return s.found, nil
 }
 
-func checkFolder(dir string) error {
-	info, err := os.Stat(dir)
+func checkFolder(disk mapped.FS, dir string) error {
+	info, err := disk.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s: no such folder of debug files", dir)
 	case err == nil && !info.IsDir():
-		return fmt.Errorf("%s: is not a folder; name one file with --debug-file", dir)
+		return fmt.Errorf("%s: %w", dir, ErrNotFolder)
 	}
 	return err
 }
 
-func (s *search) done() bool { return len(s.found.Readers) > 0 }
+// run tries each kind of place in turn, until it has all the debug info.
+func (s *search) run(ctx context.Context) error {
+	steps := []func(context.Context) error{s.inDebugFile, s.inBinary, s.inDebugDirs, s.nearby, s.inDebugMap, s.onServers}
+	for _, step := range steps {
+		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
+			return err
+		}
+		if s.done() {
+			return nil
+		}
+	}
+	switch {
+	case !s.hasDWARF:
+		return s.refused
+	case s.refused != nil:
+		s.Warn(fmt.Errorf("ignored %w", s.refused))
+	}
+	s.Warn(fmt.Errorf("%s: only the code with DWARF has source lines, because %s was %w", s.self.path, s.binary.DebugName, ErrPartMissing))
+	return nil
+}
+
+// done reports whether the search is over. One source of debug info is enough,
+// except that a Windows binary can mix objects that have CodeView, which goes
+// into its PDB, with objects that have DWARF, which stays in the binary.
+func (s *search) done() bool {
+	if s.hasPDB {
+		return s.hasDWARF || !holdsDWARF(s.binary) || !s.namesPDB()
+	}
+	return s.hasDWARF && !s.namesPDB()
+}
+
+func (s *search) namesPDB() bool {
+	return s.binary.Links.Convention == objfile.MicrosoftConvention && s.binary.DebugName != ""
+}
 
 // use takes what a file has to offer. One with only symbols does not end the search.
-func (s *search) use(path string, f debugFile) {
+func (s *search) use(at place, f debugFile) {
 	if f.object != nil {
-		if symbols := s.symbolsOf(f.object, path); len(symbols) > len(s.found.Symbols) {
+		if symbols := s.symbolsOf(f.object, at.path); len(symbols) > len(s.found.Symbols) {
 			s.found.Symbols = symbols
 		}
 	}
-	if f.reader != nil {
-		if !s.done() {
-			s.found.Path = path
-		}
-		s.found.Readers = append(s.found.Readers, f.reader)
+	if f.reader == nil || f.isDWARF && s.hasDWARF {
+		return
+	}
+	if s.found.Path == "" || s.found.Path == s.self.path {
+		s.found.Path = at.path
+	}
+	s.found.Readers = append(s.found.Readers, f.reader)
+	if f.isDWARF {
+		s.hasDWARF = true
+	} else {
+		s.hasPDB = true
 	}
 }
 
-func (s *search) inDebugFile() error {
+// addGoTables puts Go's own tables first, because its DWARF lacks some first
+// lines and the files of inlined functions.
+func (s *search) addGoTables() {
+	if reader := pclntab.Reader(s.binary); reader != nil {
+		s.found.Path = cmp.Or(s.found.Path, s.self.path)
+		s.found.Readers = slices.Insert(s.found.Readers, 0, reader)
+	}
+}
+
+func (s *search) inDebugFile(ctx context.Context) error {
 	if s.DebugFile == "" {
 		return nil
 	}
-	s.tried = append(s.tried, s.DebugFile)
-	err := s.load(s.DebugFile)
+	at := place{s.disk, s.DebugFile}
+	s.tried = append(s.tried, at)
+	err := s.load(ctx, at)
 	if errors.Is(err, errPackage) {
-		s.packageFile = s.DebugFile
+		s.packageFile = []place{at}
 		return nil
 	}
 	return err
 }
 
-func (s *search) inBinary() error {
-	s.use(s.path, debugFile{reader: s.dwarfReader(s.binary, s.path)})
+func (s *search) inBinary(ctx context.Context) error {
+	s.use(s.self, debugFile{reader: s.dwarfReader(ctx, s.binary, s.self), isDWARF: true})
 	return nil
 }
 
-func (s *search) inDebugDirs() error {
-	for _, dir := range s.DebugDirs {
-		s.tryAll(s.placesIn(dir), s.refuse)
+func (s *search) inDebugDirs(ctx context.Context) error {
+	for _, dir := range s.debugDirs() {
+		for _, err := range s.tryAll(ctx, s.placesIn(dir)) {
+			s.refuse(err)
+		}
 	}
 	return nil
 }
 
-// refuse keeps an error for the case that nothing better is found.
+// refuse keeps an error to return if nothing better is found.
 func (s *search) refuse(err error) { s.refused = cmp.Or(s.refused, err) }
 
-func (s *search) nearby() error {
-	var refused []error
-	s.tryAll(s.usualPlaces(), func(err error) { refused = append(refused, err) })
+func (s *search) nearby(ctx context.Context) error {
+	refused := s.tryAll(ctx, s.usualPlaces())
 	if !s.done() {
 		for _, err := range refused {
 			s.Warn(fmt.Errorf("ignored %w", err))
@@ -177,18 +226,22 @@ func (s *search) nearby() error {
 	return nil
 }
 
-func (s *search) onServers() error {
-	result := s.servers.Find(s.module(), func(data []byte) error {
-		// A server that states no length can break off unnoticed, and text has no length either.
+func (s *search) onServers(ctx context.Context) error {
+	result := s.servers.Find(ctx, s.module(), func(data []byte) error {
+		// If a server states no length, a broken download looks complete, and text has no length of its own.
 		if bytes.HasPrefix(data, []byte("MODULE ")) && !bytes.HasSuffix(data, []byte("\n")) {
 			return errors.New("is cut off in the middle of a line")
 		}
-		_, err := s.open("", data)
+		_, err := s.open(ctx, place{fs: s.disk}, data)
 		return err
 	})
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	s.found.Tried = append(s.found.Tried, result.Tried...)
 	for _, err := range result.Problems {
-		if _, ok := errors.AsType[*MismatchError](err); ok && len(s.Servers) > 0 && result.Path == "" {
+		_, mismatch := errors.AsType[*MismatchError](err)
+		if mismatch && len(s.Symbols.Servers) > 0 && result.Path == "" {
 			s.refuse(err)
 		} else {
 			s.Warn(err)
@@ -197,37 +250,36 @@ func (s *search) onServers() error {
 	if result.Path == "" {
 		return nil
 	}
-	return s.load(result.Path)
+	return s.load(ctx, place{s.disk, result.Path})
 }
 
 // module returns the binary as symbol servers know it.
-func (s *search) module() format.Module {
-	m := s.binary.Module
-	m.Name = filepath.Base(s.path)
-	return m
-}
+func (s *search) module() symsrv.Module { return symsrv.ModuleOf(s.binary, s.self.base()) }
 
-// tryAll loads the paths that exist until one has debug info. A file that only
-// happens to have such a name is passed over; a stale or broken one is refused.
-func (s *search) tryAll(paths []string, refuse func(error)) {
-	self, _ := os.Stat(s.path) // nil is the same file as no other
-	for _, path := range paths {
+// tryAll loads the files that exist until the search is done. It skips a file
+// that only happens to have such a name, and returns an error for each one that
+// is stale or broken.
+func (s *search) tryAll(ctx context.Context, places []place) (refused []error) {
+	self, _ := s.self.stat() // nil is the same file as no other
+	for _, at := range places {
 		if s.done() {
-			return
+			break
 		}
-		info, err := os.Stat(path)
-		if slices.Contains(s.tried, path) || err == nil && os.SameFile(info, self) {
+		info, err := at.stat()
+		isSelf := at == s.self || err == nil && os.SameFile(info, self)
+		if isSelf || slices.Contains(s.tried, at) {
 			continue
 		}
-		s.tried = append(s.tried, path)
+		s.tried = append(s.tried, at)
 		if errors.Is(err, fs.ErrPermission) {
 			s.Warn(err)
 		}
 		if err != nil {
 			continue
 		}
-		if err := s.load(path); err != nil && !errors.Is(err, errForeign) && !errors.Is(err, errPackage) {
-			refuse(err)
+		if err := s.load(ctx, at); err != nil && !errors.Is(err, errForeign) && !errors.Is(err, errPackage) {
+			refused = append(refused, err)
 		}
 	}
+	return refused
 }

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"os"
@@ -13,8 +14,10 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 	"github.com/binsize/binsize/internal/names/srcpath"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
@@ -29,7 +32,7 @@ type files map[string]string
 
 func openFixture(t *testing.T, name string) *objfile.Binary {
 	t.Helper()
-	binaries, err := objfile.Open(testenv.ReadFixture(t, "locate/"+name))
+	binaries, err := container.Open(testenv.ReadFixture(t, "locate/"+name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +52,6 @@ func expand(t *testing.T, path string) string {
 func enter(t *testing.T, tree files) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	t.Setenv("BINSIZE_CACHE_DIR", "cache")
 	saved := systemDir
 	systemDir = "system"
 	t.Cleanup(func() { systemDir = saved })
@@ -68,7 +70,7 @@ func enter(t *testing.T, tree files) {
 	}
 }
 
-// outcome is what Find found, and what its first reader then read.
+// outcome is what DebugInfo found, and what its first reader then read.
 type outcome struct {
 	Found
 	binary   *objfile.Binary
@@ -81,6 +83,7 @@ func find(t *testing.T, path string, opts Options) outcome { return findSlice(t,
 
 func findSlice(t *testing.T, path string, slice int, opts Options) (o outcome) {
 	t.Helper()
+	opts.Symbols.CacheDir = cmp.Or(opts.Symbols.CacheDir, "cache")
 	var mu sync.Mutex
 	opts.Warn = func(err error) {
 		mu.Lock()
@@ -93,12 +96,12 @@ func findSlice(t *testing.T, path string, slice int, opts Options) (o outcome) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	binaries, err := objfile.Open(data)
+	binaries, err := container.Open(data)
 	if err != nil {
 		t.Fatal(err)
 	}
 	o.binary = binaries[slice]
-	if o.Found, o.err = Find(o.binary, path, open, opts); len(o.Readers) == 0 {
+	if o.Found, o.err = DebugInfo(t.Context(), Input{o.binary, path, open}, open, opts); len(o.Readers) == 0 {
 		return o
 	}
 	units, err := o.Readers[0](&debuginfo.Job{
@@ -176,7 +179,7 @@ func TestPlaces(t *testing.T) {
 		t.Run(test.path, func(t *testing.T) {
 			binary := filepath.Join("bin", test.binary)
 			enter(t, files{binary: test.binary, test.path: test.fixture, "dir/other": "stale.debug", "store/other": "stale.debug"})
-			find(t, binary, Options{DebugDirs: []string{"dir"}, Servers: []string{"store"}}).expectWalk(t, test.path)
+			find(t, binary, Options{DebugDirs: []string{"dir"}, Symbols: symsrv.Options{Servers: []string{"store"}}}).expectWalk(t, test.path)
 			find(t, binary, Options{DebugFile: expand(t, test.path)}).expectWalk(t, test.path)
 		})
 	}
@@ -225,7 +228,7 @@ func TestAnotherBuild(t *testing.T) {
 		{"walk", "walk.sym", "stale.sym", "walk.sym", []string{"debug ID", walk.DebugID, stale.DebugID}},
 		{"walk.exe", "program.pdb", "stale.pdb", "program.pdb", []string{"debug ID", exe.DebugID}},
 		{"noid", "noid.debug", "noid-stale.debug", "noid.debug", []string{"CRC"}},
-		{"noid-unlinked", "noid-unlinked.debug", "noid-stale.debug", "noid.debug", []string{"its code is"}},
+		{"noid-unlinked", "noid-unlinked.debug", "noid-stale.debug", "noid.debug", []string{"its section .text is"}},
 	} {
 		t.Run(test.binary+" "+test.stale, func(t *testing.T) {
 			old := filepath.Join("old", test.name)
@@ -297,7 +300,7 @@ func TestSharedFile(t *testing.T) {
 	} {
 		t.Run(path, func(t *testing.T) {
 			enter(t, files{"walk": "walk", "walk.debug": "dwz.debug", path: "common.debug", "old/common.debug": "stale.debug", "dir/x": "walk.c", "store/x": "walk.c"})
-			find(t, "walk", Options{DebugDirs: []string{"old", "dir"}, Servers: []string{"store"}}).expectWalk(t, "walk.debug")
+			find(t, "walk", Options{DebugDirs: []string{"old", "dir"}, Symbols: symsrv.Options{Servers: []string{"store"}}}).expectWalk(t, "walk.debug")
 		})
 	}
 	t.Run("DWARF 5", func(t *testing.T) {

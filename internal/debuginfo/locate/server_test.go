@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
@@ -51,19 +52,20 @@ func TestDebuginfod(t *testing.T) {
 	id, shared := openFixture(t, "walk").BuildID, openFixture(t, "common.debug").BuildID
 	url, cached := startDebuginfod(t, "served", id, shared), "cache/buildid/"+id+"/debuginfo"
 
-	if o := find(t, "walk.exe", Options{Servers: []string{url}}); o.err != nil || o.Readers != nil || o.warnings != nil {
+	if o := find(t, "walk.exe", Options{Symbols: symsrv.Options{Servers: []string{url}}}); o.err != nil || o.Readers != nil || o.warnings != nil {
 		t.Errorf("for a file that it lacks: got %+v", o)
 	}
-	t.Setenv("DEBUGINFOD_URLS", url)
-	if o := find(t, "walk", Options{Offline: true}); o.Readers != nil || exists("cache") {
+	online := Options{Symbols: symsrv.Options{DebuginfodURLs: []string{url}}}
+	offline := Options{Symbols: symsrv.Options{DebuginfodURLs: []string{url}, Offline: true}}
+	o := find(t, "walk", offline)
+	if left, _ := os.ReadDir("cache"); o.Readers != nil || len(left) > 0 {
 		t.Errorf("offline: got %+v", o)
 	}
-	find(t, "walk", Options{}).expectWalk(t, cached)
-	find(t, "walk", Options{Offline: true}).expectWalk(t, cached)
+	find(t, "walk", online).expectWalk(t, cached)
+	find(t, "walk", offline).expectWalk(t, cached)
 
-	t.Setenv("DEBUGINFOD_URLS", "")
-	t.Setenv("BINSIZE_CACHE_DIR", "second")
-	find(t, "walk", Options{Servers: []string{url}}).expectWalk(t, "second/buildid/"+id+"/debuginfo")
+	named := Options{Symbols: symsrv.Options{Servers: []string{url}, CacheDir: "second"}}
+	find(t, "walk", named).expectWalk(t, "second/buildid/"+id+"/debuginfo")
 }
 
 func TestServerWithTheWrongFile(t *testing.T) {
@@ -72,15 +74,15 @@ func TestServerWithTheWrongFile(t *testing.T) {
 	server := httptest.NewServer(http.FileServer(http.Dir("served")))
 	defer server.Close()
 
-	err := find(t, "walk", Options{Servers: []string{server.URL}}).err
+	err := find(t, "walk", Options{Symbols: symsrv.Options{Servers: []string{server.URL}}}).err
 	if _, ok := errors.AsType[*MismatchError](err); !ok {
 		t.Fatalf("got %v", err)
 	}
 	expectMention(t, err.Error(), server.URL, walk.BuildID, stale.BuildID)
 
-	t.Setenv("DEBUGINFOD_URLS", server.URL)
-	if o := find(t, "walk", Options{}); o.err != nil || len(o.warnings) != 1 || o.warnings[0] != err.Error() {
-		t.Errorf("from the environment: got %+v", o)
+	o := find(t, "walk", Options{Symbols: symsrv.Options{DebuginfodURLs: []string{server.URL}}})
+	if o.err != nil || len(o.warnings) != 1 || o.warnings[0] != err.Error() {
+		t.Errorf("from a debuginfod server: got %+v", o)
 	}
 	if left, _ := os.ReadDir("cache"); len(left) > 0 {
 		t.Errorf("the cache holds %v", left)
@@ -101,7 +103,7 @@ func TestServerWithACutFile(t *testing.T) {
 				_, _ = w.Write(data[:len(data)-100])
 			}))
 			defer server.Close()
-			o := find(t, test.binary, Options{Servers: []string{server.URL}})
+			o := find(t, test.binary, Options{Symbols: symsrv.Options{Servers: []string{server.URL}}})
 			if left, _ := os.ReadDir("cache"); o.err != nil || o.Readers != nil || len(o.warnings) != 1 || len(left) > 0 {
 				t.Errorf("got %v and warnings %q; the cache holds %v", o.err, o.warnings, left)
 			}
@@ -114,6 +116,5 @@ func TestPDBInACabinetOverHTTP(t *testing.T) {
 	testenv.Run(t, "gcab", "-cz", expand(t, "served/program.pdb/DEBUGID/program.pd_"), "program.pdb")
 	server := httptest.NewServer(http.FileServer(http.Dir("served")))
 	defer server.Close()
-	t.Setenv("_NT_SYMBOL_PATH", "srv*"+server.URL)
-	find(t, "bin/walk.exe", Options{}).expectWalk(t, "cache/program.pdb/DEBUGID/program.pdb")
+	find(t, "bin/walk.exe", Options{Symbols: symsrv.Options{SymbolPath: "srv*" + server.URL}}).expectWalk(t, "cache/program.pdb/DEBUGID/program.pdb")
 }

@@ -3,6 +3,7 @@ package locate
 import (
 	"fmt"
 
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
@@ -24,10 +25,17 @@ func (s *search) symbolsOf(d *objfile.Binary, path string) []objfile.Symbol {
 		}
 		twins[i] = twin
 	}
+	holding := s.binary.SectionFinder()
 	all := d.Symbols(func(err error) { s.Warn(fmt.Errorf("%s: %w", path, err)) })
 	symbols := make([]objfile.Symbol, 0, len(all))
 	for _, symbol := range all {
-		if symbol.Section = twins[symbol.Section]; symbol.Section >= 0 {
+		symbol.Section = twins[symbol.Section]
+		if s.binary.MergedSections { // the two files need not name their sections alike
+			if section := holding(symbol.Address); section != nil {
+				symbol.Section = index[key{section.Member, section.Name, section.Address}]
+			}
+		}
+		if symbol.Section >= 0 {
 			symbols = append(symbols, symbol)
 		}
 	}
@@ -37,16 +45,16 @@ func (s *search) symbolsOf(d *objfile.Binary, path string) []objfile.Symbol {
 // miniSymbols returns the symbols in .gnu_debugdata, which is an ELF file
 // compressed with xz. See "MiniDebugInfo" in the GDB manual.
 func (s *search) miniSymbols() []objfile.Symbol {
-	section := s.binary.Section(".gnu_debugdata")
-	if section == nil {
+	packed := s.binary.Links.MiniDebugInfo
+	if packed == nil {
 		return nil
 	}
-	d, err := openMini(s.binary.Contents(section))
+	d, err := openMini(packed)
 	if err != nil {
-		s.Warn(fmt.Errorf("%s: .gnu_debugdata: %w", s.path, err))
+		s.Warn(fmt.Errorf("%s: .gnu_debugdata: %w", s.self.path, err))
 		return nil
 	}
-	return s.symbolsOf(d, s.path+": .gnu_debugdata")
+	return s.symbolsOf(d, s.self.path+": .gnu_debugdata")
 }
 
 func openMini(packed []byte) (*objfile.Binary, error) {
@@ -54,7 +62,7 @@ func openMini(packed []byte) (*objfile.Binary, error) {
 	if err != nil {
 		return nil, err
 	}
-	binaries, err := objfile.Open(data)
+	binaries, err := container.Open(data)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package pdb
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -42,7 +43,7 @@ func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 			return nil, err
 		}
 		units := r.readModules(job)
-		if err := r.budget.Err(); err != nil {
+		if err := cmp.Or(job.Err(), r.budget.Err()); err != nil {
 			return nil, err
 		}
 		for _, c := range r.contributions {
@@ -113,7 +114,7 @@ func (r *reader) readModules(job *debuginfo.Job) []*debuginfo.Unit {
 	parallel.Workers(len(r.modules), func() func(int) {
 		w := newWorker(r)
 		return func(i int) {
-			if r.budget.Spend(int(r.modules[i].stream.size)) {
+			if job.Err() == nil && r.budget.Spend(int(r.modules[i].stream.size)) {
 				units[i], errs[i] = w.read(i)
 			}
 			job.Progress(done.Add(r.modules[i].stream.size), total)

@@ -23,20 +23,19 @@ const (
 	maxFileSize = 64 << 30
 )
 
-// cache is a folder of unpacked files under the names that servers give them.
-// It is empty if the system has no place for one.
-type cache string
+// ErrCacheUnwritable means that a download has nowhere to go.
+var ErrCacheUnwritable = errors.New("cannot write to the cache")
 
-func defaultCache() cache {
-	if dir := os.Getenv("BINSIZE_CACHE_DIR"); dir != "" {
-		return cache(dir)
-	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return cache(filepath.Join(dir, "binsize", "symbols"))
+// tooLargeError means that a file exceeds the limit for its server, in bytes.
+type tooLargeError struct{ limit int64 }
+
+func (e *tooLargeError) Error() string {
+	return fmt.Sprintf("is larger than the download limit of %d bytes", e.limit)
 }
+
+// cache is a folder of unpacked files under the names that servers give them.
+// It is empty if there is no cache.
+type cache string
 
 func (c cache) path(f file) string {
 	name := f.names[0]
@@ -55,16 +54,17 @@ func (c cache) lookup(f file, check func([]byte) error) string {
 	return c.path(f)
 }
 
-// store unpacks and checks a file, and only then gives it its name.
-func (c cache) store(f file, r io.Reader, check func([]byte) error) (string, error) {
-	path, err := c.path(f), errors.New("there is no home folder")
-	if c != "" {
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
+// store unpacks and checks a file of at most limit bytes, and only then gives it its name.
+func (c cache) store(f file, r io.Reader, limit int64, check func([]byte) error) (string, error) {
+	if c == "" {
+		return "", fmt.Errorf("%w: it has no folder", ErrCacheUnwritable)
 	}
-	if err != nil {
-		return "", fmt.Errorf("cannot write to the cache, which BINSIZE_CACHE_DIR can move: %w", err)
+	path := c.path(f)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return "", fmt.Errorf("%w: %w", ErrCacheUnwritable, err)
 	}
-	err = atomicfile.Checked(path, func(w io.Writer) error { return unpack(w, r) }, func(staged string) error { return withFile(staged, check) })
+	write := func(w io.Writer) error { return unpack(w, r, limit) }
+	err := atomicfile.Checked(path, write, func(staged string) error { return withFile(staged, check) })
 	// On Windows the renaming fails if another process came first and has the file open.
 	if err == nil || c.lookup(f, check) != "" {
 		return path, nil
@@ -76,11 +76,11 @@ func (c cache) store(f file, r io.Reader, check func([]byte) error) (string, err
 	return "", err
 }
 
-func isPacked(data []byte) bool { return bytes.HasPrefix(data, []byte(cab.Magic)) }
+func isCabinet(data []byte) bool { return bytes.HasPrefix(data, []byte(cab.Magic)) }
 
 // unpack copies a file, undoing gzip and cabinets. It goes by their magic
 // numbers, since a server's headers and a file's name often mislead.
-func unpack(w io.Writer, r io.Reader) error {
+func unpack(w io.Writer, r io.Reader, limit int64) error {
 	const maxLayers = 2 // a .gz file may be gzipped again for the transfer
 	for layer := 0; ; layer++ {
 		buffered := bufio.NewReaderSize(r, 256<<10)
@@ -88,23 +88,24 @@ func unpack(w io.Writer, r io.Reader) error {
 		switch {
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
-		case isPacked(magic):
+		case isCabinet(magic):
 			return cab.Unpack(w, buffered)
 		case bytes.HasPrefix(magic, []byte(gzipMagic)) && layer < maxLayers:
-			if r, err = gzip.NewReader(buffered); err != nil {
+			r, err = gzip.NewReader(buffered)
+			if err != nil {
 				return err
 			}
 			continue
 		}
-		n, err := io.Copy(w, io.LimitReader(buffered, maxFileSize))
-		if n == maxFileSize {
-			return fmt.Errorf("is larger than the limit of %d GiB", maxFileSize>>30)
+		n, err := io.Copy(w, io.LimitReader(buffered, limit+1))
+		if n > limit {
+			return &tooLargeError{limit}
 		}
 		return err
 	}
 }
 
-// withFile lends the contents of a file to use. An error in opening it does not name the file.
+// withFile calls use with the contents of a file. An error in opening it does not name the file.
 func withFile(path string, use func([]byte) error) error {
 	var files mapped.Files
 	return files.During(func() error {

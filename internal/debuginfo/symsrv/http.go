@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,7 +38,7 @@ func isClientError(err error) bool {
 	return ok && e.code < 500
 }
 
-// networkError means that a server could not be reached, or broke off.
+// networkError means that a server could not be reached, or that the connection broke.
 type networkError struct{ error }
 
 func (e *networkError) Unwrap() error { return e.error }
@@ -46,8 +48,15 @@ var (
 	errDowngrade    = errors.New("refused a redirect from https to http")
 )
 
-func checkRedirect(to *http.Request, via []*http.Request) error {
+// checkRedirect is the [http.Client.CheckRedirect] for requests to s.
+func (s server) checkRedirect(to *http.Request, via []*http.Request) error {
 	to.Header.Del("Referer") // it would pass on a token in the server's query
+	elsewhere := func(r *http.Request) bool { return r.URL.Host != s.url.Host }
+	if elsewhere(to) || slices.ContainsFunc(via, elsewhere) {
+		for name := range s.headers {
+			to.Header.Del(name)
+		}
+	}
 	switch {
 	case len(via) >= maxRedirects:
 		return errRedirectLoop
@@ -57,17 +66,22 @@ func checkRedirect(to *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// download puts a file in the cache, trying again after a failure that may pass.
-func (c *Client) download(u *url.URL, f file, check func([]byte) error) (string, error) {
+// download puts a file in the cache. It retries after a failure that may be temporary.
+func (c *Client) download(ctx context.Context, s server, name string, f file, check func([]byte) error) (string, error) {
 	for attempt := 1; ; attempt++ {
-		path, err := c.get(u, f, check)
-		pause, ok := transient(err)
-		if !ok {
+		path, err := c.get(ctx, s, name, f, check)
+		pause, retry := transient(err)
+		if !retry {
 			return path, err
-		} else if attempt == attempts {
+		}
+		if attempt == attempts {
 			return "", fmt.Errorf("%w (tried %d times)", err, attempts)
 		}
-		time.Sleep(max(pause, c.backoff<<(attempt-1)))
+		select {
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case <-time.After(max(pause, c.backoff<<(attempt-1))):
+		}
 	}
 }
 
@@ -85,26 +99,47 @@ func transient(err error) (time.Duration, bool) {
 	return 0, network && !untrusted && !errors.Is(err, errRedirectLoop) && !errors.Is(err, errDowngrade)
 }
 
-func (c *Client) get(u *url.URL, f file, check func([]byte) error) (string, error) {
+// request asks a server for a name. The caller must close the body of the response.
+func (c *Client) request(ctx context.Context, s server, name string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url.JoinPath(escaped(name)...).String(), nil)
+	if err != nil {
+		return nil, withoutURL(err)
+	}
+	request.Header.Set("User-Agent", "binsize")
+	request.Header.Set("Accept-Encoding", "gzip") // set here, so that net/http leaves the length known
+	if s.maxSize > 0 {
+		request.Header.Set("X-Debuginfod-Maxsize", strconv.FormatInt(s.maxSize, 10))
+	}
+	maps.Copy(request.Header, s.headers)
+	client := http.Client{Transport: c.transport, CheckRedirect: s.checkRedirect}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, &networkError{withoutURL(err)}
+	}
+	return response, nil
+}
+
+// get makes one attempt at a download.
+func (c *Client) get(ctx context.Context, s server, name string, f file, check func([]byte) error) (string, error) {
 	// A large file may take any time, as long as it keeps coming.
-	ctx, cancel := context.WithCancelCause(context.Background())
+	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(c.timeout, func() { cancel(fmt.Errorf("timed out: the server sent nothing for %v", c.timeout)) })
 	defer watchdog.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+	response, err := c.request(ctx, s, name)
 	if err != nil {
-		return "", withoutURL(err)
-	}
-	request.Header.Set("User-Agent", "binsize")
-	request.Header.Set("Accept-Encoding", "gzip") // set here, so that net/http leaves the length known
-	response, err := c.http.Do(request)
-	if err != nil {
-		return "", &networkError{withoutURL(err)}
+		return "", err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
+	limit := s.limit()
+	switch {
+	case response.StatusCode == http.StatusNotAcceptable && s.maxSize > 0: // debuginfod's answer to the limit
+		return "", &tooLargeError{limit}
+	case response.StatusCode != http.StatusOK:
 		return "", refusal(response)
+	case response.ContentLength > limit:
+		return "", &tooLargeError{limit}
 	}
 
 	body := &watchedBody{body: response.Body, total: max(0, response.ContentLength)}
@@ -114,7 +149,7 @@ func (c *Client) get(u *url.URL, f file, check func([]byte) error) (string, erro
 			c.opts.Progress(f.label, body.done, body.total)
 		}
 	}
-	path, err := c.cache.store(f, body, check)
+	path, err := c.cache.store(f, body, limit, check)
 	c.opts.Progress(f.label, body.done, body.done)
 	if body.err != nil {
 		return "", &networkError{body.err}
@@ -136,11 +171,12 @@ func refusal(response *http.Response) error {
 		return errAbsent
 	case http.StatusServiceUnavailable:
 		// This is how debuginfod answers a name from another layout.
-		if text, _ := io.ReadAll(io.LimitReader(response.Body, 64)); bytes.HasPrefix(text, []byte("webapi error")) {
+		text, _ := io.ReadAll(io.LimitReader(response.Body, 64))
+		if bytes.HasPrefix(text, []byte("webapi error")) {
 			return errAbsent
 		}
 	}
-	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // a date is no wait
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // a date counts as 0
 	return &statusError{response.StatusCode, min(time.Duration(seconds)*time.Second, maxRetryAfter)}
 }
 
@@ -155,7 +191,8 @@ type watchedBody struct {
 
 func (b *watchedBody) Read(p []byte) (int, error) {
 	n, err := b.body.Read(p)
-	if b.done += int64(n); n > 0 {
+	b.done += int64(n)
+	if n > 0 {
 		b.arrived()
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {

@@ -5,11 +5,12 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
@@ -34,57 +35,131 @@ type file struct {
 	names  []string // the first is also its name in the cache
 }
 
-// filesOf returns the debug files of a module, those that tell the most first.
-func filesOf(m format.Module) []file {
-	var files []file
-	name := srcpath.Base(cmp.Or(m.DebugName, m.Name))
-	if isHex(m.BuildID) {
-		label, id := cmp.Or(name, m.BuildID)+" debug info", m.BuildID
-		switch m.Format {
-		case "elf":
-			padded := id + strings.Repeat("0", max(0, 40-len(id)))
-			files = append(files,
-				file{layoutDebuginfod, label, []string{"buildid/" + id + "/debuginfo"}},
-				file{layoutSSQP, label, []string{"_.debug/elf-buildid-sym-" + padded + "/_.debug"}})
-		case "macho":
-			files = append(files, file{layoutSSQP, label, []string{"_.dwarf/mach-uuid-sym-" + id + "/_.dwarf"}})
-		}
+// Module is a binary as symbol servers know it. Any of its IDs may be empty.
+type Module struct {
+	Convention objfile.Convention
+	Name       string // of its file
+	Soname     string
+	PDBName    string
+	BuildID    string
+	DebugID    string
+	CodeID     string
+}
+
+// ModuleOf describes a binary whose file has the given name.
+func ModuleOf(b *objfile.Binary, name string) Module {
+	return Module{
+		Convention: b.Links.Convention, Name: name, Soname: b.Links.Soname, PDBName: b.DebugName,
+		BuildID: b.BuildID, DebugID: b.DebugID, CodeID: b.CodeID,
 	}
+}
+
+// debugName returns the name of the module's folder in a store.
+func (m Module) debugName() string { return srcpath.Base(cmp.Or(m.PDBName, m.Name)) }
+
+// filesOf returns the debug files of a module, the most detailed first.
+func filesOf(m Module) []file {
+	files := filesByBuildID(m)
+	name := m.debugName()
 	if !isPlainName(name) || !isHex(m.DebugID) {
 		return files
 	}
-	// Servers differ on the case of the age, which ends the ID.
-	inFolder := func(leaves ...string) (names []string) {
-		for _, leaf := range leaves {
-			names = append(names, path.Join(name, m.DebugID, leaf))
-			if upper := strings.ToUpper(m.DebugID); upper != m.DebugID {
-				names = append(names, path.Join(name, upper, leaf))
-			}
-		}
-		return names
+	if m.Convention == objfile.MicrosoftConvention {
+		return append(files, windowsFiles(m, name)...)
 	}
-	symbols := name + ".sym"
-	if ext := path.Ext(name); m.Format == "pe" && strings.EqualFold(ext, ".pdb") {
-		files = append(files, file{layoutPDB, name, inFolder(name, name[:len(name)-1]+"_")})
-		symbols = strings.TrimSuffix(name, ext) + ".sym"
-	} else if m.Format == "elf" {
-		files = append(files, file{layoutMozilla, name + ".dbg", inFolder(name + ".dbg.gz")})
+	if m.Convention == objfile.GNUConvention {
+		files = append(files, file{layoutMozilla, name + ".dbg", keys(name, m.DebugID, name+".dbg.gz")})
 	}
-	return append(files, file{layoutBreakpad, symbols, inFolder(symbols, symbols+".gz")})
+	files = append(files, breakpadFile(name, m.DebugID, name))
+	if m.Soname != name && isPlainName(m.Soname) { // Google's dump_syms prefers it to the name of the file
+		files = append(files, breakpadFile(m.Soname, m.DebugID, m.Soname))
+	}
+	return files
 }
 
-// StorePaths returns where a folder in Microsoft's or Breakpad's layout has the
-// debug files of a module that need no unpacking.
-func StorePaths(dir string, m format.Module) []string {
-	var paths []string
-	for _, f := range filesOf(m) {
-		for _, name := range f.names {
-			if f.layout&(layoutPDB|layoutBreakpad) != 0 && !strings.HasSuffix(name, "_") {
-				paths = append(paths, filepath.Join(dir, filepath.FromSlash(name)))
-			}
+func filesByBuildID(m Module) []file {
+	id := m.BuildID
+	if !isHex(id) {
+		return nil
+	}
+	label := cmp.Or(m.debugName(), id) + " debug info"
+	switch m.Convention {
+	case objfile.GNUConvention:
+		const ssqpDigits = 40
+		padded := id + strings.Repeat("0", max(0, ssqpDigits-len(id)))
+		return []file{
+			{layoutDebuginfod, label, []string{"buildid/" + id + "/debuginfo"}},
+			{layoutSSQP, label, []string{"_.debug/elf-buildid-sym-" + padded + "/_.debug"}},
+		}
+	case objfile.AppleConvention:
+		return []file{{layoutSSQP, label, []string{"_.dwarf/mach-uuid-sym-" + id + "/_.dwarf"}}}
+	}
+	return nil
+}
+
+func windowsFiles(m Module, name string) []file {
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	if strings.EqualFold(path.Ext(name), ".pdb") {
+		var names []string
+		for _, leaf := range []string{name, name[:len(name)-1] + "_"} { // the second is a cabinet
+			names = append(names, keys(name, m.DebugID, leaf)...)
+			// Stores that follow SSQP's conventions have the whole key in lower case.
+			names = append(names, strings.ToLower(path.Join(name, m.DebugID, leaf)))
+		}
+		return []file{{layoutPDB, name, slices.Compact(names)}, breakpadFile(name, m.DebugID, stem)}
+	}
+	// A binary from MinGW has no PDB. Tools disagree on whether its extension stays.
+	symbols := breakpadFile(name, m.DebugID, name)
+	ids := []string{m.DebugID}
+	if m.BuildID == "" && isHex(m.CodeID) {
+		// Mozilla's dump_syms then writes an ID of zeros, and its server knows the file by the code ID.
+		ids = append(ids, strings.Repeat("0", 33), m.CodeID)
+	}
+	for _, id := range ids {
+		symbols.names = append(symbols.names, breakpadFile(name, id, stem).names...)
+	}
+	return []file{symbols}
+}
+
+func breakpadFile(folder, id, stem string) file {
+	leaf := stem + ".sym"
+	return file{layoutBreakpad, leaf, slices.Concat(keys(folder, id, leaf), keys(folder, id, leaf+".gz"))}
+}
+
+// keys returns the names of a file in the folder of an ID. Servers differ on the case of the age, which ends the ID.
+func keys(folder, id, leaf string) []string {
+	return slices.Compact([]string{path.Join(folder, id, leaf), path.Join(folder, strings.ToUpper(id), leaf)})
+}
+
+// TwoTierMarker is the file at the top of a store of PDBs that has a further
+// level of folders, named for the first two characters of each file.
+const TwoTierMarker = "index2.txt"
+
+// inTiers returns the names that files have in a two-tier store.
+func inTiers(names []string) []string {
+	var tiered []string
+	for _, name := range names {
+		if tier := string([]rune(name)[:2]); isPlainName(tier) {
+			tiered = append(tiered, path.Join(tier, name))
 		}
 	}
-	return paths
+	return tiered
+}
+
+// StoreNames returns the slash-separated names under which a folder in
+// Microsoft's or Breakpad's layout may have a module's debug files, the usual
+// name first. It leaves out those that must be unpacked before use.
+func StoreNames(m Module, twoTier bool) []string {
+	var names []string
+	for _, f := range filesOf(m) {
+		switch {
+		case f.layout == layoutPDB && twoTier:
+			names = slices.Concat(names, inTiers(f.names), f.names)
+		case f.layout == layoutPDB, f.layout == layoutBreakpad:
+			names = append(names, f.names...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_") })
 }
 
 func isHex(id string) bool {

@@ -3,8 +3,9 @@ package symsrv
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"net/http"
 	"net/url"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,8 +17,10 @@ type server struct {
 	url     *url.URL
 	dir     string
 	layouts layout
-	flat    bool  // the folder may also have files at its top
-	err     error // its address is unusable
+	flat    bool        // the folder may also have files at its top
+	headers http.Header // to send with each request
+	maxSize int64       // of a download, or 0
+	err     error       // its address is unusable
 }
 
 func newServer(location string, layouts layout) server {
@@ -94,16 +97,18 @@ func symbolPathServers(symbolPath string) []server {
 	return servers
 }
 
-func debuginfodServers(urls string) []server {
+func debuginfodServers(opts Options) []server {
 	var servers []server
-	for location := range strings.FieldsSeq(urls) {
+	for _, location := range opts.DebuginfodURLs {
 		if strings.HasPrefix(location, "ima:") { // a signature policy, not a server
 			continue
 		}
 		if !strings.Contains(location, "://") && !filepath.IsAbs(location) {
 			location = "http://" + location // as elfutils' client takes it
 		}
-		servers = append(servers, newServer(location, layoutDebuginfod))
+		s := newServer(location, layoutDebuginfod)
+		s.headers, s.maxSize = opts.DebuginfodHeaders, opts.DebuginfodMaxSize
+		servers = append(servers, s)
 	}
 	return servers
 }
@@ -117,24 +122,35 @@ func (s server) serves(files []file) []file {
 	return slices.DeleteFunc(slices.Clone(files), func(f file) bool { return f.layout&s.layouts == 0 })
 }
 
-// names returns the names that a file may have on this server.
-func (s server) names(f file) []string {
-	names := slices.Clone(f.names)
-	if s.url != nil || f.layout != layoutPDB {
-		return names
+// limit returns the size of the largest file to download.
+func (s server) limit() int64 {
+	if s.maxSize > 0 {
+		return min(s.maxSize, maxFileSize)
 	}
-	// A large store marks that it has a further level of folders.
-	if _, err := os.Stat(filepath.Join(s.dir, "index2.txt")); err == nil {
-		for i, name := range names {
-			if prefix := string([]rune(name)[:2]); isPlainName(prefix) {
-				names[i] = path.Join(prefix, name)
+	return maxFileSize
+}
+
+// names yields the names that a file may have on this server. It calls
+// isTwoTier, which may take a request, only if the usual names were of no use.
+func (s server) names(f file, isTwoTier func() bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if s.flat && !yield(path.Base(f.names[0])) {
+			return
+		}
+		for _, name := range f.names {
+			if !yield(name) {
+				return
+			}
+		}
+		if f.layout != layoutPDB || !isTwoTier() {
+			return
+		}
+		for _, name := range inTiers(f.names) {
+			if !yield(name) {
+				return
 			}
 		}
 	}
-	if s.flat {
-		names = slices.Insert(names, 0, path.Base(f.names[0]))
-	}
-	return names
 }
 
 func (s server) String() string { return s.describe("") }

@@ -4,6 +4,8 @@
 package symsrv
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,16 +13,29 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
-
-	"github.com/binsize/binsize/format"
 )
 
-// Options configure a [Client]. The environment adds to them.
+// Options configure a [Client]. The zero value names no server.
 type Options struct {
-	Servers []string // URLs and folders
-	Offline bool     // read only the cache and local folders
+	// Servers are URLs and folders that are asked for files in every layout.
+	Servers []string
+	// SymbolPath names servers of PDBs, in the syntax of Windows debuggers.
+	SymbolPath string
+	// DebuginfodURLs names debuginfod servers.
+	DebuginfodURLs []string
+	// DebuginfodHeaders are sent to those servers and to no others.
+	DebuginfodHeaders http.Header
+	// DebuginfodMaxSize is the size of the largest file to take from them, or 0 for any.
+	DebuginfodMaxSize int64
+
+	// Offline restricts the search to the cache and local folders.
+	Offline bool
+	// CacheDir is the folder for downloads. If it is empty, nothing can be downloaded.
+	CacheDir string
+	// Timeout is how long a server may be silent. The default is a minute.
+	Timeout time.Duration
 	// Progress, if not nil, reports the bytes of a download. The total is 0 if
 	// it is unknown. However a download ends, the last call has done equal to total.
 	Progress func(what string, done, total int64)
@@ -28,33 +43,31 @@ type Options struct {
 
 // Client asks a list of servers.
 type Client struct {
-	opts    Options
-	servers []server
-	cache   cache
-	http    *http.Client
-	timeout time.Duration // how long a server may be silent
-	backoff time.Duration // the pause before the first retry
+	opts      Options
+	servers   []server
+	cache     cache
+	transport http.RoundTripper // nil for the default
+	timeout   time.Duration
+	backoff   time.Duration // the pause before the first retry
 }
 
-// New returns a client of the servers in opts, then of those in _NT_SYMBOL_PATH
-// and DEBUGINFOD_URLS.
+// New returns a client that asks opts.Servers, then those of the symbol path,
+// and then the debuginfod servers.
 func New(opts Options) (*Client, error) {
-	c := &Client{
-		opts: opts, cache: defaultCache(), http: &http.Client{CheckRedirect: checkRedirect},
-		timeout: time.Minute, backoff: 500 * time.Millisecond,
-	}
-	if c.opts.Progress == nil {
-		c.opts.Progress = func(string, int64, int64) {}
-	}
-	if seconds, err := strconv.ParseInt(os.Getenv("DEBUGINFOD_TIMEOUT"), 10, 32); err == nil && seconds > 0 {
-		c.timeout = time.Duration(seconds) * time.Second
+	if opts.Progress == nil {
+		opts.Progress = func(string, int64, int64) {}
 	}
 	named, err := namedServers(opts.Servers)
 	if err != nil {
 		return nil, err
 	}
-	c.servers = slices.Concat(named, symbolPathServers(os.Getenv("_NT_SYMBOL_PATH")), debuginfodServers(os.Getenv("DEBUGINFOD_URLS")))
-	return c, nil
+	return &Client{
+		opts:    opts,
+		servers: slices.Concat(named, symbolPathServers(opts.SymbolPath), debuginfodServers(opts)),
+		cache:   cache(opts.CacheDir),
+		timeout: cmp.Or(opts.Timeout, time.Minute),
+		backoff: 500 * time.Millisecond,
+	}, nil
 }
 
 // Result is the outcome of a search.
@@ -64,75 +77,103 @@ type Result struct {
 	Problems []error  // all that went wrong, other than a file's being absent
 }
 
-// errAbsent means that a server is well, and lacks the file.
+// errAbsent means that a server works but does not have the file.
 var errAbsent = errors.New("not found")
 
 // Find returns the first debug file of a module that check accepts. Only such a
 // file enters the cache. The bytes that check gets are valid until it returns.
-func (c *Client) Find(m format.Module, check func(data []byte) error) Result {
-	var r Result
+//
+// If ctx is canceled, Find returns early, and the caller should ignore its problems.
+func (c *Client) Find(ctx context.Context, m Module, check func(data []byte) error) Result {
 	files := filesOf(m)
 	servers := slices.DeleteFunc(slices.Clone(c.servers), func(s server) bool { return len(s.serves(files)) == 0 })
 	if len(servers) == 0 && !c.opts.Offline {
-		return r
+		return Result{}
 	}
 	for _, f := range files {
-		if r.Path = c.cache.lookup(f, check); r.Path != "" {
-			return r
+		if path := c.cache.lookup(f, check); path != "" {
+			return Result{Path: path}
 		}
 	}
+	var r Result
 	for _, s := range servers {
-		if c.opts.Offline && s.remote() {
+		switch {
+		case r.Path != "" || ctx.Err() != nil:
+			return r
+		case c.opts.Offline && s.remote():
 			r.Tried = append(r.Tried, "the cache of "+s.String()+" (offline)")
-		} else if c.ask(s, files, check, &r); r.Path != "" {
-			break
+		case s.err != nil:
+			r.Problems = append(r.Problems, s.err)
+		default:
+			path, problems := c.ask(ctx, s, s.serves(files), check)
+			r = Result{Path: path, Tried: append(r.Tried, s.String()), Problems: append(r.Problems, problems...)}
 		}
 	}
 	return r
 }
 
-// ask asks one server for each of the files in turn.
-func (c *Client) ask(s server, files []file, check func([]byte) error, r *Result) {
-	if s.err != nil {
-		r.Problems = append(r.Problems, s.err)
-		return
-	}
-	r.Tried = append(r.Tried, s.String())
-	known := len(r.Problems)
-	var reported []int // statuses: a server that is down says the same of every file
-	for _, f := range s.serves(files) {
-		for _, name := range s.names(f) {
-			where := s.describe(name)
-			var err error
-			if s.url != nil {
-				r.Path, err = c.download(s.url.JoinPath(escaped(name)...), f, check)
-			} else {
-				r.Path, err = c.fromFolder(where, f, check)
-			}
-			if err == nil {
-				// Object stores answer 403, and others 400, for a name that they lack.
-				r.Problems = r.Problems[:known+len(slices.DeleteFunc(r.Problems[known:], isClientError))]
-				return
-			}
-			status, isStatus := errors.AsType[*statusError](err)
-			if errors.Is(err, errAbsent) || isStatus && slices.Contains(reported, status.code) {
+// ask asks one server for each of the files in turn, until it has one.
+func (c *Client) ask(ctx context.Context, s server, files []file, check func([]byte) error) (path string, problems []error) {
+	reported := map[int]bool{} // by status: a server that is down says the same of every file
+	for _, f := range files {
+		var rejected string // a server that ignores case has the same bad file under each spelling
+		for name := range s.names(f, func() bool { return c.isTwoTier(ctx, s) }) {
+			if strings.EqualFold(name, rejected) {
 				continue
 			}
-			r.Problems = append(r.Problems, fmt.Errorf("%s: %w", where, err))
+			path, err := c.fetch(ctx, s, name, f, check)
+			if err == nil {
+				// Object stores answer 403, and others 400, for a name that they lack.
+				return path, slices.DeleteFunc(problems, isClientError)
+			}
+			status, isStatus := errors.AsType[*statusError](err)
+			if errors.Is(err, errAbsent) || isStatus && reported[status.code] {
+				continue
+			}
 			if isStatus {
-				reported = append(reported, status.code)
-			} else if _, silent := errors.AsType[*networkError](err); silent {
-				return
+				reported[status.code] = true
+			} else {
+				rejected = name
+			}
+			problems = append(problems, fmt.Errorf("%s: %w", s.describe(name), err))
+			if _, unreachable := errors.AsType[*networkError](err); unreachable || ctx.Err() != nil {
+				return "", problems
 			}
 		}
 	}
+	return "", problems
+}
+
+// fetch returns the local path of what a server has under one of a file's names.
+func (c *Client) fetch(ctx context.Context, s server, name string, f file, check func([]byte) error) (string, error) {
+	if s.url != nil {
+		return c.download(ctx, s, name, f, check)
+	}
+	return c.fromFolder(s.describe(name), f, check)
+}
+
+// isTwoTier reports whether a server has [TwoTierMarker].
+func (c *Client) isTwoTier(ctx context.Context, s server) bool {
+	if s.url == nil {
+		_, err := os.Stat(filepath.Join(s.dir, TwoTierMarker))
+		return err == nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	response, err := c.request(ctx, s, TwoTierMarker)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode == http.StatusOK
 }
 
 // fromFolder uses a file where it is, unless it must be unpacked.
 func (c *Client) fromFolder(path string, f file, check func([]byte) error) (string, error) {
 	var packed bool
 	err := withFile(path, func(data []byte) error {
-		if packed = isPacked(data) || f.layout == layoutMozilla; packed {
+		packed = isCabinet(data) || f.layout == layoutMozilla
+		if packed {
 			return nil
 		}
 		return check(data)
@@ -150,7 +191,7 @@ func (c *Client) fromFolder(path string, f file, check func([]byte) error) (stri
 		return "", err
 	}
 	defer source.Close()
-	return c.cache.store(f, source, check)
+	return c.cache.store(f, source, maxFileSize, check)
 }
 
 func isFolder(path string) bool {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
@@ -26,8 +26,8 @@ const (
 )
 
 var (
-	dll = format.Module{Name: "xul.dll", Format: "pe", DebugName: "xul.pdb", DebugID: guid + "1"}
-	elf = format.Module{Name: "libc++ 1.so", Format: "elf", BuildID: "abcdef01", DebugID: guid + "0"}
+	dll = Module{Name: "xul.dll", Convention: objfile.MicrosoftConvention, PDBName: "xul.pdb", DebugID: guid + "1"}
+	elf = Module{Name: "libc++ 1.so", Convention: objfile.GNUConvention, BuildID: "abcdef01", DebugID: guid + "0"}
 )
 
 func check(data []byte) error {
@@ -87,7 +87,7 @@ func sendHalf(w http.ResponseWriter, _ *http.Request, _ int) {
 
 func newClient(t *testing.T, opts Options) *Client {
 	t.Helper()
-	t.Setenv("BINSIZE_CACHE_DIR", filepath.Join(t.TempDir(), "cache"))
+	opts.CacheDir = filepath.Join(t.TempDir(), "cache")
 	c, err := New(opts)
 	if err != nil {
 		t.Fatal(err)
@@ -159,7 +159,7 @@ func TestFailuresLeaveAMessageAndACleanCache(t *testing.T) {
 			if strings.HasPrefix(name, "stall") {
 				c.timeout = 300 * time.Millisecond
 			}
-			r := c.Find(dll, check)
+			r := c.Find(t.Context(), dll, check)
 			want := "[]"
 			if test.message != "" {
 				want = "[" + s.URL + "/" + pdbName + ": " + test.message + "]"
@@ -194,12 +194,12 @@ func TestDownloads(t *testing.T) {
 			c := newClient(t, Options{Servers: []string{s.URL}, Progress: func(what string, done, total int64) {
 				progress = fmt.Sprint(what, " ", done > 0 && done == total)
 			}})
-			expectFound(t, c.Find(dll, check))
+			expectFound(t, c.Find(t.Context(), dll, check))
 			testenv.Equal(t, "cache", cached(t, c), []string{pdbName})
 			testenv.Equal(t, "last progress", progress, "xul.pdb true")
 
 			before := s.requests()
-			expectFound(t, c.Find(dll, check))
+			expectFound(t, c.Find(t.Context(), dll, check))
 			testenv.Equal(t, "requests after a second search", s.requests(), before)
 		})
 	}
@@ -209,12 +209,16 @@ func TestLayouts(t *testing.T) {
 	aged := dll
 	aged.DebugID = guid + "a"
 	for _, test := range []struct {
-		module format.Module
+		module Module
 		want   []string
 	}{
-		{dll, []string{"/s/" + pdbName, "/s/xul.pdb/ID1/xul.pd_", "/s/xul.pdb/ID1/xul.sym", "/s/xul.pdb/ID1/xul.sym.gz"}},
+		{dll, []string{
+			"/s/" + pdbName, "/s/xul.pdb/id1/xul.pdb", "/s/xul.pdb/ID1/xul.pd_", "/s/xul.pdb/id1/xul.pd_", "/s/index2.txt",
+			"/s/xul.pdb/ID1/xul.sym", "/s/xul.pdb/ID1/xul.sym.gz",
+		}},
 		{aged, []string{
-			"/s/xul.pdb/IDa/xul.pdb", "/s/xul.pdb/IDA/xul.pdb", "/s/xul.pdb/IDa/xul.pd_", "/s/xul.pdb/IDA/xul.pd_",
+			"/s/xul.pdb/IDa/xul.pdb", "/s/xul.pdb/IDA/xul.pdb", "/s/xul.pdb/ida/xul.pdb",
+			"/s/xul.pdb/IDa/xul.pd_", "/s/xul.pdb/IDA/xul.pd_", "/s/xul.pdb/ida/xul.pd_", "/s/index2.txt",
 			"/s/xul.pdb/IDa/xul.sym", "/s/xul.pdb/IDA/xul.sym", "/s/xul.pdb/IDa/xul.sym.gz", "/s/xul.pdb/IDA/xul.sym.gz",
 		}},
 		{elf, []string{
@@ -222,14 +226,14 @@ func TestLayouts(t *testing.T) {
 			"/s/libc%2B%2B%201.so/ID0/libc%2B%2B%201.so.dbg.gz",
 			"/s/libc%2B%2B%201.so/ID0/libc%2B%2B%201.so.sym", "/s/libc%2B%2B%201.so/ID0/libc%2B%2B%201.so.sym.gz",
 		}},
-		{format.Module{Name: "XUL", Format: "macho", BuildID: "ab12", DebugID: guid + "0"}, []string{
+		{Module{Name: "XUL", Convention: objfile.AppleConvention, BuildID: "ab12", DebugID: guid + "0"}, []string{
 			"/s/_.dwarf/mach-uuid-sym-ab12/_.dwarf", "/s/XUL/ID0/XUL.sym", "/s/XUL/ID0/XUL.sym.gz",
 		}},
 	} {
 		s := serve(t, "", nil)
-		r := newClient(t, Options{Servers: []string{s.URL + "/s/"}}).Find(test.module, check)
+		r := newClient(t, Options{Servers: []string{s.URL + "/s/"}}).Find(t.Context(), test.module, check)
 		for i, uri := range test.want {
-			test.want[i] = strings.Replace(uri, "ID", guid, 1)
+			test.want[i] = strings.NewReplacer("/ID", "/"+guid, "/id", "/"+strings.ToLower(guid)).Replace(uri)
 		}
 		testenv.Equal(t, "requests", s.requests(), test.want)
 		testenv.Equal(t, "tried", r.Tried, []string{s.URL + "/s"})
@@ -244,7 +248,7 @@ func TestCabinets(t *testing.T) {
 	defer s.Close()
 	for _, location := range []string{s.URL, folder} {
 		c := newClient(t, Options{Servers: []string{location}})
-		expectFound(t, c.Find(dll, check))
+		expectFound(t, c.Find(t.Context(), dll, check))
 		testenv.Equal(t, "cache", cached(t, c), []string{pdbName})
 	}
 }
@@ -258,7 +262,7 @@ func TestFoldersAreReadInPlace(t *testing.T) {
 		}
 		for _, location := range []string{folder, "file:///" + strings.TrimPrefix(filepath.ToSlash(folder), "/")} {
 			c := newClient(t, Options{Servers: []string{location}, Offline: true})
-			testenv.Equal(t, "path", c.Find(dll, check).Path, path)
+			testenv.Equal(t, "path", c.Find(t.Context(), dll, check).Path, path)
 			testenv.Equal(t, "cache", cached(t, c), []string(nil))
 		}
 	}
@@ -266,7 +270,7 @@ func TestFoldersAreReadInPlace(t *testing.T) {
 
 func TestLaterServersAreAskedAfterAFailure(t *testing.T) {
 	down, stale, good := serve(t, pdbName, sendHalf), serve(t, pdbName, send("old")), serve(t, pdbName, send(contents))
-	r := newClient(t, Options{Servers: []string{down.URL, stale.URL, good.URL}}).Find(dll, check)
+	r := newClient(t, Options{Servers: []string{down.URL, stale.URL, good.URL}}).Find(t.Context(), dll, check)
 	if r.Path == "" || len(r.Problems) != 2 {
 		t.Errorf("got %+v, want the file and two problems", r)
 	}
@@ -282,44 +286,47 @@ func TestObjectStoreThatForbidsWhatItLacks(t *testing.T) {
 	}))
 	defer s.Close()
 	c := newClient(t, Options{Servers: []string{s.URL}})
-	expectFound(t, c.Find(elf, check))
+	expectFound(t, c.Find(t.Context(), elf, check))
 	testenv.Equal(t, "cache", cached(t, c), []string{"libc++ 1.so/" + guid + "0/libc++ 1.so.dbg"})
-	testenv.Equal(t, "problems with a file that it lacks", len(c.Find(dll, check).Problems), 1)
+	testenv.Equal(t, "problems with a file that it lacks", len(c.Find(t.Context(), dll, check).Problems), 1)
 }
 
-func TestEnvironment(t *testing.T) {
+func TestSymbolPathAndDebuginfodURLs(t *testing.T) {
 	microsoft, debuginfod := serve(t, "", nil), serve(t, "buildid/abcdef01/debuginfo", send(contents))
 	flat, store := t.TempDir(), t.TempDir()
-	t.Setenv("_NT_SYMBOL_PATH", "cache*;SRV*"+store+"*"+microsoft.URL+";symsrv*symsrv.dll*"+microsoft.URL+"/b; "+flat)
-	t.Setenv("DEBUGINFOD_URLS", " ima:ignore "+strings.TrimPrefix(debuginfod.URL, "http://")+"/\n")
-	c := newClient(t, Options{})
+	c := newClient(t, Options{
+		SymbolPath:     "cache*;SRV*" + store + "*" + microsoft.URL + ";symsrv*symsrv.dll*" + microsoft.URL + "/b; " + flat,
+		DebuginfodURLs: []string{"ima:ignore", strings.TrimPrefix(debuginfod.URL, "http://") + "/"},
+	})
 
 	path := write(t, flat, "xul.pdb", contents)
-	testenv.Equal(t, "path", c.Find(dll, check).Path, path)
+	testenv.Equal(t, "path", c.Find(t.Context(), dll, check).Path, path)
 	path = write(t, store, pdbName, contents)
-	testenv.Equal(t, "path", c.Find(dll, check).Path, path)
-	expectFound(t, c.Find(elf, check))
+	testenv.Equal(t, "path", c.Find(t.Context(), dll, check).Path, path)
+	expectFound(t, c.Find(t.Context(), elf, check))
 
 	packed := strings.TrimSuffix(pdbName, "b") + "_"
-	testenv.Equal(t, "requests for PDBs", microsoft.requests(), []string{"/" + pdbName, "/" + packed, "/b/" + pdbName, "/b/" + packed})
+	var want []string
+	for _, root := range []string{"/", "/b/"} {
+		want = append(want, root+pdbName, root+strings.ToLower(pdbName), root+packed, root+strings.ToLower(packed), root+"index2.txt")
+	}
+	testenv.Equal(t, "requests for PDBs", microsoft.requests(), want)
 	testenv.Equal(t, "requests by build ID", debuginfod.requests(), []string{"/buildid/abcdef01/debuginfo"})
 }
 
 func TestOffline(t *testing.T) {
 	s := serve(t, pdbName, send(contents))
-	t.Setenv("_NT_SYMBOL_PATH", "srv*"+s.URL)
-	t.Setenv("DEBUGINFOD_URLS", s.URL)
-	c := newClient(t, Options{Servers: []string{s.URL}, Offline: true})
-	testenv.Equal(t, "paths", c.Find(dll, check).Path+c.Find(elf, check).Path, "")
+	c := newClient(t, Options{Servers: []string{s.URL}, SymbolPath: "srv*" + s.URL, DebuginfodURLs: []string{s.URL}, Offline: true})
+	testenv.Equal(t, "paths", c.Find(t.Context(), dll, check).Path+c.Find(t.Context(), elf, check).Path, "")
 	write(t, string(c.cache), pdbName, contents)
-	expectFound(t, c.Find(dll, check))
+	expectFound(t, c.Find(t.Context(), dll, check))
 	testenv.Equal(t, "requests", s.requests(), []string(nil))
 }
 
 func TestCacheHeals(t *testing.T) {
 	c := newClient(t, Options{Servers: []string{serve(t, pdbName, send(contents)).URL}})
 	write(t, string(c.cache), pdbName, "damaged")
-	expectFound(t, c.Find(dll, check))
+	expectFound(t, c.Find(t.Context(), dll, check))
 	testenv.Equal(t, "cache", cached(t, c), []string{pdbName})
 }
 
@@ -337,8 +344,8 @@ func TestNamesStayInsideTheServerAndTheCache(t *testing.T) {
 		"%2e%2e%2fa.pdb": "%2e%2e%2fa.pdb", "@a#b.pdb": "@a#b.pdb",
 	} {
 		c, m := newClient(t, Options{Servers: []string{s.URL + "/s"}}), dll
-		m.DebugName, asked = name, nil
-		c.Find(m, check)
+		m.PDBName, asked = name, nil
+		c.Find(t.Context(), m, check)
 		var files, requests []string
 		if want != "" {
 			files = []string{want + "/" + m.DebugID + "/" + want}
@@ -348,7 +355,7 @@ func TestNamesStayInsideTheServerAndTheCache(t *testing.T) {
 		testenv.Equal(t, fmt.Sprintf("cache for %q", name), cached(t, c), files)
 	}
 	testenv.Equal(t, "requests to another host", other.requests(), []string(nil))
-	testenv.Equal(t, "files for IDs that are paths", len(filesOf(format.Module{Name: "a", Format: "elf", BuildID: "a/../b", DebugID: "../0"})), 0)
+	testenv.Equal(t, "files for IDs that are paths", len(filesOf(Module{Name: "a", Convention: objfile.GNUConvention, BuildID: "a/../b", DebugID: "../0"})), 0)
 }
 
 func TestSecretsAreSentButNotShown(t *testing.T) {
@@ -358,7 +365,7 @@ func TestSecretsAreSentButNotShown(t *testing.T) {
 		}
 		http.Redirect(w, r, r.RequestURI, http.StatusFound)
 	})
-	r := newClient(t, Options{Servers: []string{strings.Replace(s.URL, "//", "//me:secret@", 1) + "?token=secret"}}).Find(dll, check)
+	r := newClient(t, Options{Servers: []string{strings.Replace(s.URL, "//", "//me:secret@", 1) + "?token=secret"}}).Find(t.Context(), dll, check)
 	if shown := fmt.Sprint(r); len(r.Problems) != 1 || strings.Contains(shown, "secret") {
 		t.Errorf("got %s", shown)
 	}
@@ -369,8 +376,8 @@ func TestNoRedirectFromHTTPSToHTTP(t *testing.T) {
 	secure := httptest.NewTLSServer(http.RedirectHandler(plain.URL+"/"+pdbName, http.StatusFound))
 	defer secure.Close()
 	c := newClient(t, Options{Servers: []string{secure.URL}})
-	c.http.Transport = secure.Client().Transport
-	if r := c.Find(dll, check); len(r.Problems) != 1 || !errors.Is(r.Problems[0], errDowngrade) || len(plain.requests()) > 0 {
+	c.transport = secure.Client().Transport
+	if r := c.Find(t.Context(), dll, check); len(r.Problems) != 1 || !errors.Is(r.Problems[0], errDowngrade) || len(plain.requests()) > 0 {
 		t.Errorf("got %+v after requests for %q", r, plain.requests())
 	}
 }
