@@ -9,6 +9,7 @@ type Dimension string
 const (
 	ByModule   Dimension = "module"   // a binary, or a slice of a universal binary
 	BySegment  Dimension = "segment"  // a loadable segment
+	ByRegion   Dimension = "region"   // a memory region of the linker script
 	BySection  Dimension = "section"  // a section, or a pseudo-section for the bytes outside any
 	ByUnit     Dimension = "unit"     // a compile unit or linker input
 	ByDir      Dimension = "dir"      // the folder of a source file

@@ -8,6 +8,7 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dataset"
@@ -52,6 +53,18 @@ func (p *Profile) Tables(ctx context.Context) (*format.Profile, error) {
 		return nil, err
 	}
 	return p.data.LoadAll()
+}
+
+// Modules returns the binaries that the profile describes. It loads no large table.
+func (p *Profile) Modules(ctx context.Context) ([]format.Module, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	tables, err := p.data.Load()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clone(tables.Modules), nil
 }
 
 // selectBytes applies a selection, with the named columns loaded. With a

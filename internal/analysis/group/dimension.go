@@ -16,6 +16,7 @@ type Dimension string
 const (
 	Module   Dimension = "module"
 	Segment  Dimension = "segment"
+	Region   Dimension = "region"
 	Section  Dimension = "section"
 	Unit     Dimension = "unit"
 	Dir      Dimension = "dir"
@@ -45,6 +46,7 @@ const (
 var dimensions = []definition{
 	{Module, byModule, ""},
 	{Segment, bySegment, ""},
+	{Region, byRegion, "regions"},
 	{Section, bySection, ""},
 	{Unit, byUnit, outermost + "units functions.path_id"},
 	{Dir, byDir, outermost + "units functions.path_id"},
@@ -74,6 +76,28 @@ func Dimensions() []Dimension {
 		all[i] = d.name
 	}
 	return all
+}
+
+// keys returns the keys of d. Debug info belongs to units and not to symbols,
+// so a dimension that needs a symbol has it all in one row.
+func (d Dimension) keys(p *format.Profile, opts Options) keys {
+	k := dimensions[d.index()].keys(p, opts)
+	if !d.NeedsSymbol() {
+		return k
+	}
+	keyOf := k.of
+	k.of = func(i int) int32 {
+		if isDebugInfo(p, i) {
+			return keyDebugInfo
+		}
+		return keyOf(i)
+	}
+	return k
+}
+
+// NeedsSymbol reports whether d has all debug sections in the row [DebugInfo].
+func (d Dimension) NeedsSymbol() bool {
+	return slices.Contains([]Dimension{Line, Scope, Package, Symbol, Function, Generic}, d)
 }
 
 // Names lists the dimensions, for help and error messages.

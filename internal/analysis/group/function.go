@@ -45,10 +45,10 @@ func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 	below := memory.Zeros[int64](stacks.Len())
 	for i, stack := range p.Ranges.StackID {
 		switch {
-		case stack != format.None:
+		case stack != format.None && !isDebugInfo(p, i):
 			below[stack] += bytes[i]
 		case bytes[i] != 0:
-			rowOf(remainder(p, i, keyUnowned)).TotalBytes += bytes[i]
+			rowOf(withoutSymbol(p, i)).TotalBytes += bytes[i]
 		}
 	}
 	type sums struct{ total, inlined, sites int64 } // a fraction of a row's size, and so more often in the cache
@@ -92,7 +92,7 @@ func addAliases(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 	}
 	selected := make([]bool, p.Symbols.Len())
 	for i, symbol := range p.Ranges.SymbolID {
-		if symbol != format.None && bytes[i] != 0 {
+		if symbol != format.None && bytes[i] != 0 && !isDebugInfo(p, i) {
 			selected[symbol] = true
 		}
 	}
@@ -128,7 +128,7 @@ func countInstances(p *format.Profile, opts Options, bytes []int64, rowOf func(i
 	r := &p.Ranges
 	seenFunction, seenSymbol := make([]bool, p.Functions.Len()), make([]bool, p.Symbols.Len())
 	for i, symbol := range r.SymbolID {
-		if symbol == format.None || bytes[i] == 0 {
+		if symbol == format.None || bytes[i] == 0 || isDebugInfo(p, i) {
 			continue
 		}
 		function := owner(p, i, opts.Inlined)

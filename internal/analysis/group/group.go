@@ -23,9 +23,10 @@ const (
 	Headers   = "[headers]"    // the structure of the file or of a table
 	Shared    = "[shared]"     // used by several owners
 	Unowned   = "[unowned]"    // no owner is known
-	DebugInfo = "[debug info]" // a unit's debug info, where the dimension needs a symbol
+	DebugInfo = "[debug info]" // all debug sections, where the dimension needs a symbol
 	NoSource  = "[no source]"  // has an owner, but no known file or line
 	NoSegment = "[no segment]" // outside all segments
+	NoRegion  = "[no region]"  // outside all memory regions
 	Other     = "[other]"      // in no category, or hidden by a report
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	// Inlined makes unit, dir, file, scope, package and generic follow the
 	// innermost function instead of the outermost.
 	Inlined bool
+	// Domain is what the bytes are counted in. It decides the region of a section that is copied at startup.
+	Domain format.Domain
 	// Unordered spares [By] its sorting.
 	Unordered bool
 	// Categories is what [Category] groups by.
@@ -60,7 +63,12 @@ type Row struct {
 }
 
 // Remainder reports whether the row stands for bytes that have no name of their own.
-func (r *Row) Remainder() bool { return slices.Contains(remainders[:], r.Name) }
+func (r *Row) Remainder() bool { return IsRemainder(r.Name) }
+
+// IsRemainder reports whether a name is that of a row for bytes that have no name of their own.
+func IsRemainder(name string) bool {
+	return strings.HasPrefix(name, "[") && slices.Contains(remainders[:], name)
+}
 
 // keys is what a dimension consists of.
 type keys struct {
@@ -77,7 +85,7 @@ type keys struct {
 }
 
 // Remainders have negative keys: the complement of their index here.
-var remainders = [...]string{Padding, Headers, Shared, Unowned, DebugInfo, NoSource, NoSegment, Other}
+var remainders = [...]string{Padding, Headers, Shared, Unowned, DebugInfo, NoSource, NoSegment, NoRegion, Other}
 
 const (
 	keyPadding = ^int32(iota)
@@ -87,13 +95,14 @@ const (
 	keyDebugInfo
 	keyNoSource
 	keyNoSegment
+	keyNoRegion
 	keyOther
 )
 
 // By groups bytes, which has a weight for each range, by d. The rows sum to
 // the weights, and are ordered by [Compare].
 func By(p *format.Profile, d Dimension, bytes []int64, opts Options) []Row {
-	rows := dimensions[d.index()].keys(p, opts).rows(bytes)
+	rows := d.keys(p, opts).rows(bytes)
 	if opts.Unordered {
 		return rows
 	}
@@ -110,17 +119,7 @@ func Compare(a, b Row) int {
 }
 
 // Bytes returns the size of each range in a domain. In the file domain that is the profile's own column.
-func Bytes(p *format.Profile, domain format.Domain) []int64 {
-	r := &p.Ranges
-	if domain == format.DomainFile {
-		return r.Size
-	}
-	bytes := memory.Zeros[int64](r.Len())
-	for i, section := range r.SectionID {
-		bytes[i] = domain.Count(&p.Sections[section], r.Size[i], r.Zerofill[i])
-	}
-	return bytes
-}
+func Bytes(p *format.Profile, domain format.Domain) []int64 { return p.RangeBytes(domain) }
 
 func (k keys) rows(bytes []int64) []Row {
 	const first = int32(len(remainders)) // the slot of key 0
@@ -169,7 +168,23 @@ func (k keys) named(key int32) Row {
 }
 
 // Ownerless returns the name of the row for range i, which has no function.
-func Ownerless(p *format.Profile, i int) string { return remainders[^remainder(p, i, keyUnowned)] }
+func Ownerless(p *format.Profile, i int) string { return remainders[^withoutSymbol(p, i)] }
+
+// Unplaced is [Ownerless] for a view that goes by units, and so tells the
+// padding, headers and shared bytes of a debug section apart.
+func Unplaced(p *format.Profile, i int) string { return remainders[^remainder(p, i, keyUnowned)] }
+
+// withoutSymbol returns the key of range i, which has no symbol, in a dimension that needs one.
+func withoutSymbol(p *format.Profile, i int) int32 {
+	if isDebugInfo(p, i) {
+		return keyDebugInfo
+	}
+	return remainder(p, i, keyUnowned)
+}
+
+func isDebugInfo(p *format.Profile, i int) bool {
+	return p.Sections[p.Ranges.SectionID[i]].Kind == format.SectionDebug
+}
 
 // remainder returns the key for a range in which a dimension found nothing to
 // name. It is owned if the range has an owner all the same.
@@ -184,8 +199,31 @@ func remainder(p *format.Profile, i int, owned int32) int32 {
 		return keyShared
 	case r.SymbolID[i] == format.None && r.UnitID[i] == format.None:
 		return keyUnowned
-	case p.Sections[r.SectionID[i]].Kind == format.SectionDebug:
+	case isDebugInfo(p, i):
 		return keyDebugInfo
 	}
 	return owned
+}
+
+// Mark marks the ranges in those rows of d whose name passes a test. It returns nil if there are none.
+func Mark(p *format.Profile, d Dimension, opts Options, test func(name string) bool) []bool {
+	k := d.keys(p, opts)
+	type verdict struct{ known, passed bool }
+	verdicts := make([]verdict, len(remainders)+k.count)
+	var marks []bool
+	for i := range p.Ranges.Len() {
+		key := k.of(i)
+		v := &verdicts[len(remainders)+int(key)]
+		if !v.known {
+			*v = verdict{known: true, passed: test(k.named(key).Name)}
+		}
+		if !v.passed {
+			continue
+		}
+		if marks == nil {
+			marks = make([]bool, p.Ranges.Len())
+		}
+		marks[i] = true
+	}
+	return marks
 }

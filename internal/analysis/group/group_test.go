@@ -35,9 +35,9 @@ func TestEveryDimensionAddsUp(t *testing.T) {
 	for seed := range uint64(5) {
 		p := profiletest.Random(seed, 500)
 		for _, d := range dimensions() {
-			for domain := format.DomainFile; domain <= format.DomainRAM; domain++ {
+			for domain := format.DomainFile; domain <= format.DomainStripped; domain++ {
 				for _, inlined := range []bool{false, true} {
-					rows := group.By(p, d, group.Bytes(p, domain), group.Options{Inlined: inlined})
+					rows := group.By(p, d, p.RangeBytes(domain), group.Options{Inlined: inlined})
 					var sum int64
 					for _, row := range rows {
 						sum += row.Bytes
@@ -53,13 +53,14 @@ func TestEveryDimensionAddsUp(t *testing.T) {
 
 func TestShortcutsAgreeWithTheRanges(t *testing.T) {
 	p := profiletest.Random(1, 2000)
+	p.FillStrippedSizes()
 	p.Summary = group.Summarize(p)
 	if err := p.Validate(); err != nil {
 		t.Fatal(err)
 	}
 	for _, d := range dimensions() {
-		for _, domain := range []format.Domain{format.DomainFile, format.DomainVM} {
-			want := group.By(p, d, group.Bytes(p, domain), group.Options{})
+		for _, domain := range []format.Domain{format.DomainFile, format.DomainVM, format.DomainStripped} {
+			want := group.By(p, d, p.RangeBytes(domain), group.Options{Domain: domain})
 			if d.Summarized() && !cmp.Equal(want, group.FromSummary(p.Summary, d, domain)) {
 				t.Errorf("the summary by %s in %s differs", d, domain)
 			}
@@ -168,6 +169,31 @@ func TestRemainders(t *testing.T) {
 	}
 	if got, ok := group.Unattributed(group.Summarize(p)); got != 12 || !ok {
 		t.Errorf("%d bytes are unattributed, want 12", got)
+	}
+}
+
+func TestDebugSectionsAreOneRow(t *testing.T) {
+	f := profiletest.Frame{Name: "f()", Path: "a.c", Line: 1}
+	p := build(func(b *profiletest.Builder) {
+		b.Unit(format.Unit{Source: "a.c"})
+		b.Bytes(1, f)
+		b.Section(format.Section{Name: ".debug_info", Kind: format.SectionDebug})
+		b.Fill(2, format.RangePadding)
+		b.Fill(4, format.RangeHeaders)
+		b.Fill(8, format.RangeShared)
+		b.Fill(16, format.RangeContent)
+		b.UnitBytes(32)
+		b.Metadata(64, f)
+	})
+	for _, d := range []group.Dimension{group.Line, group.Scope, group.Package, group.Symbol, group.Function, group.Generic} {
+		rows := group.By(p, d, p.Ranges.Size, group.Options{})
+		if len(rows) != 2 || rows[0].Name != "[debug info]" || rows[0].Bytes != 126 || rows[1].TotalBytes > 1 {
+			t.Errorf("by %s: got %+v", d, rows)
+		}
+	}
+	want := map[string]int64{"a.c": 97, "[padding]": 2, "[headers]": 4, "[shared]": 8, "[unowned]": 16}
+	if diff := cmp.Diff(want, sizes(group.By(p, group.Unit, p.Ranges.Size, group.Options{}))); diff != "" {
+		t.Errorf("by unit:\n%s", diff)
 	}
 }
 

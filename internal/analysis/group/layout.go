@@ -1,6 +1,11 @@
 package group
 
-import "github.com/binsize/binsize/format"
+import (
+	"cmp"
+	"errors"
+
+	"github.com/binsize/binsize/format"
+)
 
 // ModuleName returns a module's name, with its architecture if another module has the same name.
 func ModuleName(p *format.Profile, id int32) string {
@@ -23,19 +28,21 @@ func ModuleNames(p *format.Profile) []string {
 }
 
 // OfSections reports whether d depends on nothing but a byte's section.
-func (d Dimension) OfSections() bool { return d == Module || d == Segment || d == Section }
+func (d Dimension) OfSections() bool {
+	return d == Module || d == Segment || d == Region || d == Section
+}
 
 // Sections is [By] for a whole profile and a dimension for which
 // [Dimension.OfSections] holds. It needs only the sections and the modules.
 func Sections(p *format.Profile, d Dimension, domain format.Domain) []Row {
 	whole := &format.Profile{Sections: p.Sections, Modules: p.Modules}
-	r := &whole.Ranges
+	bytes := make([]int64, len(p.Sections))
 	for i := range p.Sections {
-		r.SectionID = append(r.SectionID, int32(i))
-		r.Size = append(r.Size, p.Sections[i].Size)
-		r.Zerofill = append(r.Zerofill, p.Sections[i].Zerofill)
+		s := &p.Sections[i]
+		whole.Ranges.SectionID = append(whole.Ranges.SectionID, int32(i))
+		bytes[i] = domain.Count(s, s.Size, s.Zerofill)
 	}
-	return By(whole, d, Bytes(whole, domain), Options{})
+	return By(whole, d, bytes, Options{Domain: domain})
 }
 
 func sectionKeys(p *format.Profile, name func(*format.Section) string) keys {
@@ -61,4 +68,19 @@ func bySegment(p *format.Profile, _ Options) keys {
 
 func bySection(p *format.Profile, _ Options) keys {
 	return sectionKeys(p, func(s *format.Section) string { return s.Name })
+}
+
+// ErrNoRegions is the error for a question about the memory regions of a profile that has none.
+var ErrNoRegions = errors.New("the profile has no memory regions, because it was extracted without a linker map that lists them")
+
+// byRegion puts a section that is copied at startup where it runs in the
+// domains of memory, and where it is stored in the others.
+func byRegion(p *format.Profile, opts Options) keys {
+	running := opts.Domain == format.DomainVM || opts.Domain == format.DomainRAM
+	return sectionKeys(p, func(s *format.Section) string {
+		if running {
+			return cmp.Or(s.Region, NoRegion)
+		}
+		return cmp.Or(s.LoadRegion, s.Region, NoRegion)
+	})
 }

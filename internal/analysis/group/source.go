@@ -9,35 +9,38 @@ import (
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-// UnitName returns a unit's source file, or else its object file.
-func UnitName(u *format.Unit) string {
-	switch {
-	case u.Source != "":
-		return u.Source
-	case u.Archive != "" && u.Object != "":
+// UnitName returns a unit's source file, or else its [ObjectName].
+func UnitName(u *format.Unit) string { return cmp.Or(u.Source, ObjectName(u), NoSource) }
+
+// ObjectName returns the linker input that a unit came from, or "" if that is
+// unknown. A member of a static library is named as in "libc.a(puts.o)".
+func ObjectName(u *format.Unit) string {
+	if u.Archive != "" && u.Object != "" {
 		return u.Archive + "(" + u.Object + ")"
 	}
-	return cmp.Or(u.Object, u.Archive, NoSource)
+	return cmp.Or(u.Object, u.Archive)
 }
 
-// owner returns the function that range i is charged to, or None. A string
-// literal goes with the function that uses it.
-func owner(p *format.Profile, i int, inlined bool) int32 {
-	symbol := p.Ranges.SymbolID[i]
-	if symbol == format.None {
-		return format.None
-	}
-	if !inlined {
-		return p.Symbols.FunctionID[symbol]
-	}
-	stack := p.Ranges.StackID[i]
-	function := p.Stacks.FunctionID[stack]
-	if p.Functions.Kind[function] == format.FunctionString {
-		if parent := p.Stacks.ParentID[stack]; parent != format.None {
-			return p.Stacks.FunctionID[parent]
-		}
+// InlinedOwner returns the function that a stack's bytes are charged to when
+// inlining counts: its innermost, except that a string literal goes to the function that uses it.
+func InlinedOwner(p *format.Profile, stack int32) int32 {
+	function, parent := p.Stacks.FunctionID[stack], p.Stacks.ParentID[stack]
+	if parent != format.None && p.Functions.Kind[function] == format.FunctionString {
+		return p.Stacks.FunctionID[parent]
 	}
 	return function
+}
+
+// owner returns the function that range i is charged to, or None.
+func owner(p *format.Profile, i int, inlined bool) int32 {
+	symbol := p.Ranges.SymbolID[i]
+	switch {
+	case symbol == format.None:
+		return format.None
+	case inlined:
+		return InlinedOwner(p, p.Ranges.StackID[i])
+	}
+	return p.Symbols.FunctionID[symbol]
 }
 
 func byUnit(p *format.Profile, opts Options) keys {

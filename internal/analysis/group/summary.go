@@ -49,26 +49,29 @@ func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
 func (d Dimension) Summarized() bool { return slices.Contains(summarized, d) }
 
 // Summarize returns the rows of a profile's summary table, ordered by module,
-// dimension and name.
+// dimension and name. They have stripped sizes only if all sections do.
 func Summarize(p *format.Profile) []format.SummaryRow {
 	var summary []format.SummaryRow
 	for _, module := range distinctModules(p) {
 		part := *p
 		part.Ranges = ownerRuns(p, module)
-		file, vm := Bytes(&part, format.DomainFile), Bytes(&part, format.DomainVM)
+		sizes := summarySizes{part.RangeBytes(format.DomainFile), part.RangeBytes(format.DomainVM), part.RangeBytes(format.DomainStripped)}
 		parts := make([][]format.SummaryRow, len(summarized))
 		parallel.For(len(summarized), func(i int) {
 			d := summarized[i]
-			k := dimensions[d.index()].keys(&part, Options{})
-			parts[i] = summaryRows(module, d, k.rows(file), k.rows(vm))
+			parts[i] = sizes.rows(module, d, d.keys(&part, Options{}))
 		})
 		summary = append(summary, slices.Concat(parts...)...)
-		k := byAttribution(&part)
-		summary = append(summary, summaryRows(module, attribution, k.rows(file), k.rows(vm))...)
+		summary = append(summary, sizes.rows(module, attribution, byAttribution(&part))...)
 	}
 	slices.SortFunc(summary, func(a, b format.SummaryRow) int {
 		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
 	})
+	if slices.ContainsFunc(p.Sections, func(s format.Section) bool { return !s.StrippedSize.Valid }) {
+		for i := range summary {
+			summary[i].StrippedBytes = format.Optional[int64]{}
+		}
+	}
 	return summary
 }
 
@@ -109,28 +112,35 @@ func ownerRuns(p *format.Profile, module string) format.Ranges {
 	return runs
 }
 
-func summaryRows(module string, d Dimension, file, vm []Row) []format.SummaryRow {
-	rows := make([]format.SummaryRow, 0, len(file))
-	index := make(map[string]int, len(file))
-	row := func(name string) *format.SummaryRow {
-		i, ok := index[name]
+// summarySizes has the size of each range in the domains that the summary stores.
+type summarySizes struct{ file, vm, stripped []int64 }
+
+func (s summarySizes) rows(module string, d Dimension, k keys) []format.SummaryRow {
+	var rows []format.SummaryRow
+	byName := map[string]int{}
+	rowOf := func(name string) *format.SummaryRow {
+		i, ok := byName[name]
 		if !ok {
-			i, index[name] = len(rows), len(rows)
-			rows = append(rows, format.SummaryRow{Module: module, Dimension: string(d), Name: name})
+			i = len(rows)
+			byName[name] = i
+			rows = append(rows, format.SummaryRow{Module: module, Dimension: string(d), Name: name, StrippedBytes: format.Some[int64](0)})
 		}
 		return &rows[i]
 	}
-	for i := range file {
-		row(file[i].Name).FileBytes = file[i].Bytes
+	for _, row := range k.rows(s.file) {
+		rowOf(row.Name).FileBytes = row.Bytes
 	}
-	for i := range vm {
-		row(vm[i].Name).VMBytes = vm[i].Bytes
+	for _, row := range k.rows(s.vm) {
+		rowOf(row.Name).VMBytes = row.Bytes
+	}
+	for _, row := range k.rows(s.stripped) {
+		rowOf(row.Name).StrippedBytes.Value = row.Bytes
 	}
 	return rows
 }
 
-// FromSummary is [By] for a whole profile, in the file or vm domain, and a
-// dimension for which [Dimension.Summarized] holds. It needs only the summary.
+// FromSummary is [By] for a whole profile, from its summary alone. It
+// returns no rows if the summary lacks the dimension or the domain.
 func FromSummary(summary []format.SummaryRow, d Dimension, domain format.Domain) []Row {
 	bytes := make([]int64, len(summary))
 	for i := range summary {
@@ -138,7 +148,9 @@ func FromSummary(summary []format.SummaryRow, d Dimension, domain format.Domain)
 		case row.Dimension != string(d):
 		case domain == format.DomainVM:
 			bytes[i] = row.VMBytes
-		default:
+		case domain == format.DomainStripped:
+			bytes[i] = row.StrippedBytes.Or(0)
+		case domain == format.DomainFile:
 			bytes[i] = row.FileBytes
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/names/srcpath"
@@ -16,14 +17,17 @@ import (
 type Index struct {
 	Profile *format.Profile
 	Inlined bool
+	Domain  format.Domain // decides the region of a section that is copied at startup
 
-	owners func() []int32 // the function that places each stack
-	root   func() []string
+	owners      func() []int32
+	paths       func() []string
+	root        func() string // the folder that holds the project's sources
+	rootFolders func() []string
 }
 
 // Columns is what an [Index] reads besides the modules and sections, as package reader names it.
 var Columns = []string{
-	"strings", "units", "aliases",
+	"strings", "units", "aliases", "regions",
 	"ranges.stack_id", "ranges.symbol_id", "ranges.unit_id", "ranges.path_id", "ranges.line", "ranges.kind",
 	"stacks.parent_id", "stacks.function_id", "stacks.call_path_id", "symbols.function_id",
 	"functions.name_id", "functions.scope_id", "functions.package_id", "functions.path_id", "functions.kind",
@@ -33,18 +37,20 @@ var Columns = []string{
 func NewIndex(p *format.Profile, inlined bool) *Index {
 	x := &Index{Profile: p, Inlined: inlined}
 	x.owners = sync.OnceValue(x.findOwners)
-	x.root = sync.OnceValue(x.findRoot)
+	x.paths = sync.OnceValue(x.findPaths)
+	x.root = sync.OnceValue(func() string { return srcpath.CommonRoot(x.paths()) })
+	x.rootFolders = sync.OnceValue(func() []string { return srcpath.Split(x.root()) })
 	return x
 }
 
 func (x *Index) findOwners() []int32 {
 	stacks := &x.Profile.Stacks
-	if x.Inlined {
-		return stacks.FunctionID
-	}
 	owners := memory.Clone(stacks.FunctionID)
 	for s, parent := range stacks.ParentID {
-		if parent != format.None {
+		switch {
+		case x.Inlined:
+			owners[s] = group.InlinedOwner(x.Profile, int32(s))
+		case parent != format.None:
 			owners[s] = owners[parent]
 		}
 	}
@@ -52,11 +58,14 @@ func (x *Index) findOwners() []int32 {
 }
 
 // Owners returns, for each stack, the function that places its bytes: the
-// outermost, or the innermost if the index is of inlined code.
+// outermost, or the [group.InlinedOwner] if the index is of inlined code.
 func (x *Index) Owners() []int32 { return x.owners() }
 
-// Paths returns the paths of the profile's functions and units, each once.
-func (x *Index) Paths() []string {
+// Paths returns the paths of the profile's functions and units, in order and without repeats.
+// The result must not be changed.
+func (x *Index) Paths() []string { return x.paths() }
+
+func (x *Index) findPaths() []string {
 	p := x.Profile
 	var paths []string
 	seen := make([]bool, len(p.Strings))
@@ -75,11 +84,9 @@ func (x *Index) Paths() []string {
 	return slices.Compact(paths)
 }
 
-func (x *Index) findRoot() []string { return srcpath.Split(srcpath.CommonRoot(x.Paths())) }
-
 // Folders returns a path's folders and file, below the sources' common root.
 func (x *Index) Folders(path string) []string {
-	parts, root := srcpath.Split(path), x.root()
+	parts, root := srcpath.Split(path), x.rootFolders()
 	if len(parts) > len(root) && slices.Equal(parts[:len(root)], root) {
 		return parts[len(root):]
 	}

@@ -24,13 +24,18 @@ func (x *Index) Select(s Selector) (marks []bool, found bool) {
 // find adds a selector's ranges to marks, and sums them up if their bytes are given.
 func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
 	modules, clauses := x.resolve(s)
-	// A name without a prefix is taken for a section, or for a folder of the
-	// common root, only if it means nothing else.
-	for _, loose := range []bool{false, true} {
-		m := matcher{Index: x, loose: loose, ids: map[string]reading{}, texts: []string{""}}
-		if match, found := m.scan(modules, clauses, marks, bytes); found {
-			match.Selector = s.text
-			return match, true
+	attempts := [][]clause{clauses}
+	if len(clauses) > 0 && clauses[0].text != s.whole[0].text {
+		// The first name was read as a module, but a Rust crate has its module's name too.
+		attempts = append(attempts, s.whole)
+	}
+	for _, clauses := range attempts {
+		for _, loose := range []bool{false, true} {
+			m := matcher{Index: x, loose: loose, ids: map[string]reading{}, texts: []string{""}}
+			if match, found := m.scan(modules, clauses, marks, bytes); found {
+				match.Selector = s.text
+				return match, true
+			}
 		}
 	}
 	return Match{}, false
@@ -39,7 +44,11 @@ func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
 // resolve marks the modules that a selector looks in, and returns its other clauses.
 func (x *Index) resolve(s Selector) ([]bool, []clause) {
 	modules := Modules(x.Profile, s.first)
-	if slices.Contains(modules, true) {
+	isModule := slices.Contains(modules, true)
+	if isModule && x.isObjectFile(s.first) { // app.o is also a loose spelling of the module app
+		isModule = slices.Contains(group.ModuleNames(x.Profile), s.first)
+	}
+	if isModule {
 		return modules, s.rest
 	}
 	return slices.Repeat([]bool{true}, len(modules)), s.whole
@@ -83,6 +92,8 @@ type reading int32
 
 type matcher struct {
 	*Index
+	// loose also allows what a name without a prefix means only if it means nothing
+	// else: a section, segment, region or unit, or a folder above the sources' root.
 	loose bool
 
 	mu    sync.Mutex
@@ -142,8 +153,38 @@ func (m *matcher) scan(modules []bool, clauses []clause, marks []bool, bytes []i
 	return match, found
 }
 
-// test does a clause's work on names, and returns the cheap rest of it for one range.
+// test returns a function that says how range i matches a clause. The costly work on names is done first.
 func (m *matcher) test(c *clause) func(i int) reading {
+	if d := c.dimension(); d != "" {
+		return m.rowTest(c, m.rows(d, c.text))
+	}
+	if sole := m.soleReading(c); sole.marks != nil {
+		return m.rowTest(c, sole)
+	}
+	rows := m.extraReadings(c)
+	if m.loose && c.prefix == "" {
+		rows = append(rows, m.lastReading(c))
+	}
+	test := m.nameTest(c)
+	for _, match := range rows {
+		first, second := test, m.rowTest(c, match)
+		test = func(i int) reading { return cmp.Or(first(i), second(i)) }
+	}
+	return test
+}
+
+func (m *matcher) rowTest(c *clause, match rowMatch) func(i int) reading {
+	found := m.reading(string(match.dimension) + ":" + c.text)
+	return func(i int) reading {
+		if match.marks != nil && match.marks[i] {
+			return found
+		}
+		return 0
+	}
+}
+
+// nameTest looks for a clause's words in the names of sections, paths and functions.
+func (m *matcher) nameTest(c *clause) func(i int) reading {
 	p := m.Profile
 	sections := make([]reading, len(p.Sections))
 	for id, section := range p.Sections {
@@ -177,7 +218,7 @@ func (m *matcher) test(c *clause) func(i int) reading {
 			return cmp.Or(own, at(units, r.UnitID[i]))
 		}
 		f := owners[stack]
-		if own = cmp.Or(own, functions[f]); own == 0 && (!m.Inlined || p.Stacks.ParentID[stack] == format.None) {
+		if own = cmp.Or(own, functions[f]); own == 0 && f == p.Symbols.FunctionID[r.SymbolID[i]] {
 			own = at(aliased, r.SymbolID[i])
 		}
 		if own == 0 && p.Functions.PathID[f] == format.None {
@@ -203,7 +244,7 @@ func (m *matcher) inPath(c *clause, path string) reading {
 	parts := srcpath.Split(path)
 	hidden := len(parts) - len(m.Folders(path))
 	from := hidden + 1
-	if m.loose {
+	if m.loose || strings.HasPrefix(path, c.folder) {
 		from = 0
 	}
 	end := findRow(c.path, parts, from, func(want string, i int) bool {

@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/suggest"
 	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // NoMatchError means that a selector matched nothing or, if Selector is empty,
@@ -34,6 +36,9 @@ func (e *NoMatchError) Error() string {
 
 // NoMatch returns the error for a selector that matched nothing, with the nearest names.
 func (x *Index) NoMatch(s Selector) error {
+	if s.namesRegion() && len(x.Profile.Regions) == 0 {
+		return &NoMatchError{Selector: s.text, Hint: group.ErrNoRegions.Error()}
+	}
 	if !x.Inlined {
 		if _, found := NewIndex(x.Profile, true).Select(s); found {
 			return &NoMatchError{Selector: s.text, Hint: "that code is only ever inlined", OnlyInlined: true}
@@ -100,6 +105,15 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 			stem, _, _ := strings.Cut(module.Name, ".")
 			offer(strings.TrimSuffix(stem+"::"+rest, "::"))
 		}
+	}
+	if d := c.dimension(); d != "" {
+		x.mark(d, func(name string) bool {
+			if d.OfPaths() {
+				name = srcpath.Rel(x.root(), name)
+			}
+			offer(name)
+			return false
+		})
 	}
 	if c.allows(prefixSection) {
 		for _, section := range p.Sections {

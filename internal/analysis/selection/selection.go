@@ -6,11 +6,13 @@ package selection
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/base/memory"
@@ -50,7 +52,7 @@ func (o Options) Whole() bool { return len(o.Subtrees)+len(o.Include)+len(o.Excl
 
 // Summarized reports whether a profile's summary table counts bytes as o does.
 func (o Options) Summarized() bool {
-	return o.Whole() && !o.Inlined && (o.Domain == format.DomainFile || o.Domain == format.DomainVM)
+	return o.Whole() && !o.Inlined && o.Domain != format.DomainFlash && o.Domain != format.DomainRAM
 }
 
 // Check returns a [*SyntaxError] for a malformed selector or expression, so that
@@ -105,7 +107,6 @@ func Expression(text string) (*regexp.Regexp, error) {
 // Selection is the bytes of a profile that some options take.
 type Selection struct {
 	*Index
-	Domain format.Domain
 	// Bytes has what each range counts for: its size in the domain, or 0 if it
 	// is left out. It may share memory with the profile.
 	Bytes []int64
@@ -114,6 +115,8 @@ type Selection struct {
 	Matches []Match
 	// Terms has an entry for each selector and expression, in the order of the options.
 	Terms []Term
+
+	dropped []bool // the ranges that are left out, in any domain; nil if there are none
 }
 
 // TermKind tells selectors from the two kinds of expression.
@@ -178,7 +181,11 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Selection{Index: NewIndex(p, o.Inlined), Domain: o.Domain, Bytes: p.RangeBytes(o.Domain)}
+	if len(p.Regions) == 0 && slices.ContainsFunc(f.subtrees, Selector.namesRegion) {
+		return nil, group.ErrNoRegions
+	}
+	s := &Selection{Index: NewIndex(p, o.Inlined), Bytes: p.RangeBytes(o.Domain)}
+	s.Domain = o.Domain
 	if !o.Whole() && o.Domain == format.DomainFile {
 		s.Bytes = memory.Clone(s.Bytes)
 	}
@@ -233,11 +240,29 @@ func (s *Selection) grepTerms(kind TermKind, expressions []*regexp.Regexp) []boo
 
 // keep leaves out the ranges whose mark is not the wanted one.
 func (s *Selection) keep(marks []bool, want bool) {
+	if s.dropped == nil {
+		s.dropped = memory.Zeros[bool](len(marks))
+	}
 	for i, mark := range marks {
 		if mark != want {
 			s.Bytes[i] = 0
+			s.dropped[i] = true
 		}
 	}
+}
+
+// TotalIn returns the size in another domain of the ranges that the options took.
+func (s *Selection) TotalIn(domain format.Domain) int64 {
+	if s.dropped == nil {
+		return s.Profile.Total(domain)
+	}
+	var total int64
+	for i, bytes := range s.Profile.RangeBytes(domain) {
+		if !s.dropped[i] {
+			total += bytes
+		}
+	}
+	return total
 }
 
 func (s *Selection) sum() (total int64) {

@@ -152,18 +152,19 @@ func TestMatchSaysWhatItTook(t *testing.T) {
 func TestNoMatchSaysWhatToTry(t *testing.T) {
 	p := gecko()
 	for selector, hint := range map[string]string{
-		"libxul::dmo":          "names are libxul::dom,",
-		"libxl::dom":           "names are libxul::dom,",
-		"scope:element":        "names are scope:Element,",
-		"dir:dom/bsae":         "names are dir:dom/base,",
-		"section:.txt::dom":    "names are section:.text::dom,",
-		"mozilla::Element":     "nearest names",
-		"core::fmt":            "nearest names",
-		"scope:NS_CountNodes":  "nearest names",
-		"Mix":                  "only ever inlined",
-		"file:Element.cpp":     "no prefix file:",
-		"python3::dir:layout":  "another module",
-		"dir:random::fn:Focus": "each part matches",
+		"libxul::dmo":              "names are libxul::dom,",
+		"libxl::dom":               "names are libxul::dom,",
+		"scope:element":            "names are scope:Element,",
+		"dir:dom/bsae":             "names are dir:dom/base,",
+		"section:.txt::dom":        "names are section:.text::dom,",
+		"mozilla::Element":         "nearest names",
+		"core::fmt":                "nearest names",
+		"scope:NS_CountNodes":      "nearest names",
+		"Mix":                      "only ever inlined",
+		"path:Element.cpp":         "no prefix path:",
+		"file:dom/base/Elemnt.cpp": "names are file:dom/base/Element.cpp,",
+		"python3::dir:layout":      "another module",
+		"dir:random::fn:Focus":     "each part matches",
 	} {
 		s, err := Apply(p, Options{Subtrees: []string{selector}})
 		if _, ok := errors.AsType[*NoMatchError](err); !ok || !strings.Contains(err.Error(), hint) || s.Total != 0 {

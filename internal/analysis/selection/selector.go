@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // Selector names a part of any profile, as "libxul::dom" does.
@@ -23,6 +25,7 @@ type Selector struct {
 type clause struct {
 	prefix string   // the one reading that is allowed, or ""
 	text   string   // without the prefix
+	folder string   // the text read as the start of a whole path
 	path   []string // the text read as folders and a file
 	scope  []string // the text read as scopes and a name
 	dotted []string // the text read as a Go name
@@ -35,11 +38,22 @@ const (
 	prefixFn      = "fn:"
 )
 
-var (
-	prefixes = []string{prefixDir, prefixScope, prefixSection, prefixFn}
-	// A word, one colon and a name. A single letter is a Windows drive.
-	prefixLike = regexp.MustCompile(`^([a-z]{2,}:)[^:]`)
-)
+// prefixes has "fn:" and the name of every dimension that a profile can answer by itself.
+var prefixes = func() []string {
+	all := []string{prefixFn}
+	for _, d := range group.Dimensions() {
+		if d != group.Category {
+			all = append(all, string(d)+":")
+		}
+	}
+	return all
+}()
+
+// qualified lists the prefixes whose names may contain "::". After any other, "::" starts a new clause.
+var qualified = []string{"", prefixDir, prefixScope, prefixFn, "symbol:", "function:", "generic:"}
+
+// prefixLike is a word, one colon and a name. A single letter is a Windows drive.
+var prefixLike = regexp.MustCompile(`^([a-z]{2,}:)[^:]`)
 
 // Parse reads a selector.
 func Parse(text string) (Selector, error) {
@@ -52,7 +66,7 @@ func Parse(text string) (Selector, error) {
 	if s.whole, err = parseClauses(text); err != nil {
 		return s, fmt.Errorf("selector %q: %w", text, err)
 	}
-	if s.whole[0].prefix == "" {
+	if s.whole[0].prefix == "" && !literalStart.MatchString(text) {
 		var rest string
 		s.first, rest, _ = strings.Cut(text, "::")
 		if s.rest, err = parseClauses(rest); err != nil {
@@ -65,19 +79,34 @@ func Parse(text string) (Selector, error) {
 // String returns the selector as it was written.
 func (s Selector) String() string { return s.text }
 
+func (s Selector) namesRegion() bool {
+	return slices.ContainsFunc(s.whole, func(c clause) bool { return c.dimension() == group.Region })
+}
+
+// splitNames splits a selector at "::". A string literal may contain anything, so it runs to the end.
+func splitNames(text string) []string {
+	var parts []string
+	for {
+		name, rest, more := strings.Cut(text, "::")
+		if !more || literalStart.MatchString(name[len(prefixOf(name)):]) {
+			return append(parts, text)
+		}
+		parts, text = append(parts, name), rest
+	}
+}
+
 func parseClauses(text string) ([]clause, error) {
 	if text == "" {
 		return nil, nil
 	}
 	var clauses []clause
-	for _, name := range strings.Split(text, "::") {
+	for _, name := range splitNames(text) {
 		prefix := prefixOf(name)
 		if name == prefix {
 			return nil, errors.New("a name is missing; try names joined by ::, as in libxul::dom or libxul::dir:dom/base")
 		}
 		last := len(clauses) - 1
-		// A section's name has no parts, so what follows it is a new clause.
-		if prefix == "" && last >= 0 && clauses[last].prefix != prefixSection {
+		if prefix == "" && last >= 0 && slices.Contains(qualified, clauses[last].prefix) {
 			clauses[last].text += "::" + name
 		} else {
 			clauses = append(clauses, clause{prefix: prefix, text: name[len(prefix):]})
@@ -85,6 +114,7 @@ func parseClauses(text string) ([]clause, error) {
 	}
 	for i := range clauses {
 		c := &clauses[i]
+		c.folder = srcpath.Clean(c.text) + "/"
 		c.scope, c.dotted = names.Scopes(c.text), goParts(c.text)
 		c.path = strings.FieldsFunc(strings.ReplaceAll(c.text, "::", "/"), func(r rune) bool { return r == '/' || r == '\\' })
 		c.path = slices.DeleteFunc(c.path, func(name string) bool { return name == "." })
@@ -106,6 +136,16 @@ func prefixOf(name string) string {
 		}
 	}
 	return ""
+}
+
+// dimension returns the dimension of which the clause names exactly one row, or
+// "" for a clause that also takes what lies within a folder, scope or function.
+func (c *clause) dimension() group.Dimension {
+	switch c.prefix {
+	case "", prefixDir, prefixScope, prefixSection, prefixFn:
+		return ""
+	}
+	return group.Dimension(strings.TrimSuffix(c.prefix, ":"))
 }
 
 func (c *clause) allows(prefix string) bool { return c.prefix == "" || c.prefix == prefix }

@@ -134,10 +134,10 @@ type placed struct{ top, node int32 }
 func (b *builder) place(o owner, i int) int32 {
 	p := b.Profile
 	section := b.child(b.child(Root, KindModule, p.Sections[o.section].ModuleID), KindSection, o.section)
-	var source, unit string
+	var source, object string
 	if o.unit != format.None {
 		source = srcpath.OfUnit(p.Units[o.unit].Source, p.Units[o.unit].Language)
-		unit = cmp.Or(source, p.Units[o.unit].Object, p.Units[o.unit].Archive)
+		object = group.ObjectName(&p.Units[o.unit])
 	}
 	switch {
 	case o.function != format.None && b.by == ByScope:
@@ -147,10 +147,14 @@ func (b *builder) place(o owner, i int) int32 {
 	case o.kind == format.RangePadding && p.Sections[o.section].Kind == format.SectionPadding,
 		o.kind == format.RangeHeaders && p.Sections[o.section].Kind == format.SectionHeaders:
 		return section // its name says it all
-	case o.kind == format.RangeContent && b.by == ByPath && unit != "":
-		return b.branch(section, unit)
+	case b.by == ByScope:
+		return b.child(section, KindUnnamed, b.texts.ID(group.Ownerless(p, i)))
+	case o.kind == format.RangeContent && source != "":
+		return b.branch(section, source)
+	case o.kind == format.RangeContent && object != "":
+		return b.branch(section, object)
 	}
-	return b.child(section, KindUnnamed, b.texts.ID(group.Ownerless(p, i)))
+	return b.child(section, KindUnnamed, b.texts.ID(group.Unplaced(p, i)))
 }
 
 // branch returns the node of a path or scope below a section's node.
@@ -168,7 +172,7 @@ func (b *builder) branch(section int32, text string) int32 {
 			node = b.child(node, KindScope, b.texts.ID(scope))
 		}
 	} else {
-		parts := b.folders(text)
+		parts := b.pathParts(text)
 		for i, part := range parts {
 			kind := KindFolder
 			if i == len(parts)-1 {
@@ -179,6 +183,17 @@ func (b *builder) branch(section int32, text string) int32 {
 	}
 	b.branches[branch{section, text}] = node
 	return node
+}
+
+// pathParts returns the folders and file of a path. A library member is one file, even if its own name has folders.
+func (b *builder) pathParts(path string) []string {
+	library, member := srcpath.SplitMember(path)
+	parts := b.folders(library)
+	if len(parts) == 0 {
+		return b.folders(path)
+	}
+	parts[len(parts)-1] += "(" + member + ")"
+	return parts
 }
 
 // call returns the node of a stack whose outermost function has the node top.

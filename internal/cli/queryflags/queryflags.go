@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/query"
@@ -46,6 +47,9 @@ var flagOfTerm = map[selection.TermKind]string{
 func Advise(err error) error {
 	if syntax, ok := errors.AsType[*selection.SyntaxError](err); ok {
 		return cli.Usagef("%s: %w", flagOfTerm[syntax.Kind], err)
+	}
+	if errors.Is(err, group.ErrNoRegions) {
+		return fmt.Errorf("%w; extract the binary with --map FILE, which takes GNU ld's map or the linker script", err)
 	}
 	noMatch, ok := errors.AsType[*selection.NoMatchError](err)
 	switch {
