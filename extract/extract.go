@@ -26,8 +26,8 @@ type Options struct {
 	// Servers says which symbol servers to ask when no local file is found.
 	Servers Servers
 
-	// Maps are linker maps. Each is used for the binary that it describes, and
-	// one that describes none is an error.
+	// Maps are linker maps, or linker scripts with memory regions. Each is used
+	// for the binary that it describes, and one that describes none is an error.
 	Maps []string
 	// Arch selects one architecture of a universal binary, such as "arm64".
 	// If it is empty, each architecture becomes a module.

@@ -27,7 +27,7 @@ func TestUnitsAgreeWithTheLinkerMap(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sections, err := linkmap.Parse(data)
+		parsed, err := linkmap.Read(data)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,7 +6,6 @@
 package attribute
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +21,9 @@ import (
 	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/binary/container"
+	"github.com/binsize/binsize/internal/binary/isa"
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/debuginfo/linkmap"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
 )
 
@@ -52,11 +53,7 @@ type input struct {
 	built   time.Time // when the file or its debug file was last modified, whichever is earlier
 	debug   locate.Found
 	linkMap []mapSection
-}
-
-// Profile is [Files] without cancellation.
-func Profile(paths []string, opts Options) (*format.Profile, error) {
-	return Files(context.Background(), paths, opts)
+	regions []linkmap.Region // those that its linker script declares, if they are known
 }
 
 // Files extracts the binaries into one profile, which refers to none of their memory.
@@ -188,12 +185,10 @@ func isDSYM(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
-var archAliases = map[string]string{"aarch64": "arm64", "amd64": "x86_64", "x64": "x86_64", "x86-64": "x86_64", "i386": "x86"}
-
 func selectArch(binaries []*objfile.Binary, arch string) ([]*objfile.Binary, error) {
 	var have []string
 	for i, b := range binaries {
-		if b.Arch == cmp.Or(archAliases[arch], arch) {
+		if b.Arch == isa.Canonical(arch) {
 			return binaries[i : i+1], nil
 		}
 		have = append(have, b.Arch)

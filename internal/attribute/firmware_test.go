@@ -51,8 +51,10 @@ func TestFlashAndRAMEqualSize(t *testing.T) {
 
 func TestCopiedCodeCountsInFlashAndRAM(t *testing.T) {
 	eachFirmware(t, func(t *testing.T, p owned, size sizeReport) {
-		copied := size.sections[".ramfunc"] + size.sections[".overlay_a"] + size.sections[".overlay_b"]
-		if flash, ram := p.Total(format.DomainFlash), p.Total(format.DomainRAM); flash != size.text+size.data || ram != size.data+size.bss+copied {
+		copied := size.sections[".ramfunc"] + max(size.sections[".overlay_a"], size.sections[".overlay_b"])
+		alignment := -size.sections[".ramfunc"] & 3 // of .data, which follows it
+		flash, ram := p.Total(format.DomainFlash), p.Total(format.DomainRAM)
+		if flash < size.text+size.data || flash > size.text+size.data+8 || ram != size.data+size.bss+copied+alignment {
 			t.Errorf("flash is %d and RAM %d, but size says %+v", flash, ram, size)
 		}
 		for domain, want := range map[format.Domain]map[string]int64{

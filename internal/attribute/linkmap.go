@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/regions"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/mapped"
@@ -19,29 +20,63 @@ type mapSection struct {
 	index int32
 }
 
-// findMaps gives each linker map to the input that it describes.
+// findMaps gives each linker map or linker script to the input that it describes.
 func findMaps(inputs []*input, files *mapped.Files, paths []string) error {
-next:
 	for _, path := range paths {
 		data, err := files.Open(path)
 		if err != nil {
 			return err
 		}
-		sections, err := linkmap.Parse(data)
+		m, err := linkmap.Read(data)
+		switch {
+		case err != nil:
+		case len(m.Sections) > 0:
+			err = giveMap(inputs, m)
+		default:
+			err = giveScript(inputs, m.Regions)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		refusal := errors.New("every binary has a linker map already")
-		for _, in := range inputs {
-			if in.linkMap != nil {
-				continue
-			}
-			if in.linkMap, err = matchMap(in.Binary, sections); err == nil {
-				continue next
-			}
-			refusal = fmt.Errorf("is not the map of this build of %s: %w", in.path, err)
+	}
+	return nil
+}
+
+// giveMap gives a linker map to the first input that it matches and that has none yet.
+func giveMap(inputs []*input, m linkmap.Map) error {
+	refusal := errors.New("every binary has a linker map already")
+	for _, in := range inputs {
+		if in.linkMap != nil {
+			continue
 		}
-		return fmt.Errorf("%s: %w", path, refusal)
+		matched, err := matchMap(in.Binary, m.Sections)
+		if err != nil {
+			refusal = fmt.Errorf("is not the map of this build of %s: %w", in.path, err)
+			continue
+		}
+		in.linkMap = matched
+		if len(m.Regions) > 0 {
+			in.regions = m.Regions
+		}
+		return nil
+	}
+	return refusal
+}
+
+// giveScript gives the regions of a linker script to each input that lies in them and has none yet.
+func giveScript(inputs []*input, declared []linkmap.Region) error {
+	fits := false
+	for _, in := range inputs {
+		if !regions.Holds(declared, in.Binary) {
+			continue
+		}
+		fits = true
+		if in.regions == nil {
+			in.regions = declared
+		}
+	}
+	if !fits {
+		return fmt.Errorf("is not the linker script of %s: most of the binary lies outside its memory regions", inputs[0].path)
 	}
 	return nil
 }
@@ -51,7 +86,7 @@ next:
 func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, error) {
 	var matched []mapSection
 	for _, s := range sections {
-		if bin.Format == "pe" && s.Address < bin.BaseAddress {
+		if bin.RelativeAddresses && s.Address < bin.BaseAddress {
 			s.Address += bin.BaseAddress
 		}
 		index := sectionNamed(bin, &s)
@@ -59,7 +94,8 @@ func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, er
 			continue
 		}
 		own := &bin.Sections[index]
-		if size, slack := linkedSize(bin, own); own.Address != s.Address || size < s.Size || size-s.Size > slack {
+		size, slack := bin.LinkedSize(own)
+		if own.Address != s.Address || size < s.Size || size-s.Size > slack {
 			return nil, fmt.Errorf("%s has %d bytes at %#x in the map, but %d at %#x in the binary", own.Name, s.Size, s.Address, size, own.Address)
 		}
 		matched = append(matched, mapSection{s, index})
@@ -68,21 +104,6 @@ func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, er
 		return nil, errors.New("they have no section in common")
 	}
 	return matched, nil
-}
-
-// linkedSize returns the size of a section as the linker made it, and by how
-// much a map may fall short of that. A PE section may have been split and padded.
-func linkedSize(bin *objfile.Binary, s *objfile.Section) (size, slack uint64) {
-	const peFileAlignment = 512
-	if bin.Format != "pe" {
-		return uint64(s.Size + s.Zerofill), 0
-	}
-	for _, part := range bin.Sections {
-		if part.Segment == s.Segment && part.Loaded && !part.Pseudo {
-			size += uint64(part.Size + part.Zerofill)
-		}
-	}
-	return size, peFileAlignment
 }
 
 // sectionNamed returns the loaded section that has the name of a map's, best at its address, or none.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/regions"
 	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/memory"
@@ -49,6 +50,12 @@ type module struct {
 func addModule(ctx context.Context, d *draft, in *input, files *mapped.Files, opts *Options) error {
 	var warnings atomic.Int64
 	var given sync.Map
+	sections, used := regions.Assign(in.Binary, in.regions)
+	in.Sections = sections
+	for _, r := range used {
+		r.ModuleID = int32(len(d.profile.Modules))
+		d.profile.Regions = append(d.profile.Regions, r)
+	}
 	m := &module{
 		draft: d, bin: in.Binary, id: int32(len(d.profile.Modules)), layout: newLayout(in.Binary),
 		firstSection: int32(len(d.profile.Sections)), firstSymbol: int32(len(d.symbols)),
@@ -59,7 +66,8 @@ func addModule(ctx context.Context, d *draft, in *input, files *mapped.Files, op
 		},
 	}
 	m.describe(in)
-	m.symtab = newSymtab(in.Binary, append(in.Symbols(m.warn), in.debug.Symbols...))
+	symbols := append(in.Symbols(m.warn), in.debug.Symbols...)
+	m.symtab = newSymtab(in.Binary, append(symbols, regions.Reserved(in.Binary, symbols)...))
 
 	metadata := parallel.Go(func() {
 		m.symtab.sort()

@@ -41,7 +41,7 @@ func (t *symtab) index() {
 	t.named, t.addresses = make([]debuginfo.Symbol, 0, len(t.all)), make([]uint64, 0, len(t.all))
 	for _, s := range t.all {
 		if s.Name != "" {
-			t.named, t.addresses = append(t.named, debuginfo.Symbol{Name: s.Name, Size: s.Size}), append(t.addresses, s.Address)
+			t.named, t.addresses = append(t.named, debuginfo.Symbol{Name: s.Name, Size: s.Size, Strong: s.Strong}), append(t.addresses, s.Address)
 		}
 	}
 }
