@@ -18,7 +18,9 @@ def table(spark: SparkSession, archive: str, name: str) -> DataFrame:
     """One table of all the releases."""
     # Otherwise release 1.10 becomes the number 1.1.
     spark.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", "false")
-    return spark.read.option("pathGlobFilter", f"{name}.parquet").parquet(archive)
+    # Older releases lack the optional columns, so the schema must come from all files.
+    reader = spark.read.option("mergeSchema", "true")
+    return reader.option("pathGlobFilter", f"{name}.parquet").parquet(archive)
 
 
 def version_key(release: str) -> list[tuple[int, str, int]]:

@@ -97,6 +97,12 @@ func ParseSectionKind(s string) SectionKind { return parseWord(sectionKinds, s, 
 // ParseFunctionKind is the inverse of [FunctionKind.String]. An unknown word is [FunctionObject].
 func ParseFunctionKind(s string) FunctionKind { return parseWord(functionKinds, s, FunctionObject) }
 
+// count returns how many values an enum has.
+func (RangeKind) count() int    { return len(rangeKinds) }
+func (Evidence) count() int     { return len(evidences) }
+func (SectionKind) count() int  { return len(sectionKinds) }
+func (FunctionKind) count() int { return len(functionKinds) }
+
 func word[T ~uint8](words []string, v T) string {
 	if int(v) < len(words) {
 		return words[v]

@@ -35,7 +35,7 @@ func open(name string, tables []*schema.Table) (*Reader, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, patherr.Cause(err))
 		}
-		r := &Reader{name: name, files: map[string]*columnar.File{}, loaded: map[string]bool{}}
+		r := &Reader{name: name, files: map[string]*columnar.File{}, loaded: map[*schema.Column]bool{}}
 		if err = r.openTables(before, tables); err == nil {
 			return r, nil
 		}
@@ -58,7 +58,7 @@ func (r *Reader) openTables(info fs.FileInfo, tables []*schema.Table) (err error
 	for _, t := range tables {
 		data, size, err := source(t.File())
 		if errors.Is(err, fs.ErrNotExist) {
-			if !t.Added {
+			if !t.Optional {
 				missing = append(missing, t.File())
 			}
 			continue
@@ -114,7 +114,8 @@ func (r *Reader) openZip() (opener, error) {
 	for _, f := range archive.File {
 		dir, name := path.Split(strings.ReplaceAll(f.Name, `\`, "/"))
 		if slices.ContainsFunc(schema.Tables, func(t *schema.Table) bool { return t.File() == name }) {
-			if entries[name] = f; !slices.Contains(dirs, dir) {
+			entries[name] = f
+			if !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
 		}
@@ -159,7 +160,7 @@ func openTable(t *schema.Table, data io.ReaderAt, size int64) (*columnar.File, e
 		return nil, fmt.Errorf("its metadata has no %s", schema.IDKey)
 	}
 	for _, c := range t.Columns {
-		if !f.Has(c.Name) && !c.Added {
+		if !f.Has(c.Name) && !c.MayBeMissing {
 			return nil, fmt.Errorf("the column %s is missing", c.Name)
 		}
 	}
@@ -171,7 +172,8 @@ func (r *Reader) checkIDs(tables []*schema.Table) error {
 	count, common := map[string]int{}, ""
 	for _, t := range tables {
 		id := r.files[t.Name].Metadata(schema.IDKey)
-		if count[id]++; count[id] > count[common] {
+		count[id]++
+		if count[id] > count[common] {
 			common = id
 		}
 	}

@@ -28,7 +28,7 @@ func (r *Reader) LoadAt(places ...Place) (*format.Profile, error) {
 	}
 	e := excerpt{reader: r, parts: map[string]*part{}}
 	for _, t := range []*schema.Table{schema.Ranges, schema.Stacks, schema.Symbols, schema.Functions, schema.Strings} {
-		e.parts[t.Name] = &part{t, r.files[t.Name], map[int]*format.Profile{}, map[int32]int32{}}
+		e.parts[t.Name] = &part{t, r.stored(t), r.files[t.Name], map[int]*format.Profile{}, map[int32]int32{}}
 	}
 	for _, place := range places {
 		e.find(place)
@@ -64,10 +64,11 @@ type excerpt struct {
 
 // part is what an excerpt has of one table.
 type part struct {
-	table  *schema.Table
-	file   *columnar.File
-	groups map[int]*format.Profile // each holds just that row group
-	rows   map[int32]int32         // the rows taken, and in the end their new ids
+	table   *schema.Table
+	columns []*schema.Column
+	file    *columnar.File
+	groups  map[int]*format.Profile // each holds just that row group
+	rows    map[int32]int32         // the rows taken, and in the end their new ids
 }
 
 type rowOf struct {
@@ -78,12 +79,9 @@ type rowOf struct {
 // group returns a row group, or nil after an error.
 func (e *excerpt) group(t *part, group int) *format.Profile {
 	if t.groups[group] == nil && e.err == nil {
-		var columns []*schema.Column
-		for i := range t.table.Columns {
-			columns = append(columns, &t.table.Columns[i])
-		}
 		p := new(format.Profile)
-		if e.err = e.reader.run(e.reader.plan(p, t.table, columns, group, group+1)); e.err == nil {
+		e.err = e.reader.run(e.reader.plan(p, t.table, t.columns, group, group+1))
+		if e.err == nil {
 			t.groups[group] = p
 		}
 	}
@@ -134,9 +132,9 @@ func (e *excerpt) take(t *part, row int32) {
 
 func (e *excerpt) follow(from rowOf) {
 	p, i := e.row(from.part, from.row)
-	for _, c := range from.part.table.Columns {
+	for _, c := range from.part.columns {
 		if to := e.parts[c.Refers]; to != nil && p != nil {
-			e.take(to, (*c.IDs(p))[i])
+			e.take(to, c.IDs(p)[i])
 		}
 	}
 }
@@ -153,7 +151,7 @@ func (e *excerpt) takeAliases(aliases *format.Aliases) (rows []int) {
 	return rows
 }
 
-// copyTo numbers the rows anew, in their old order, and copies them.
+// copyTo renumbers the rows, in their old order, and copies them.
 func (e *excerpt) copyTo(p *format.Profile) {
 	for _, t := range e.parts {
 		for id, row := range slices.Sorted(maps.Keys(t.rows)) {
@@ -162,13 +160,8 @@ func (e *excerpt) copyTo(p *format.Profile) {
 	}
 	var b columnar.Batch
 	for _, t := range e.parts {
-		if t.table.Make != nil {
-			t.table.Make(p, len(t.rows))
-		}
-		for _, c := range t.table.Columns {
-			if c.Make != nil {
-				c.Make(p, len(t.rows))
-			}
+		t.table.Make(p, len(t.rows), t.columns)
+		for _, c := range t.columns {
 			for row, id := range t.rows {
 				group, i := e.row(t, row)
 				b.Reset(1)

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/store/columnar"
 	"github.com/binsize/binsize/internal/store/schema"
@@ -29,7 +28,7 @@ type Reader struct {
 	name    string
 	handles []*os.File
 	files   map[string]*columnar.File // by table
-	loaded  map[string]bool           // by "table.column"
+	loaded  map[*schema.Column]bool
 	profile format.Profile
 	err     error // why the profile is only partly filled in
 }
@@ -50,7 +49,7 @@ func Read(path string) (*format.Profile, error) {
 
 // ReadSummary loads a profile's summary, for which it needs no other table.
 func ReadSummary(path string) ([]format.SummaryRow, error) {
-	// Two small tables outvote a summary that came from another profile.
+	// Open two small tables too, to detect a summary copied from another profile.
 	r, err := open(path, []*schema.Table{schema.Modules, schema.Labels, schema.Summary})
 	if err != nil && !errors.Is(err, errMixed) {
 		r, err = open(path, []*schema.Table{schema.Summary})
@@ -97,7 +96,8 @@ func (r *Reader) LoadAll() (*format.Profile, error) {
 // Each call adds to the same profile and returns it; the rest of it is empty.
 //
 // A column brings the first of its table along, so that the table's Len works.
-// Tables that are one slice in memory are loaded whole.
+// Tables that are one slice in memory are loaded whole. An optional table or
+// column that the profile lacks stays empty.
 func (r *Reader) Load(names ...string) (*format.Profile, error) {
 	if r.err != nil {
 		return nil, r.err
@@ -112,17 +112,18 @@ func (r *Reader) Load(names ...string) (*format.Profile, error) {
 			continue
 		}
 		var columns []*schema.Column
-		for i := range t.Columns {
-			c := &t.Columns[i]
-			if key := t.Name + "." + c.Name; wanted[c] && !r.loaded[key] {
-				columns, r.loaded[key] = append(columns, c), true
+		for _, c := range r.stored(t) {
+			if wanted[c] && !r.loaded[c] {
+				columns = append(columns, c)
+				r.loaded[c] = true
 			}
 		}
 		if len(columns) > 0 {
 			jobs = append(jobs, r.plan(&r.profile, t, columns, 0, r.files[t.Name].Groups())...)
 		}
 	}
-	if r.err = r.run(jobs); r.err == nil && len(jobs) > 0 {
+	r.err = r.run(jobs)
+	if r.err == nil && len(jobs) > 0 {
 		r.err = r.check(&r.profile)
 	}
 	if r.err != nil {
@@ -131,6 +132,12 @@ func (r *Reader) Load(names ...string) (*format.Profile, error) {
 	return &r.profile, nil
 }
 
+// stored returns the columns of a table that its file has.
+func (r *Reader) stored(t *schema.Table) []*schema.Column {
+	return slices.DeleteFunc(slices.Clone(t.Columns), func(c *schema.Column) bool { return !r.files[t.Name].Has(c.Name) })
+}
+
+// resolve returns the columns to load for the names that [Reader.Load] takes.
 func resolve(names []string) (map[*schema.Column]bool, error) {
 	wanted := map[*schema.Column]bool{}
 	for _, name := range names {
@@ -140,12 +147,12 @@ func resolve(names []string) (map[*schema.Column]bool, error) {
 			return nil, fmt.Errorf("a profile has no table %q", table)
 		}
 		t := schema.Tables[i]
-		if column != "" && !slices.ContainsFunc(t.Columns, func(c schema.Column) bool { return c.Name == column }) {
+		if column != "" && !slices.ContainsFunc(t.Columns, func(c *schema.Column) bool { return c.Name == column }) {
 			return nil, fmt.Errorf("a profile has no column %q", name)
 		}
-		for i := range t.Columns {
+		for i, c := range t.Columns {
 			first := i == 0 || i == 1 && t.Columns[0].Name == "id"
-			if c := &t.Columns[i]; first || t.Make != nil || column == "" || column == c.Name {
+			if first || t.OfRows || column == "" || column == c.Name {
 				wanted[c] = true
 			}
 		}
@@ -167,9 +174,7 @@ func (r *Reader) plan(p *format.Profile, t *schema.Table, columns []*schema.Colu
 	rows := 0
 	for group := lo; group < hi; group++ {
 		for _, c := range columns {
-			if r.files[t.Name].Has(c.Name) {
-				jobs = append(jobs, job{t, c, group, p, rows})
-			}
+			jobs = append(jobs, job{t, c, group, p, rows})
 		}
 		start, end := r.files[t.Name].Span(group)
 		rows += end - start
@@ -177,14 +182,7 @@ func (r *Reader) plan(p *format.Profile, t *schema.Table, columns []*schema.Colu
 	if rows == 0 {
 		return nil
 	}
-	if t.Make != nil {
-		t.Make(p, rows)
-	}
-	for _, c := range columns {
-		if c.Make != nil {
-			c.Make(p, rows)
-		}
-	}
+	t.Make(p, rows, columns)
 	return jobs
 }
 
@@ -213,56 +211,11 @@ func (r *Reader) run(jobs []job) error {
 	return nil
 }
 
-// check makes sure of what code that walks a profile relies on besides ids
-// being in range, as far as the columns are loaded.
+// check validates what has been loaded into p.
 func (r *Reader) check(p *format.Profile) error {
-	fail := func(t *schema.Table, row int, problem string) error {
-		return fmt.Errorf("%s: %s: row %d: %s", r.name, t.File(), row, problem)
+	err := p.ValidateLoaded()
+	if bad, ok := errors.AsType[*format.RowError](err); ok {
+		return fmt.Errorf("%s: %s.parquet: row %d: %s", r.name, bad.Table, bad.Row, bad.Problem)
 	}
-	depths := memory.Zeros[int32](p.Stacks.Len())
-	for i, parent := range p.Stacks.ParentID {
-		if int(parent) >= i {
-			return fail(schema.Stacks, i, "its parent does not come before it")
-		}
-		if parent != format.None {
-			depths[i] = depths[parent] + 1
-		}
-		if depths[i] > format.MaxDepth {
-			return fail(schema.Stacks, i, fmt.Sprintf("it is deeper than the limit of %d", format.MaxDepth))
-		}
-		if p.Stacks.Depth != nil && p.Stacks.Depth[i] != depths[i] {
-			return fail(schema.Stacks, i, "its depth is wrong")
-		}
-	}
-	for i, first := range p.Symbols.DuplicateOf {
-		if int(first) >= i {
-			return fail(schema.Symbols, i, "it duplicates a symbol that does not come before it")
-		}
-	}
-	if p.Ranges.SymbolID != nil {
-		for i, stack := range p.Ranges.StackID {
-			if (stack == format.None) != (p.Ranges.SymbolID[i] == format.None) {
-				return fail(schema.Ranges, i, "it has only one of a stack and a symbol")
-			}
-		}
-	}
-	if i := beyondSection(p); i >= 0 {
-		return fail(schema.Ranges, i, "it reaches beyond its section")
-	}
-	return nil
-}
-
-// beyondSection returns the first range that does not fit in its section, or -1.
-func beyondSection(p *format.Profile) int {
-	t := &p.Ranges
-	if p.Sections == nil || t.Start == nil || t.Size == nil {
-		return -1
-	}
-	for i, id := range t.SectionID {
-		s, start := &p.Sections[id], t.Start[i]
-		if t.Size[i] > max(0, s.Size-start) || t.Zerofill != nil && t.Zerofill[i] > s.Size+s.Zerofill-start {
-			return i
-		}
-	}
-	return -1
+	return err
 }

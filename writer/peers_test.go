@@ -25,8 +25,8 @@ func TestDuckDBRecipes(t *testing.T) {
 	dir := write(t, profiletest.Small())
 	want := []string{
 		"1000,1056\n",
-		"net::Socket::send(char const*),216\ngeo::table,128\nmain,124\ngeo::area(int),88\ncounter,16\nnet::buffer,0\n",
-		"geo::area(int),20,1\ngeo::square(int),18,2\n",
+		"net::Socket::send(char const*),/src/app/net/socket.cpp,216\ngeo::table,/src/app/geo/shapes.h,128\nmain,/src/app/main.cpp,124\n",
+		"geo::area(int),/src/app/geo/shapes.h,30\ngeo::square(int),/src/app/geo/shapes.h,18\n",
 		"main,/src/app/main.cpp,11,30\n",
 		"/src/app/net/socket.cpp,21,200\n/src/app/geo/shapes.h,1,128\n/src/app/geo/shapes.h,7,100\n",
 		"libnet.a,code,200\nlibnet.a,debug,144\nlibnet.a,unwind,16\n",
@@ -46,7 +46,7 @@ func TestDuckDBRecipes(t *testing.T) {
 
 func TestPythonRecipes(t *testing.T) {
 	python := testenv.Python(t, "pandas", "pyarrow", "polars")
-	want := []string{`^1000 bytes in all\n(?s:.*)send\(char const\*\) +216\n`, `^1000 bytes in all\nname,size\n.text,400\n`}
+	want := []string{`^1000 bytes in all\n(?s:.*)send\(char const\*\),/src/app/net/socket.cpp,216\n`, `^1000 bytes in all\nname,size\n.text,400\n`}
 	recipes := testenv.Blocks(t, "docs/sql.md", "python")
 	if len(recipes) != len(want) {
 		t.Fatalf("%d recipes, but %d answers", len(recipes), len(want))

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -89,4 +90,22 @@ func TestNextRunCompletesTwoRenames(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	wantOnly(t, parent, "other", "out")
+}
+
+func TestAReplacedFolderKeepsItsPermissions(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no modes")
+	}
+	dir := filepath.Join(t.TempDir(), "private")
+	testenv.Must(t, Dir(dir, anything, func(dir string) error { return Create(filepath.Join(dir, "a"), text("old")) }))
+	testenv.Must(t, os.Chmod(dir, 0o750))
+	testenv.Must(t, os.Chmod(filepath.Join(dir, "a"), 0o640))
+	testenv.Must(t, Dir(dir, anything, pair("new")))
+	for name, want := range map[string]os.FileMode{".": 0o750, "a": 0o640, "b": 0o640} {
+		info, err := os.Stat(filepath.Join(dir, name))
+		testenv.Must(t, err)
+		if info.Mode().Perm() != want {
+			t.Errorf("%s has the mode %v, want %v", name, info.Mode().Perm(), want)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,7 @@ func release(n int) (p *format.Profile, total int) {
 	b.Bytes(int64(100+n), profiletest.Frame{Name: "main"})
 	b.Fill(16, format.RangePadding)
 	p = b.Profile()
+	p.FillStrippedSizes()
 	p.Summary = group.Summarize(p)
 	return p, n%7*1000 + 100 + n + 16
 }
@@ -103,14 +105,23 @@ func TestAHundredReleasesInEveryTool(t *testing.T) {
 			t.Skip("Spark is slow to start")
 		}
 		testenv.Tool(t, "java")
+		// Releases without the optional columns come first, where Spark would take the schema from.
+		older := filepath.Join(dir, "product=aaa")
+		copyVersionOne(t, older)
+		defer os.RemoveAll(older)
 		script, example := testenv.Path(t, "internal/store/archive/testdata/spark_check.py"), testenv.Path(t, "examples/growth_by_package.py")
 		t.Setenv("SPARK_LOCAL_IP", "127.0.0.1")
 		t.Setenv("SPARK_LOCAL_HOSTNAME", "localhost")
 		t.Setenv("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1")
-		growth, joined, _ := strings.Cut(testenv.RunIn(t, parent, testenv.Python(t, "pyspark"), script, example, dir), "\n\n")
-		same(t, totals, sums(growth, 1, 3))
-		same(t, sorted(mains), sorted(sums(joined, 1, 2)))
-		if want := "app,1.7,lib,0,-6000\n"; !strings.Contains(growth, want) {
+		out := testenv.RunIn(t, parent, testenv.Python(t, "pyspark"), script, example, dir)
+		if !strings.Contains(out, "\naaa,1.10,") {
+			t.Error("the older releases are missing")
+		}
+		parts := strings.Split(regexp.MustCompile(`(?m)^aaa,.*\n`).ReplaceAllString(out, ""), "\n\n")
+		same(t, totals, sums(parts[0], 1, 3))
+		same(t, sorted(mains), sorted(sums(parts[1], 1, 2)))
+		same(t, sorted(totals), sorted(sums(parts[2], 1, 2)))
+		if want := "app,1.7,lib,0,-6000\n"; !strings.Contains(parts[0], want) {
 			t.Errorf("no line %s", want)
 		}
 	})
@@ -122,5 +133,52 @@ func TestAHundredReleasesInEveryTool(t *testing.T) {
 			}
 		}
 		same(t, totals, sums(history(t, dir, "--by", "section"), 1, 3))
+	})
+}
+
+// copyVersionOne copies releases that were stored before there were optional tables and columns.
+func copyVersionOne(t *testing.T, productDir string) {
+	t.Helper()
+	testenv.Must(t, os.CopyFS(productDir, os.DirFS(testenv.Fixture(t, "v1/sizes/product=my%2Fapp"))))
+}
+
+func TestOlderAndNewerReleasesMix(t *testing.T) {
+	parent := t.TempDir()
+	dir := filepath.Join(parent, "sizes")
+	copyVersionOne(t, filepath.Join(dir, "product=app"))
+	older := sums(history(t, dir), 1, 2)
+	p, total := release(3)
+	_, err := archive.Add(dir, "app", "2.0", false, p)
+	testenv.Must(t, err)
+	newer := fmt.Sprint("2.0 ", total)
+	want := append(slices.Clone(older), newer)
+
+	t.Run("history", func(t *testing.T) {
+		if diff := cmp.Diff(want, sums(history(t, dir, "--by", "package"), 1, 3)); diff != "" {
+			t.Error(diff)
+		}
+		stripped := sums(history(t, dir, "--domain", "stripped"), 1, 2)
+		if len(stripped) != len(want) || stripped[len(older)] != newer || stripped[0] == older[0] || strings.HasSuffix(stripped[0], " 0") {
+			t.Errorf("the stripped sizes are %q, of %q", stripped, want)
+		}
+	})
+	t.Run("DuckDB", func(t *testing.T) {
+		query := "SELECT release, sum(size) FROM bytes GROUP BY ALL ORDER BY version_key(release)"
+		if diff := cmp.Diff(want, sums(testenv.DuckDB(t, dir, "-csv", query), 0, 1)); diff != "" {
+			t.Error(diff)
+		}
+		query = "SELECT release, stripped_bytes FROM releases WHERE stripped_bytes IS NOT NULL AND NOT EXISTS (FROM regions)"
+		if diff := cmp.Diff([]string{newer}, sums(testenv.DuckDB(t, dir, "-csv", query), 0, 1)); diff != "" {
+			t.Error(diff)
+		}
+	})
+	t.Run("pandas", func(t *testing.T) {
+		script := testenv.Blocks(t, "docs/archive.md", "python")[0] + `
+s = table("summary", "dimension", "stripped_bytes").dropna()
+print(s[s["dimension"] == "section"].groupby(KEYS)["stripped_bytes"].sum().astype(int).to_csv())`
+		parts := strings.Split(testenv.RunIn(t, parent, testenv.Python(t, "pandas", "pyarrow"), "-c", script), "\n\n")
+		if got := sums(parts[0], 1, 2); len(got) != len(want) || !slices.Equal(sums(parts[2], 1, 2), []string{newer}) {
+			t.Errorf("pandas printed %q", parts)
+		}
 	})
 }

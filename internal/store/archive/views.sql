@@ -38,10 +38,12 @@ concat(array_to_string([
 ], ''), '1');
 
 -- One row a release. ordinal counts a product's releases in version order, from 1.
+-- stripped_bytes is null for a release that was stored without it.
 CREATE OR REPLACE TEMP VIEW releases AS
 SELECT product, release, row_number() OVER versions AS ordinal, file_bytes, vm_bytes,
-       file_bytes - lag(file_bytes) OVER versions AS delta
-FROM (SELECT product, release, sum(file_bytes) AS file_bytes, sum(vm_bytes) AS vm_bytes
+       file_bytes - lag(file_bytes) OVER versions AS delta, stripped_bytes
+FROM (SELECT product, release, sum(file_bytes) AS file_bytes, sum(vm_bytes) AS vm_bytes,
+             sum(stripped_bytes) AS stripped_bytes
       FROM summary WHERE dimension = 'section' GROUP BY ALL)
 WINDOW versions AS (PARTITION BY product ORDER BY version_key(release), release)
 ORDER BY product, ordinal;
@@ -76,7 +78,8 @@ SELECT r.product, r.release, m.name AS module, s.segment, s.name AS section, s.k
        m.base_address::HUGEINT + s.address + r.start AS address,
        r.size, r.zerofill,
        CASE WHEN s.address IS NULL THEN 0 ELSE r.size + r.zerofill END AS vm_size,
-       r.kind, r.evidence, coalesce(u.source, u.object) AS unit, u.archive,
+       r.kind, r.evidence,
+       coalesce(u.source, u.archive || '(' || u.object || ')', u.object, u.archive) AS unit, u.archive,
        o.name AS symbol, o.scope, o.package, o.file AS symbol_file,
        i.name AS function, p.value AS file, r.line, k.depth, r.stack_id, r.symbol_id
 FROM ranges r

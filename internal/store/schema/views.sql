@@ -47,7 +47,8 @@ SELECT m.name AS module, s.segment, s.name AS section, s.kind AS section_kind,
        m.base_address::HUGEINT + s.address + r.start AS address,
        r.size, r.zerofill,
        CASE WHEN s.address IS NULL THEN 0 ELSE r.size + r.zerofill END AS vm_size,
-       r.kind, r.evidence, coalesce(u.source, u.object) AS unit, u.archive,
+       r.kind, r.evidence,
+       coalesce(u.source, u.archive || '(' || u.object || ')', u.object, u.archive) AS unit, u.archive,
        o.name AS symbol, o.scope, o.package, o.file AS symbol_file,
        i.name AS function, p.value AS file, r.line, k.depth, r.stack_id, r.symbol_id
 FROM ranges r

@@ -26,7 +26,7 @@ const ViewsFile = "views.sql"
 //go:embed views.sql
 var views string
 
-// effort goes by whether the user will feel the time that encoding takes.
+// effort chooses how hard to compress: the larger the profile, the more the time is noticed.
 func effort(p *format.Profile) columnar.Effort {
 	const fewRanges, manyRanges = 1 << 19, 1 << 23
 	switch n := p.Ranges.Len(); {
@@ -38,16 +38,17 @@ func effort(p *format.Profile) columnar.Effort {
 	return columnar.Usual
 }
 
-// groupText is how much text ends a row group of strings.
+// groupText is the number of bytes of text at which a row group of strings ends.
 const groupText = 4 << 20
 
 // Encoded is a profile that is ready to be written.
 type Encoded struct {
 	tables   [][][]columnar.Chunk // by table, row group and column
+	fields   [][]columnar.Field   // by table
 	metadata map[string]string
 }
 
-// Store validates p and swaps it in at dir, provided that allow accepts what is there.
+// Store validates p and atomically writes it to dir, provided that allow accepts what is there.
 func Store(dir string, p *format.Profile, allow func(dir string) error) error {
 	if err := p.Validate(); err != nil {
 		return fmt.Errorf("%s: the profile is not valid: %w", dir, err)
@@ -59,7 +60,7 @@ func Store(dir string, p *format.Profile, allow func(dir string) error) error {
 	return atomicfile.Dir(dir, allow, encoded.Write)
 }
 
-// Encode encodes all the chunks of p side by side. The columns of each table
+// Encode encodes all the chunks of p in parallel. The columns of each table
 // must be equally long; nothing else is checked.
 func Encode(p *format.Profile) (*Encoded, error) {
 	type job struct {
@@ -71,12 +72,17 @@ func Encode(p *format.Profile) (*Encoded, error) {
 	e := &Encoded{tables: make([][][]columnar.Chunk, len(Tables))}
 	var jobs []job
 	for i, t := range Tables {
+		columns := t.present(p)
+		e.fields = append(e.fields, nil)
+		for _, c := range columns {
+			e.fields[i] = append(e.fields[i], c.Field)
+		}
 		for lo, hi := 0, 0; lo < t.Len(p); lo = hi {
 			hi = t.groupEnd(p, lo)
-			group := make([]columnar.Chunk, len(t.Columns))
+			group := make([]columnar.Chunk, len(columns))
 			e.tables[i] = append(e.tables[i], group)
 			for c := range group {
-				jobs = append(jobs, job{t, &t.Columns[c], lo, hi, &group[c]})
+				jobs = append(jobs, job{t, columns[c], lo, hi, &group[c]})
 			}
 		}
 	}
@@ -105,7 +111,7 @@ func Encode(p *format.Profile) (*Encoded, error) {
 
 // groupEnd returns the row after the row group that starts at lo.
 func (t *Table) groupEnd(p *format.Profile, lo int) int {
-	hi := min(lo+t.groupRows, t.Len(p))
+	hi := min(lo+t.groupRows(), t.Len(p))
 	if t != Strings {
 		return hi
 	}
@@ -117,15 +123,11 @@ func (t *Table) groupEnd(p *format.Profile, lo int) int {
 
 // Write creates the files of the profile in a folder that exists.
 func (e *Encoded) Write(dir string) error {
-	var files errgroup.Group // their waits for the disk overlap
+	var files errgroup.Group // so that the waits for the disk overlap
 	for i, t := range Tables {
-		var fields []columnar.Field
-		for _, c := range t.Columns {
-			fields = append(fields, c.Field)
-		}
 		files.Go(func() error {
 			return atomicfile.Create(filepath.Join(dir, t.File()), func(w io.Writer) error {
-				return columnar.Write(w, fields, e.tables[i], e.metadata)
+				return columnar.Write(w, e.fields[i], e.tables[i], e.metadata)
 			})
 		})
 	}
@@ -161,7 +163,7 @@ func Replaceable(dir string) error {
 	for _, e := range entries {
 		known := e.Name() == ViewsFile || slices.ContainsFunc(Tables, func(t *Table) bool { return t.File() == e.Name() })
 		if e.IsDir() || !known {
-			return fmt.Errorf("holds %q, which is no part of a profile and would be lost; move it first", e.Name())
+			return fmt.Errorf("holds %q, which is not part of a profile and would be lost; move it first", e.Name())
 		}
 	}
 	return nil

@@ -23,6 +23,13 @@ for row in (
 ):
     print(row.product, row.release, row.bytes, sep=",")
 
+# Only the newer releases have this column.
+print()
+summary = example["table"](spark, sys.argv[1], "summary")
+sections = summary.where("dimension = 'section' and stripped_bytes is not null")
+for row in sections.groupBy("product", "release").sum("stripped_bytes").collect():
+    print(*row, sep=",")
+
 # Decode every column of every table once.
 for name in [
     "ranges",
@@ -35,6 +42,8 @@ for name in [
     "sections",
     "modules",
     "labels",
+    "regions",
+    "sources",
 ]:
     spark.read.parquet(
         f"{sys.argv[1]}/product=app/release=1.10/{name}.parquet"
