@@ -150,6 +150,9 @@ func (a *archive) open(m Member) (*Binary, error) {
 	if isBitcode(m.Data) {
 		return nil, errBitcode
 	}
+	if bytes.HasPrefix(m.Data, []byte(wasmMagic)) {
+		return newWasmMember(m.Data, a.nextAddress)
+	}
 	if machoByteOrder(m.Data) != nil {
 		return newMachO(m.Data, extent{0, m.Data}, (a.nextAddress+15)&^15)
 	}

@@ -47,7 +47,11 @@ type ehReader struct {
 }
 
 func (b *Binary) ehReader(s *Section, contents []byte) ehReader {
-	return ehReader{cursor.New(contents, b.ByteOrder), s.Address, b.PointerSize}
+	return b.ehReaderAt(s.Address, contents)
+}
+
+func (b *Binary) ehReaderAt(address uint64, contents []byte) ehReader {
+	return ehReader{cursor.New(contents, b.ByteOrder), address, b.PointerSize}
 }
 
 // number reads a value in the form that an encoding gives, and ignores its base.
@@ -209,27 +213,44 @@ func (b *Binary) ehRecordMetadata(s *Section, contents []byte, to *Metadata, war
 	return tables
 }
 
-// ehIndexMetadata gives each row of .eh_frame_hdr's search table to its code.
-func (b *Binary) ehIndexMetadata(s *Section, to *Metadata, warn func(error)) {
-	r := b.ehReader(s, b.Contents(s))
+// ehIndexRow is a row of the search table in .eh_frame_hdr.
+type ehIndexRow struct {
+	offset, size int64  // within the section
+	code, record uint64 // the addresses of a function and of its FDE
+}
+
+// index visits the rows of .eh_frame_hdr. It returns the address of .eh_frame,
+// and the size of what precedes the rows, which is 0 if that is damaged.
+func (r *ehReader) index(visit func(ehIndexRow)) (frames uint64, headerSize int64) {
 	if version := r.U8(); version != 1 {
 		r.Failf("version %d is not supported", version)
 	}
-	frameEncoding, countEncoding, rowEncoding := r.U8(), r.U8(), r.U8()
-	r.pointer(frameEncoding)
+	framesEncoding, countEncoding, rowEncoding := r.U8(), r.U8(), r.U8()
+	frames = r.pointer(framesEncoding)
 	rows := r.Count(r.pointer(countEncoding), 2)
-	if r.Err() == nil {
-		to.mark(s.FileOffset, int64(r.Pos()), format.RangeHeaders)
+	if r.Err() != nil {
+		return 0, 0
 	}
-	to.Entries = slices.Grow(to.Entries, rows)
+	headerSize = int64(r.Pos())
 	for range rows {
-		start := r.Pos()
-		code := r.pointer(rowEncoding)
-		if r.pointer(rowEncoding); r.Err() != nil {
+		row := ehIndexRow{offset: int64(r.Pos())}
+		row.code, row.record = r.pointer(rowEncoding), r.pointer(rowEncoding)
+		if r.Err() != nil {
 			break
 		}
-		to.serves(s.FileOffset+int64(start), int64(r.Pos()-start), code)
+		row.size = int64(r.Pos()) - row.offset
+		visit(row)
 	}
+	return frames, headerSize
+}
+
+// ehIndexMetadata gives each row of .eh_frame_hdr's search table to its code.
+func (b *Binary) ehIndexMetadata(s *Section, to *Metadata, warn func(error)) {
+	const usualRowSize = 8
+	to.Entries = slices.Grow(to.Entries, int(s.Size/usualRowSize))
+	r := b.ehReader(s, b.Contents(s))
+	_, headerSize := r.index(func(row ehIndexRow) { to.serves(s.FileOffset+row.offset, row.size, row.code) })
+	to.mark(s.FileOffset, headerSize, format.RangeHeaders)
 	if err := r.Err(); err != nil {
 		warn(fmt.Errorf("%s %w", s.Name, err))
 	}

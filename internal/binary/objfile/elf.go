@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
@@ -20,6 +21,12 @@ import (
 type elfFile struct {
 	file *elf.File
 	bin  *Binary
+	// relocationsOf has the section of relocations for each section of an object file that has one.
+	relocationsOf map[int]int
+	// rebuilt says that the file has no section headers, and file.Sections was made from its program headers.
+	rebuilt bool
+	// descriptors returns the function descriptors, if the ABI has them.
+	descriptors func() descriptorTable
 }
 
 func openELF(data []byte) ([]*Binary, error) {
@@ -52,9 +59,11 @@ func newELF(data []byte, firstAddress uint64) (*elfFile, error) {
 		PointerSize: 4 * int(file.Class),
 	}
 	e := &elfFile{file: file, bin: bin}
+	e.descriptors = sync.OnceValue(e.readDescriptors)
 	bin.Tables, bin.Unlinked, bin.Links.Convention = e, file.Type == elf.ET_REL, GNUConvention
 	if file.Type == elf.ET_REL {
 		e.assignAddresses(firstAddress)
+		e.relocationsOf = e.indexRelocations()
 	}
 	for _, step := range []func() error{e.readSegments, e.readSections, e.addHeaders} {
 		if err := cmp.Or(step(), bin.checkLimits()); err != nil {
@@ -147,6 +156,10 @@ func (e *elfFile) readSegments() error {
 }
 
 func (e *elfFile) readSections() error {
+	if len(e.file.Sections) <= 1 {
+		e.file.Sections = e.rebuildSections()
+		e.rebuilt, e.bin.MergedSections = true, true
+	}
 	e.bin.Sections = make([]Section, len(e.file.Sections))
 	for i, s := range e.file.Sections {
 		if s.Type == elf.SHT_NULL {
@@ -173,10 +186,6 @@ func (e *elfFile) readSections() error {
 			}
 			e.placeInMemory(section, s)
 		}
-	}
-	if len(e.file.Sections) <= 1 {
-		e.bin.MergedSections = true
-		e.sectionsFromSegments()
 	}
 	return nil
 }
@@ -207,23 +216,11 @@ func (e *elfFile) placeInMemory(section *Section, s *elf.Section) {
 	}
 }
 
-// sectionsFromSegments serves a file whose section headers were stripped.
-func (e *elfFile) sectionsFromSegments() {
-	for _, s := range e.bin.Segments {
-		kind := format.SectionData
-		if strings.Contains(s.Permissions, "x") {
-			kind = format.SectionCode
-		}
-		e.bin.Sections = append(e.bin.Sections, Section{Section: format.Section{
-			Segment: s.Name, Name: s.Name, Kind: kind, Permissions: s.Permissions, Loaded: true, Address: s.Address,
-			FileOffset: s.FileOffset, Size: s.FileSize, Zerofill: int64(s.MemorySize) - s.FileSize,
-		}})
-	}
-}
-
 // Section types that debug/elf has no name for.
 const (
 	shtRELR        elf.SectionType = 19
+	shtARMExidx    elf.SectionType = 0x70000001
+	shtCREL        elf.SectionType = 0x40000014
 	shtAndroidREL  elf.SectionType = 0x60000001
 	shtAndroidRELA elf.SectionType = 0x60000002
 	shtAndroidRELR elf.SectionType = 0x6fffff00
@@ -234,7 +231,7 @@ func elfSectionKind(s *elf.Section) format.SectionKind {
 		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(s.Name, p) })
 	}
 	switch s.Type {
-	case elf.SHT_REL, elf.SHT_RELA, shtRELR, shtAndroidREL, shtAndroidRELA, shtAndroidRELR:
+	case elf.SHT_REL, elf.SHT_RELA, shtCREL, shtRELR, shtAndroidREL, shtAndroidRELA, shtAndroidRELR:
 		return format.SectionRelocations
 	case elf.SHT_SYMTAB, elf.SHT_DYNSYM, elf.SHT_SYMTAB_SHNDX, elf.SHT_HASH, elf.SHT_GNU_HASH,
 		elf.SHT_GNU_VERSYM, elf.SHT_GNU_VERDEF, elf.SHT_GNU_VERNEED:
@@ -254,7 +251,7 @@ func elfSectionKind(s *elf.Section) format.SectionKind {
 		return format.SectionUnwind
 	case s.Flags&elf.SHF_EXECINSTR != 0:
 		return format.SectionCode
-	case s.Flags&elf.SHF_ALLOC == 0, named(".got", ".interp", ".gopclntab", ".data.rel.ro.gopclntab"):
+	case s.Flags&elf.SHF_ALLOC == 0, named(".got", ".opd", ".interp", ".gopclntab", ".data.rel.ro.gopclntab"):
 		return format.SectionMetadata
 	}
 	return format.SectionData
@@ -269,6 +266,9 @@ func (e *elfFile) addHeaders() error {
 	programSize := uint64(c.U16()) * uint64(len(e.file.Progs))
 	c.Skip(2)
 	sectionSize := uint64(c.U16()) * uint64(len(e.file.Sections))
+	if e.rebuilt {
+		sectionSize = 0
+	}
 	c.Skip(4)
 	for _, h := range []struct {
 		name         string

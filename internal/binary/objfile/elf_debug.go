@@ -43,12 +43,6 @@ func (e *elfFile) debugContents(section *Section, s *elf.Section) DebugSection {
 
 // DWARF returns the debug sections, relocated if this is an object file.
 func (e *elfFile) DWARF() []DebugSections {
-	relocations := map[int]int{}
-	for i, s := range e.file.Sections {
-		if e.file.Type == elf.ET_REL && (s.Type == elf.SHT_REL || s.Type == elf.SHT_RELA) {
-			relocations[int(s.Info)] = i
-		}
-	}
 	return e.bin.debugSections(func(i int) (DebugSection, bool) {
 		// Type units come in groups, each with a .debug_info of its own. In a .dwo
 		// file they are in no group, but the compile unit comes last.
@@ -56,7 +50,7 @@ func (e *elfFile) DWARF() []DebugSections {
 			return DebugSection{}, false
 		}
 		contents := e.debugContents(&e.bin.Sections[i], e.file.Sections[i])
-		if table, ok := relocations[i]; ok {
+		if table, ok := e.relocationsOf[i]; ok {
 			return e.relocated(contents, table), true
 		}
 		return contents, true

@@ -29,7 +29,7 @@ type elfTables struct {
 
 // fileProperties are the sections that describe the file as a whole.
 var fileProperties = []string{
-	".interp", ".note.gnu.build-id", ".note.go.buildid", ".note.gnu.property", ".note.ABI-tag", ".note.package",
+	".interp", ".note", ".note.gnu.build-id", ".note.go.buildid", ".note.gnu.property", ".note.ABI-tag", ".note.package",
 	".gnu_debuglink", ".gnu_debugaltlink", ".ARM.attributes", ".riscv.attributes", ".gnu.attributes",
 }
 
@@ -44,6 +44,7 @@ func (e *elfFile) Metadata(to *Metadata, warn func(error)) {
 	if got := cmp.Or(e.bin.Section(".got.plt"), e.bin.Section(".got")); got != nil && e.file.Machine == elf.EM_386 {
 		to.Anchor = got.Address
 	}
+	firstEntry := len(to.Entries)
 	to.Entries = slices.Grow(to.Entries, e.expectedEntries())
 	for _, round := range []func(int, *Section){t.symbolSection, t.relocationSection, t.otherSection} {
 		for i := range e.file.Sections {
@@ -53,6 +54,7 @@ func (e *elfFile) Metadata(to *Metadata, warn func(error)) {
 		}
 	}
 	e.bin.exceptionMetadata(t.handlers, to)
+	e.descriptors().metadata(to, firstEntry)
 }
 
 // expectedEntries is a rough count, which spares copying the entries as they grow.

@@ -27,28 +27,29 @@ func (t *elfTables) relocationSection(i int, s *Section) {
 	if s.Kind != format.SectionRelocations {
 		return
 	}
-	header := t.file.Sections[i]
+	header, table := t.file.Sections[i], t.relocationTable(i)
 	r := relocationTable{
 		elfTables: t, section: s, symbols: t.symbolTable(int(header.Link)), owners: t.bySymbol[int(header.Link)],
-		inPlace: header.Type != elf.SHT_RELA && header.Type != shtAndroidRELA, lazy: strings.HasSuffix(s.Name, "plt"),
+		inPlace: !table.hasAddends(), lazy: strings.HasSuffix(s.Name, "plt"),
 	}
-	switch size := t.relocationSize(i); {
+	t.add(s, 0, table.headerSize(), headerEntry)
+	switch {
 	case header.Type == shtRELR, header.Type == shtAndroidRELR:
 		r.relr()
 	case header.Type == shtAndroidREL, header.Type == shtAndroidRELA:
 		r.android()
 	case s.Loaded:
-		t.to.Pointers = slices.Grow(t.to.Pointers, int(s.Size)/size)
-		for offset, relocation := range t.relocations(i) {
+		t.to.Pointers = slices.Grow(t.to.Pointers, int(s.Size)/table.fixedEntrySize())
+		for relocation := range table.all() {
 			if relocation.kind == 0 {
-				t.add(s, offset, size, paddingEntry)
+				t.add(s, relocation.entryOffset, relocation.entrySize, paddingEntry)
 			} else {
-				t.add(s, offset, size, r.dynamic(relocation))
+				t.add(s, relocation.entryOffset, relocation.entrySize, r.dynamic(relocation))
 			}
 		}
 	case int(header.Info) < len(t.file.Sections) && t.bin.Sections[header.Info].Loaded:
-		for offset, relocation := range t.relocations(i) {
-			t.add(s, offset, size, r.static(relocation, &t.bin.Sections[header.Info]))
+		for relocation := range table.all() {
+			t.add(s, relocation.entryOffset, relocation.entrySize, r.static(relocation, &t.bin.Sections[header.Info]))
 		}
 	}
 }

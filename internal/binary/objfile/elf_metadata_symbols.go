@@ -61,11 +61,11 @@ func (t *elfTables) perSymbol(s *Section, offset, size int, symbols []Entry) {
 
 // hash reads the gABI's hash table: two counts, the buckets, and a link for each symbol.
 func (t *elfTables) hash(s *Section, symbols []Entry, entrySize uint64) {
+	c := t.cursor(s)
 	word := 4
-	if entrySize == 8 { // s390x and Alpha
+	if entrySize == 8 {
 		word = 8
 	}
-	c := t.cursor(s)
 	buckets := c.Count(c.Uint(word), word)
 	t.hashTable(s, c.Err(), 2*word, buckets*word)
 	if c.Err() == nil {

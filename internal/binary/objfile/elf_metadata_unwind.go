@@ -19,22 +19,13 @@ var unwindFixups = map[elf.Machine]uint32{
 func (e *elfFile) linkedUnwind(section int) []byte {
 	s := &e.bin.Sections[section]
 	data := e.bin.Contents(s)
-	if e.file.Type != elf.ET_REL {
+	table, ok := e.relocationsOf[section]
+	if !ok {
 		return data
 	}
-	// Assemblers mostly put a section's relocations right after it.
-	sections := e.file.Sections
-	patches := func(h *elf.Section) bool {
-		return (h.Type == elf.SHT_REL || h.Type == elf.SHT_RELA) && int(h.Info) == section
-	}
-	table := slices.IndexFunc(sections[section:], patches)
-	if table < 0 {
-		return data
-	}
-	table += section
 	data = slices.Clone(data)
-	symbols := e.symbolTable(int(sections[table].Link))
-	for _, r := range e.relocations(table) {
+	symbols := e.symbolTable(int(e.file.Sections[table].Link))
+	for r := range e.relocationTable(table).all() {
 		if r.kind == unwindFixups[e.file.Machine] && r.offset < uint64(len(data)) && len(data[r.offset:]) >= 4 {
 			value := e.bin.ByteOrder.Uint32(data[r.offset:]) + uint32(e.address(symbols.at(r.symbol))+uint64(r.addend)-s.Address-r.offset)
 			if e.file.Machine == elf.EM_ARM {
@@ -47,7 +38,6 @@ func (e *elfFile) linkedUnwind(section int) []byte {
 }
 
 func (e *elfFile) isARMIndex(section int) bool {
-	const shtARMExidx = 0x70000001
 	return e.file.Machine == elf.EM_ARM && e.file.Sections[section].Type == shtARMExidx
 }
 

@@ -4,53 +4,9 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
-	"iter"
 
 	"github.com/binsize/binsize/internal/base/cursor"
 )
-
-// elfRelocation is an entry of a REL or RELA table.
-type elfRelocation struct {
-	offset uint64 // an address; in an object file, an offset in the section
-	kind   uint32
-	symbol int
-	addend int64 // 0 in a REL table, where the addend is in place
-}
-
-// relocationSize returns the size of an entry of a REL or RELA section.
-func (e *elfFile) relocationSize(section int) int {
-	if e.file.Sections[section].Type == elf.SHT_RELA {
-		return 3 * e.bin.PointerSize
-	}
-	return 2 * e.bin.PointerSize
-}
-
-// relocations yields the entries of a REL or RELA section, with their offsets in it.
-func (e *elfFile) relocations(section int) iter.Seq2[int, elfRelocation] {
-	return func(yield func(int, elfRelocation) bool) {
-		word, size := e.bin.PointerSize, e.relocationSize(section)
-		for c := cursor.New(e.bin.Contents(&e.bin.Sections[section]), e.bin.ByteOrder); c.Len() >= size; {
-			at := c.Pos()
-			r := elfRelocation{offset: c.Uint(word)}
-			switch {
-			case word == 4:
-				info := c.U32()
-				r.symbol, r.kind = int(info>>8), info&0xff
-			case e.file.Machine == elf.EM_MIPS: // a symbol, then three types, the first one last
-				r.symbol, r.kind = int(c.U32()), uint32(c.Bytes(4)[3])
-			default:
-				info := c.U64()
-				r.symbol, r.kind = int(info>>32), uint32(info)
-			}
-			if size == 3*word {
-				r.addend = int64(c.Uint(word)) << (64 - 8*word) >> (64 - 8*word)
-			}
-			if !yield(at, r) {
-				return
-			}
-		}
-	}
-}
 
 // fixup is what a relocation in debug info does with the value of its symbol.
 type fixup struct {
@@ -92,12 +48,13 @@ func (e *elfFile) relocate(data []byte, table int) error {
 		return fmt.Errorf("relocations for %s are not supported; profile the linked binary", e.bin.Arch)
 	}
 	symbols := e.symbolTable(int(e.file.Sections[table].Link))
-	for _, r := range e.relocations(table) {
+	relocations := e.relocationTable(table)
+	for r := range relocations.all() {
 		f, ok := known[r.kind]
 		if !ok {
 			continue
 		}
-		if e.file.Sections[table].Type == elf.SHT_REL {
+		if !relocations.hasAddends() {
 			f.sign = 1
 		}
 		c := cursor.New(data, e.bin.ByteOrder)

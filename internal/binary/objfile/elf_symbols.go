@@ -47,7 +47,9 @@ func (e *elfFile) symbolTable(section int) *elfSymbolTable {
 	return t
 }
 
-func (t *elfSymbolTable) entrySize() int { return 8 + 2*t.e.bin.PointerSize }
+func (e *elfFile) symbolSize() int { return 8 + 2*e.bin.PointerSize }
+
+func (t *elfSymbolTable) entrySize() int { return t.e.symbolSize() }
 
 func (t *elfSymbolTable) len() int { return len(t.entries) / t.entrySize() }
 
@@ -71,9 +73,13 @@ func (t *elfSymbolTable) at(i int) elfSymbol {
 	s.kind, s.local = elf.ST_TYPE(info), elf.ST_BIND(info) == elf.STB_LOCAL
 	s.strong = elf.ST_BIND(info) == elf.STB_GLOBAL
 	s.undefined = index == elf.SHN_UNDEF
-	if index < elf.SHN_LORESERVE {
+	switch {
+	case s.undefined:
+	case t.e.rebuilt && index < elf.SHN_LORESERVE: // the index is one of the lost table
+		s.section = t.e.rebuiltSectionOf(s)
+	case index < elf.SHN_LORESERVE:
 		s.section = int(index)
-	} else if index == elf.SHN_XINDEX && 4*i+4 <= len(t.indexes) {
+	case index == elf.SHN_XINDEX && 4*i+4 <= len(t.indexes):
 		s.section = int(order.Uint32(t.indexes[4*i:]))
 	}
 	if s.section >= len(t.e.file.Sections) {
@@ -192,23 +198,10 @@ func (e *elfFile) convertSymbol(s elfSymbol, name string) (Symbol, bool) {
 		return Symbol{}, false // NASM's local labels
 	case s.size == 0 && symbol.Data && !strings.HasPrefix(name, "go:"):
 		return Symbol{}, false // a linker's marker, such as __bss_start; Go's own what follows them
-	case s.isFunction() && e.file.Machine == elf.EM_PPC64 && section.Name == ".opd":
-		return e.followDescriptor(symbol)
+	case s.isFunction() && e.file.Machine == elf.EM_PPC64 && !inCode:
+		d, ok := e.descriptors().holding(symbol.Address)
+		symbol.Address, symbol.Section = d.function, d.functionSection
+		return symbol, ok
 	}
 	return symbol, true
-}
-
-// followDescriptor moves a symbol of the first PowerPC64 ABI from its function descriptor to its code.
-func (e *elfFile) followDescriptor(symbol Symbol) (Symbol, bool) {
-	opd := &e.bin.Sections[symbol.Section]
-	c := cursor.New(e.bin.Contents(opd), e.bin.ByteOrder)
-	c.Seek(symbol.Address - opd.Address)
-	symbol.Address = c.U64()
-	for i, s := range e.file.Sections {
-		if c.Err() == nil && s.Flags&elf.SHF_EXECINSTR != 0 && symbol.Address-s.Addr < s.Size {
-			symbol.Section = int32(i)
-			return symbol, true
-		}
-	}
-	return Symbol{}, false
 }

@@ -19,9 +19,11 @@ import (
 // relative virtual addresses (RVAs), which count from bin.BaseAddress.
 type peFile struct {
 	coffFile
-	directories [16]pe.DataDirectory
-	headersSize uint32 // as mapped, with padding
-	imageSize   uint32
+	directories   [16]pe.DataDirectory
+	headersSize   uint32 // as mapped, with padding
+	imageSize     uint32
+	directoriesAt uint32 // the RVA of the data directories
+	hybrid        peHybrid
 }
 
 func openPE(data []byte) ([]*Binary, error) {
@@ -41,7 +43,7 @@ func openPE(data []byte) ([]*Binary, error) {
 	}
 	p := &peFile{coffFile: newCOFF(data, header.Machine)}
 	p.bin.Tables = p
-	if err := p.readOptionalHeader(c.Bytes(uint64(header.SizeOfOptionalHeader))); err != nil {
+	if err := p.readOptionalHeader(uint32(c.Pos()), c.Bytes(uint64(header.SizeOfOptionalHeader))); err != nil {
 		return nil, err
 	}
 	if err := p.findSymbols(header.PointerToSymbolTable, header.NumberOfSymbols); err != nil {
@@ -53,6 +55,7 @@ func openPE(data []byte) ([]*Binary, error) {
 	if err := p.placeSections(); err != nil {
 		return nil, err
 	}
+	p.readHybrid()
 	p.splitSections()
 	if err := p.addPseudoSections(int64(c.Pos() + len(p.sections)*coffSectionSize)); err != nil {
 		return nil, err
@@ -68,7 +71,7 @@ func openPE(data []byte) ([]*Binary, error) {
 	return []*Binary{p.bin}, nil
 }
 
-func (p *peFile) readOptionalHeader(header []byte) error {
+func (p *peFile) readOptionalHeader(offset uint32, header []byte) error {
 	const magic32, magic64 = 0x10b, 0x20b
 	c := cursor.Little(header)
 	switch magic := c.U16(); {
@@ -82,6 +85,7 @@ func (p *peFile) readOptionalHeader(header []byte) error {
 	c.Seek(56)
 	p.imageSize, p.headersSize = c.U32(), c.U32()
 	c.Seek(76 + 4*uint64(p.bin.PointerSize))
+	p.directoriesAt = offset + uint32(c.Pos()) + 4
 	for i := range min(c.U32(), uint32(len(p.directories))) {
 		p.directories[i] = pe.DataDirectory{VirtualAddress: c.U32(), Size: c.U32()}
 	}
@@ -188,8 +192,10 @@ func (p *peFile) at(rva uint32) cursor.Cursor {
 }
 
 // directory returns a cursor over a data directory. It is empty if there is none.
-func (p *peFile) directory(index int) cursor.Cursor {
-	d := p.directories[index]
+func (p *peFile) directory(index int) cursor.Cursor { return p.table(p.directories[index]) }
+
+// table returns a cursor over the bytes that an RVA and a size locate.
+func (p *peFile) table(d pe.DataDirectory) cursor.Cursor {
 	if d.VirtualAddress == 0 || d.Size == 0 {
 		return cursor.Cursor{}
 	}

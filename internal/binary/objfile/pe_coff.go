@@ -43,12 +43,17 @@ var coffArchs = map[uint16]string{
 	pe.IMAGE_FILE_MACHINE_AMD64: "x86_64",
 	pe.IMAGE_FILE_MACHINE_ARMNT: "arm",
 	pe.IMAGE_FILE_MACHINE_ARM64: "arm64",
+	machineARM64EC:              "arm64ec",
+	machineARM64X:               "arm64x",
 }
 
 func newCOFF(data []byte, machine uint16) coffFile {
 	arch, ok := coffArchs[machine]
 	if !ok {
 		arch = fmt.Sprintf("machine %#x", machine)
+	}
+	if machine == machineARM64EC || machine == machineARM64X {
+		machine = pe.IMAGE_FILE_MACHINE_ARM64 // their relocations and unwind tables are the same
 	}
 	return coffFile{machine: machine, symbolSize: coffSymbolSize, bin: &Binary{
 		Module: format.Module{Format: "pe", Arch: arch, FileSize: int64(len(data))},
@@ -139,7 +144,7 @@ func coffSectionKind(name string, flags uint32) format.SectionKind {
 		return format.SectionRelocations
 	case ".idata", ".edata", ".didat", ".symtab":
 		return format.SectionSymbols
-	case ".gfids", ".giats", ".gljmp", ".gehcont", ".buildid", ".drectve", ".llvm_addrsig":
+	case ".gfids", ".giats", ".gljmp", ".gehcont", ".buildid", ".drectve", ".llvm_addrsig", ".hybmp", ".a64xrm":
 		return format.SectionMetadata
 	}
 	switch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/pe"
 	"fmt"
+	"slices"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
@@ -15,6 +16,7 @@ const peExportHeaderSize = 40
 type peExports struct {
 	headerAt, addressesAt, namesAt, ordinalsAt int64 // file offsets
 
+	directory pe.DataDirectory
 	library   uint32 // RVA of the name
 	addresses []uint32
 	names     []peExportName
@@ -26,13 +28,18 @@ type peExportName struct {
 	index  uint16 // in addresses
 }
 
-// exports returns the export table, or nil if there is none.
-func (p *peFile) exports() (*peExports, error) {
-	c := p.directory(pe.IMAGE_DIRECTORY_ENTRY_EXPORT)
+// exportDirectories locates the export table, and the second one of an ARM64X image.
+func (p *peFile) exportDirectories() []pe.DataDirectory {
+	return slices.Compact([]pe.DataDirectory{p.directories[pe.IMAGE_DIRECTORY_ENTRY_EXPORT], p.hybrid.exports})
+}
+
+// exports returns an export table, or nil if there is none.
+func (p *peFile) exports(directory pe.DataDirectory) (*peExports, error) {
+	c := p.table(directory)
 	if c.Len() == 0 {
 		return nil, c.Err()
 	}
-	e := &peExports{headerAt: int64(c.Pos())}
+	e := &peExports{directory: directory, headerAt: int64(c.Pos())}
 	c.Skip(12)
 	e.library, _ = c.U32(), c.U32()
 	addressCount, nameCount := uint64(c.U32()), uint64(c.U32())
@@ -70,28 +77,38 @@ func (p *peFile) exports() (*peExports, error) {
 }
 
 // forwards reports whether an export's address is that of the name of a function in another library.
-func (p *peFile) forwards(rva uint32) bool {
-	d := p.directories[pe.IMAGE_DIRECTORY_ENTRY_EXPORT]
-	return rva-d.VirtualAddress < d.Size
+func (e *peExports) forwards(rva uint32) bool {
+	return rva-e.directory.VirtualAddress < e.directory.Size
 }
 
 func (p *peFile) exportSymbols() []Symbol {
-	e, _ := p.exports() // Metadata reports the error
-	if e == nil {
-		return nil
-	}
 	var symbols []Symbol
-	for _, n := range e.names {
-		rva := e.addresses[n.index]
-		if section := p.partOf(rva); section != format.None && !p.forwards(rva) {
-			symbols = append(symbols, p.newSymbol(n.name, p.address(rva), section))
+	for _, directory := range p.exportDirectories() {
+		e, _ := p.exports(directory) // Metadata reports the error
+		if e == nil {
+			continue
+		}
+		for _, n := range e.names {
+			rva := p.hybrid.redirected(e.addresses[n.index])
+			if section := p.partOf(rva); section != format.None && !e.forwards(rva) {
+				symbols = append(symbols, p.newSymbol(n.name, p.address(rva), section))
+			}
 		}
 	}
 	return symbols
 }
 
 func (p *peFile) exportMetadata(to *Metadata) error {
-	e, err := p.exports()
+	for _, directory := range p.exportDirectories() {
+		if err := p.exportTableMetadata(directory, to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *peFile) exportTableMetadata(directory pe.DataDirectory, to *Metadata) error {
+	e, err := p.exports(directory)
 	if e == nil {
 		return err
 	}
@@ -101,10 +118,10 @@ func (p *peFile) exportMetadata(to *Metadata) error {
 	}
 	owners := make([]Entry, len(e.addresses))
 	for i, rva := range e.addresses {
-		owners[i] = Entry{Owner: p.address(rva)}
+		owners[i] = Entry{Owner: p.address(p.hybrid.redirected(rva))}
 		if rva == 0 { // an ordinal that is not in use
 			owners[i] = paddingEntry
-		} else if p.forwards(rva) {
+		} else if e.forwards(rva) {
 			target, offset, err := p.stringAt(rva)
 			if err != nil {
 				return err

@@ -20,6 +20,7 @@ func (p *peFile) Metadata(to *Metadata, warn func(error)) {
 		{"unwind table", p.unwindMetadata},
 		{"base relocations", p.relocationMetadata},
 		{"load configuration", p.guardMetadata},
+		{"hybrid metadata", p.hybridMetadata},
 	} {
 		if err := table.read(to); err != nil {
 			warn(fmt.Errorf("%s: %w", table.name, err))
@@ -66,6 +67,35 @@ func (p *peFile) relocationMetadata(to *Metadata) error {
 	return c.Err()
 }
 
+// peLoadConfig is the load configuration ("The Load Configuration Structure").
+type peLoadConfig struct {
+	data []byte
+	is64 bool
+}
+
+func (p *peFile) loadConfig() (peLoadConfig, error) {
+	rva := p.directories[pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG].VirtualAddress
+	if rva == 0 {
+		return peLoadConfig{}, nil
+	}
+	c := p.at(rva)
+	header := c
+	data := c.Bytes(uint64(header.U32()))
+	return peLoadConfig{data, p.bin.PointerSize == 8}, c.Err()
+}
+
+// field reads a field, given its offsets in a 32-bit and a 64-bit image. The
+// structure has grown over the years, and a field that it lacks reads as zero.
+func (l peLoadConfig) field(at32, at64 uint64, size int) uint64 {
+	c := cursor.Little(l.data)
+	if l.is64 {
+		c.Seek(at64)
+	} else {
+		c.Seek(at32)
+	}
+	return c.Uint(size)
+}
+
 // peGuardTable is where the load configuration has the address of a table of
 // code addresses, followed by its length.
 type peGuardTable struct {
@@ -83,26 +113,13 @@ var peGuardTables = []peGuardTable{
 // guardMetadata gives the entries of Control Flow Guard's tables to their
 // functions ("The Load Configuration Structure").
 func (p *peFile) guardMetadata(to *Metadata) error {
-	rva := p.directories[pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG].VirtualAddress
-	if rva == 0 {
-		return nil
+	config, err := p.loadConfig()
+	if err != nil {
+		return err
 	}
-	c := p.at(rva)
-	header := c
-	config := c.Bytes(uint64(header.U32()))
-	// The structure has grown over the years; what it lacks reads as zero.
-	field := func(at32, at64 uint64, size int) uint64 {
-		at := at64
-		if p.bin.PointerSize == 4 {
-			at = at32
-		}
-		c := cursor.Little(config)
-		c.Seek(at)
-		return c.Uint(size)
-	}
-	flagBytes := int(field(88, 144, 4) >> 28)
+	flagBytes := int(config.field(88, 144, 4) >> 28)
 	for _, t := range peGuardTables {
-		address, count := field(t.at32, t.at64, p.bin.PointerSize), field(t.at32+4, t.at64+8, p.bin.PointerSize)
+		address, count := config.field(t.at32, t.at64, p.bin.PointerSize), config.field(t.at32+4, t.at64+8, p.bin.PointerSize)
 		if count == 0 {
 			continue
 		}
@@ -119,7 +136,7 @@ func (p *peFile) guardMetadata(to *Metadata) error {
 			return table.Err()
 		}
 	}
-	return c.Err()
+	return nil
 }
 
 // directoryMetadata marks the debug directory and its records as headers.

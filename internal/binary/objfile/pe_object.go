@@ -238,7 +238,7 @@ func (o *coffObject) Metadata(to *Metadata, _ func(error)) {
 		o.eachRelocation(i, func(r coffRelocation) {
 			from := s.Address + uint64(r.offset)
 			to.serves(r.entryAt, coffRelocationSize, from)
-			switch size := o.unwindEntrySize(); {
+			switch size := unwindForm(o.machine).entrySize(); {
 			case r.target == nil || !r.target.Loaded:
 			case !isGroup(s.Name, ".pdata"):
 				to.Pointers = append(to.Pointers, Pointer{From: from, To: r.value})
@@ -248,7 +248,7 @@ func (o *coffObject) Metadata(to *Metadata, _ func(error)) {
 			case r.target.Kind == format.SectionUnwind && r.value-r.target.Address < uint64(r.target.Size):
 				c := cursor.Little(o.bin.Data[:r.target.FileOffset+r.target.Size])
 				c.Seek(uint64(r.target.FileOffset) + r.value - r.target.Address)
-				if info := o.readUnwindInfo(c); info.size > 0 {
+				if info := unwindForm(o.machine).readInfo(c); info.size > 0 {
 					to.serves(info.offset, info.size, function)
 				}
 			}

@@ -66,14 +66,16 @@ func (p *peFile) findParts() []pePart {
 	var parts []pePart
 	for _, table := range []struct {
 		name      string
-		directory int
+		directory pe.DataDirectory
 	}{
-		{".edata", pe.IMAGE_DIRECTORY_ENTRY_EXPORT},
-		{".rsrc", pe.IMAGE_DIRECTORY_ENTRY_RESOURCE},
-		{".pdata", pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION},
-		{".reloc", pe.IMAGE_DIRECTORY_ENTRY_BASERELOC},
+		{".edata", p.directories[pe.IMAGE_DIRECTORY_ENTRY_EXPORT]},
+		{".rsrc", p.directories[pe.IMAGE_DIRECTORY_ENTRY_RESOURCE]},
+		{".pdata", p.directories[pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION]},
+		{".reloc", p.directories[pe.IMAGE_DIRECTORY_ENTRY_BASERELOC]},
+		{".edata", p.hybrid.exports},
+		{".pdata", p.hybrid.functions},
 	} {
-		if c := p.directory(table.directory); c.Len() > 0 {
+		if c := p.table(table.directory); c.Len() > 0 {
 			parts = append(parts, pePart{table.name, int64(c.Pos()), int64(c.Pos() + c.Len())})
 		}
 	}

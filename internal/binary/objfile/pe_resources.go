@@ -32,7 +32,7 @@ func (p *peFile) resources() (*peResources, error) {
 	if r.root == 0 {
 		return r, nil
 	}
-	return r, r.table(0, 0, "resource")
+	return r, r.readTable(0, 0, "resource")
 }
 
 // resourceSymbols returns a data symbol for each resource, such as "resource ICON 1".
@@ -61,7 +61,7 @@ func (r *peResources) node(offset uint32, size int) cursor.Cursor {
 	return c
 }
 
-func (r *peResources) table(offset uint32, depth int, prefix string) error {
+func (r *peResources) readTable(offset uint32, depth int, prefix string) error {
 	const headerSize, entrySize, indirect, languageDepth = 16, 8, 1 << 31, 2
 	header := r.node(offset, headerSize)
 	header.Skip(12)
@@ -87,7 +87,7 @@ func (r *peResources) table(offset uint32, depth int, prefix string) error {
 		case child&indirect == 0:
 			err = r.leaf(child, name)
 		case depth < languageDepth:
-			err = r.table(child&^indirect, depth+1, name)
+			err = r.readTable(child&^indirect, depth+1, name)
 		default:
 			err = errors.New("the tree is too deep")
 		}

@@ -129,9 +129,12 @@ func (f *coffFile) newSymbol(name string, address uint64, section int32) Symbol 
 	return symbol
 }
 
-// Undecorated removes what 32-bit x86 Windows adds to a name to mark its calling
-// convention, as in _cdecl, _stdcall@8 and @fastcall@8.
+// Undecorated removes what Windows adds to a name to mark its calling convention:
+// _cdecl, _stdcall@8 and @fastcall@8 on x86, and #name and ?name@@$$hYAXXZ on ARM64EC.
 func (b *Binary) Undecorated(name string) string {
+	if b.Arch == coffArchs[machineARM64EC] || b.Arch == coffArchs[machineARM64X] {
+		return strings.Replace(strings.TrimPrefix(name, "#"), "@$$h", "@", 1)
+	}
 	if b.Arch != "x86" || len(name) < 2 || name[0] != '_' && name[0] != '@' {
 		return name
 	}

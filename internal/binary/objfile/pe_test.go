@@ -260,8 +260,14 @@ func TestMinGWSymbols(t *testing.T) {
 // lowPC returns the address that a binary's DWARF, as debug/dwarf reads it, has for a function.
 func lowPC(t *testing.T, b *objfile.Binary, function string) uint64 {
 	t.Helper()
+	return lowPCIn(t, b, 0, function)
+}
+
+// lowPCIn is lowPC for a member of a static library.
+func lowPCIn(t *testing.T, b *objfile.Binary, member int, function string) uint64 {
+	t.Helper()
 	load := func(name string) []byte {
-		s, ok := b.DWARF()[0].ByName[name]
+		s, ok := b.DWARF()[member].ByName[name]
 		if !ok {
 			return nil
 		}
@@ -275,7 +281,7 @@ func lowPC(t *testing.T, b *objfile.Binary, function string) uint64 {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"line_str", "addr"} {
+	for _, name := range []string{"line_str", "addr", "str_offsets", "rnglists"} {
 		if err := d.AddSection(".debug_"+name, load(name)); err != nil {
 			t.Fatal(err)
 		}
@@ -361,6 +367,9 @@ func TestCutPEIsRefused(t *testing.T) {
 func FuzzPE(f *testing.F) {
 	for _, name := range append([]string{"demo.obj", "mingw64.o", "util.lib"}, windowsImages...) {
 		f.Add(testenv.ReadFixture(f, "pe/"+name))
+	}
+	for _, name := range []string{"arm64ec.obj", "arm64ec.dll", "arm64x.dll"} {
+		f.Add(testenv.ReadFixture(f, "containers/"+name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		binaries, err := objfile.Open(data)

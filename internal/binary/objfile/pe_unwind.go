@@ -16,7 +16,8 @@ type peFunction struct {
 	offset, size  int64 // of the entry in the file
 	begin, length uint32
 	info          uint32 // RVA of its unwind info in .xdata, or 0 if the entry holds all
-	fragment      bool   // continues a function that starts elsewhere
+	form          unwindForm
+	fragment      bool // continues a function that starts elsewhere
 }
 
 // peUnwindInfo is a record of .xdata.
@@ -27,32 +28,50 @@ type peUnwindInfo struct {
 	chained      uint32 // RVA of the unwind info that it continues, or 0
 }
 
-func (f *coffFile) unwindEntrySize() int {
-	if f.machine == pe.IMAGE_FILE_MACHINE_AMD64 {
+// unwindForm is the machine whose layout an unwind table has. A hybrid image has tables of two forms.
+type unwindForm uint16
+
+const (
+	x64Unwind   unwindForm = pe.IMAGE_FILE_MACHINE_AMD64
+	armUnwind   unwindForm = pe.IMAGE_FILE_MACHINE_ARMNT
+	arm64Unwind unwindForm = pe.IMAGE_FILE_MACHINE_ARM64
+)
+
+// entrySize returns the size of an entry of .pdata.
+func (form unwindForm) entrySize() int {
+	if form == x64Unwind {
 		return 12
 	}
 	return 8
 }
 
+// functions yields the entries of the exception table, and of a hybrid image's second one.
 func (p *peFile) functions() iter.Seq[peFunction] {
-	size, decode := p.unwindEntrySize(), p.armFunction
-	switch p.machine {
-	case pe.IMAGE_FILE_MACHINE_AMD64:
-		decode = p.x64Function
-	case pe.IMAGE_FILE_MACHINE_ARM64, pe.IMAGE_FILE_MACHINE_ARMNT:
-	default:
-		return func(func(peFunction) bool) {}
-	}
 	return func(yield func(peFunction) bool) {
-		for c := p.directory(pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION); c.Len() >= size; {
-			offset := c.Pos()
-			f := decode(c.Bytes(uint64(size)))
-			f.offset, f.size = int64(offset), int64(size)
-			if f.begin != 0 && !yield(f) { // incremental links leave empty entries
-				return
-			}
+		if p.eachFunction(p.directories[pe.IMAGE_DIRECTORY_ENTRY_EXCEPTION], unwindForm(p.machine), yield) {
+			p.eachFunction(p.hybrid.functions, p.hybrid.form, yield)
 		}
 	}
+}
+
+// eachFunction yields the entries of one table. It returns false if yield does.
+func (p *peFile) eachFunction(table pe.DataDirectory, form unwindForm, yield func(peFunction) bool) bool {
+	size := form.entrySize()
+	for c := p.table(table); c.Len() >= size; {
+		offset, entry := c.Pos(), c.Bytes(uint64(size))
+		var f peFunction
+		switch form {
+		case x64Unwind:
+			f = p.x64Function(entry)
+		case armUnwind, arm64Unwind:
+			f = p.armFunction(entry, form)
+		}
+		f.offset, f.size, f.form = int64(offset), int64(size), form
+		if f.begin != 0 && !yield(f) { // incremental links leave empty entries
+			return false
+		}
+	}
+	return true
 }
 
 func (p *peFile) x64Function(entry []byte) peFunction {
@@ -62,34 +81,33 @@ func (p *peFile) x64Function(entry []byte) peFunction {
 	if info&1 != 0 { // refers to another entry instead
 		f.fragment = true
 	} else {
-		f.info, f.fragment = info, p.unwindInfo(info).chained != 0
+		f.info, f.fragment = info, x64Unwind.readInfo(p.at(info)).chained != 0
 	}
 	return f
 }
 
-func (p *peFile) armFunction(entry []byte) peFunction {
+func (p *peFile) armFunction(entry []byte, form unwindForm) peFunction {
 	const packedFragment = 2
 	begin, word := p.bin.ByteOrder.Uint32(entry)&^1, p.bin.ByteOrder.Uint32(entry[4:])
 	if word&3 == 0 {
-		return peFunction{begin: begin, length: p.unwindInfo(word).length, info: word}
+		return peFunction{begin: begin, length: form.readInfo(p.at(word)).length, info: word}
 	}
-	return peFunction{begin: begin, length: (word >> 2 & 0x7ff) * p.instructionUnit(), fragment: word&3 == packedFragment}
+	return peFunction{begin: begin, length: (word >> 2 & 0x7ff) * form.instructionUnit(), fragment: word&3 == packedFragment}
 }
 
 // instructionUnit is how many bytes the unit of an ARM function's length has.
-func (f *coffFile) instructionUnit() uint32 {
-	if f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+func (form unwindForm) instructionUnit() uint32 {
+	if form == armUnwind {
 		return 2
 	}
 	return 4
 }
 
-func (p *peFile) unwindInfo(rva uint32) peUnwindInfo { return p.readUnwindInfo(p.at(rva)) }
-
-func (f *coffFile) readUnwindInfo(c cursor.Cursor) peUnwindInfo {
+// readInfo reads the record of .xdata at c.
+func (form unwindForm) readInfo(c cursor.Cursor) peUnwindInfo {
 	info := peUnwindInfo{offset: int64(c.Pos())}
 	header := c.U32()
-	if f.machine == pe.IMAGE_FILE_MACHINE_AMD64 {
+	if form == x64Unwind {
 		const handlerFlags, chainFlag = 3 << 3, 4 << 3
 		codes := header >> 16 & 0xff
 		c.Skip(uint64(codes+codes&1) * 2)
@@ -102,7 +120,7 @@ func (f *coffFile) readUnwindInfo(c cursor.Cursor) peUnwindInfo {
 	} else {
 		const handlerFlag, singleEpilogFlag = 1 << 20, 1 << 21
 		epilogs, words := header>>22&31, header>>27
-		if f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+		if form == armUnwind {
 			epilogs, words = header>>23&31, header>>28
 		}
 		if epilogs == 0 && words == 0 {
@@ -112,7 +130,7 @@ func (f *coffFile) readUnwindInfo(c cursor.Cursor) peUnwindInfo {
 			epilogs = 0
 		}
 		c.Skip(uint64(epilogs+words) * 4)
-		info.length, info.handler = (header&0x3ffff)*f.instructionUnit(), header&handlerFlag != 0
+		info.length, info.handler = (header&0x3ffff)*form.instructionUnit(), header&handlerFlag != 0
 	}
 	if info.handler {
 		c.Skip(4)
@@ -146,11 +164,14 @@ func (p *peFile) functionBounds() []Symbol {
 // unwindInfos returns an entry for each use of a record of .xdata. Linkers keep
 // the records together, so the data for a handler reaches to the next one.
 func (p *peFile) unwindInfos() []Entry {
-	type use struct{ info, function uint32 }
+	type use struct {
+		info, function uint32
+		form           unwindForm
+	}
 	var uses []use
 	for f := range p.functions() {
 		if f.info != 0 {
-			uses = append(uses, use{f.info, f.begin})
+			uses = append(uses, use{f.info, f.begin, f.form})
 		}
 	}
 	slices.SortFunc(uses, func(a, b use) int {
@@ -162,7 +183,7 @@ func (p *peFile) unwindInfos() []Entry {
 		for hi < len(uses) && uses[hi].info == rva {
 			hi++
 		}
-		info := p.unwindInfo(rva)
+		info := uses[lo].form.readInfo(p.at(rva))
 		if info.size == 0 {
 			continue
 		}

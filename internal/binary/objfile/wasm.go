@@ -65,6 +65,12 @@ type wasmModule struct {
 	known    [wasmTags + 1]extent
 	custom   map[string]extent
 	segments []int32 // the section of each data segment
+	// codeBase and dataBase are added to the addresses of a library's member, so that members lie side by side.
+	codeBase, dataBase uint64
+	// globals has the value of the thread-local base, by its index, if the module has one.
+	globals map[uint32]uint64
+	// sections are as the file frames them. Relocations refer to them by index.
+	sections []wasmSection
 }
 
 // wasmFile gathers the modules of a file in order.
@@ -205,6 +211,7 @@ func (s *wasmSection) kind() format.SectionKind {
 }
 
 func (m *wasmModule) read(sections []wasmSection) error {
+	m.sections = sections
 	for _, s := range sections {
 		m.Sections = append(m.Sections, s.headerSection())
 		section := s.section(s.kind())
@@ -228,6 +235,8 @@ func (m *wasmModule) read(sections []wasmSection) error {
 		}
 	}
 	m.readIDs()
+	// A linker writes this section too if it keeps relocations, but then usually defines a memory.
+	m.Unlinked = m.custom["linking"].size() > 0 && m.known[wasmMemories].size() == 0
 	m.DebugOnly = m.debugFileKind()
 	if m.is64() {
 		m.Arch, m.PointerSize = "wasm64", 8
@@ -247,9 +256,6 @@ func (m *wasmModule) readIDs() {
 		m.CodeID, m.DebugID = m.BuildID, breakpadID(id, binary.BigEndian, 0)
 	}
 }
-
-// DWARF returns the custom sections that hold it.
-func (m *wasmModule) DWARF() []DebugSections { return m.linkedDWARF() }
 
 // debugFileKind recognises a module that has DWARF but nothing for it to describe.
 func (m *wasmModule) debugFileKind() DebugFileKind {

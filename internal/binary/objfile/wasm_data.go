@@ -1,7 +1,6 @@
 package objfile
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
@@ -9,14 +8,20 @@ import (
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// The instructions that can compute where a segment goes.
+// The instructions that compute where a segment goes.
 const (
 	wasmEnd       = 0x0b
+	wasmLocalGet  = 0x20
+	wasmLocalTee  = 0x22
 	wasmGlobalGet = 0x23
+	wasmGlobalSet = 0x24
 	wasmI32Const  = 0x41
 	wasmI64Const  = 0x42
 	wasmI32Add    = 0x6a
 	wasmI64Add    = 0x7c
+	// memory.init is a prefix and a number.
+	wasmMiscPrefix = 0xfc
+	wasmMemoryInit = 8
 )
 
 // readData makes a section of each data segment.
@@ -25,7 +30,8 @@ func (m *wasmModule) readData() error {
 	if c.Len() == 0 {
 		return nil
 	}
-	names, passive := m.segmentNames(), m.passiveAddresses()
+	names, start := m.segmentNames(), m.readStart()
+	m.globals = start.globals
 	header := c.Pos()
 	for i := range uint64(c.Count(c.ULEB(), 2)) {
 		s := Section{Section: format.Section{Segment: "DATA", Name: cmp.Or(names[i], "DATA"), Kind: format.SectionData}}
@@ -33,7 +39,7 @@ func (m *wasmModule) readData() error {
 		case 0:
 			s.Address, s.Loaded = wasmOffset(&c)
 		case 1:
-			s.Address, s.Loaded = passive[i]
+			s.Address, s.Loaded = start.segments[i]
 		case 2:
 			memory := c.ULEB()
 			s.Address, s.Loaded = wasmOffset(&c)
@@ -89,55 +95,6 @@ func wasmOffset(c *cursor.Cursor) (sum uint64, ok bool) {
 		}
 	}
 	return 0, false
-}
-
-// passiveAddresses finds where the start function copies passive segments to.
-// With threads every segment is passive, and the linker writes that function as
-// a row of "const address, const 0, const size, memory.init segment".
-func (m *wasmModule) passiveAddresses() map[uint64]uint64 {
-	c := m.cursor(m.known[wasmStart])
-	if c.Len() == 0 || m.known[wasmDataCount].size() == 0 {
-		return nil
-	}
-	start, ok := m.functions(func(error) {}).body(c.ULEB())
-	if !ok {
-		return nil
-	}
-	addresses := map[uint64]uint64{}
-	code := m.Data[start.from:start.to]
-	for i, op := range code {
-		if op != wasmI32Const && op != wasmI64Const {
-			continue
-		}
-		c := cursor.Little(code[i+1 : min(len(code), i+64)])
-		address := c.SLEB()
-		skip := func(op ...byte) bool {
-			found := bytes.HasPrefix(c.Rest(), op)
-			if found {
-				c.Skip(uint64(len(op)))
-			}
-			return found
-		}
-		if skip(wasmGlobalGet) { // add the module's base
-			c.ULEB()
-			c.Skip(1)
-		}
-		if skip(0x24) { // global.set: the thread-local block also sets its base, and goes on with it
-			c.ULEB()
-			c.Skip(1)
-			c.ULEB()
-		}
-		if !skip(wasmI32Const, 0, wasmI32Const) {
-			continue
-		}
-		if c.SLEB(); skip(0xfc, 0x08) && address >= 0 {
-			segment := c.ULEB()
-			if _, seen := addresses[segment]; !seen {
-				addresses[segment] = uint64(address)
-			}
-		}
-	}
-	return addresses
 }
 
 // segmentNames returns the names of data segments, from a linked module or an object file.

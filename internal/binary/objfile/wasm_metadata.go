@@ -57,6 +57,9 @@ func (m *wasmModule) Metadata(to *Metadata, warn func(error)) {
 		w.function(from, c.Pos(), w.space.imported+i)
 	})
 	warnOf(warn, "FUNCTION", &c)
+	m.eachRelocation(m.known[wasmCode].offset, func(r wasmRelocation) {
+		to.serves(int64(r.from), int64(r.to-r.from), m.codeBase+r.offset)
+	})
 	w.elements()
 	w.names()
 }

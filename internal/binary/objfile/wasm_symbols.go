@@ -32,7 +32,7 @@ type wasmBody struct{ sizeAt, from, to int }
 type wasmFunctionSpace struct {
 	imported uint64
 	bodies   []wasmBody
-	codeAt   int64
+	codeAt   int64 // the file offset that has the address 0
 }
 
 func (s *wasmFunctionSpace) body(index uint64) (wasmBody, bool) {
@@ -61,7 +61,7 @@ func warnOf(warn func(error), section string, c *cursor.Cursor) {
 }
 
 func (m *wasmModule) functions(warn func(error)) *wasmFunctionSpace {
-	space := &wasmFunctionSpace{codeAt: m.known[wasmCode].offset}
+	space := &wasmFunctionSpace{codeAt: m.known[wasmCode].offset - int64(m.codeBase)}
 	for _, entry := range m.imports(warn) {
 		if entry.kind == wasmFunctionKind {
 			space.imported++

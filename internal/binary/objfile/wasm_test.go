@@ -158,5 +158,8 @@ func FuzzWasm(f *testing.F) {
 		f.Add(testenv.ReadFixture(f, "wasm/"+name))
 	}
 	f.Add(wasmComponent(wasmSection(1, testenv.ReadFixture(f, "wasm/stripped.wasm"))))
+	for _, name := range []string{"libwasm.a", "counters.wasm", "counters-side.wasm"} {
+		f.Add(testenv.ReadFixture(f, "containers/"+name))
+	}
 	f.Fuzz(readEverything)
 }
