@@ -163,7 +163,7 @@ func TestOlderAndNewerReleasesMix(t *testing.T) {
 		}
 	})
 	t.Run("DuckDB", func(t *testing.T) {
-		query := "SELECT release, sum(size) FROM bytes GROUP BY ALL ORDER BY version_key(release)"
+		query := "SELECT release, sum(size) FROM bytes GROUP BY release ORDER BY version_key(release)"
 		if diff := cmp.Diff(want, sums(testenv.DuckDB(t, dir, "-csv", query), 0, 1)); diff != "" {
 			t.Error(diff)
 		}
