@@ -34,9 +34,9 @@ func TestUnitsAgreeWithTheLinkerMap(t *testing.T) {
 		var all, code agreement
 		p := extractOwned(t, program)
 		for i := range p.Ranges.Len() {
-			all.add(p.Profile, i, sections)
+			all.add(p.Profile, i, parsed.Sections)
 			if p.Sections[p.Ranges.SectionID[i]].Kind == format.SectionCode {
-				code.add(p.Profile, i, sections)
+				code.add(p.Profile, i, parsed.Sections)
 			}
 		}
 		t.Logf("%s: the map has %d bytes, %d have a unit, and %.2f%% of those agree; of all but code, %.2f%%", path.Base(program),
