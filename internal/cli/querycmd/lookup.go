@@ -2,255 +2,288 @@ package querycmd
 
 import (
 	"bufio"
-	"cmp"
+	"bytes"
 	"fmt"
+	"io"
 	"os"
-	"slices"
-	"sort"
+	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
-	"github.com/binsize/binsize/internal/analysis/selection"
-	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
-	"github.com/binsize/binsize/reader"
+	"github.com/binsize/binsize/query"
 )
 
 var lookupCommand = cli.Command{
-	Args: "[PROFILE] [ADDRESS...] [flags]",
+	Args: "[PROFILE] [ADDRESS|NAME...] [flags]", MaxArgs: cli.AnyNumber,
 	About: `Show the inline stack at each address, innermost frame first, and the evidence
-by which those bytes got their owner.
+for the owner of those bytes.
 
-Addresses are hexadecimal, as objdump shows them. Without any, they are read from
-standard input.`,
+An address is hexadecimal, or an offset from a symbol, section or module, as in
+foo+0x10. A symbol's name will do too, and so will a whole line from nm, objdump,
+a debugger or a crash report. Without any, lines are read from standard input.`,
 	Examples: []cli.Example{
 		{What: "One address", Line: "binsize-query lookup app.binsize 0x401a2c"},
+		{What: "A frame of a kernel oops", Line: "binsize-query lookup xfs.ko xfs_iget+0x1b4/0xa10"},
 		{What: "Many, in one of several modules", Line: "binsize-query lookup --module libxul --format json < addresses.txt"},
 	},
 }
 
-// location is what is known of one address.
-type location struct {
-	Address  string   `json:"address"`
-	Module   string   `json:"module"`
-	Section  string   `json:"section"`
-	Kind     string   `json:"kind"`
-	Evidence string   `json:"evidence"`
-	Unit     string   `json:"unit"`
-	Frames   []frame  `json:"frames"`
-	Aliases  []string `json:"aliases"`
+func runLookup(flags *pflag.FlagSet) func(*call) error {
+	var opts query.LookupOptions
+	flags.StringVar(&opts.Module, "module", "", "look in the module or library member with this `NAME` or architecture")
+	flags.StringVar(&opts.Section, "section", "", "look in the section with this `NAME`, for overlays and object files")
+
+	return func(c *call) error {
+		path, inputs := "", c.args
+		if len(inputs) > 0 && isProfileArgument(inputs[0]) {
+			path, inputs = inputs[0], inputs[1:]
+		}
+		p, err := c.openProfile(path)
+		if err != nil {
+			return err
+		}
+		locator, err := p.Locator(c.ctx, opts)
+		if err != nil {
+			return err
+		}
+		run := lookupRun{call: c, locator: locator}
+		if err := c.writeWith(func(w io.Writer) error { return run.answerAll(w, inputs) }); err != nil {
+			return err
+		}
+		if run.failures > 0 {
+			return cli.Usagef("%s could not be looked up", humanize.Counted(run.failures, "input", "inputs"))
+		}
+		return nil
+	}
 }
 
-type frame struct {
-	Function string `json:"function"`
-	File     string `json:"file"`
-	Line     int32  `json:"line"`
+// isProfileArgument reports whether the first argument is the PROFILE: either it
+// exists, or it is clearly the path of one that is missing.
+func isProfileArgument(arg string) bool {
+	if _, err := os.Stat(arg); err == nil {
+		return true
+	}
+	switch filepath.Ext(filepath.Clean(arg)) {
+	case ".binsize", ".zip":
+		return true
+	}
+	isPath := filepath.IsAbs(arg) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../")
+	return isPath && !strings.Contains(arg, "+")
 }
 
-func runLookup(c *call) error {
-	flags := c.flags(lookupCommand)
-	module := flags.String("module", "", "look in the module with this `NAME` or architecture, where addresses overlap")
-	section := flags.String("section", "", "look in the section with this `NAME`, for overlays and object files")
-	if err := c.parse(0, many); err != nil {
-		return err
+// lookupRun answers the inputs of one call, in batches.
+type lookupRun struct {
+	*call
+	locator  *query.Locator
+	started  bool // whether the start of the table has been written
+	failures int64
+}
+
+// answerAll answers the inputs or, if there are none, standard input as it arrives.
+func (r *lookupRun) answerAll(w io.Writer, inputs []string) error {
+	if len(inputs) > 0 {
+		if err := r.answer(w, inputs); err != nil {
+			return err
+		}
+		return r.finish(w)
 	}
-	path, addresses, err := c.addresses()
-	if err != nil {
-		return err
+	if cli.IsTerminal(r.stdin) {
+		cli.Notef(r.stderr, "reading addresses until the end of input")
 	}
-	source, err := c.open(path)
-	if err != nil {
-		return err
-	}
-	p, err := source.Load("modules", "sections")
-	if err != nil {
-		return err
-	}
-	sections, err := searchedSections(p, *module, *section)
-	if err != nil {
-		return err
-	}
-	places := make([]reader.Place, len(addresses))
-	for i, address := range addresses {
-		if places[i], err = placeOf(p, sections, address); err != nil {
+	scanner := bufio.NewScanner(transform.NewReader(r.stdin, unicode.BOMOverride(transform.Nop)))
+	scanner.Buffer(nil, longestLine)
+	scanner.Split(scanAvailableLines)
+	for scanner.Scan() {
+		lines := strings.FieldsFunc(scanner.Text(), func(c rune) bool { return c == '\n' || c == '\r' })
+		if err := r.answer(w, lines); err != nil {
 			return err
 		}
 	}
-	nowhere := func(place reader.Place) bool { return place.SectionID == format.None }
-	if p, err = source.LoadAt(slices.DeleteFunc(slices.Clone(places), nowhere)...); err != nil {
+	if err := scanner.Err(); err != nil {
+		return fmt.Errorf("standard input: %w", err)
+	}
+	return r.finish(w)
+}
+
+// longestLine bounds the memory for standard input.
+const longestLine = 1 << 20
+
+// scanAvailableLines is a [bufio.SplitFunc] that returns all the complete lines
+// that have arrived. It splits a line that is too long, at a space if it can.
+func scanAvailableLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	end := bytes.LastIndexAny(data, "\r\n") + 1
+	if end == 0 && len(data) == longestLine {
+		end = bytes.LastIndexAny(data, " \t,") + 1
+		atEOF = end == 0
+	}
+	if atEOF {
+		end = len(data)
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
+}
+
+func (r *lookupRun) answer(w io.Writer, inputs []string) error {
+	result, err := r.locator.Lookup(r.ctx, inputs...)
+	if err != nil {
 		return err
 	}
-	locations := make([]location, len(addresses))
-	for i, address := range addresses {
-		locations[i] = locate(p, address, places[i])
-	}
-	return c.write(locationTable(locations, c.forPeople()))
-}
-
-// addresses returns the PROFILE argument, if there is one, and the addresses.
-func (c *call) addresses() (path string, addresses []uint64, err error) {
-	words := c.args
-	if len(words) > 0 {
-		_, missing := os.Stat(words[0])
-		if _, err := parseAddress(words[0]); err != nil || missing == nil {
-			path, words = words[0], words[1:]
-		}
-	}
-	if len(words) == 0 {
-		if cli.IsTerminal(c.stdin) {
-			cli.Notef(c.stderr, "reading addresses until the end of input")
-		}
-		scanner := bufio.NewScanner(c.stdin)
-		for scanner.Split(bufio.ScanWords); scanner.Scan(); {
-			words = append(words, strings.TrimPrefix(scanner.Text(), "\ufeff"))
-		}
-		if err := scanner.Err(); err != nil {
-			return "", nil, fmt.Errorf("standard input: %w", err)
-		}
-	}
-	for _, word := range words {
-		address, err := parseAddress(word)
-		if err != nil {
-			return "", nil, cli.Usagef("%q is not a hexadecimal address, such as 0x401a2c", word)
-		}
-		addresses = append(addresses, address)
-	}
-	return path, addresses, nil
-}
-
-func parseAddress(word string) (uint64, error) {
-	return strconv.ParseUint(strings.TrimPrefix(strings.ToLower(strings.TrimSuffix(word, ":")), "0x"), 16, 64)
-}
-
-// searchedSections returns the sections to look in. Where they overlap, the
-// first counts: code before data, and bytes in the file before thread-local zeros.
-func searchedSections(p *format.Profile, module, section string) ([]int32, error) {
-	modules := slices.Repeat([]bool{true}, len(p.Modules))
-	if module != "" {
-		modules = selection.Modules(p, module)
-		for id := range modules {
-			modules[id] = modules[id] || p.Modules[id].Arch == module
-		}
-		if !slices.Contains(modules, true) {
-			return nil, fmt.Errorf("no module is called %s; there are %s", module, moduleList(p))
-		}
-	}
-	var ids []int32
-	for id, s := range p.Sections {
-		if modules[s.ModuleID] && (section == "" && s.Loaded || section == s.Name) {
-			ids = append(ids, int32(id))
-		}
-	}
-	if len(ids) == 0 && section != "" {
-		return nil, fmt.Errorf("no section is called %s; see binsize-query top --by section", section)
-	}
-	rank := func(id int32) int {
-		s := &p.Sections[id]
-		return slices.Index([]bool{s.Kind == format.SectionCode, !s.Pseudo && s.Size > 0, !s.Pseudo && s.Name != ".tbss", true}, true)
-	}
-	slices.SortStableFunc(ids, func(a, b int32) int { return cmp.Compare(rank(a), rank(b)) })
-	return ids, nil
-}
-
-func moduleList(p *format.Profile) string {
-	names := group.ModuleNames(p)
-	for id, name := range names {
-		names[id] = escape.Shell(name)
-	}
-	return strings.Join(names, ", ")
-}
-
-func placeOf(p *format.Profile, sections []int32, address uint64) (reader.Place, error) {
-	place := reader.Place{SectionID: format.None}
-	for _, id := range sections {
-		s := &p.Sections[id]
-		offset := address
-		if s.Loaded {
-			offset -= p.Modules[s.ModuleID].BaseAddress + s.Address
-		}
+	for _, failure := range result.Failures {
+		r.failures++
 		switch {
-		case offset >= uint64(s.Size+s.Zerofill):
-		case place.SectionID == format.None:
-			place = reader.Place{SectionID: id, Offset: int64(offset)}
-		case p.Sections[place.SectionID].ModuleID != s.ModuleID:
-			return place, cli.Usagef("%#x is in several modules; use --module with one of %s", address, moduleList(p))
+		case len(failure.Modules) > 0:
+			cli.Warnf(r.stderr, "%v; choose one with --module", failure)
+		case len(failure.Sections) > 0:
+			cli.Warnf(r.stderr, "%v; choose one with --section, or give an offset from a symbol", failure)
+		default:
+			cli.Warnf(r.stderr, "%v", failure)
 		}
 	}
-	return place, nil
+	if len(result.Locations) == 0 {
+		return nil
+	}
+	return r.writeBatch(w, result.Locations)
 }
 
-func locate(p *format.Profile, address uint64, place reader.Place) location {
-	l := location{Address: fmt.Sprintf("%#x", address), Frames: []frame{}, Aliases: []string{}}
-	r := &p.Ranges
-	i := sort.Search(r.Len(), func(i int) bool {
-		return cmp.Or(cmp.Compare(r.SectionID[i], place.SectionID), cmp.Compare(r.Start[i], place.Offset)) > 0
-	}) - 1
-	if i < 0 || r.SectionID[i] != place.SectionID {
-		return l
+// jsonEnd closes the array of locations.
+const jsonEnd = "\n]\n"
+
+// writeBatch writes locations so that all batches together make one table or JSON array.
+func (r *lookupRun) writeBatch(w io.Writer, locations []query.Location) error {
+	t := locationTable(locations, r.forPeople())
+	first := !r.started
+	r.started = true
+	if first && r.format != table.JSON {
+		return t.Write(w, r.format)
 	}
-	section := &p.Sections[place.SectionID]
-	l.Module, l.Section = group.ModuleName(p, section.ModuleID), section.Name
-	l.Kind, l.Evidence = r.Kind[i].String(), r.Evidence[i].String()
-	if unit := r.UnitID[i]; unit != format.None {
-		l.Unit = group.UnitName(&p.Units[unit])
+	var whole strings.Builder
+	if err := t.Write(&whole, r.format); err != nil {
+		return err
 	}
-	path, line := r.PathID[i], r.Line[i]
-	for stack := r.StackID[i]; stack != format.None; stack = p.Stacks.ParentID[stack] {
-		l.Frames = append(l.Frames, frame{p.Text(p.Functions.NameID[p.Stacks.FunctionID[stack]]), p.Text(path), line})
-		path, line = p.Stacks.CallPathID[stack], p.Stacks.CallLine[stack]
+	text := whole.String()
+	if r.format == table.JSON {
+		text = strings.TrimSuffix(text, jsonEnd)
 	}
-	first, _ := slices.BinarySearch(p.Aliases.SymbolID, r.SymbolID[i])
-	for a := first; a < p.Aliases.Len() && p.Aliases.SymbolID[a] == r.SymbolID[i]; a++ {
-		l.Aliases = append(l.Aliases, p.Text(p.Aliases.NameID[a]))
+	if !first {
+		// Leave out the header, or the opening bracket.
+		_, text, _ = strings.Cut(text, "\n")
+		switch r.format {
+		case table.JSON:
+			text = ",\n" + text
+		case table.Markdown:
+			_, text, _ = strings.Cut(text, "\n")
+		}
 	}
-	return l
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// finish ends the output, which is an empty table if there were no locations.
+func (r *lookupRun) finish(w io.Writer) error {
+	switch {
+	case !r.started && r.failures > 0 && r.forPeople():
+		return nil
+	case !r.started:
+		return locationTable(nil, r.forPeople()).Write(w, r.format)
+	case r.format == table.JSON:
+		_, err := io.WriteString(w, jsonEnd)
+		return err
+	}
+	return nil
 }
 
 // locationTable has a row for each frame. People see an address only once, and its aliases below it.
-func locationTable(locations []location, forPeople bool) *table.Table {
-	t := &table.Table{Value: locations, Columns: []table.Column{
+func locationTable(locations []query.Location, forPeople bool) *table.Table {
+	t := &table.Table{Columns: []table.Column{
 		{Key: "address", Title: "Address", Kind: table.Word},
 		{Key: "section", Title: "Section", Kind: table.Name},
 		{Key: "evidence", Title: "Evidence", Kind: table.Word},
 		{Key: "function", Title: "Function", Kind: table.Name},
-		{Key: "file"}, {Key: "line"}, {Title: "Source", Kind: table.Path},
+		{Key: "file"}, {Key: "line"}, {Title: "Source", Kind: table.Path}, {Key: "input"},
 	}}
-	for _, l := range locations {
+	objects := []locationJSON{}
+	for _, location := range locations {
+		l := newLocationJSON(location)
+		objects = append(objects, l)
 		if len(l.Frames) == 0 {
-			t.Add(l.Address, l.Section, l.Evidence, table.Shown{As: l.remainder()}, nil, nil, l.Unit)
+			t.Add(l.Address, l.Section, l.Evidence, table.Shown{As: whyNoFrames(location)}, nil, nil, l.Unit, l.Input)
 		}
 		for i, f := range l.Frames {
 			source := f.File
 			if f.Line > 0 {
-				source += ":" + strconv.Itoa(int(f.Line))
+				source += ":" + strconv.Itoa(f.Line)
 			}
 			if i > 0 && forPeople {
-				t.Add(nil, nil, nil, table.Indented{Prefix: "in ", Name: f.Function}, nil, nil, source)
+				t.Add(nil, nil, nil, table.Indented{Prefix: "in ", Name: f.Function}, nil, nil, source, nil)
 			} else {
-				t.Add(l.Address, l.Section, l.Evidence, f.Function, f.File, f.Line, source)
+				t.Add(l.Address, l.Section, l.Evidence, f.Function, f.File, f.Line, source, l.Input)
 			}
 		}
 		if forPeople {
 			for _, alias := range l.Aliases {
-				t.Add(nil, nil, nil, table.Indented{Prefix: "= ", Name: alias}, nil, nil, nil)
+				t.Add(nil, nil, nil, table.Indented{Prefix: "= ", Name: alias}, nil, nil, nil, nil)
 			}
 		}
 	}
+	t.Value = objects
 	return t
 }
 
-// remainder says why an address has no frames.
-func (l *location) remainder() string {
+func whyNoFrames(l query.Location) string {
 	switch {
 	case l.Section == "":
 		return "[in no section]"
-	case l.Kind != format.RangeContent.String():
-		return "[" + l.Kind + "]"
+	case l.Kind != format.RangeContent:
+		return "[" + l.Kind.String() + "]"
 	case l.Unit != "":
 		return "[no symbol]"
 	}
 	return group.Unowned
+}
+
+type locationJSON struct {
+	Address  string      `json:"address"`
+	Module   string      `json:"module"`
+	Section  string      `json:"section"`
+	Kind     string      `json:"kind"`
+	Evidence string      `json:"evidence"`
+	Unit     string      `json:"unit"`
+	Frames   []frameJSON `json:"frames"`
+	Aliases  []string    `json:"aliases"`
+	Input    string      `json:"input"`
+	Bytes    *int64      `json:"bytes,omitempty"`
+}
+
+type frameJSON struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+func newLocationJSON(l query.Location) locationJSON {
+	object := locationJSON{
+		Address: fmt.Sprintf("%#x", l.Address), Module: l.Module, Section: l.Section, Unit: l.Unit,
+		Frames: []frameJSON{}, Aliases: append([]string{}, l.Aliases...), Input: l.Input,
+	}
+	if l.Section != "" {
+		object.Kind, object.Evidence = l.Kind.String(), l.Evidence.String()
+	}
+	for _, f := range l.Frames {
+		object.Frames = append(object.Frames, frameJSON(f))
+	}
+	if l.Bytes.Valid {
+		object.Bytes = &l.Bytes.Value
+	}
+	return object
 }
