@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/lookup"
 	"github.com/binsize/binsize/internal/analysis/selection"
-	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-// Columns is what [Measure] reads beside what a [selection.Index] does.
-var Columns = []string{"ranges.line", "stacks.call_line", "symbols.function_id"}
+// Columns is what this package reads of a profile.
+var Columns = slices.Concat(selection.Columns, lookup.NameColumns, []string{"ranges.line", "ranges.kind", "stacks.call_line", "sources"})
 
 // Bytes is what a line costs.
 type Bytes struct {
@@ -33,40 +33,19 @@ type Line struct {
 	Bytes
 }
 
-// Target is what to annotate: one file, or else the functions with a name.
-type Target struct {
-	Path     string
-	Function string
-}
-
-// Files returns those of paths that name stands for: itself, or else all that end in it.
-func Files(paths []string, name string) []string {
-	name = srcpath.Clean(name)
-	var found []string
-	for _, path := range paths {
-		if path == name {
-			return []string{path}
-		}
-		if strings.HasSuffix(path, "/"+name) {
-			found = append(found, path)
-		}
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
+// position is a line in a function, by their ids.
 type position struct{ function, path, line int32 }
 
 // Measure returns the target's lines that have any of the selected bytes,
 // ordered by path, function and number.
 //
-// Each byte is the own byte of at most one line. A line counts a byte once,
-// even in a recursion, but one file can have several lines of the byte's stack.
+// A byte is an own byte of the innermost line of its stack, and an inlined byte of
+// each line further out. A line counts a byte only once, even in a recursion.
 func Measure(s *selection.Selection, target Target) []Line {
 	p := s.Profile
-	wanted := target.test(s)
+	wanted := target.test(p)
 	r, stacks := &p.Ranges, &p.Stacks
-	// Few stacks have a call that is wanted, so each is linked to the nearest that has.
+	// Few calls are in the target, so link each stack to its nearest ancestor whose call is.
 	nearest := make([]int32, stacks.Len())
 	call := func(stack int32) position {
 		return position{stacks.FunctionID[stacks.ParentID[stack]], stacks.CallPathID[stack], stacks.CallLine[stack]}
@@ -98,7 +77,8 @@ func Measure(s *selection.Selection, target Target) []Line {
 		counted = counted[:0]
 		own := position{format.None, r.PathID[i], r.Line[i]}
 		if stack != format.None {
-			own.function, stack = stacks.FunctionID[stack], nearest[stack]
+			own.function = stacks.FunctionID[stack]
+			stack = nearest[stack]
 		}
 		if wanted(own) {
 			charge(own, Bytes{Own: s.Bytes[i]})
@@ -108,15 +88,6 @@ func Measure(s *selection.Selection, target Target) []Line {
 		}
 	}
 	return lines(p, costs)
-}
-
-func (t Target) test(s *selection.Selection) func(position) bool {
-	if t.Path == "" {
-		functions := s.Functions(t.Function)
-		return func(at position) bool { return at.function != format.None && functions[at.function] }
-	}
-	id, found := slices.BinarySearch(s.Profile.Strings, t.Path)
-	return func(at position) bool { return found && int(at.path) == id }
 }
 
 func lines(p *format.Profile, costs map[position]Bytes) []Line {
@@ -145,7 +116,7 @@ type Row struct {
 }
 
 // Rows adds up the lines of a build and, if there is one, those of an older
-// build that [Follow] has moved. The rows are ordered by path and number.
+// build from [BaseLines]. The rows are ordered by path and number.
 func Rows(current, old []Line) []Row {
 	var all []Row
 	for _, line := range current {
@@ -177,12 +148,13 @@ func Sum(rows []Row) (sum Row) {
 	return sum
 }
 
-// ByFile cuts the result of [Rows] into files, largest first.
+// ByFile splits the result of [Rows] into files, largest first.
 func ByFile(rows []Row) (files [][]Row) {
-	for start, i := 0, 1; i <= len(rows); i++ {
-		if i == len(rows) || rows[i].Path != rows[start].Path {
-			files, start = append(files, rows[start:i]), i
+	for i, row := range rows {
+		if i == 0 || row.Path != rows[i-1].Path {
+			files = append(files, nil)
 		}
+		files[len(files)-1] = append(files[len(files)-1], row)
 	}
 	size := func(file []Row) int64 {
 		sum := Sum(file).New

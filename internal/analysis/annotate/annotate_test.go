@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/testing/profiletest"
 )
@@ -24,7 +25,11 @@ func TestFunctionAddsUp(t *testing.T) {
 			continue
 		}
 		var sum Bytes
-		for _, line := range Measure(s, Target{Function: p.Text(name)}) {
+		target, err := FindTarget(s, p.Text(name), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range Measure(s, target) {
 			sum.add(line.Bytes)
 		}
 		if want := (Bytes{p.Functions.SelfBytes[f], p.Functions.TotalBytes[f] - p.Functions.SelfBytes[f]}); sum != want {
@@ -42,7 +47,7 @@ func TestFollow(t *testing.T) {
 		return all
 	}
 	newPath := func(string) string { return "/new/a.c" }
-	noSource := func(string) (string, bool) { return "", false }
+	noSource := func(string) (before, after checkout.File) { return }
 	old := sizes{10: 4, 11: 9, 12: 30, 14: 2}
 	for name, c := range map[string]struct{ now, changes sizes }{
 		"moved down":         {sizes{20: 4, 21: 9, 22: 30, 24: 2}, sizes{}},
@@ -54,7 +59,7 @@ func TestFollow(t *testing.T) {
 	} {
 		now := lines("/new/a.c", c.now)
 		changes := sizes{}
-		for _, row := range Rows(now, Follow(lines("/old/a.c", old), now, newPath, noSource)) {
+		for _, row := range Rows(now, follow(lines("/old/a.c", old), now, newPath, noSource)) {
 			if row.New != row.Old {
 				changes[row.Number] = row.New.Own - row.Old.Own
 			}

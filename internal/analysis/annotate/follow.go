@@ -1,30 +1,70 @@
 package annotate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/diff"
+	"github.com/binsize/binsize/internal/analysis/selection"
 )
 
-// Follow moves the lines of an old build to where they are in the current one.
-// newPath gives the current path of an old file, and source a file's text.
+// BaseLines returns the target's lines in an older build, moved to where they are
+// in the current build. read returns the local copy of a profile's source file.
+func BaseLines(base *selection.Selection, current *format.Profile, target Target, lines []Line, read func(*format.Profile, string) checkout.File) []Line {
+	oldFiles, newFiles := files(base.Profile), files(current)
+	moves := diff.MatchPaths(oldFiles, newFiles)
+	byKey := map[string]string{}
+	for _, file := range newFiles {
+		byKey[diff.PathKey(file)] = file
+	}
+	// Files whose paths differ only in a version have one key. Prefer those being annotated.
+	for _, line := range lines {
+		byKey[diff.PathKey(line.Path)] = line.Path
+	}
+	newPath := func(path string) string { return cmp.Or(byKey[moves.OldKey(path)], path) }
+
+	if target.Path != "" && !slices.Contains(oldFiles, target.Path) {
+		i := slices.IndexFunc(oldFiles, func(path string) bool { return newPath(path) == target.Path })
+		if i < 0 {
+			return nil
+		}
+		target.Path = oldFiles[i]
+	}
+	versions := func(oldPath string) (before, after checkout.File) {
+		return read(base.Profile, oldPath), read(current, newPath(oldPath))
+	}
+	return follow(Measure(base, target), lines, newPath, versions)
+}
+
+// haveBothVersions reports whether the texts are those of the two builds. If they are
+// equal and one is unchecked, both may have been read from the newer checkout.
+func haveBothVersions(before, after checkout.File) bool {
+	if before.Text == "" || after.Text == "" {
+		return false
+	}
+	return before.Text != after.Text || before.State == checkout.Current && after.State == checkout.Current
+}
+
+// follow moves the lines of an old build to where they are in the current one.
 //
-// If both versions of a file are at hand, their text decides. Otherwise the
-// bytes do: a function's first lines may have moved by one amount, and the
-// lines after an edit by another.
-func Follow(old, current []Line, newPath func(string) string, source func(string) (string, bool)) []Line {
+// If both versions of a file are available, it compares their text. Otherwise it
+// compares the bytes of each function's lines, and allows for one edit: the lines
+// before it may have moved by one amount, and those after it by another.
+func follow(old, current []Line, newPath func(string) string, versions func(oldPath string) (before, after checkout.File)) []Line {
 	now := bodies(current, func(path string) string { return path })
 	byText := map[string]func(int32) int32{}
+	tried := map[string]bool{}
 	for _, line := range old {
 		path := newPath(line.Path)
-		if _, tried := byText[path]; !tried {
-			before, haveBefore := source(line.Path)
-			after, haveAfter := source(path)
-			// The same text may well be the same file, which has only the later version.
-			if byText[path] = nil; haveBefore && haveAfter && before != after {
-				byText[path] = alignText(before, after)
-			}
+		if tried[path] {
+			continue
+		}
+		tried[path] = true
+		if before, after := versions(line.Path); haveBothVersions(before, after) {
+			byText[path] = alignText(before.Text, after.Text)
 		}
 	}
 	var moved []Line
@@ -40,7 +80,7 @@ func Follow(old, current []Line, newPath func(string) string, source func(string
 	return moved
 }
 
-// body is a function in a file, by a name that is the same in each build.
+// body identifies a function in a file, in a way that is stable between builds.
 type body struct{ path, function string }
 
 func bodies(lines []Line, path func(string) string) map[body]map[int32]Bytes {
@@ -56,16 +96,18 @@ func bodies(lines []Line, path func(string) string) map[body]map[int32]Bytes {
 	return all
 }
 
-// editCost keeps a line or two that fit by chance from passing for an edit.
+// editCost is the penalty for assuming an edit, so that one or two lines that fit
+// by chance are not enough.
 const editCost = 2
 
 // align returns the new number of each old line of a function. The lines of a
-// function that is gone get 0, so that they do not land in another.
+// function that was removed get 0, so that they do not land in another function.
 func align(before, after map[int32]Bytes) func(int32) int32 {
 	from, to := numbers(before), numbers(after)
 	if len(from) == 0 || len(to) == 0 {
 		return func(int32) int32 { return 0 }
 	}
+	// fit scores a shift of one line: a line with bytes is there, or even one with the same bytes.
 	fit := func(line, shift int32) int {
 		switch bytes, ok := after[line+shift]; {
 		case !ok || line+shift < 1:
@@ -75,7 +117,8 @@ func align(before, after map[int32]Bytes) func(int32) int32 {
 		}
 		return 3
 	}
-	// The first of equally good answers wins, so lines stay put unless moving them explains more.
+	// Try each pair of shifts with the edit at each line. Of equal scores the first
+	// wins, so lines stay where they are unless moving them fits better.
 	shifts := []int32{0, to[0] - from[0], to[len(to)-1] - from[len(from)-1]}
 	best, bestHead, bestTail, edit := -1, int32(0), int32(0), int32(0)
 	for _, head := range shifts {

@@ -37,17 +37,18 @@ func alignText(before, after string) func(int32) int32 {
 	}
 }
 
-// textAlignment follows a unified diff.
+// textAlignment numbers the old lines while it reads a unified diff.
 type textAlignment struct {
 	moves          []int32 // by old line
-	next           int32   // the first new line that is not dealt with
+	next           int32   // the first new line that has not been passed yet
 	removed, added []string
 }
 
 // lookahead is how many added lines are considered as a removed line's replacement.
 const lookahead = 50
 
-// keep ends an edit, and passes n lines that did not change.
+// keep pairs the pending removed lines with the added lines most like them, and
+// then passes n lines that did not change.
 func (a *textAlignment) keep(n int) {
 	from := 0
 	for _, line := range a.removed {
@@ -60,7 +61,8 @@ func (a *textAlignment) keep(n int) {
 		if best < 0 {
 			a.moves = append(a.moves, 0)
 		} else {
-			a.moves, from = append(a.moves, a.next+int32(best)), best+1
+			a.moves = append(a.moves, a.next+int32(best))
+			from = best + 1
 		}
 	}
 	a.next += int32(len(a.added))

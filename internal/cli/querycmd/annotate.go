@@ -4,25 +4,25 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/binsize/binsize/internal/analysis/annotate"
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/internal/analysis/checkout"
-	"github.com/binsize/binsize/internal/analysis/diff"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/cli/load"
+	"github.com/binsize/binsize/internal/cli/queryflags"
+	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/query"
 )
 
 var annotateCommand = cli.Command{
-	Args: "[PROFILE] FILE|FUNCTION [flags]",
+	Args: "[PROFILE] FILE|FUNCTION [flags]", MinArgs: 1, MaxArgs: 2,
 	About: `Show source lines with the bytes that each compiles to (Own), and the bytes of the
 calls that are inlined at it (Inlined), summed over all copies of the code.
 
-FILE is a path or the end of one. FUNCTION needs no scope, template arguments or
-parameters. Without the source text, only the line numbers are listed.`,
+FILE is a path or the end of one, and FILE:LINE is one line. FUNCTION needs no
+scope, template arguments or parameters. If the source file is missing, or has
+changed since the build, only the line numbers are listed.`,
 	Examples: []cli.Example{
 		{What: "A file", Line: "binsize-query annotate app.binsize src/parser.c"},
 		{What: "A function, built on another machine", Line: "binsize-query annotate Parser::next --path-map /builds/app=."},
@@ -30,132 +30,93 @@ parameters. Without the source text, only the line numbers are listed.`,
 	},
 }
 
-func runAnnotate(c *call) error {
-	flags := c.flags(annotateCommand)
-	var (
-		options selection.Options
-		l       listing
-	)
+func runAnnotate(flags *pflag.FlagSet) func(*call) error {
+	var opts query.AnnotateOptions
 	basePath := flags.String("base", "", "show the change since the profile `OLD`")
-	checkout.Flag(flags, &l.mappings)
-	flags.UintVarP(&l.context, "context", "C", 3, "show `N` lines around those that have bytes")
-	options.AddFlags(flags)
-	if err := c.parse(1, 2); err != nil {
+	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
+		mapping, err := checkout.ParseMapping(text)
+		opts.PathMap = append(opts.PathMap, query.PathMapping(mapping))
 		return err
-	}
-	if err := options.Check(); err != nil {
-		return err
-	}
-	if len(c.args) == 1 && filepath.Ext(filepath.Clean(c.args[0])) == ".binsize" {
-		return cli.Usagef("name a source file or a function after %s", c.args[0])
-	} else if len(c.args) == 1 {
-		c.args = []string{"", c.args[0]}
-	}
-	current, err := c.annotatable(c.args[0], options)
-	if err != nil {
-		return err
-	}
-	c.noteMatches(current.Matches)
-	name, files := c.args[1], diff.Files(current.Profile)
-	target, err := annotationTarget(name, files, l.mappings)
-	if err != nil {
-		return err
-	}
-	lines := annotate.Measure(current, target)
+	})
+	contextLines := flags.UintP("context", "C", 3, "show `N` lines around those that have bytes")
+	queryflags.Selection(flags, &opts.Selection)
 
-	var oldLines []annotate.Line
-	if l.compare = *basePath != ""; l.compare {
-		base, err := c.annotatable(*basePath, options)
-		if base == nil { // what matches only in the new build is growth
+	return func(c *call) error {
+		path, name, err := annotateArgs(c.args)
+		if err != nil {
 			return err
 		}
-		oldLines = baseLines(base, target, files, lines, l.mappings)
-	}
-	if len(lines)+len(oldLines) == 0 {
-		return nothingToAnnotate(current, name, target)
-	}
-	l.domain = options.Domain
-	tables := l.tables(annotate.Rows(lines, oldLines), c.forPeople())
-	if len(l.missing) > 0 && c.forPeople() {
-		cli.Warnf(c.stderr, "%s is not here, so only line numbers are listed; try --path-map FROM=TO", l.missing[0])
-	}
-	return c.write(tables...)
-}
-
-func (c *call) annotatable(path string, options selection.Options) (*selection.Selection, error) {
-	source, err := c.open(path)
-	if err != nil {
-		return nil, err
-	}
-	return source.Select(options, slices.Concat(load.IndexColumns, annotate.Columns)...)
-}
-
-// annotationTarget takes name for a file, by its path in the build or here, if it can.
-func annotationTarget(name string, files []string, mappings []checkout.Mapping) (annotate.Target, error) {
-	if function, ok := strings.CutPrefix(name, "fn:"); ok {
-		return annotate.Target{Function: function}, nil
-	}
-	if name == "" {
-		return annotate.Target{}, cli.Usagef("the name of a file or a function is empty")
-	}
-	found := annotate.Files(files, name)
-	if len(found) == 0 {
-		for _, file := range files {
-			if len(annotate.Files([]string{checkout.Path(mappings, file)}, name)) > 0 && !slices.Contains(found, file) {
-				found = append(found, file)
+		if err := opts.Selection.Validate(); err != nil {
+			return err
+		}
+		p, err := c.openProfile(path)
+		if err != nil {
+			return err
+		}
+		if *basePath != "" {
+			if opts.Base, err = c.openProfile(*basePath); err != nil {
+				return err
 			}
 		}
+		result, err := p.Annotate(c.ctx, name, opts)
+		if err != nil {
+			return adviseOnName(err)
+		}
+		for _, match := range result.Matches {
+			cli.Notef(c.stderr, "%s", match)
+		}
+		for _, path := range result.Read {
+			c.addInput(path)
+		}
+		c.warnOfSources(result.Files)
+		l := listing{result: result, domain: opts.Selection.Domain, context: *contextLines, hasBase: opts.Base != nil}
+		if c.forPeople() {
+			return c.write(l.tablesForPeople()...)
+		}
+		return c.write(l.tableForPrograms())
 	}
-	switch len(found) {
-	case 0:
-		return annotate.Target{Function: name}, nil
-	case 1:
-		return annotate.Target{Path: found[0]}, nil
-	}
-	return annotate.Target{}, fmt.Errorf("%s could be any of %d files; give more of its path, as in %s",
-		name, len(found), strings.Join(found[:min(len(found), 5)], ", "))
 }
 
-// baseLines returns the target's lines in an older build, at their places in the current one.
-func baseLines(base *selection.Selection, target annotate.Target, files []string, current []annotate.Line, mappings []checkout.Mapping) []annotate.Line {
-	oldFiles := diff.Files(base.Profile)
-	moves := diff.MatchPaths(oldFiles, files)
-	byKey := map[string]string{}
+// annotateArgs returns the PROFILE argument, which may be empty, and the name to annotate.
+func annotateArgs(args []string) (path, name string, err error) {
+	name = args[len(args)-1]
+	switch {
+	case name == "":
+		return "", "", cli.Usagef("the name of a file or a function is empty")
+	case len(args) == 2:
+		return args[0], name, nil
+	case filepath.Ext(filepath.Clean(name)) == ".binsize":
+		return "", "", cli.Usagef("name a source file or a function after %s", name)
+	}
+	return "", name, nil
+}
+
+// adviseOnName adds the command to try to the error for an unknown name.
+func adviseOnName(err error) error {
+	unknown, ok := errors.AsType[*query.UnknownNameError](err)
+	switch {
+	case !ok || len(unknown.Nearest) > 0:
+		return err
+	case unknown.IsSelector:
+		return fmt.Errorf("%w; for a folder, a scope or a file without its extension, try binsize-query top --by file --subtree %s",
+			err, escape.Shell(unknown.Name))
+	}
+	return fmt.Errorf("%w; try binsize-query top --by file", err)
+}
+
+// warnOfSources says which files are listed without their text, and why. People
+// see in the listing that a file is unchecked, and JSON has each file's state.
+func (c *call) warnOfSources(files []query.AnnotatedFile) {
+	warnedOfMissing := false
 	for _, file := range files {
-		byKey[diff.PathKey(file)] = file
-	}
-	for _, line := range current { // of files that differ only by a version, those on show win
-		byKey[diff.PathKey(line.Path)] = line.Path
-	}
-	newPath := func(path string) string {
-		if file, ok := byKey[moves.OldKey(path)]; ok {
-			return file
-		}
-		return path
-	}
-	if target.Path != "" && !slices.Contains(oldFiles, target.Path) {
-		i := slices.IndexFunc(oldFiles, func(path string) bool { return newPath(path) == target.Path })
-		if i < 0 {
-			return nil
-		}
-		target.Path = oldFiles[i]
-	}
-	source := func(path string) (string, bool) { return checkout.Source(checkout.Path(mappings, path)) }
-	return annotate.Follow(annotate.Measure(base, target), current, newPath, source)
-}
-
-func nothingToAnnotate(s *selection.Selection, name string, target annotate.Target) error {
-	if target.Path != "" || slices.Contains(s.Functions(target.Function), true) {
-		return fmt.Errorf("no line of %s has any of the selected bytes in the %s domain", name, s.Domain)
-	}
-	hint := "try binsize-query top --by file"
-	if selector, err := selection.Parse(target.Function); err == nil {
-		inlined := selection.NewIndex(s.Profile, true)
-		if _, found := inlined.Select(selector); found {
-			hint = "for a folder, a scope or a file without its extension, try binsize-query top --by file --subtree " + escape.Shell(name)
-		} else if miss, ok := errors.AsType[*selection.NoMatchError](inlined.NoMatch(selector)); ok {
-			hint = miss.Hint
+		switch {
+		case file.State == query.SourceChanged:
+			cli.Warnf(c.stderr, "%s has changed since the build, so only line numbers are listed; rebuild, or point --path-map at the sources of this build", file.LocalPath)
+		case file.State == query.SourceUnchecked && c.format == table.CSV:
+			cli.Warnf(c.stderr, "%s: %s", file.LocalPath, uncheckedNote)
+		case file.State == query.SourceMissing && file.Path != "" && c.forPeople() && !warnedOfMissing:
+			cli.Warnf(c.stderr, "%s is not here, so only line numbers are listed; try --path-map FROM=TO", file.LocalPath)
+			warnedOfMissing = true
 		}
 	}
-	return fmt.Errorf("no file or function is called %s; %s", escape.Shell(name), hint)
 }

@@ -2,92 +2,122 @@ package querycmd
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/annotate"
-	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/query"
 )
+
+const uncheckedNote = "The text is unchecked: the profile has no checksum for this file, so it may have changed since the build."
 
 // listing lays out the result of annotate beside the source text.
 type listing struct {
-	domain   format.Domain
-	mappings []checkout.Mapping
-	context  uint
-	compare  bool     // whether there is an older build
-	missing  []string // the files whose text was not found
+	result  *query.AnnotateResult
+	domain  format.Domain
+	context uint // how many lines to show around those that have bytes
+	hasBase bool
 }
 
-// tables returns one table of the lines with bytes for programs, and for
-// people one for each file, largest first, with the lines around those.
-func (l *listing) tables(rows []annotate.Row, forPeople bool) []*table.Table {
-	all := l.newTable(rows)
-	var tables []*table.Table
-	for _, file := range annotate.ByFile(rows) {
-		source := l.source(file[0].Path)
-		t := l.newTable(file)
-		t.Title = cmp.Or(file[0].Path, group.NoSource)
-		l.addWithContext(t, file, source)
-		tables = append(tables, t)
-		for _, row := range file {
-			l.add(all, row, source)
+// tableForPrograms returns one table with the lines that have bytes, in all files.
+func (l *listing) tableForPrograms() *table.Table {
+	r, t := l.result, l.newTable()
+	t.Fields = table.Object{}.With("domain", l.domain.String()).With("total", r.Total)
+	if l.hasBase {
+		t.Fields = t.Fields.With("old", r.Old).With("delta", r.Total-r.Old)
+	}
+	if r.Defined.Valid {
+		t.Fields = t.Fields.With("defined_bytes", r.Defined.Value).With("unlisted_bytes", r.Unlisted)
+	}
+	sources := []table.Object{}
+	for i := range r.Files {
+		file := &r.Files[i]
+		for _, line := range file.Lines {
+			l.addLine(t, file, line)
+		}
+		if file.Path != "" {
+			sources = append(sources, table.Object{}.With("file", file.Path).With("state", file.State))
 		}
 	}
-	if forPeople {
-		return tables
-	}
-	return []*table.Table{all}
+	t.Fields = t.Fields.With("sources", sources)
+	return t
 }
 
-// source returns a file's lines, the first at index 1, or nil.
-func (l *listing) source(path string) []string {
-	if path == "" {
-		return nil
+// tablesForPeople returns a table for each file, which also has the lines around those with bytes.
+func (l *listing) tablesForPeople() []*table.Table {
+	if len(l.result.Files) == 0 {
+		return []*table.Table{{Notes: l.definedNotes()}}
 	}
-	local := checkout.Path(l.mappings, path)
-	text, ok := checkout.Source(local)
-	if !ok {
-		l.missing = append(l.missing, local)
-		return nil
+	var tables []*table.Table
+	for i := range l.result.Files {
+		file, t := &l.result.Files[i], l.newTable()
+		t.Title = cmp.Or(file.Path, group.NoSource)
+		l.addLinesWithContext(t, file)
+		t.Footer = append(l.sizeCells(file, sumLines(file.Lines)), nil, "total")
+		switch file.State {
+		case query.SourceUnchecked:
+			t.Notes = append(t.Notes, uncheckedNote)
+		case query.SourceChanged:
+			t.Title += " (changed since the build)"
+		}
+		t.Notes = append(t.Notes, l.definedNotes()...)
+		tables = append(tables, t)
 	}
-	lines := []string{""}
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		lines = append(lines, strings.TrimRight(line, "\r\n"))
-	}
-	return lines
+	return tables
 }
 
-// newTable returns a table with the totals of rows, but no rows yet.
-func (l *listing) newTable(rows []annotate.Row) *table.Table {
-	sum := annotate.Sum(rows)
-	t := &table.Table{Fields: table.Object{}.With("domain", l.domain.String()).With("total", sum.New.Own), Columns: []table.Column{
+// definedNotes explains any difference between a file's total here and its row in top.
+func (l *listing) definedNotes() []string {
+	r := l.result
+	borrowed := r.Total + r.Unlisted - r.Defined.Value
+	if !r.Defined.Valid || r.Unlisted == 0 && borrowed == 0 {
+		return nil
+	}
+	notes := []string{fmt.Sprintf("top --by file --inlined gives %s for this file.", humanize.Size(r.Defined.Value))}
+	if r.Unlisted > 0 {
+		notes = append(notes, fmt.Sprintf("It includes %s at none of the file's lines, such as unwind entries, literals and debug info.", humanize.Size(r.Unlisted)))
+	}
+	if borrowed > 0 {
+		notes = append(notes, fmt.Sprintf("It leaves out %s of these lines, which lie in functions that other files define.", humanize.Size(borrowed)))
+	}
+	return notes
+}
+
+func sumLines(lines []query.AnnotatedLine) (sum query.AnnotatedLine) {
+	for _, line := range lines {
+		sum.Own += line.Own
+		sum.Inlined += line.Inlined
+		sum.OldOwn += line.OldOwn
+		sum.OldInlined += line.OldInlined
+	}
+	return sum
+}
+
+func (l *listing) newTable() *table.Table {
+	t := &table.Table{Columns: []table.Column{
 		{Key: "file"},
 		{Key: "bytes", Title: "Own", Kind: table.Bytes},
 		{Key: "inlined_bytes", Title: "Inlined", Kind: table.Bytes},
 	}}
-	if l.compare {
-		t.Fields = t.Fields.With("old", sum.Old.Own).With("delta", sum.New.Own-sum.Old.Own)
+	if l.hasBase {
 		t.Columns = append(t.Columns,
 			table.Column{Key: "delta", Title: "Own change", Kind: table.Change},
 			table.Column{Key: "inlined_delta", Title: "Inlined change", Kind: table.Change})
 	}
-	t.Columns = append(t.Columns, table.Column{Key: "line", Title: "Line", Kind: table.Number},
+	t.Columns = append(t.Columns,
+		table.Column{Key: "line", Title: "Line", Kind: table.Number},
 		table.Column{Key: "source", Title: "Source", Kind: table.Source})
-	t.Footer = append(l.cells(sum), nil, "total")
 	return t
 }
 
-// cells returns a row's file and numbers. People see no zeros.
-func (l *listing) cells(r annotate.Row) []any {
-	numbers := []int64{r.New.Own, r.New.Inlined}
-	if l.compare {
-		numbers = append(numbers, r.New.Own-r.Old.Own, r.New.Inlined-r.Old.Inlined)
-	}
-	cells := []any{r.Path}
-	for _, n := range numbers {
-		cells = append(cells, blankZero(n))
+// sizeCells returns all the cells of a row but the line's number and text.
+func (l *listing) sizeCells(file *query.AnnotatedFile, line query.AnnotatedLine) []any {
+	cells := []any{file.Path, blankZero(line.Own), blankZero(line.Inlined)}
+	if l.hasBase {
+		cells = append(cells, blankZero(line.Own-line.OldOwn), blankZero(line.Inlined-line.OldInlined))
 	}
 	return cells
 }
@@ -100,44 +130,44 @@ func blankZero(n int64) any {
 	return n
 }
 
-func (l *listing) add(t *table.Table, r annotate.Row, source []string) {
+func (l *listing) addLine(t *table.Table, file *query.AnnotatedFile, line query.AnnotatedLine) {
 	var text any
 	switch {
-	case r.Number == 0 && l.compare:
+	case line.Number == 0 && l.hasBase:
 		text = table.Shown{As: "[no line, or removed]"}
-	case r.Number == 0:
+	case line.Number == 0:
 		text = table.Shown{As: "[no line]"}
-	case int(r.Number) < len(source):
-		text = expandTabs(source[r.Number])
+	case line.Number <= len(file.Text):
+		text = expandTabs(file.Text[line.Number-1])
 	}
-	t.Add(append(l.cells(r), blankZero(int64(r.Number)), text)...)
+	t.Add(append(l.sizeCells(file, line), blankZero(int64(line.Number)), text)...)
 }
 
-// addWithContext adds the rows of one file, and the source lines near them.
-func (l *listing) addWithContext(t *table.Table, rows []annotate.Row, source []string) {
-	context := int(min(l.context, uint(len(source))))
-	next := 1 // the first line that may still be shown
-	show := func(from, to int) {
-		for n := from; n < min(to, len(source)); n++ {
-			l.add(t, annotate.Row{Number: int32(n)}, source)
+// addLinesWithContext adds the lines that have bytes, and the source lines near them.
+func (l *listing) addLinesWithContext(t *table.Table, file *query.AnnotatedFile) {
+	context := int(min(l.context, uint(len(file.Text))))
+	addText := func(first, end int) {
+		for n := first; n < end && n <= len(file.Text); n++ {
+			l.addLine(t, file, query.AnnotatedLine{Number: n})
 		}
 	}
-	for i, r := range rows {
-		if r.Number == 0 {
-			l.add(t, r, source)
+	next := 1 // the first line that has not been shown or skipped
+	for i, line := range file.Lines {
+		if line.Number == 0 {
+			l.addLine(t, file, line)
 			continue
 		}
-		from := max(next, int(r.Number)-context)
-		if from > next && next > 1 && source != nil {
-			t.Add(append(l.cells(annotate.Row{}), "⋮", nil)...)
+		first := max(next, line.Number-context)
+		if first > next && next > 1 && file.Text != nil {
+			t.Add(append(l.sizeCells(file, query.AnnotatedLine{}), "⋮", nil)...)
 		}
-		show(from, int(r.Number))
-		l.add(t, r, source)
-		next = int(r.Number) + 1 + context
-		if i+1 < len(rows) {
-			next = min(next, int(rows[i+1].Number))
+		addText(first, line.Number)
+		l.addLine(t, file, line)
+		next = line.Number + 1 + context
+		if i+1 < len(file.Lines) {
+			next = min(next, file.Lines[i+1].Number)
 		}
-		show(int(r.Number)+1, next)
+		addText(line.Number+1, next)
 	}
 }
 
