@@ -17,6 +17,7 @@ import (
 	"github.com/binsize/binsize/internal/render/downsample"
 	"github.com/binsize/binsize/internal/render/report"
 	"github.com/binsize/binsize/internal/render/view"
+	"github.com/binsize/binsize/query"
 )
 
 // A conversion runs the stages of internal/render for one call of [WriteContext].
@@ -28,10 +29,19 @@ type conversion struct {
 }
 
 func (c *conversion) run(ctx context.Context, w io.Writer, p *format.Profile) error {
-	if err := ctx.Err(); err != nil {
+	// Package query fills in what an older profile lacks, such as stripped sizes.
+	p, err := query.New(p).Tables(ctx)
+	if err != nil {
 		return err
 	}
-	content, err := view.Arrange(p, c.viewOptions())
+	opts := c.viewOptions()
+	if c.opts.Base != nil {
+		opts.Base, err = query.New(c.opts.Base).Tables(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	content, err := view.Arrange(p, opts)
 	if err != nil {
 		return err
 	}
@@ -51,7 +61,6 @@ func (c *conversion) viewOptions() view.Options {
 		Selection:    selection.Options(c.opts.selection()),
 		Limits:       downsample.Limits{MaxDepth: c.opts.MaxDepth, MinBytes: c.opts.MinBytes},
 		CategoryFile: c.opts.Categories,
-		Base:         c.opts.Base,
 		EmbedSources: c.opts.EmbedSources,
 	}
 	if c.opts.ByScope {
@@ -66,31 +75,54 @@ func (c *conversion) viewOptions() view.Options {
 	return o
 }
 
+func (c *conversion) hasAssemblyView() bool { return c.opts.Format == Firefox && c.opts.Base == nil }
+
 // wantsInstructions reports whether code is to be split into instructions.
 func (c *conversion) wantsInstructions() bool {
 	if c.opts.PerInstruction == InstructionsAuto {
-		return c.opts.Format == Firefox && c.opts.Base == nil
+		return c.hasAssemblyView()
 	}
 	return c.opts.PerInstruction == InstructionsAlways && c.format.finest == downsample.ByInstruction
 }
 
-// openBinaries gives the content the binaries that it needs to split code into instructions.
+// openBinaries checks the binaries that Firefox output has an assembly view of,
+// and gives the content those that it needs to split code into instructions.
 func (c *conversion) openBinaries(content *view.Content) error {
-	if !c.wantsInstructions() {
+	if !c.wantsInstructions() && !c.hasAssemblyView() {
 		return nil
 	}
-	required := c.opts.PerInstruction == InstructionsAlways
 	for _, id := range content.Modules() {
-		m := &content.Profile.Modules[id]
-		binary, err := code.Open(&c.files, m, content.LocalPath(m.Path))
-		if err != nil && required {
-			return &BinaryError{Module: m.Name, Err: err}
+		if err := c.openBinary(content, id); err != nil {
+			return err
 		}
-		if err != nil {
+	}
+	return nil
+}
+
+func (c *conversion) openBinary(content *view.Content, id int32) error {
+	m := &content.Profile.Modules[id]
+	required := c.opts.PerInstruction == InstructionsAlways
+	binary, err := code.Open(&c.files, m, content.LocalPath(m.Path))
+	mismatch, mismatched := errors.AsType[*code.MismatchError](err)
+	switch {
+	case err != nil && required:
+		return &BinaryError{Module: m.Name, Err: err}
+	case mismatched && mismatch.Misleading:
+		content.ChangedBinaries[id] = true
+		c.result.warnf(TopicOther, "%v, so the output has no assembly view of it", err)
+		return nil
+	case err != nil:
+		if c.wantsInstructions() {
 			c.result.notef(TopicOther, "runs of instructions stay whole without the binary: %v", err)
-			continue
 		}
-		err = content.Instructions.Add(id, binary)
+		return nil
+	}
+
+	if m.Checksum == "" && m.BuildID == "" {
+		c.result.notef(TopicOther, "%s is unchecked: the profile has no build ID or checksum to tell whether it has been rebuilt", m.Name)
+	}
+	if c.wantsInstructions() {
+		err := content.Instructions.Add(id, binary)
 		if err != nil && required {
 			c.result.warnf(TopicOther, "%s: %v, so its runs of instructions stay whole", m.Name, err)
 		}
@@ -100,7 +132,7 @@ func (c *conversion) openBinaries(content *view.Content) error {
 
 // write writes the content with as much detail as the limit on its size allows.
 func (c *conversion) write(ctx context.Context, w io.Writer, content *view.Content, write writeFunc) error {
-	sources := map[downsample.Plan][]view.Source{}
+	sources := map[downsample.Plan]view.SourceFiles{}
 	writePlan := func(w io.Writer, plan downsample.Plan) error {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -34,7 +34,7 @@ type Options struct {
 
 	PerInstruction Instructions
 	PathMap        []PathMapping // the first mapping that applies is used
-	EmbedSources   bool          // put the text of the source files in Firefox output
+	EmbedSources   bool          // put the text of the source files in Firefox output; no output has any otherwise
 
 	// Base, if set, is an older build. The output then shows what has changed
 	// since, with negative sizes for what shrank.

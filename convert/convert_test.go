@@ -272,3 +272,35 @@ func TestDuckDBReadsQuotesBeyondItsSample(t *testing.T) {
 		t.Errorf("DuckDB sees %s bytes", got)
 	}
 }
+
+func TestStrippedLeavesOutDebugInfoAndSymbols(t *testing.T) {
+	library := testenv.Fixture(t, "libxul/libxul.so")
+	stripped := filepath.Join(t.TempDir(), "stripped")
+	testenv.Run(t, "llvm-strip", "--strip-all-gnu", library, "-o", stripped)
+	want, p := fileSize(t, stripped), extracted(t, library)
+	for f, parse := range parsers {
+		data, result := converted(t, p, Options{Format: f, Domain: format.DomainStripped})
+		var sum int64
+		for _, s := range parse(t, data) {
+			sum += s.size
+		}
+		// The profile cannot tell how strip will align what is left.
+		if sum != result.Total || sum < want-64 || sum > want+64 {
+			t.Errorf("%s adds up to %d and reports %d, but the stripped file has %d bytes", f, sum, result.Total, want)
+		}
+	}
+}
+
+func TestLibraryMembersAreNamedAsInQueries(t *testing.T) {
+	var b profiletest.Builder
+	b.Module(format.Module{Name: "app"})
+	b.Section(format.Section{Name: ".text", Kind: format.SectionCode})
+	b.Unit(format.Unit{Archive: "lib.a", Object: "x.o"})
+	b.UnitBytes(10)
+	p := b.Profile()
+	for _, f := range []Format{Firefox, CSV, Folded, Callgrind, Arrow, HTML} {
+		if data, _ := converted(t, p, Options{Format: f}); !bytes.Contains(data, []byte("lib.a(x.o)")) {
+			t.Errorf("%s output does not name lib.a(x.o)", f)
+		}
+	}
+}

@@ -126,8 +126,9 @@ func TestProfilerLoadsLibxulDom(t *testing.T) {
 		want += number(t, "0x"+symbol[1])
 	}
 	path, result := writeFile(t, extracted(t, library), Options{
-		Subtrees: []string{"libxul::dom"},
-		PathMap:  []PathMapping{{"/builds/gecko", filepath.Dir(library)}},
+		Subtrees:     []string{"libxul::dom"},
+		PathMap:      []PathMapping{{"/builds/gecko", filepath.Dir(library)}},
+		EmbedSources: true,
 	})
 	s := loadInProfiler(t, path, false)
 	if total, categories := s.bytes(); total != result.Total || categories["Code"] != want {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/names/srcpath"
 	"github.com/binsize/binsize/internal/render/callgrind"
@@ -40,6 +41,8 @@ type formatInfo struct {
 	maxOutput  int64             // the default limit, or 0 for none
 	// newWriter does any work that is needed only once. Its result may be called for several drafts.
 	newWriter func(context.Context, Options) (writeFunc, error)
+	// recognize reports whether a file is an output in this format. See [IsOutput].
+	recognize func(excerpt, *format.Profile) bool
 }
 
 type writeFunc func(*bufio.Writer, *view.View) error
@@ -51,42 +54,49 @@ var formats = [...]formatInfo{
 		finest:     downsample.ByInstruction,
 		maxOutput:  100e6,
 		newWriter:  plainWriter(firefox.Write),
+		recognize:  byHead(firefox.Recognize),
 	},
 	Pprof: {
 		name:       "pprof",
 		extensions: []string{".pb.gz", ".pprof", ".pb", ".prof"},
 		finest:     downsample.ByInstruction,
 		newWriter:  plainWriter(pprof.Write),
+		recognize:  byHead(pprof.Recognize),
 	},
 	CSV: {
 		name:       "csv",
 		extensions: []string{".csv"},
 		finest:     downsample.ByInstruction,
 		newWriter:  plainWriter(flat.WriteCSV),
+		recognize:  byHead(flat.RecognizeCSV),
 	},
 	Folded: {
 		name:       "folded",
 		extensions: []string{".folded", ".collapsed"},
 		finest:     downsample.ByNode,
 		newWriter:  plainWriter(folded.Write),
+		recognize:  func(e excerpt, p *format.Profile) bool { return folded.Recognize(e.head, p) },
 	},
 	Callgrind: {
 		name:       "callgrind",
 		extensions: []string{".callgrind"},
 		finest:     downsample.ByInstruction,
 		newWriter:  plainWriter(callgrind.Write),
+		recognize:  byHead(callgrind.Recognize),
 	},
 	Arrow: {
 		name:       "arrow",
 		extensions: []string{".arrow", ".feather", ".ipc"},
 		finest:     downsample.ByInstruction,
 		newWriter:  plainWriter(flat.WriteArrow),
+		recognize:  byHead(flat.RecognizeArrow),
 	},
 	Parquet: {
 		name:       "parquet",
 		extensions: []string{".parquet"},
 		finest:     downsample.ByInstruction,
 		newWriter:  plainWriter(flat.WriteParquet),
+		recognize:  func(e excerpt, _ *format.Profile) bool { return flat.RecognizeParquet(e.tail) },
 	},
 	HTML: {
 		name:       "html",
@@ -94,6 +104,7 @@ var formats = [...]formatInfo{
 		finest:     downsample.ByNode,
 		maxOutput:  10e6,
 		newWriter:  reportWriter,
+		recognize:  byHead(report.Recognize),
 	},
 }
 

@@ -26,7 +26,7 @@ func drawOptions(t *rapid.T, p *format.Profile) Options {
 		Subtrees:  some("subtree", p.Modules[0].Name, "section:"+p.Sections[1].Name, "fn:"+name),
 		Include:   some("include", "[0-4]", "."),
 		Exclude:   some("exclude", "7", regexp.QuoteMeta(name)),
-		Domain:    rapid.SampledFrom([]format.Domain{0, 0, 1, 2, 3}).Draw(t, "domain"),
+		Domain:    rapid.SampledFrom([]format.Domain{0, 0, 1, 2, 3, format.DomainStripped}).Draw(t, "domain"),
 		Inlined:   rapid.Bool().Draw(t, "inlined"),
 		ByScope:   rapid.Bool().Draw(t, "by scope"),
 		MaxDepth:  rapid.SampledFrom([]int{0, 0, 0, 1, 2, 4, 6, 7}).Draw(t, "max depth"),

@@ -30,9 +30,11 @@ type Topic uint8
 
 // The topics.
 const (
-	TopicOther         Topic = iota
-	TopicDetailLost          // detail was given up to stay within [Options.MaxOutput]
-	TopicSourceMissing       // source files were not found; [Options.PathMap] may help
+	TopicOther          Topic = iota
+	TopicDetailLost           // detail was given up to stay within [Options.MaxOutput]
+	TopicSourceMissing        // source files were not found; [Options.PathMap] may help
+	TopicSourceMoved          // source files cannot be shown without [Options.EmbedSources]
+	TopicSourceEmbedded       // the output contains source text
 )
 
 func (r *Result) notef(topic Topic, format string, args ...any) {
@@ -69,22 +71,37 @@ func (r *Result) describeContent(c *view.Content) {
 	}
 }
 
-// describeSources says how many source files the output has the text of.
-func (r *Result) describeSources(sources []view.Source) {
-	var missing []string
-	for _, s := range sources {
-		if !s.Found {
-			missing = append(missing, s.Path)
-		}
+// describeSources says which source files the output has the text of, and which cannot be trusted.
+func (r *Result) describeSources(s view.SourceFiles) {
+	switch embedded := len(s.Embedded); {
+	case embedded == 0:
+	case len(s.Missing)+len(s.Changed) == 0:
+		r.notef(TopicSourceEmbedded, "the output has the text of every source file (%d)", embedded)
+	default:
+		r.notef(TopicSourceEmbedded, "the output has the text of %s", humanize.Counted(int64(embedded), "source file", "source files"))
 	}
 	switch {
-	case len(sources) == 0:
-	case len(missing) == 0:
-		r.notef(TopicOther, "the output has the text of every source file (%d)", len(sources))
-	case len(missing) < len(sources):
-		r.notef(TopicSourceMissing, "the output has the text of %d source files; %d are not here, such as %s",
-			len(sources)-len(missing), len(missing), missing[0])
+	case len(s.Missing) == 0:
+	case len(s.Embedded)+len(s.Changed) == 0:
+		r.warnf(TopicSourceMissing, "none of the source files is here, such as %s", s.Missing[0])
 	default:
-		r.warnf(TopicSourceMissing, "none of the source files is here, such as %s", missing[0])
+		r.notef(TopicSourceMissing, "not found on this machine: %s", listFiles(s.Missing))
 	}
+	if len(s.Changed) > 0 {
+		r.warnf(TopicOther, "changed since the build, so shown as line numbers without text: %s", listFiles(s.Changed))
+	}
+	if len(s.Unchecked) > 0 {
+		r.notef(TopicOther, "unchecked, since the profile has no checksum to detect a change: %s", listFiles(s.Unchecked))
+	}
+	if len(s.Moved) > 0 {
+		r.notef(TopicSourceMoved, "samply cannot serve files that are mapped to another path: %s", listFiles(s.Moved))
+	}
+}
+
+// listFiles names the first of some source files, and counts the rest.
+func listFiles(paths []string) string {
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return paths[0] + " and " + humanize.Counted(int64(len(paths)-1), "other source file", "other source files")
 }

@@ -1,7 +1,6 @@
 package convertcmd
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,16 +8,28 @@ import (
 	"runtime"
 )
 
-// openInBrowser shows a page with $BROWSER, or else the system's choice.
+// openInBrowser shows a page in the user's browser, and does not wait for it.
 func openInBrowser(page string) error {
 	path, err := filepath.Abs(page)
 	if err != nil {
 		return err
 	}
-	opener := cmp.Or(os.Getenv("BROWSER"), map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS], "xdg-open")
-	cmd := exec.Command(opener, path)
+	cmd := exec.Command(browserCommand(), path)
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot start a browser (%w); open %s in one yourself", err, page)
 	}
 	return cmd.Process.Release()
+}
+
+func browserCommand() string {
+	if browser := os.Getenv("BROWSER"); browser != "" {
+		return browser
+	}
+	switch runtime.GOOS {
+	case "darwin":
+		return "open"
+	case "windows":
+		return "explorer"
+	}
+	return "xdg-open"
 }

@@ -1,121 +1,115 @@
 package convertcmd
 
 import (
-	"io"
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/convert"
-	"github.com/binsize/binsize/internal/analysis/category"
 	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/load"
 	"github.com/binsize/binsize/internal/cli/queryflags"
 	"github.com/binsize/binsize/query"
 )
 
-var command = cli.Command{
-	Name: "binsize-convert",
-	Args: "[PROFILE] [flags]",
-	About: `Write a size profile, or a part of one, for the Firefox Profiler or another tool.
+// flags holds the values of the command's flags.
+type flags struct {
+	set *pflag.FlagSet
 
-PROFILE is a *.binsize folder, a binary or an archive; without it, the only profile
-in this folder is meant. However much is folded, every output sums to what was
-selected.`,
-	Examples: []cli.Example{
-		{What: "Open one part in the Firefox Profiler, with source and assembly", Line: "binsize-convert --subtree libxul::dom --open"},
-		{What: "All of a binary, small enough to send", Line: "binsize-convert app.binsize --max-output 20MB -o app.json.gz"},
-		{What: "A treemap to show your team", Line: "binsize-convert app.binsize -o app.html"},
-		{What: "One flat table for pandas or Polars", Line: "binsize-convert app.binsize -o app.parquet"},
-		{What: "What changed between two builds", Line: "binsize-convert new.binsize --base old.binsize"},
-	},
+	options convert.Options // the fields that a flag sets directly
+
+	selection           query.Selection
+	groupBy             tree.GroupBy
+	minBytes, maxOutput cli.Size
+	perInstruction      bool
+
+	output           string
+	open             bool
+	base             string
+	product, release string
+	opener           load.Opener
 }
 
-// A request is a parsed command line.
-type request struct {
-	convert.Options
-	profile, base string
-	oddExtension  bool   // the output's name suggests a format that there is not
-	output        string // empty: pick a name
-	open          bool
-
-	product, release string // of an archive
+func addFlags(set *pflag.FlagSet) *flags {
+	f := &flags{set: set}
+	set.StringVarP(&f.output, "output", "o", "", "write to `FILE`, gzipped if it ends in .gz, or to standard output if it is - (default: named after the profile)")
+	formats := []string{"firefox", "pprof", "csv", "folded", "callgrind", "arrow", "parquet", "html"}
+	set.FuncP("format", "f", "write `FORMAT`: "+strings.Join(formats, ", ")+" (default: by the output's name, or firefox)", f.setFormat)
+	cli.Complete(set, "format", formats...)
+	queryflags.Selection(set, &f.selection)
+	set.Var(&f.groupBy, "group-by", "arrange functions by source path or by scope")
+	set.StringVar(&f.options.Categories, "categories", "", "sort bytes into the categories that the TOML `FILE` defines")
+	set.IntVar(&f.options.MaxDepth, "max-depth", 0, "keep `N` levels, of which the module is the first, and fold the rest into them")
+	set.Var(&f.minBytes, "min-bytes", "fold nodes under this `SIZE` into their parents")
+	set.Var(&f.maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB, for html: 10MB)")
+	set.BoolVar(&f.perInstruction, "per-instruction", false, "give each instruction its own size (default for firefox, if the binary is there)")
+	set.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", f.addPathMapping)
+	set.BoolVar(&f.options.EmbedSources, "embed-sources", false, "put the text of the source files in Firefox output")
+	set.StringVar(&f.base, "base", "", "write what changed since the profile, binary or archived release `OLD`")
+	set.StringVar(&f.product, "product", "", "from an archive, take the product called `NAME`")
+	set.StringVar(&f.release, "release", "", "from an archive, take the release called `NAME` (default: the latest)")
+	set.BoolVar(&f.open, "open", false, "show firefox output and its sources in the Firefox Profiler through samply, or html in a browser")
+	f.opener.Extraction.Add(set)
+	cli.JobsFlag(set)
+	return f
 }
 
-func parse(args []string, stdout io.Writer) (*request, error) {
-	var (
-		r                   request
-		selected            query.Selection
-		by                  tree.GroupBy
-		minBytes, maxOutput cli.Size
-	)
-	flags := command.Flags()
-	flags.StringVarP(&r.output, "output", "o", "", "write to `FILE`, gzipped if it ends in .gz, or to standard output if it is - (default: named after the profile)")
-	flags.FuncP("format", "f", "write `FORMAT`: firefox, pprof, csv, folded, callgrind, arrow, parquet or html (default: by the output's name, or firefox)", func(name string) (err error) {
-		r.Format, err = convert.ParseFormat(name)
-		return err
-	})
-	queryflags.Selection(flags, &selected)
-	flags.Var(&by, "group-by", "arrange functions by source path or by scope")
-	categories := category.Flag(flags)
-	flags.IntVar(&r.MaxDepth, "max-depth", 0, "keep `N` levels, of which the module is the first, and fold the rest into them")
-	flags.Var(&minBytes, "min-bytes", "fold nodes under this `SIZE` into their parents")
-	flags.Var(&maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB, for html: 10MB)")
-	perInstruction := flags.Bool("per-instruction", false, "give each instruction its own size (default for firefox, if the binary is at hand)")
-	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
-		m, err := checkout.ParseMapping(text)
-		r.PathMap = append(r.PathMap, convert.PathMapping(m))
-		return err
-	})
-	flags.BoolVar(&r.EmbedSources, "embed-sources", false, "put the text of the source files in Firefox output (default with --open)")
-	flags.StringVar(&r.base, "base", "", "write what changed since the profile, binary or archived release `OLD`")
-	flags.StringVar(&r.product, "product", "", "of an archive, take the product called `NAME`")
-	flags.StringVar(&r.release, "release", "", "of an archive, take the release called `NAME` (default: the latest)")
-	flags.BoolVar(&r.open, "open", false, "show the output in the Firefox Profiler, through samply; html in a browser")
-	cli.JobsFlag(flags)
-	if err := command.Parse(flags, args, stdout); err != nil {
-		return nil, err
-	}
-	if flags.NArg() > 1 {
-		return nil, cli.Usagef("want one PROFILE, but got %s; the output's name goes after -o", strings.Join(flags.Args(), " "))
-	}
-	if flags.Changed("base") && r.base == "" {
-		return nil, cli.Usagef("--base is empty")
-	}
+func (f *flags) setFormat(name string) (err error) {
+	f.options.Format, err = convert.ParseFormat(name)
+	return err
+}
 
-	r.profile = flags.Arg(0)
-	r.Subtrees, r.Include, r.Exclude = selected.Subtrees, selected.Include, selected.Exclude
-	r.Domain, r.Inlined, r.ByScope, r.Categories = selected.Domain, selected.Inlined, by == tree.ByScope, *categories
-	r.MinBytes, r.MaxOutput = int64(minBytes), int64(maxOutput)
-	if flags.Changed("max-output") && maxOutput == 0 {
-		r.MaxOutput = -1
+func (f *flags) addPathMapping(text string) error {
+	m, err := checkout.ParseMapping(text)
+	f.options.PathMap = append(f.options.PathMap, convert.PathMapping(m))
+	return err
+}
+
+// hasUnknownExtension reports whether the output's name had to choose the format, and suggests one that does not exist.
+func (f *flags) hasUnknownExtension() bool {
+	_, known := convert.FormatOf(f.output)
+	return !f.set.Changed("format") && !known && filepath.Ext(f.output) != ""
+}
+
+// parse checks the command line, and returns the options that it gives.
+func (f *flags) parse(call cli.Call) (convert.Options, error) {
+	o := f.conversionOptions()
+	isText := o.Format == convert.CSV || o.Format == convert.Folded || o.Format == convert.Callgrind
+	switch {
+	case len(call.Args) > 1:
+		return o, cli.Usagef("want one PROFILE, but got %s; the output's name goes after -o", strings.Join(call.Args, " "))
+	case f.set.Changed("base") && f.base == "":
+		return o, cli.Usagef("--base is empty")
+	case f.open && o.Format != convert.Firefox && o.Format != convert.HTML:
+		return o, cli.Usagef("--open shows firefox or html output, not %s", o.Format)
+	case f.open && f.output == "-":
+		return o, cli.Usagef("--open needs a file; leave out -o -")
+	case f.output == "-" && !isText && cli.IsTerminal(call.Stdout):
+		return o, cli.Usagef("%s output is not for a terminal; redirect it, or name a file after -o", o.Format)
 	}
-	if !flags.Changed("format") {
-		var known bool
-		r.Format, known = convert.FormatOf(r.output)
-		r.oddExtension = !known && filepath.Ext(r.output) != ""
+	return o, o.Check()
+}
+
+func (f *flags) conversionOptions() convert.Options {
+	o := f.options
+	if !f.set.Changed("format") {
+		o.Format, _ = convert.FormatOf(f.output)
+	}
+	o.Subtrees, o.Include, o.Exclude = f.selection.Subtrees, f.selection.Include, f.selection.Exclude
+	o.Domain, o.Inlined = f.selection.Domain, f.selection.Inlined
+	o.ByScope = f.groupBy == tree.ByScope
+	o.MinBytes, o.MaxOutput = int64(f.minBytes), int64(f.maxOutput)
+	if f.set.Changed("max-output") && f.maxOutput == 0 {
+		o.MaxOutput = -1
 	}
 	switch {
-	case *perInstruction:
-		r.PerInstruction = convert.InstructionsAlways
-	case flags.Changed("per-instruction"):
-		r.PerInstruction = convert.InstructionsNever
+	case f.perInstruction:
+		o.PerInstruction = convert.InstructionsAlways
+	case f.set.Changed("per-instruction"):
+		o.PerInstruction = convert.InstructionsNever
 	}
-	// samply serves a file only under the very path that the debug info spells, "../" and all.
-	if r.open && !flags.Changed("embed-sources") {
-		r.EmbedSources = true
-	}
-	return &r, r.check(stdout)
-}
-
-func (r *request) check(stdout io.Writer) error {
-	switch {
-	case r.open && r.Format != convert.Firefox && r.Format != convert.HTML:
-		return cli.Usagef("--open shows firefox or html output, not %s", r.Format)
-	case r.open && r.output == "-":
-		return cli.Usagef("--open needs a file; leave out -o -")
-	case r.output == "-" && cli.IsTerminal(stdout) && r.Format != convert.CSV && r.Format != convert.Folded && r.Format != convert.Callgrind:
-		return cli.Usagef("%s output is not for a terminal; redirect it, or name a file after -o", r.Format)
-	}
-	return r.Check()
+	return o
 }

@@ -34,8 +34,11 @@ func advise(err error) error {
 // printMessage prints a message of a conversion, with advice on which flag to try.
 func printMessage(stderr io.Writer, m convert.Message) {
 	text := m.Text
-	if m.Topic == convert.TopicSourceMissing {
+	switch m.Topic {
+	case convert.TopicSourceMissing:
 		text += "; try --path-map FROM=TO"
+	case convert.TopicSourceMoved:
+		text += "; --open or --embed-sources shows them"
 	}
 	if m.Warning {
 		cli.Warnf(stderr, "%s", text)

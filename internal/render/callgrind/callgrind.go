@@ -5,9 +5,11 @@ package callgrind
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/base/escape"
@@ -56,6 +58,9 @@ type edge struct {
 }
 
 const header = "# callgrind format\nversion: 1\ncreator: binsize\n"
+
+// Recognize reports whether a file that starts with head was written by [Write].
+func Recognize(head []byte) bool { return bytes.HasPrefix(head, []byte(header)) }
 
 // Write writes the self cost of each row, and then the inclusive cost of each edge.
 func Write(w *bufio.Writer, v *view.View) error {
@@ -184,7 +189,11 @@ func (e *encoder) writeName(key string, table *nameTable, id int32) {
 	if !table.written[id-1] {
 		table.written[id-1] = true
 		b = append(b, ' ')
-		b = append(b, escape.Terminal(table.names.Values()[id-1])...)
+		name := escape.Terminal(table.names.Values()[id-1])
+		if strings.TrimSpace(name) == "" { // a reader would take the line for a reference to an earlier name
+			name = strconv.Quote(name)
+		}
+		b = append(b, name...)
 	}
 	_, _ = e.out.Write(append(b, '\n')) // a cost line follows, and reports any error
 }

@@ -13,7 +13,18 @@ import (
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// Open opens a module's binary at a local path, and checks that it is the build that was profiled.
+// A MismatchError reports that a binary is not the build that was profiled.
+type MismatchError struct {
+	Path string
+	// Misleading says that a tool that goes by the build ID would still take the
+	// binary for that build, although its code may differ.
+	Misleading bool
+}
+
+func (e *MismatchError) Error() string { return e.Path + " is not the build that was profiled" }
+
+// Open opens a module's binary at a local path. If that is another build, or
+// has changed since it was profiled, the error is a [*MismatchError].
 func Open(files *mapped.Files, m *format.Module, path string) (*objfile.Binary, error) {
 	if path == "" {
 		return nil, errors.New("the profile has no path for " + m.Name)
@@ -28,11 +39,16 @@ func Open(files *mapped.Files, m *format.Module, path string) (*objfile.Binary, 
 	}
 	for _, b := range binaries {
 		sameIDs := b.Arch == m.Arch && b.BuildID == m.BuildID && b.DebugID == m.DebugID
-		if sameIDs && b.FileOffset == m.FileOffset && b.FileSize == m.FileSize {
-			return b, nil
+		if !sameIDs || b.FileOffset != m.FileOffset || b.FileSize != m.FileSize {
+			continue
 		}
+		if m.Checksum != "" && m.Checksum != format.ModuleChecksum(data[b.FileOffset:][:b.FileSize]) {
+			return nil, &MismatchError{Path: path, Misleading: true}
+		}
+		return b, nil
 	}
-	return nil, fmt.Errorf("%s is not the build that was profiled", path)
+	// A binary with the same build ID and another size was stripped or signed, which leaves its code alone.
+	return nil, &MismatchError{Path: path, Misleading: m.BuildID == ""}
 }
 
 // A Splitter splits ranges into instructions. It decodes each range at most once.

@@ -149,8 +149,9 @@ func (p *profile) rowStack(r view.Row) int32 {
 
 // codeAddress returns a row's address within its library, and its native symbol.
 //
-// A row that is the sum of a source line gets no symbol, because its assembly
-// view would be misleading. It does get an address, which is needed to ask for its source.
+// A native symbol enables the assembly view. That would mislead for a row that is
+// the sum of a source line, or whose binary has changed, so those get no symbol.
+// They do get an address, which is needed to ask for their source.
 func (p *profile) codeAddress(r view.Row) (address, symbol int32) {
 	section, start := p.Section(r)
 	relative := section.Address + uint64(start)
@@ -159,7 +160,7 @@ func (p *profile) codeAddress(r view.Row) (address, symbol int32) {
 	}
 	ranges, symbols := &p.Profile.Ranges, &p.Profile.Symbols
 	id := ranges.SymbolID[r.Range]
-	if !r.Detail.HasAddresses() || id == format.None {
+	if !r.Detail.HasAddresses() || id == format.None || p.ChangedBinaries[section.ModuleID] {
 		return int32(relative), format.None
 	}
 	inBody := symbols.SectionID[id] == ranges.SectionID[r.Range] && symbols.Start[id] <= start && start < symbols.Start[id]+symbols.Size[id]

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
@@ -48,16 +49,28 @@ func (p *profile) lastLines() []int32 {
 	return last
 }
 
-// describe returns the name of a source and the text to embed for it, which may be "".
+// describe returns the name of a source, and the text to embed for it or "".
+// Without embedded text, the profiler asks samply for the file.
 func (p *profile) describe(s source, lastLine int32) (name, text string) {
-	// samply reads a file only from where the debug info points, so a file that has moved is embedded too.
-	local := p.LocalPath(s.path)
-	moved := local != s.path
-	if lastLine > 0 && (p.EmbedSources || moved) {
-		text = p.SourceText(local)
+	if lastLine > 0 {
+		file := p.Source(s.path)
+		text = file.Text
+		if file.State == checkout.Changed {
+			text = changedNotice(lastLine)
+		}
 	}
-	if !moved && text == "" {
+	name = p.LocalPath(s.path)
+	if name == s.path && text == "" {
 		return s.samplyName(), ""
 	}
-	return local, text
+	return name, text
+}
+
+// changedNotice returns the text to embed in place of a file that has changed
+// since the build, so that samply does not serve that file. It has empty lines
+// up to lastLine, beside which the profiler shows their bytes.
+func changedNotice(lastLine int32) string {
+	const maxLines = 300_000 // a line number comes from the binary, and may be absurd
+	return "This file has changed since the build, so only its line numbers are shown." +
+		strings.Repeat("\n", int(min(lastLine, maxLines)))
 }

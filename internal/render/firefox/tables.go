@@ -14,6 +14,16 @@ import (
 // sharedStart opens the object that holds the tables.
 const sharedStart = `,"shared":{"sourceLocationTable":{"length":0,"source":[],"line":[],"column":[]}`
 
+// Recognize reports whether a file that starts with head was written by [Write].
+//
+// The Firefox Profiler keeps any marker when a user edits and saves a profile,
+// so this goes by the order of the members, which no other producer shares.
+func Recognize(head []byte) bool {
+	before, _, found := bytes.Cut(head, []byte(sharedStart+`,"stackTable":{"length":`))
+	return found && bytes.HasPrefix(before, []byte(`{"libs":[`)) &&
+		bytes.Contains(before, []byte(`"time":"bytes"},"sourceCodeIsNotOnSearchfox":true,"stackwalk":0,`))
+}
+
 func (p *profile) encode(w *bufio.Writer) error {
 	head, err := json.Marshal(map[string]any{"meta": p.meta(), "libs": p.libs()})
 	if err != nil {

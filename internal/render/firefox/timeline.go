@@ -5,22 +5,20 @@ import "github.com/binsize/binsize/internal/render/view"
 // A timeline gives each row a time: its offset among the bytes of the domain.
 // Two builds have no offsets in common, so the rows of a diff just follow each other.
 type timeline struct {
-	view          *view.View
-	sectionStarts []int64
-	end           int64
+	view *view.View
+	end  int64
+
+	rangeBytes []int64 // the size of each range in the domain, whether it is selected or not
+	current    int32   // the range of the previous row
+	offset     int64   // the sum of rangeBytes before current
 }
 
 func newTimeline(v *view.View) *timeline {
-	t := &timeline{view: v}
 	if v.Base != nil {
-		return t
+		return &timeline{view: v}
 	}
-	for i := range v.Profile.Sections {
-		s := &v.Profile.Sections[i]
-		t.sectionStarts = append(t.sectionStarts, t.end)
-		t.end += v.Selection.Domain.Count(s, s.Size, s.Zerofill)
-	}
-	return t
+	domain := v.Selection.Domain
+	return &timeline{view: v, end: v.Profile.Total(domain), rangeBytes: v.Profile.RangeBytes(domain)}
 }
 
 // place returns the time of a row. It must be called once for each row, in order.
@@ -30,6 +28,8 @@ func (t *timeline) place(r view.Row) int64 {
 		t.end += max(r.Size, -r.Size)
 		return time
 	}
-	_, start := t.view.Section(r)
-	return t.sectionStarts[t.view.Profile.Ranges.SectionID[r.Range]] + start
+	for ; t.current < r.Range; t.current++ {
+		t.offset += t.rangeBytes[t.current]
+	}
+	return t.offset + r.Offset
 }

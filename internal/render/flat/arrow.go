@@ -87,6 +87,13 @@ func WriteArrow(w *bufio.Writer, v *view.View) error {
 	return out.Close()
 }
 
+// RecognizeArrow reports whether a file that starts with head was written by [WriteArrow].
+func RecognizeArrow(head []byte) bool {
+	const magic, endOfStream = "ARROW1\x00\x00", "\xff\xff\xff\xff\x00\x00\x00\x00"
+	schema, err := encodedSchema()
+	return err == nil && bytes.HasPrefix(head, append([]byte(magic), bytes.TrimSuffix(schema, []byte(endOfStream))...))
+}
+
 func appendRecord(fields []array.Builder, names *[len(textColumns)]index.Table[string], r *record) {
 	for i, text := range r.texts() {
 		if text == "" {

@@ -60,3 +60,10 @@ func csvCell(text string) string {
 	}
 	return `"` + strings.ReplaceAll(escape.Spreadsheet(text), `"`, `""`) + `"`
 }
+
+// RecognizeCSV reports whether a file that starts with head was written by [WriteCSV].
+// A spreadsheet that saves the table again does not quote the first cell.
+func RecognizeCSV(head []byte) bool {
+	rows, ok := strings.CutPrefix(string(head), csvHeader)
+	return ok && (rows == "" || rows[0] == '"')
+}

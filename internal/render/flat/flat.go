@@ -2,7 +2,6 @@
 package flat
 
 import (
-	"cmp"
 	"iter"
 
 	"github.com/binsize/binsize/format"
@@ -103,7 +102,9 @@ func (r *record) setRange(v *view.View, row view.Row) {
 	p := v.Profile
 	r.Kind = p.Ranges.Kind[row.Range].String()
 	if id := p.Ranges.UnitID[row.Range]; id != format.None {
-		r.Unit = cmp.Or(v.LocalPath(p.Units[id].Source), p.Units[id].Object, p.Units[id].Archive)
+		unit := p.Units[id]
+		unit.Source = v.LocalPath(unit.Source)
+		r.Unit = group.UnitName(&unit)
 	}
 	if symbol := p.Ranges.SymbolID[row.Range]; symbol != format.None && v.Selection.Inlined {
 		r.Symbol = p.Text(p.Functions.NameID[p.Symbols.FunctionID[symbol]])

@@ -2,6 +2,7 @@ package flat
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/base64"
 
 	"github.com/parquet-go/parquet-go"
@@ -34,4 +35,12 @@ func WriteParquet(w *bufio.Writer, v *view.View) error {
 		return err
 	}
 	return out.Close()
+}
+
+// RecognizeParquet reports whether a file that ends with tail was written by
+// [WriteParquet]. The footer has the Arrow schema, and the name of the library.
+func RecognizeParquet(tail []byte) bool {
+	schema, err := encodedSchema()
+	return err == nil && bytes.HasSuffix(tail, []byte("PAR1")) &&
+		bytes.Contains(tail, base64.StdEncoding.AppendEncode(nil, schema)) && bytes.Contains(tail, []byte("parquet-go"))
 }

@@ -3,9 +3,14 @@ package folded
 
 import (
 	"bufio"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/render/view"
 )
@@ -47,7 +52,57 @@ func Write(w *bufio.Writer, v *view.View) error {
 	return nil
 }
 
+var (
+	// A line that ends in two numbers is a differential sample.
+	finalNumber = regexp.MustCompile(`\pZ([-+]?[0-9.]+)\pZ*$`)
+	// A suffix such as "_[k]" marks a frame as kernel code, and is not shown.
+	annotation = regexp.MustCompile(`_\[([kwij])\]$`)
+)
+
 // frameName changes what a reader would take for syntax, since the format has no escapes.
 func frameName(name string) string {
-	return strings.ReplaceAll(escape.Terminal(name), ";", ":")
+	name = strings.ReplaceAll(escape.Terminal(name), ";", ":")
+	if name == "" {
+		return name
+	}
+	// Names are many and long, so the expressions run only on those that could match.
+	last, _ := utf8.DecodeLastRuneInString(name)
+	if last == ']' {
+		name = annotation.ReplaceAllString(name, "_($1)")
+	} else if last == '.' || unicode.IsDigit(last) || unicode.IsSpace(last) {
+		name = finalNumber.ReplaceAllString(name, "_$1")
+	}
+	if strings.TrimSpace(name) == "" || name[0] == '#' { // readers trim lines, and skip comments
+		name = "_" + name
+	}
+	return name
+}
+
+// Recognize reports whether a file that starts with head was written by [Write],
+// for p or another build of the same binaries.
+//
+// The format has no header, so this goes by the stacks. They start with a module
+// and a section, whereas those of a CPU profiler start with a process or a
+// function. Most lines must match, but not all, because sections come and go.
+func Recognize(head []byte, p *format.Profile) bool {
+	roots := map[string]bool{}
+	modules := group.ModuleNames(p)
+	for _, s := range p.Sections {
+		module := frameName(modules[s.ModuleID])
+		roots[module], roots[module+";"+frameName(s.Name)] = true, true
+	}
+	var lines, matches int
+	for line := range strings.Lines(string(head)) {
+		lines++
+		space := strings.LastIndexByte(line, ' ')
+		if space < 0 {
+			continue
+		}
+		_, err := strconv.ParseInt(strings.TrimSuffix(line[space+1:], "\n"), 10, 64)
+		frames := strings.SplitN(line[:space], ";", 3)
+		if err == nil && roots[strings.Join(frames[:min(len(frames), 2)], ";")] {
+			matches++
+		}
+	}
+	return lines == 0 || matches > lines/2 // a diff of equal builds is empty
 }

@@ -7,7 +7,9 @@ package pprof
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
+	"io"
 	"slices"
 
 	"github.com/klauspost/compress/gzip"
@@ -54,6 +56,23 @@ func Write(w *bufio.Writer, v *view.View) error {
 		return err
 	}
 	return zipped.Close()
+}
+
+// Recognize reports whether a file that starts with head was written by [Write].
+// Other encoders write the string table in one piece, so they never start as this one does.
+func Recognize(head []byte) bool {
+	var want bytes.Buffer
+	e := &encoder{out: bufio.NewWriter(&want)}
+	e.writeHeader()
+	_ = e.out.Flush() // a bytes.Buffer does not fail
+
+	unzipped, err := gzip.NewReader(bytes.NewReader(head))
+	if err != nil {
+		return false
+	}
+	got := make([]byte, want.Len())
+	_, err = io.ReadFull(unzipped, got)
+	return err == nil && bytes.Equal(got, want.Bytes())
 }
 
 func (e *encoder) writeHeader() {

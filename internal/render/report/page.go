@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -82,4 +83,10 @@ func (p *page) write(w io.Writer) error {
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// Recognize reports whether a file that starts with head was written by [Write].
+func Recognize(head []byte) bool {
+	start, _, _ := strings.Cut(embedded("index.html"), "{{")
+	return bytes.HasPrefix(head, []byte(start)) && bytes.Contains(head, []byte(" · binsize</title>"))
 }

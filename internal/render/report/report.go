@@ -17,10 +17,11 @@ import (
 
 // measures says what the sizes of each domain are.
 var measures = map[format.Domain]string{
-	format.DomainFile:  "in the file",
-	format.DomainVM:    "in memory",
-	format.DomainFlash: "in flash",
-	format.DomainRAM:   "in RAM",
+	format.DomainFile:     "in the file",
+	format.DomainStripped: "in the stripped file",
+	format.DomainVM:       "in memory",
+	format.DomainFlash:    "in flash",
+	format.DomainRAM:      "in RAM",
 }
 
 // Weights says how much each node matters to the report. For a diff the page

@@ -51,8 +51,10 @@ type Content struct {
 	Categories *Categories
 	// Instructions splits rows into instructions. It has no binaries until the caller adds them.
 	Instructions *code.Splitter
+	// ChangedBinaries marks the modules whose binaries a viewer must not disassemble. The caller sets it.
+	ChangedBinaries []bool
 
-	sources map[string]string // the text of each local file that has been read
+	sources map[string]checkout.File // the files that have been read, by their paths in the profile
 }
 
 // A Build is the selection from one profile.
@@ -76,7 +78,14 @@ func Arrange(p *format.Profile, opts Options) (*Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Content{Options: opts, Profile: p, Builds: builds, Instructions: code.NewSplitter(p), sources: map[string]string{}}
+	c := &Content{
+		Options:         opts,
+		Profile:         p,
+		Builds:          builds,
+		Instructions:    code.NewSplitter(p),
+		ChangedBinaries: make([]bool, len(p.Modules)),
+		sources:         map[string]checkout.File{},
+	}
 	for _, b := range builds {
 		c.Total += b.sign * b.Total
 	}

@@ -17,7 +17,7 @@ type View struct {
 	// itself if it is kept, and otherwise its nearest ancestor that is kept.
 	Survivor []int32
 	// Sources lists the source files that the writer has asked for.
-	Sources []Source
+	Sources SourceFiles
 
 	sums []Row // the rows without an address, in the order of their first bytes
 }
@@ -28,10 +28,10 @@ type Row struct {
 	Detail downsample.Detail
 	Size   int64 // negative for bytes of the base
 	// Range is the range that holds the row's first byte, in the profile that [View.ProfileOf] returns.
-	Range int32
+	Range  int32
+	Offset int64 // of the first byte, within that range
 
-	build  uint8 // an index into Builds
-	offset int64 // of the first byte, within the range
+	build uint8 // an index into Builds
 }
 
 // A Place is what all bytes of a row have in common.
@@ -163,15 +163,15 @@ func (v *View) yieldInstructions(r Row, yield func(Row) bool) bool {
 	if r.Detail == downsample.ByInstruction && v.Ranking.IsCode(r.Node) {
 		lengths = v.Instructions.Lengths(r.Range)
 	}
-	if lengths == nil {
+	if int64(len(lengths)) != r.Size { // the range cannot be decoded, or the domain has only a part of it
 		return yield(r)
 	}
-	for r.offset < int64(len(lengths)) {
-		r.Size = int64(lengths[r.offset])
+	for r.Offset < int64(len(lengths)) {
+		r.Size = int64(lengths[r.Offset])
 		if !yield(r) {
 			return false
 		}
-		r.offset += r.Size
+		r.Offset += r.Size
 	}
 	return true
 }
@@ -182,7 +182,7 @@ func (v *View) ProfileOf(r Row) *format.Profile { return v.Builds[r.build].Profi
 // Section returns the section that holds a row's first byte, and the offset of that byte in it.
 func (v *View) Section(r Row) (*format.Section, int64) {
 	p := v.ProfileOf(r)
-	return &p.Sections[p.Ranges.SectionID[r.Range]], p.Ranges.Start[r.Range] + r.offset
+	return &p.Sections[p.Ranges.SectionID[r.Range]], p.Ranges.Start[r.Range] + r.Offset
 }
 
 // Address returns a row's address as objdump shows it, and reports whether the row has one.
