@@ -71,6 +71,10 @@ func toolchainOf(p *format.Profile, bytes []int64) toolchain {
 		return wasm
 	case p.Modules[0].Format == "pe" && strings.HasSuffix(strings.ToLower(p.Modules[0].DebugName), ".pdb"):
 		return microsoft
+	case !slices.ContainsFunc(p.Sections, func(s format.Section) bool { return s.Segment != "" }):
+		unlinked := gnu
+		unlinked.strip = "strip -g" // the linker needs the symbols
+		return unlinked
 	}
 	return gnu
 }

@@ -74,19 +74,20 @@ type analysis struct {
 	build toolchain
 }
 
-// Explain looks at the given number of bytes of each range. Negligible findings are left out.
-func Explain(p *format.Profile, bytes []int64) Report {
-	a := &analysis{Profile: p, bytes: slices.Clone(bytes), build: toolchainOf(p, bytes)}
-	for _, n := range bytes {
+// Explain looks at the given bytes of each range, which are in a domain. It leaves out negligible findings.
+func Explain(p *format.Profile, bytes []int64, domain format.Domain) Report {
+	removed, left := strip(p, bytes, domain)
+	a := &analysis{Profile: p, bytes: left, build: toolchainOf(p, bytes)}
+	removed.Advice = a.build.strip
+	for _, n := range left {
 		a.total += n
 	}
-	report := Report{Total: a.total}
-	for _, find := range []func() Finding{a.strip, a.contents, a.origins, a.generics, a.inlining, a.data, a.duplicates} {
-		if f := find(); f.Bytes > 0 && f.Bytes >= a.total/negligible {
+	report := Report{Total: a.total + removed.Bytes, Stripped: a.total}
+	for _, f := range []Finding{removed, a.contents(), a.origins(), a.generics(), a.inlining(), a.data(), a.duplicates()} {
+		if f.Bytes > 0 && f.Bytes >= a.total/negligible {
 			report.Findings = append(report.Findings, f)
 		}
 	}
-	report.Stripped = a.total
 	return report
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/attribute"
 	"github.com/binsize/binsize/internal/testing/extracttest"
 	"github.com/binsize/binsize/internal/testing/profiletest"
@@ -19,7 +18,7 @@ import (
 func explainFile(t *testing.T, path string) Report {
 	t.Helper()
 	p := extracttest.Profile(t, path, attribute.Options{})
-	return Explain(p, p.Ranges.Size)
+	return Explain(p, p.Ranges.Size, format.DomainFile)
 }
 
 // bytesOf returns the bytes of a finding's rows and of their parts.
@@ -76,7 +75,7 @@ func TestStrippedSizeOfALibrary(t *testing.T) {
 	// llvm-strip also drops .comment, which GNU's keeps.
 	const comment = 64 + int64(len(".comment\x00"))
 	p := extracttest.Profile(t, testenv.Fixture(t, "owners/shop-x86_64.so"), attribute.Options{})
-	r := Explain(p, p.Ranges.Size)
+	r := Explain(p, p.Ranges.Size, format.DomainFile)
 	r.Stripped -= comment + p.Sections[slices.IndexFunc(p.Sections, func(s format.Section) bool { return s.Name == ".comment" })].Size
 	checkStripped(t, r, testenv.Fixture(t, "owners/shop-stripped.so"))
 	if diff := cmp.Diff(map[string]int64{"shop_rates": 16 * 4}, bytesOf(r, "duplicates")); diff != "" {
@@ -105,7 +104,7 @@ func TestOrigins(t *testing.T) {
 		"your code": 1, "dependencies": 2 + 4 + 512, "standard library": 8, "C runtime": 16 + 256,
 		"no known owner": 32, "headers and padding": 64, "shared by several owners": 128,
 	}
-	if diff := cmp.Diff(want, bytesOf(Explain(p, p.Ranges.Size), "origin")); diff != "" {
+	if diff := cmp.Diff(want, bytesOf(Explain(p, p.Ranges.Size, format.DomainFile), "origin")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -113,8 +112,8 @@ func TestOrigins(t *testing.T) {
 func TestFindingsAddUp(t *testing.T) {
 	for seed := range uint64(10) {
 		p := profiletest.Random(seed, 500)
-		for _, domain := range []format.Domain{format.DomainFile, format.DomainVM} {
-			r := Explain(p, group.Bytes(p, domain))
+		for _, domain := range []format.Domain{format.DomainFile, format.DomainVM, format.DomainStripped} {
+			r := Explain(p, p.RangeBytes(domain), domain)
 			if r.Total != p.Total(domain) {
 				t.Errorf("seed %d: the total is %d, want %d", seed, r.Total, p.Total(domain))
 			}
@@ -130,5 +129,12 @@ func TestFindingsAddUp(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestStrippedSizeIsThatOfTheDomain(t *testing.T) {
+	for _, name := range []string{"elf/wordcount", "elf/shapes-x86_64.o", "elf/libshapes.a", "macho/zoo-arm64", "pe/mingw64.dll", "wasm/tally.wasm"} {
+		p := extracttest.Profile(t, testenv.Fixture(t, name), attribute.Options{})
+		testenv.Equal(t, name, Explain(p, p.Ranges.Size, format.DomainFile).Stripped, p.Total(format.DomainStripped))
 	}
 }

@@ -47,7 +47,8 @@ func runExplain(c *call) error {
 		return err
 	}
 	c.noteMatches(selected.Matches)
-	report := explain.Explain(selected.Profile, selected.Bytes)
+	selected.Profile.FillStrippedSizes()
+	report := explain.Explain(selected.Profile, selected.Bytes, options.Domain)
 	for i := range report.Findings {
 		report.Findings[i].Keep(int(*limit))
 	}
@@ -101,7 +102,7 @@ func explainTable(report explain.Report, path string, o selection.Options, forPe
 		if f.Topic == explain.Strip {
 			whole = report.Total
 			if o.Domain == format.DomainFile && 2*f.Bytes > whole {
-				o.Domain = format.DomainVM // or debug info would drown the later findings
+				o.Domain = format.DomainStripped // or debug info would drown the later findings
 			}
 		}
 		if forPeople {
