@@ -1,7 +1,6 @@
 package objfile
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/binsize/binsize/internal/base/cursor"
@@ -60,9 +59,6 @@ func (b *Binary) debugSections(contents func(section int) (DebugSection, bool)) 
 	_, hasStrings := set.ByName["str"] // all that dwz moved to a shared file may be strings
 	if !hasUnits && !hasSplitUnits && !hasStrings {
 		return nil
-	}
-	if !hasUnits {
-		maps.Copy(set.ByName, set.Split)
 	}
 	return []DebugSections{set}
 }

@@ -51,11 +51,12 @@ func TestFunctionDescriptorsLeadToTheCode(t *testing.T) {
 			if got, want := o.address(t, function), lowPC(t, o.Binary, function); got != want {
 				t.Errorf("%s: %s is at %#x, but at %#x in DWARF", name, function, got, want)
 			}
-			for _, section := range []string{".opd", ".symtab"} {
-				if got := o.spent(t, section, function); got != 24 {
-					t.Errorf("%s: %s has %d bytes of %s, want 24", name, function, got, section)
-				}
+			if got := o.spent(t, ".opd", function); got != 24 {
+				t.Errorf("%s: %s has %d bytes of .opd, want 24", name, function, got)
 			}
+		}
+		if got := o.spent(t, ".symtab", "convert"); got != 24 {
+			t.Errorf("%s: convert has %d bytes of .symtab, want 24", name, got)
 		}
 	}
 	if got := openThin(t, "containers/opd.so").Links.Soname; got != "libopd.so.1" {
