@@ -10,9 +10,12 @@ package extract
 
 import (
 	"context"
+	"net/http"
+	"time"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute"
+	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 )
 
 // Options adjust an extraction. With the zero value, debug info is looked for
@@ -47,6 +50,20 @@ type Options struct {
 type Servers struct {
 	// URLs are servers, or local folders that are laid out like one.
 	URLs []string
+	// SymbolPath names servers of PDBs, in the syntax of _NT_SYMBOL_PATH.
+	SymbolPath string
+
+	// DebuginfodURLs are debuginfod servers.
+	DebuginfodURLs []string
+	// DebuginfodHeaders are sent to those servers, and to no others.
+	DebuginfodHeaders http.Header
+	// DebuginfodMaxSize is the size of the largest file to take from them, or 0 for no limit.
+	DebuginfodMaxSize int64
+
+	// CacheDir is the folder in which downloads are kept. Nothing can be downloaded without one.
+	CacheDir string
+	// Timeout is how long a server may be silent. The default is a minute.
+	Timeout time.Duration
 	// Offline forbids use of the network. The cache and local folders are still read.
 	Offline bool
 }
@@ -61,12 +78,24 @@ func (o Options) internal() attribute.Options {
 	return attribute.Options{
 		DebugFiles:   o.DebugFiles,
 		DebugDirs:    o.DebugDirs,
-		Servers:      o.Servers.URLs,
-		Offline:      o.Servers.Offline,
+		Servers:      o.Servers.internal(),
 		Maps:         o.Maps,
 		Arch:         o.Arch,
 		LinkageNames: o.LinkageNames,
 		Warn:         o.Warn,
 		Progress:     o.Progress,
+	}
+}
+
+func (s Servers) internal() symsrv.Options {
+	return symsrv.Options{
+		Servers:           s.URLs,
+		SymbolPath:        s.SymbolPath,
+		DebuginfodURLs:    s.DebuginfodURLs,
+		DebuginfodHeaders: s.DebuginfodHeaders,
+		DebuginfodMaxSize: s.DebuginfodMaxSize,
+		CacheDir:          s.CacheDir,
+		Timeout:           s.Timeout,
+		Offline:           s.Offline,
 	}
 }

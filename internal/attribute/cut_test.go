@@ -21,7 +21,7 @@ func TestCutAtEachStage(t *testing.T) {
 				t.Fatal(err)
 			}
 			var reports atomic.Int64
-			_, err := attribute.Files(t.Context(), []string{path}, attribute.Options{Offline: true, Progress: func(string, int64, int64) {
+			_, err := attribute.Files(t.Context(), []string{path}, attribute.Options{Progress: func(string, int64, int64) {
 				if reports.Add(1) == stage {
 					_ = os.Truncate(path, 0)
 				}

@@ -1,6 +1,7 @@
 package attribute
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,11 +14,12 @@ import (
 )
 
 // findDebugInfo finds that of each input. Each named debug file must serve at least one.
-func findDebugInfo(inputs []*input, files *mapped.Files, opts *Options) error {
+func findDebugInfo(ctx context.Context, inputs []*input, files *mapped.Files, opts *Options) error {
 	find := func(in *input, debugFile string) (locate.Found, error) {
-		return locate.Find(in.Binary, in.path, files, locate.Options{
-			DebugFile: debugFile, DebugDirs: opts.DebugDirs, Servers: opts.Servers, Offline: opts.Offline,
-			Warn: opts.Warn, Progress: opts.Progress,
+		servers := opts.Servers
+		servers.Progress = opts.Progress
+		return locate.DebugInfo(ctx, locate.Input{Binary: in.Binary, Path: in.path, Neighbours: files}, files, locate.Options{
+			DebugFile: debugFile, DebugDirs: opts.DebugDirs, Symbols: servers, Warn: opts.Warn,
 		})
 	}
 	served := map[*input]bool{}

@@ -312,7 +312,7 @@ func FuzzProfile(f *testing.F) {
 		if err := os.WriteFile(path, data, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		p, err := attribute.Files(t.Context(), []string{path}, attribute.Options{Offline: true})
+		p, err := attribute.Files(t.Context(), []string{path}, attribute.Options{})
 		if err != nil {
 			return
 		}

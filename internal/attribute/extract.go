@@ -25,6 +25,7 @@ import (
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo/linkmap"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
+	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 )
 
 const none = format.None
@@ -33,8 +34,7 @@ const none = format.None
 type Options struct {
 	DebugFiles []string // each serves the binary that it is from
 	DebugDirs  []string
-	Servers    []string
-	Offline    bool
+	Servers    symsrv.Options
 
 	Maps         []string // linker maps; each serves the binary that it describes
 	Arch         string   // the slice to take from a universal binary; empty takes all
@@ -86,7 +86,7 @@ func profile(ctx context.Context, paths []string, files *mapped.Files, opts Opti
 	if err := findMaps(inputs, files, opts.Maps); err != nil {
 		return nil, err
 	}
-	if err := findDebugInfo(inputs, files, &opts); err != nil {
+	if err := findDebugInfo(ctx, inputs, files, &opts); err != nil {
 		return nil, err
 	}
 	d := newDraft(opts.LinkageNames)

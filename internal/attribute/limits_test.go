@@ -91,7 +91,7 @@ func TestLimits(t *testing.T) {
 			t.Fatal(err)
 		}
 		var warnings []error
-		_, err := attribute.Files(t.Context(), []string{path}, attribute.Options{Offline: true, Warn: func(err error) { warnings = append(warnings, err) }})
+		_, err := attribute.Files(t.Context(), []string{path}, attribute.Options{Warn: func(err error) { warnings = append(warnings, err) }})
 		if got := fmt.Sprint(err, warnings); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %q", got, want)
 		}

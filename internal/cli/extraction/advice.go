@@ -13,6 +13,9 @@ var advice = []struct {
 	text string
 }{
 	{extract.ErrNoDebugInfo, "\n  If it is elsewhere, name it with --debug-file or --debug-dir"},
+	{extract.ErrPartMissing, "; name its folder with --debug-dir"},
+	{extract.ErrNotFolder, "; name one file with --debug-file"},
+	{extract.ErrCacheUnwritable, "; set BINSIZE_CACHE_DIR to a folder that can be written"},
 }
 
 // withAdvice adds to an error of package extract which flag would help, if one would.

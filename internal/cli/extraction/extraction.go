@@ -35,6 +35,7 @@ func (f *Flags) Run(ctx context.Context, status *cli.Status, binaries ...string)
 	opts := f.Options
 	opts.Progress = status.Progress
 	opts.Warn = func(err error) { status.Warn(withAdvice(err)) }
+	opts.Servers = withEnvironment(opts.Servers, status.Warn)
 	p, err := extract.Files(ctx, binaries, opts)
 	if err != nil {
 		return nil, withAdvice(err)

@@ -10,10 +10,9 @@ import (
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
-// Profile extracts a file without the network. The profile must be valid, and have the file's size.
+// Profile extracts a file. The profile must be valid, and have the file's size.
 func Profile(t testing.TB, path string, opts attribute.Options) *format.Profile {
 	t.Helper()
-	opts.Offline = true
 	p, err := attribute.Files(t.Context(), []string{path}, opts)
 	testenv.Must(t, err)
 	if err := p.Validate(); err != nil {
