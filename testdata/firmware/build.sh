@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rebuilds the firmware here, and records what each toolchain's size says of it.
-# Needs gcc-arm-none-eabi, clang-19, binutils-riscv64-unknown-elf and gcc-xtensa-lx106.
+# Needs gcc-arm-none-eabi, clang-19, binutils-riscv64-unknown-elf, gcc-xtensa-lx106, gcc-avr and avr-libc.
 set -euo pipefail
 cd "$(dirname "$0")"
 trap 'rm -f blink.o' EXIT
@@ -21,3 +21,7 @@ firmware() {
 firmware cortex-m arm-none-eabi armelf arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb
 firmware riscv riscv64-unknown-elf elf32lriscv clang-19 --target=riscv32-unknown-elf -march=rv32imc -gdwarf-4
 firmware xtensa xtensa-lx106-elf elf32xtensa xtensa-lx106-elf-gcc -mlongcalls
+
+avr-gcc -mmcu=atmega328p -Os -s avr.c -o avr.elf
+chmod a-x avr.elf
+avr-size -C --mcu=atmega328p avr.elf >avr.size
