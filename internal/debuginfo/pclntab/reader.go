@@ -17,20 +17,58 @@ import (
 	"github.com/binsize/binsize/internal/names"
 )
 
-// Reader returns a reader of the functions and type descriptors in b, with one
-// unit for each package. It is nil if b is not from Go.
-func Reader(b *objfile.Binary) debuginfo.Reader {
+// AddReader adds a reader of b's Go table to the readers of its DWARF, if any.
+// It reads functions and type descriptors, with one unit for each package.
+// If b is not from Go, the readers are returned as they are.
+//
+// The first reader to describe a function wins. That is normally the table: Go's
+// DWARF lacks the lines of some first instructions, and the files of inlined
+// functions. A table whose layout may be misunderstood comes last, with a warning.
+func AddReader(readers []debuginfo.Reader, b *objfile.Binary) []debuginfo.Reader {
 	t, err := open(b)
-	switch {
-	case err != nil:
-		return func(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
+	if err != nil {
+		return append(readers, func(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 			job.Warn(err)
 			return nil, nil
-		}
-	case t == nil:
+		})
+	}
+	if t == nil {
+		return readers
+	}
+	doubt := t.doubt(len(readers) > 0)
+	if doubt == nil {
+		return slices.Insert(readers, 0, t.read)
+	}
+	return append(readers, func(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
+		job.Warn(doubt)
+		return t.read(job)
+	})
+}
+
+// doubt returns a warning if the table's layout is unknown, or is from a later release than the known ones.
+func (t *table) doubt(hasDWARF bool) error {
+	release := t.release()
+	cause := "the Go runtime's tables have a layout that binsize does not know"
+	if release > newestRelease {
+		cause = fmt.Sprintf("built with Go 1.%d, and binsize knows the runtime's tables only up to Go 1.%d", release, newestRelease)
+	} else if t.knownLayout {
 		return nil
 	}
-	return t.read
+	switch {
+	case hasDWARF:
+		return fmt.Errorf("%s; functions, lines and inlined calls are taken from DWARF instead", cause)
+	case t.knownLayout:
+		return fmt.Errorf("%s; they look unchanged and were used, but a build with DWARF (without -ldflags=-w) is safer", cause)
+	}
+	return fmt.Errorf("%s; inlined calls and types are missing, so build with DWARF (without -ldflags=-w)", cause)
+}
+
+// Reader returns a reader of b's Go table, or nil if b is not from Go.
+func Reader(b *objfile.Binary) debuginfo.Reader {
+	if readers := AddReader(nil, b); len(readers) > 0 {
+		return readers[0]
+	}
+	return nil
 }
 
 // goPackage is what goes into one unit.

@@ -1,15 +1,13 @@
 // Package pclntab reads the tables that the Go runtime keeps for stack traces and
-// reflection, which stripping leaves in place. It knows Go 1.18 to 1.26.
+// reflection, which stripping leaves in place. It knows Go 1.18 to 1.27.
 //
 // The layouts are those of the Go source: runtime/symtab.go (pcHeader and
 // moduledata), runtime/runtime2.go (_func), runtime/symtabinl.go and internal/abi.
 package pclntab
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
@@ -89,58 +87,52 @@ type table struct {
 
 // open returns nil and no error if b has no Go table.
 func open(b *objfile.Binary) (*table, error) {
-	if b.Format == "wasm" || b.Format == "archive" {
+	if b.SeparateCode || b.Unlinked {
 		return nil, nil
 	}
 	m := memory{Binary: b, section: b.SectionFinder()}
-	for i := range b.Sections {
-		if s := &b.Sections[i]; strings.HasSuffix(s.Name, "gopclntab") && s.Size > 0 {
-			t, err := openAt(m, m.regionOf(s))
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", s.Name, err)
-			}
-			return t, nil
+	if s := b.GoTable(); s != nil {
+		t, err := openAt(m, m.regionOf(s))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}
+		return t, nil
+	}
+	if !b.BuiltByGo() {
+		return nil, nil
 	}
 	return search(m)
 }
 
-// search looks for a table that has no section of its own, as in PE files. What
-// only looks like one, such as an embedded program's, has no moduledata.
+// search looks for a table that has no section of its own, as in PE files and in
+// ELF files without section headers. The table of a program that is only embedded
+// as data is skipped, because no moduledata refers to it.
 func search(m memory) (*table, error) {
-	if !hasBuildInfo(m.Binary) {
-		return nil, nil
-	}
-	first := errors.New("the Go function table is missing")
-	tries := 8
-	for i := range m.Sections {
-		s := &m.Sections[i]
-		if !s.Loaded || s.Pseudo || s.Kind == format.SectionCode {
-			continue
-		}
-		for r := m.regionOf(s); len(r.data) >= 8 && tries > 0; r = r.from(4) {
-			if !m.isHeader(r.data) {
+	failure := errors.New("the Go function table is missing")
+	tries := 8 // each one searches all the data for the moduledata
+	// An external linker may put constants into the segment of the code.
+	for _, inCode := range []bool{false, true} {
+		for i := range m.Sections {
+			s := &m.Sections[i]
+			if !s.Loaded || s.Pseudo || (s.Kind == format.SectionCode) != inCode {
 				continue
 			}
-			t, err := openAt(m, r)
-			if err == nil {
-				return t, nil
-			}
-			if tries--; errors.Is(err, errTooOld) {
-				first = err
+			for r := m.regionOf(s).from(-s.Address & 3); len(r.data) >= 8 && tries > 0; r = r.from(4) {
+				if !m.isHeader(r.data) {
+					continue
+				}
+				t, err := openAt(m, r)
+				if err == nil {
+					return t, nil
+				}
+				tries--
+				if errors.Is(err, errTooOld) || errors.Is(err, errUnknownModule) {
+					failure = err
+				}
 			}
 		}
 	}
-	return nil, first
-}
-
-// hasBuildInfo looks for the mark that the Go linker puts at the start of the data.
-func hasBuildInfo(b *objfile.Binary) bool {
-	if b.Section(".go.buildinfo") != nil || b.Section("__go_buildinfo") != nil {
-		return true
-	}
-	s := b.Section(".data")
-	return b.Format == "pe" && s != nil && bytes.Contains(b.Contents(s), []byte("\xff Go buildinf:"))
+	return nil, failure
 }
 
 func (m *memory) isHeader(data []byte) bool {
@@ -179,94 +171,6 @@ func openAt(m memory, r region) (*table, error) {
 		return nil, fmt.Errorf("function table %w", c.Err())
 	}
 	return t, t.readModule()
-}
-
-// module is what the runtime's moduledata says.
-type module struct {
-	text                 uint64
-	textParts            []textPart
-	buckets              uint64 // findfunctab
-	types, typesEnd      uint64
-	funcData             region
-	typeLinks, itabLinks region
-}
-
-// textPart moves some code, where the text is too large for one section.
-type textPart struct{ from, to, address uint64 }
-
-func (t *table) readModule() error {
-	address, ok := t.findModule()
-	if !ok {
-		address, ok = t.findRelocatedModule()
-	}
-	if !ok {
-		return errors.New("no moduledata refers to the function table")
-	}
-	field := func(i uint64) uint64 { return t.word(address + t.words(i)) }
-	slice := func(i, size uint64) region { return t.at(field(i)).first(field(i+1) * size) }
-	t.buckets, t.text = field(19), field(22)
-	t.functions = t.functions.first(field(14))
-	t.count = min(t.count, (len(t.functions.data)-4)/8)
-	next := uint64(35)
-	if t.magic == magic120 {
-		next += 2 // coverage counters
-	}
-	t.types, t.typesEnd, t.funcData = field(next), field(next+1), t.at(field(next+3))
-	// Slices follow, each as long as its capacity. Go 1.26 put one more address before them.
-	if next += 4; field(next+1) != field(next+2) {
-		next++
-	}
-	for parts := slice(next, t.words(3)); len(parts.data) > 0 && len(t.textParts) < 256; parts = parts.from(t.words(3)) {
-		at := parts.address
-		t.textParts = append(t.textParts, textPart{t.word(at), t.word(at + t.words(1)), t.word(at + t.words(2))})
-	}
-	t.typeLinks, t.itabLinks = slice(next+3, 4), slice(next+6, t.words(1))
-	return nil
-}
-
-// isModule reports whether the pointers at an address are those that moduledata starts with.
-func (t *table) isModule(address uint64) bool {
-	return t.word(address) == t.header.address && t.word(address+t.words(1)) == t.names.address
-}
-
-func (t *table) findModule() (uint64, bool) {
-	want := make([]byte, 8)
-	t.ByteOrder.PutUint64(want, t.header.address)
-	if want = want[:t.PointerSize]; t.PointerSize == 4 {
-		t.ByteOrder.PutUint32(want, uint32(t.header.address))
-	}
-	for i := range t.Sections {
-		s := &t.Sections[i]
-		if !strings.Contains(s.Permissions, "w") {
-			continue
-		}
-		for r := t.regionOf(s); ; r = r.from(1) {
-			pos := bytes.Index(r.data, want)
-			if pos < 0 {
-				break
-			}
-			if r = r.from(uint64(pos)); t.isModule(r.address) {
-				return r.address, true
-			}
-		}
-	}
-	return 0, false
-}
-
-// findRelocatedModule serves position-independent files whose pointers are only in their relocations.
-func (t *table) findRelocatedModule() (uint64, bool) {
-	var tables objfile.Metadata
-	t.Metadata(&tables, func(error) {}) // whoever reads the tables for their own sake warns
-	t.relocated = make(map[uint64]uint64, len(tables.Pointers))
-	for _, p := range tables.Pointers {
-		t.relocated[p.From] = p.To
-	}
-	for _, p := range tables.Pointers {
-		if p.To == t.header.address && t.isModule(p.From) {
-			return p.From, true
-		}
-	}
-	return 0, false
 }
 
 func (t *table) textAddress(offset uint32) uint64 {

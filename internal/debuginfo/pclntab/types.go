@@ -2,6 +2,7 @@ package pclntab
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -64,20 +65,60 @@ type typeWalker struct {
 func (t *table) objects(serves func(r region, owner uint64)) []object {
 	w := &typeWalker{table: t, serves: serves, seen: map[uint64]bool{}, budget: uint64(len(t.at(t.types).data))}
 	objects := t.bucketsObject()
-	for links := t.typeLinks; len(links.data) >= 4; links = links.from(4) {
-		offset, _ := t.uint32At(links.data, 0)
-		w.follow(t.types + uint64(offset))
-		serves(links.first(4), t.types+uint64(offset))
-	}
-	for links := t.itabLinks; len(links.data) > 0; links = links.from(t.words(1)) {
-		if o, ok := w.itab(t.word(links.address)); ok {
-			objects = append(objects, o)
-			serves(links.first(t.words(1)), o.address)
-		}
+	if t.packedTypes {
+		w.followPackedTypes()
+		objects = append(objects, w.packedItabs()...)
+	} else {
+		w.followListedTypes()
+		objects = append(objects, w.listedItabs()...)
 	}
 	w.drain()
 	w.fillGaps()
 	return append(objects, w.found...)
+}
+
+func (w *typeWalker) followListedTypes() {
+	for links := w.typeLinks; len(links.data) >= 4; links = links.from(4) {
+		offset, _ := w.uint32At(links.data, 0)
+		w.follow(w.types + uint64(offset))
+		w.serves(links.first(4), w.types+uint64(offset))
+	}
+}
+
+func (w *typeWalker) listedItabs() []object {
+	var itabs []object
+	for links := w.itabLinks; len(links.data) > 0; links = links.from(w.words(1)) {
+		if o, ok := w.itab(w.word(links.address)); ok {
+			itabs = append(itabs, o)
+			w.serves(links.first(w.words(1)), o.address)
+		}
+	}
+	return itabs
+}
+
+func (w *typeWalker) followPackedTypes() {
+	for rest := w.typeLinks; len(rest.data) > 0; {
+		d, ok := w.descriptor(rest.address)
+		if !ok {
+			return
+		}
+		w.follow(d.address)
+		rest = rest.from(w.partsOf(&d).size)
+		rest = rest.from(-rest.address & (w.words(1) - 1))
+	}
+}
+
+func (w *typeWalker) packedItabs() []object {
+	var itabs []object
+	for rest := w.itabLinks; len(rest.data) > 0; {
+		o, ok := w.itab(rest.address)
+		if !ok {
+			break
+		}
+		itabs = append(itabs, o)
+		rest = rest.from(o.size)
+	}
+	return itabs
 }
 
 // drain visits the pending descriptors, and all that they lead to.
@@ -95,6 +136,9 @@ func (w *typeWalker) drain() {
 // fillGaps finds the descriptors that only code refers to, such as those of closures. They lie among the others.
 func (w *typeWalker) fillGaps() {
 	known := slices.SortedFunc(slices.Values(w.found), func(a, b object) int { return cmp.Compare(a.address, b.address) })
+	if w.packedTypes { // the last descriptor ends where the itabs start
+		known = append(known, object{address: w.itabLinks.address})
+	}
 	for i := 1; i < len(known); i++ {
 		before := known[i-1]
 		end := min(known[i].address, before.address+uint64(len(w.at(before.address).data)))
@@ -209,7 +253,10 @@ func (w *typeWalker) fixedSize(d *descriptor) uint64 {
 		return size + w.words(3)
 	case kindInterface, kindStruct:
 		return size + w.words(4)
-	case kindMap: // Go 1.24 replaced buckets with groups
+	case kindMap: // Go 1.24 replaced buckets with groups, and Go 1.27 added their strides
+		if w.packedTypes {
+			return size + w.words(11)
+		}
 		if cell, _ := w.descriptor(w.word(d.address + size + w.words(2))); strings.HasPrefix(w.spelling(&cell), "map.bucket") {
 			return size + w.words(4) + 8
 		}
@@ -218,32 +265,48 @@ func (w *typeWalker) fixedSize(d *descriptor) uint64 {
 	return size
 }
 
+// methodSize is the size of the runtime's Method: the offsets of a name, a type and two functions.
+const methodSize = 16
+
+// parts locates what follows the fields of a descriptor.
+type parts struct {
+	packagePath uint32 // an offset from the start of the types
+	// The items are the parameters of a function, the fields of a struct or the methods of an interface.
+	items, itemCount, itemSize uint64
+	methods, methodCount       uint64
+	size                       uint64 // of the whole descriptor
+}
+
+func (w *typeWalker) partsOf(d *descriptor) parts {
+	const uncommonSize = 16
+	p := parts{items: d.address + w.fixedSize(d)}
+	if d.flags&flagUncommon != 0 {
+		c := w.cursor(w.at(p.items))
+		p.packagePath, p.methodCount = c.U32(), uint64(c.U16())
+		p.items += uncommonSize
+	}
+	p.itemCount, p.itemSize = w.items(d)
+	p.itemCount = min(p.itemCount, math.MaxUint32) // so that no size overflows
+	p.methods = p.items + p.itemCount*p.itemSize
+	p.size = p.methods + p.methodCount*methodSize - d.address
+	return p
+}
+
 // visit follows a descriptor's references and returns its size, or 0 if that is implausible.
 func (w *typeWalker) visit(d *descriptor) uint64 {
-	const uncommonSize, methodSize = 16, 16
-	own, size := d.address+w.commonSize(), w.fixedSize(d)
-	var pkg uint32
-	var methods uint64
-	if d.flags&flagUncommon != 0 {
-		c := w.cursor(w.at(d.address + size))
-		pkg, methods, size = c.U32(), uint64(c.U16()), size+uncommonSize
-	}
-	// Parameters, fields or an interface's methods come next, and then the type's methods.
-	count, itemSize := w.items(d)
-	items := d.address + size
-	size += count*itemSize + methods*methodSize
-	if count > w.budget || size > w.budget {
+	own, p := d.address+w.commonSize(), w.partsOf(d)
+	if p.size > w.budget {
 		return 0
 	}
-	w.budget -= size
+	w.budget -= p.size
 
 	w.claimCommon(d)
-	w.claimName(w.types+uint64(pkg), d)
+	w.claimName(w.types+uint64(p.packagePath), d)
 	for i := range map[uint8]uint64{kindPointer: 1, kindSlice: 1, kindChan: 1, kindArray: 2, kindMap: 3}[d.kind&kindMask] {
 		w.follow(w.word(own + w.words(i)))
 	}
-	for i := range count {
-		switch at := items + i*itemSize; d.kind & kindMask {
+	for i := range p.itemCount {
+		switch at := p.items + i*p.itemSize; d.kind & kindMask {
 		case kindFunc:
 			w.follow(w.word(at))
 		case kindStruct:
@@ -253,10 +316,10 @@ func (w *typeWalker) visit(d *descriptor) uint64 {
 			w.method(at, d)
 		}
 	}
-	for i := range methods {
-		w.method(items+count*itemSize+i*methodSize, d)
+	for i := range p.methodCount {
+		w.method(p.methods+i*methodSize, d)
 	}
-	return size
+	return p.size
 }
 
 // items returns how many parameters, fields or interface methods a descriptor lists, and the size of each.
@@ -313,6 +376,9 @@ func (w *typeWalker) itab(address uint64) (object, bool) {
 	w.follow(concrete.address)
 	ifaceName, _ := w.qualifiedName(&iface)
 	name, pkg := w.qualifiedName(&concrete)
-	// Two types, a hash and the methods.
+	// It has two types, a hash and the methods. If the type lacks a method, it has one nil in their place.
+	if w.packedTypes && w.word(address+w.words(3)) == 0 {
+		methods = 1
+	}
 	return object{"go:itab." + name + "," + ifaceName, pkg, address, w.words(3 + methods)}, true
 }
