@@ -83,12 +83,6 @@ func newMap(sections []Section, regions []Region) (Map, error) {
 	return Map{Sections: sections, Regions: regions}, nil
 }
 
-// Parse returns the sections that a map has inputs for.
-func Parse(data []byte) ([]Section, error) {
-	m, err := Read(data)
-	return m.Sections, err
-}
-
 // removeOverlaps makes each input end where the next starts, at the latest. GNU
 // ld lists the original size of an input whose strings were all merged into
 // others, and Microsoft's linker lists no sizes. Inputs without an object file,

@@ -17,11 +17,11 @@ var fixtures = []string{"shop-fixed.map", "shop-x86_64.map", "shop-msvc.map", "s
 
 func mustParse(t *testing.T, data []byte) []Section {
 	t.Helper()
-	sections, err := Parse(data)
+	m, err := Read(data)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return sections
+	return m.Sections
 }
 
 func fileAt(sections []Section, address uint64) string {
@@ -118,6 +118,65 @@ FLASH            0x00000000         0x00010000         xr
 	}
 }
 
+func TestRegionsOfGNUMap(t *testing.T) {
+	m, err := Read([]byte(`
+ .text.dead     0x00000000       0x40 main.o
+Configuration de la mémoire
+
+Nom              Origine            Longueur           Attributs
+FLASH            0x08000000         0x00010000         xr
+a_region_with_a_long_name 0x0000000020000000 0x0000000000004000 rw !x
+BARE             0x30000000         0x00000100
+*default*        0x00000000         0xffffffff
+
+.text           0x08000000       0x10
+ .text          0x08000000       0x10 main.o
+`))
+	testenv.Must(t, err)
+	testenv.Equal(t, "regions", m.Regions, []Region{
+		{"FLASH", 0x8000000, 64 << 10, "xr"}, {"a_region_with_a_long_name", 0x20000000, 16 << 10, "rw!x"}, {"BARE", 0x30000000, 256, ""},
+	})
+}
+
+const linkerScript = `
+# 1 "left by the preprocessor"
+/* MEMORY { OLD : ORIGIN = 0, LENGTH = 1 } */
+BOOT = 16K + 2 * 0x100;
+PROVIDE(PAGE = 1 << 10);
+MEMORY
+{
+  FLASH (RX) : ORIGIN = 0x08000000 + BOOT, LENGTH = 1M - BOOT - PAGE /* the rest */
+  PAGE0(r!w):org=ORIGIN(FLASH)+LENGTH(FLASH) len=(PAGE)
+}
+SECTIONS { .text : { *(.text*) } > FLASH }
+MEMORY { RAM : o = 0x20000000, l = 64k / 2 }
+`
+
+func TestRegionsOfScript(t *testing.T) {
+	m, err := Read([]byte(linkerScript))
+	testenv.Must(t, err)
+	testenv.Equal(t, "regions", m.Regions, []Region{
+		{"FLASH", 0x8004200, 0xfba00, "rx"}, {"PAGE0", 0x80ffc00, 1024, "r!w"}, {"RAM", 0x20000000, 32 << 10, ""},
+	})
+}
+
+func TestScriptErrorsNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"MEMORY { A : ORIGIN = START, LENGTH = 1 }":                   `at "A": cannot evaluate "START"`,
+		"X = X + 1; MEMORY { A : ORIGIN = X, LENGTH = 1 }":            "defined by itself",
+		"MEMORY { A : ORIGIN = 1 / 0, LENGTH = 1 }":                   "division by zero",
+		"MEMORY { A : ORIGIN = ORIGIN(B), LENGTH = 1 }":               `no region "B"`,
+		"MEMORY { A : ORIGIN = 0, LENGTH = 1":                         "the file ends",
+		"MEMORY { INCLUDE regions.ld }":                               "in another file",
+		"X = 1; X = 2; MEMORY { A : ORIGIN = X, LENGTH = 1 }":         "more than once",
+		"X = Y ? 1 : 2; Y = 1; MEMORY { A : ORIGIN = X, LENGTH = 1 }": `found "?"`,
+	} {
+		if _, err := Read([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}
+
 func TestMapsSavedOnWindows(t *testing.T) {
 	for _, name := range fixtures {
 		data := testenv.ReadFixture(t, "owners/"+name)
@@ -133,19 +192,20 @@ func TestMapsSavedOnWindows(t *testing.T) {
 
 func TestOtherFilesAreRefused(t *testing.T) {
 	for _, data := range [][]byte{nil, []byte(`{"version":3,"mappings":"AAAA"}`), testenv.ReadFixture(t, "owners/shop-fixed")} {
-		if _, err := Parse(data); !errors.Is(err, ErrUnknownFormat) {
+		if _, err := Read(data); !errors.Is(err, ErrUnknownFormat) {
 			t.Errorf("%.20q: got %v", data, err)
 		}
 	}
 }
 
-func FuzzParse(f *testing.F) {
+func FuzzRead(f *testing.F) {
 	for _, name := range fixtures {
 		f.Add(testenv.ReadFixture(f, "owners/"+name))
 	}
+	f.Add([]byte(linkerScript))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		sections, _ := Parse(data)
-		for _, s := range sections {
+		m, _ := Read(data)
+		for _, s := range m.Sections {
 			var end uint64
 			for _, in := range s.Inputs {
 				if in.Offset < end || in.Size > s.Size-in.Offset {

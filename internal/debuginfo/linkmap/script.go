@@ -27,7 +27,7 @@ type script struct {
 	next   int
 	err    error
 
-	assignments map[string]int    // for each symbol, the first token of its value
+	assignments map[string][]int  // for each symbol, the first token of each value assigned to it
 	byName      map[string]Region // the regions read so far
 	region      string            // the one being read
 	steps       int               // spent on that region
@@ -42,13 +42,14 @@ func parseScript(text string) ([]Region, error) {
 	if strings.ContainsRune(text, 0) || !memoryCommand.MatchString(text) {
 		return nil, ErrUnknownFormat
 	}
-	s := &script{assignments: map[string]int{}, byName: map[string]Region{}}
+	s := &script{assignments: map[string][]int{}, byName: map[string]Region{}}
 	s.tokens = slices.DeleteFunc(scriptToken.FindAllString(text, -1), func(token string) bool {
 		return strings.HasPrefix(token, "/*") || token[0] == '#'
 	})
 	for i := 1; i < len(s.tokens); i++ {
 		if s.tokens[i] == "=" {
-			s.assignments[s.tokens[i-1]] = i + 1
+			symbol := s.tokens[i-1]
+			s.assignments[symbol] = append(s.assignments[symbol], i+1)
 		}
 	}
 	var regions []Region
@@ -92,6 +93,9 @@ func (s *script) readRegion() Region {
 	s.expect("=")
 	r.Size = s.expression(0)
 	s.accept(",")
+	if _, repeated := s.byName[r.Name]; repeated {
+		s.fail("the region is declared twice; if the script has #if lines, preprocess it")
+	}
 	s.byName[r.Name] = r
 	return r
 }
@@ -149,13 +153,16 @@ func (s *script) operand() uint64 {
 	if value, ok := parseNumber(token); ok {
 		return value
 	}
-	start, ok := s.assignments[token]
-	if !ok {
+	values := s.assignments[token]
+	if len(values) == 0 {
 		s.fail("cannot evaluate %q, which is neither a number nor a symbol that this file defines", token)
 		return 0
 	}
+	if len(values) > 1 {
+		s.fail("cannot evaluate %q, which is assigned more than once", token)
+	}
 	resume := s.next
-	s.next = start
+	s.next = values[0]
 	value := s.expression(0)
 	s.expect(";", ")") // a parenthesis ends PROVIDE
 	s.next = resume
