@@ -32,8 +32,16 @@ func (u *unit) resolve(name string) sourcePath {
 		u = u.skeleton
 	}
 	joined := sourcePath{path: srcpath.Join(u.compDir, name)}
+	if srcpath.IsAbs(u.compDir) || srcpath.IsAbs(name) {
+		return joined
+	}
+	// With link-time optimisation, GCC has already joined the name to the folder that it was compiled in.
+	if _, original, ok := strings.Cut(name, "/./"); ok && !leavesFolder(original) && u.root.text(atName) == artificial {
+		joined.fromRoot = srcpath.Clean(original)
+		return joined
+	}
 	root, _, belowRoot := strings.Cut(u.compDir, "/")
-	if !belowRoot || root == ".." || srcpath.IsAbs(u.compDir) || srcpath.IsAbs(name) || leavesFolder(name) {
+	if !belowRoot || root == ".." || leavesFolder(name) {
 		return joined
 	}
 	fromRoot := srcpath.Clean(name)
@@ -41,7 +49,7 @@ func (u *unit) resolve(name string) sourcePath {
 	switch {
 	case hasRoot && (root != "." || u.namesFromRoot() || strings.HasPrefix(name, u.compDir+"/")):
 		return sourcePath{path: fromRoot}
-	case hasRoot:
+	case hasRoot, u.namesFromRoot(): // with link-time optimisation, GCC drops the "./"
 		joined.fromRoot = fromRoot
 	case root != "." && u.language != "rust":
 		// The map may have removed the root altogether. Cargo compiles each crate
@@ -103,11 +111,15 @@ func settlePaths(units []*unit) {
 	if len(compDirs) == 0 {
 		return
 	}
+	noteCertain := func(path string) {
+		if _, ok := compDirs[path]; ok {
+			atRoot[topLevel(path)] = true
+		}
+	}
 	for _, u := range units {
+		noteCertain(u.result.Source)
 		for _, path := range u.result.Paths {
-			if _, ok := compDirs[path]; ok {
-				atRoot[topLevel(path)] = true
-			}
+			noteCertain(path)
 		}
 	}
 	for _, u := range units {

@@ -70,12 +70,13 @@ func enter(t *testing.T, tree files) {
 	}
 }
 
-// outcome is what DebugInfo found, and what its first reader then read.
+// outcome is what DebugInfo found, and what its readers then read.
 type outcome struct {
 	Found
 	binary   *objfile.Binary
 	err      error
 	stacks   []string
+	placed   []string // the names of the bodies
 	warnings []string
 }
 
@@ -104,7 +105,7 @@ func findSlice(t *testing.T, path string, slice int, opts Options) (o outcome) {
 	if o.Found, o.err = DebugInfo(t.Context(), Input{o.binary, path, open}, open, opts); len(o.Readers) == 0 {
 		return o
 	}
-	units, err := o.Readers[0](&debuginfo.Job{
+	job := &debuginfo.Job{
 		IsCode: func(address uint64) bool {
 			return slices.ContainsFunc(o.binary.Sections, func(s objfile.Section) bool {
 				return s.Kind == format.SectionCode && address-s.Address < uint64(s.Size)
@@ -113,11 +114,21 @@ func findSlice(t *testing.T, path string, slice int, opts Options) (o outcome) {
 		SymbolsAt: func(uint64) []debuginfo.Symbol { return nil },
 		Warn:      opts.Warn,
 		Progress:  func(_, _ int64) {},
-	})
-	if err != nil {
-		t.Fatal(err)
+	}
+	var units []*debuginfo.Unit
+	for _, read := range o.Readers {
+		more, err := read(job)
+		testenv.Must(t, err)
+		units = append(units, more...)
 	}
 	o.stacks = stacksOf(units)
+	for _, u := range units {
+		for _, body := range u.Bodies {
+			if body.Frame != debuginfo.None {
+				o.placed = append(o.placed, u.Functions[u.Frames[body.Frame].Function].Name)
+			}
+		}
+	}
 	return o
 }
 

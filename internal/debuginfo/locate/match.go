@@ -74,7 +74,7 @@ func checksum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEE
 // opposed to one that tools add or remove when they separate the debug info.
 func isProgram(s *objfile.Section) bool {
 	return s.Loaded && s.Size+s.Zerofill > 0 && s.Kind != format.SectionDebug && s.Kind != format.SectionHeaders &&
-		!strings.HasPrefix(s.Name, ".note")
+		!strings.HasPrefix(s.Name, ".note") && s.Name != ".buildid"
 }
 
 // area is a section or segment in memory.
@@ -170,8 +170,7 @@ func (s *search) sameContents(d *objfile.Binary) error {
 	for i := range d.Sections {
 		section := &d.Sections[i]
 		want, ok := contents[area{section.Name, section.Address, uint64(section.Size)}]
-		// Where the binary has an ID that the debug file lacks, that is a difference in data.
-		if !ok || !isProgram(section) || b.BuildID != "" && section.Kind != format.SectionCode {
+		if !ok || !isProgram(section) {
 			continue
 		}
 		if got := d.Contents(section); !bytes.Equal(got, want) {

@@ -13,13 +13,17 @@ import (
 
 const msfMagic = "Microsoft C/C++ MSF 7.00\r\n\x1aDS\x00\x00\x00"
 
-// stream is one of the files within a PDB, whose pages may lie in any order.
-// The zero value is an empty stream.
+// stream is one of the files within a PDB. The zero value is an empty stream.
 type stream struct {
+	size int64
+
+	// In an MSFZ file, a stream consists of fragments.
+	fragments []fragment
+
+	// In an MSF file, it consists of pages, which may lie in any order.
 	file  []byte
 	pages []byte // their numbers, four bytes each
 	shift int    // log2 of the page size
-	size  int64
 }
 
 // readStreams reads the directory of a multi-stream file ("The MSF File Format").
@@ -81,6 +85,9 @@ func (s *stream) page(i int64) int64 { return int64(binary.LittleEndian.Uint32(s
 
 // run returns as much of the bytes from lo up to hi as lies in one piece in the file.
 func (s *stream) run(lo, hi int64) []byte {
+	if s.fragments != nil {
+		return s.fragmentRun(lo, hi)
+	}
 	first := lo >> s.shift
 	start, end := s.page(first), first+1
 	for end<<s.shift < hi && s.page(end) == start+end-first {

@@ -2,11 +2,13 @@
 //
 // It follows LLVM's "The PDB File Format", and for the records of CodeView,
 // Microsoft's cvinfo.h. It works on the mapped file, and copies only what lies
-// across pages that are not adjacent.
+// across pages that are not adjacent. Of a compressed PDB it inflates the chunks
+// that it reads.
 package pdb
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -27,6 +29,8 @@ const (
 // File is an open PDB.
 type File struct {
 	streams  []stream
+	chunks   []*chunk // of a compressed PDB
+	size     int64    // once inflated
 	id       string
 	strings  stream // "/names", which holds the paths of source files
 	fastLink bool   // most of the debug info was left in the object files
@@ -40,21 +44,37 @@ func Open(data []byte) (*File, error) {
 		return nil, errors.New("the PDB format of Visual C++ 6 is not supported")
 	case bytes.HasPrefix(data, []byte("BSJB")):
 		return nil, errors.New("a portable PDB describes .NET code, which is not supported")
-	case !bytes.HasPrefix(data, []byte(msfMagic)):
-		return nil, ErrNotPDB
 	}
-	streams, err := readStreams(data)
+	f := &File{}
+	var err error
+	switch {
+	case bytes.HasPrefix(data, []byte(msfMagic)):
+		f.streams, err = readStreams(data)
+	case bytes.HasPrefix(data, []byte(msfzMagic)):
+		f.streams, f.chunks, err = readMSFZ(data)
+	default:
+		err = ErrNotPDB
+	}
 	if err != nil {
 		return nil, err
 	}
-	f := &File{streams: streams}
-	if f.dbi, err = readDBIHeader(f.stream(dbiStream)); err != nil {
-		return nil, err
+	f.size = int64(len(data)) + totalSize(f.chunks)
+	if err := f.readHeaders(); err != nil {
+		return nil, cmp.Or(f.chunkErr(), err)
 	}
+	return f, f.chunkErr()
+}
+
+func (f *File) readHeaders() error {
+	dbi, err := readDBIHeader(f.stream(dbiStream))
+	if err != nil {
+		return err
+	}
+	f.dbi = dbi
 	if err := f.readInfo(); err != nil {
-		return nil, fmt.Errorf("damaged PDB info stream: %w", err)
+		return fmt.Errorf("damaged PDB info stream: %w", err)
 	}
-	return f, nil
+	return nil
 }
 
 // DebugID returns the Breakpad ID, which equals that of the binary that the PDB describes.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/testing/testenv"
@@ -21,7 +22,7 @@ var builds = []string{"x86", "x64", "x64-8k", "arm64"}
 
 func fixture(t testing.TB, build string) (*objfile.Binary, []byte) {
 	t.Helper()
-	binaries, err := objfile.Open(testenv.ReadFixture(t, "pe/"+build+".dll"))
+	binaries, err := container.Open(testenv.ReadFixture(t, "pe/"+build+".dll"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,10 +40,10 @@ func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 	return func(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		r := &reader{file: f, bin: b}
 		if err := r.load(job.Warn); err != nil {
-			return nil, err
+			return nil, cmp.Or(f.chunkErr(), err)
 		}
 		units := r.readModules(job)
-		if err := cmp.Or(job.Err(), r.budget.Err()); err != nil {
+		if err := cmp.Or(job.Err(), f.chunkErr(), r.budget.Err()); err != nil {
 			return nil, err
 		}
 		for _, c := range r.contributions {
@@ -68,7 +68,7 @@ func (r *reader) rva(address uint64) uint32 { return uint32(address - r.bin.Base
 
 func (r *reader) load(warn func(error)) (err error) {
 	f := r.file
-	r.budget.Grant(int64(len(f.stream(dbiStream).file)))
+	r.budget.Grant(f.size)
 	if r.sections, err = f.sections(); err != nil {
 		return err
 	}
