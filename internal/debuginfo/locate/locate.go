@@ -176,13 +176,13 @@ func (s *search) use(at place, f debugFile) {
 	}
 }
 
-// addGoTables puts Go's own tables first, because its DWARF lacks some first
-// lines and the files of inlined functions.
+// addGoTables adds a reader for the tables of a Go binary, before or after its DWARF.
 func (s *search) addGoTables() {
-	if reader := pclntab.Reader(s.binary); reader != nil {
+	readers := pclntab.AddReader(s.found.Readers, s.binary)
+	if len(readers) > len(s.found.Readers) {
 		s.found.Path = cmp.Or(s.found.Path, s.self.path)
-		s.found.Readers = slices.Insert(s.found.Readers, 0, reader)
 	}
+	s.found.Readers = readers
 }
 
 func (s *search) inDebugFile(ctx context.Context) error {
