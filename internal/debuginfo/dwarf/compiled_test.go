@@ -129,6 +129,13 @@ func TestAFileHasOnePathUnderAPrefixMap(t *testing.T) {
 	}
 }
 
+func TestPrefixMapThatTheLinkLacks(t *testing.T) {
+	p := newProject(t, map[string]string{"src/util.h": inlinedHeader, "src/a.c": caller("a")})
+	p.run("obj", "gcc -O1 -g -fPIC -flto -fdebug-prefix-map=ROOT=. -c ../src/a.c")
+	p.run("obj", "gcc -O1 -g -fPIC -flto -shared -nostdlib a.o -o lib.so")
+	testenv.Equal(t, "paths", pathsOf(p.read("obj/lib.so")), []string{"src/a.c", "src/util.h"})
+}
+
 func TestUnitsThatAreCompiledInPlace(t *testing.T) {
 	for _, test := range []struct {
 		name, include string
@@ -170,13 +177,13 @@ func TestDefinitionsOfWhatASystemHeaderDeclares(t *testing.T) {
 
 func TestStaticMembers(t *testing.T) {
 	p := newProject(t, map[string]string{
-		"a.h":  "struct S {\n\tstatic int outside[9];\n\tstatic inline int inside[9] = {1};\n};\n",
-		"a.cc": "#include \"a.h\"\nint S::outside[9] = {1};\nextern \"C\" int get(int i) { return S::inside[i]; }\n",
+		"a.h":  "struct S {\n\tstatic int outside[9];\n\tstatic inline int inside[9] = {1};\n};\nnamespace n {\nstatic int local[9] = {1};\n}\n",
+		"a.cc": "#include \"a.h\"\nint S::outside[9] = {1};\nextern \"C\" int get(int i) { return S::inside[i] + n::local[i]; }\n",
 	})
 	for _, compiler := range []string{"gcc", "clang"} {
 		p.run(".", compiler+" -std=c++17 -g -fPIC -shared -nostdlib a.cc -o lib.so")
 		testenv.Equal(t, compiler, filesOf(t, p.read("lib.so")), map[string]string{
-			"get": "a.cc", "_ZN1S7outsideE": "a.cc", "_ZN1S6insideE": "a.h",
+			"get": "a.cc", "_ZN1S7outsideE": "a.cc", "_ZN1S6insideE": "a.h", "_ZN1nL5localE": "a.h",
 		})
 	}
 }

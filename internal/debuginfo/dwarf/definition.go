@@ -44,8 +44,9 @@ func (s *scanner) moveToBodies(out *debuginfo.Unit) {
 		return
 	}
 	headers := make([]bool, len(out.Paths))
+	names := make([]string, len(out.Paths)) // the paths of one file may still differ
 	for i, file := range out.Paths {
-		headers[i] = isHeader(file)
+		headers[i], names[i] = isHeader(file), path.Base(file)
 	}
 	type evidence struct {
 		open          bool  // the function may still move
@@ -64,7 +65,7 @@ func (s *scanner) moveToBodies(out *debuginfo.Unit) {
 		i := out.Frames[frame].Function
 		switch e := &functions[i]; {
 		case !e.open:
-		case file == out.Functions[i].Path:
+		case names[file] == names[out.Functions[i].Path]:
 			e.open = line == e.prototypeLine
 		case e.source == none && !headers[file]:
 			e.source = file
@@ -98,9 +99,9 @@ func (s *scanner) variablePosition(decl *declaration, address uint64) (file, lin
 	}
 	header, _ := decl.file.unit.lineHeader()
 	source := u.root.text(atName)
-	// An inline or constexpr member is defined where it is declared.
-	inClass := s.namer.isMember(decl.root) && !slices.ContainsFunc(s.job.SymbolsAt(address), isStrong)
-	if inClass || source == "" || source == artificial || !isHeader(header.name(decl.file.number)) {
+	// A static or inline variable is defined where it is declared, and looks the same.
+	definedOnce := u.language == "c" && decl.external || slices.ContainsFunc(s.job.SymbolsAt(address), isStrong)
+	if !definedOnce || source == "" || source == artificial || !isHeader(header.name(decl.file.number)) {
 		return s.path(decl.file), decl.line
 	}
 	return s.addPath(u.resolve(source), nil), 0

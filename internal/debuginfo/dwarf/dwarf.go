@@ -73,6 +73,7 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		return nil, err
 	}
 	settlePaths(f.wait())
+	mapLinkPaths(f.wait())
 	var units []*debuginfo.Unit
 	for _, u := range f.wait() {
 		if u.readErr != nil {
@@ -134,6 +135,9 @@ func (s *scanner) read(u *unit) error {
 	scanErr := s.scan(entries, u.result)
 	s.describe(entries, u.result)
 	u.uncertain = s.uncertain
+	if s.linkTime {
+		u.linkPaths = s.linkPaths()
+	}
 	return cmp.Or(splitErr, scanErr)
 }
 

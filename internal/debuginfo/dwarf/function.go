@@ -92,6 +92,9 @@ func (e *entry) declFile() fileRef {
 // outermost adds the frame of a function whose code starts with entry.
 func (s *scanner) outermost(decl *declaration, entry debuginfo.Extent) int32 {
 	path := s.path(decl.file)
+	if s.linkTime {
+		s.noteSpelling(decl, path, entry)
+	}
 	if path == none {
 		if seq := s.lines.find(entry, decl.line); seq != nil {
 			path = s.lines.rowAt(seq, entry.Lo).Path
@@ -101,7 +104,7 @@ func (s *scanner) outermost(decl *declaration, entry debuginfo.Extent) int32 {
 	if unnamed := s.unnamed[function]; unnamed != nil && unnamed.linkageName == "" {
 		unnamed.linkageName = s.symbolFor(decl, entry.Lo)
 	}
-	if isCFamily(s.unit.language) {
+	if isCFamily(s.unit.language) && (decl.external || decl.file.unit == nil) {
 		s.mayMove(function, decl)
 	}
 	frame := s.builder.Outermost(function)
@@ -177,20 +180,4 @@ func (s *scanner) name(decl *declaration) string {
 	}
 	// Units that dwz made have no language.
 	return s.namer.qualify(decl, cmp.Or(decl.root.unit.language, s.unit.language))
-}
-
-// noteOrigin remembers, for what link-time optimisation compiled, the unit that it was declared in.
-func (s *scanner) noteOrigin(frame int32, decl *declaration) {
-	if origin := decl.root.unit; origin != nil && origin != s.unit && origin.file == s.unit.file &&
-		origin.root.tag == tagCompileUnit && s.unit.root.text(atName) == artificial {
-		s.origins[frame] = origin
-	}
-}
-
-func (s *scanner) setOrigins(out *debuginfo.Unit) {
-	for i := range out.Bodies {
-		if origin := s.origins[out.Bodies[i].Frame]; origin != nil {
-			out.Bodies[i].Origin = origin.result
-		}
-	}
 }

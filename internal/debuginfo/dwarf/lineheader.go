@@ -10,9 +10,6 @@ import (
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-// artificial is the name that GCC gives to the units and files of link-time optimisation.
-const artificial = "<artificial>"
-
 // lineHeader is the header of a line-number program (section 6.2.4).
 type lineHeader struct {
 	encoding

@@ -36,7 +36,7 @@ func (u *unit) resolve(name string) sourcePath {
 		return joined
 	}
 	// With link-time optimisation, GCC has already joined the name to the folder that it was compiled in.
-	if _, original, ok := strings.Cut(name, "/./"); ok && !leavesFolder(original) && u.root.text(atName) == artificial {
+	if _, original, ok := strings.Cut(name, "/./"); ok && !leavesFolder(original) && u.isLinkTime() {
 		joined.fromRoot = srcpath.Clean(original)
 		return joined
 	}

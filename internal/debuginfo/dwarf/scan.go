@@ -22,11 +22,13 @@ type scanner struct {
 	namer   namer
 
 	unit     *unit
+	linkTime bool // whether link-time optimisation made the unit
 	firstErr error
 	// ownPaths has the builder's index for each of the unit's file numbers, or unresolved.
 	ownPaths   []int32
 	otherPaths map[fileRef]int32
 	uncertain  []uncertainPath
+	spellings  []spelling
 	functions  map[ref]int32
 	movable    []movable              // functions for moveToBodies to consider
 	unnamed    map[int32]*declaration // functions that have no linkage name
@@ -85,7 +87,7 @@ func (s *scanner) scan(u *unit, out *debuginfo.Unit) error {
 func (s *scanner) reset(u *unit) {
 	s.unit, s.firstErr = u, nil
 	s.ownPaths, s.covered, s.movable = s.ownPaths[:0], s.covered[:0], s.movable[:0]
-	s.uncertain = nil
+	s.linkTime, s.uncertain, s.spellings = u.isLinkTime(), nil, nil
 	clear(s.otherPaths)
 	clear(s.functions)
 	clear(s.unnamed)

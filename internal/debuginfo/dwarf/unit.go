@@ -25,6 +25,7 @@ type unit struct {
 	readErr  error
 	// uncertain lists the paths of result that [settlePaths] may change.
 	uncertain []uncertainPath
+	linkPaths linkPaths
 
 	prepareOnce sync.Once
 	prepareErr  error
