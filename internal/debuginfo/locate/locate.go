@@ -45,10 +45,6 @@ type Options struct {
 
 	// Warn may be nil. The readers call it too, from any goroutine.
 	Warn func(error)
-
-	Servers  []string
-	Offline  bool
-	Progress func(what string, done, total int64)
 }
 
 // Found is the debug info of one binary.
