@@ -11,7 +11,7 @@ import (
 
 func (t *Table) writeCSV(w io.Writer) error {
 	out := csv.NewWriter(w)
-	shown := t.columns(Column.key)
+	shown := t.keyedColumns()
 	record := make([]string, len(shown))
 	for i, c := range shown {
 		record[i] = escape.Spreadsheet(t.Columns[c].Key)

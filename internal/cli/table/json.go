@@ -17,7 +17,7 @@ type Field struct {
 	Value any
 }
 
-// With returns the object with one more member.
+// With returns a copy of the object with one more member.
 func (o Object) With(key string, value any) Object {
 	return append(slices.Clip(o), Field{key, value})
 }
@@ -42,9 +42,9 @@ func (o Object) MarshalJSON() ([]byte, error) {
 	return b.Bytes(), nil
 }
 
-// Objects returns the rows as JSON has them.
+// Objects returns the rows in the form that JSON output has.
 func (t *Table) Objects() []Object {
-	shown := t.columns(Column.key)
+	shown := t.keyedColumns()
 	objects := make([]Object, len(t.Rows))
 	for r, row := range t.Rows {
 		objects[r] = make(Object, len(shown))

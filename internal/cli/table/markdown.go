@@ -7,8 +7,8 @@ import (
 	"github.com/binsize/binsize/internal/base/escape"
 )
 
-// longestMarkdownName keeps a table of template names within what a pull request's comment may hold.
-const longestMarkdownName = 160
+// maxMarkdownName keeps a table of C++ template names within the size limit of a pull request comment.
+const maxMarkdownName = 160
 
 // writeMarkdown writes a table of GitHub Flavored Markdown (its spec, section 4.10).
 func (t *Table) writeMarkdown(w *bytes.Buffer) {
@@ -16,7 +16,7 @@ func (t *Table) writeMarkdown(w *bytes.Buffer) {
 	if t.Title != "" {
 		blocks = append(blocks, "**"+prose(t.Title)+"**\n")
 	}
-	if shown := t.columns(Column.title); len(shown) > 0 {
+	if shown := t.titledColumns(); len(shown) > 0 {
 		blocks = append(blocks, t.markdownRows(shown))
 	}
 	for _, note := range t.Notes {
@@ -35,7 +35,7 @@ func (t *Table) markdownRows(shown []int) string {
 	}
 	line(func(c int) string { return prose(t.Columns[c].Title) })
 	line(func(c int) string {
-		if t.Columns[c].Kind.numeric() {
+		if t.Columns[c].Kind.isNumeric() {
 			return "--:"
 		}
 		return ":--"
@@ -43,10 +43,10 @@ func (t *Table) markdownRows(shown []int) string {
 	for _, row := range t.Rows {
 		line(func(c int) string {
 			kind := t.Columns[c].Kind
-			if kind >= Word {
+			if !kind.isName() {
 				return prose(kind.human(row[c]))
 			}
-			return code(shorten(kind.human(row[c]), longestMarkdownName, kind))
+			return codeSpan(shorten(kind.human(row[c]), maxMarkdownName, kind))
 		})
 	}
 	if t.Footer != nil {
@@ -60,8 +60,8 @@ func (t *Table) markdownRows(shown []int) string {
 	return b.String()
 }
 
-// code returns s as a code span in a table's cell, where only the bar needs escaping.
-func code(s string) string {
+// codeSpan returns s as a code span for a table cell, in which only "|" needs escaping.
+func codeSpan(s string) string {
 	if strings.TrimSpace(s) == "" {
 		return ""
 	}
@@ -72,16 +72,19 @@ func code(s string) string {
 	if len(fence) > 1 {
 		s = " " + s + " "
 	}
-	// Parsers disagree on whether a backslash before an escaped bar undoes the escape.
+	// Parsers disagree on whether a backslash before an escaped "|" undoes the
+	// escape, so a zero-width space separates the two.
 	s = strings.ReplaceAll(s, `\|`, "\\\u200b|")
 	return fence + strings.ReplaceAll(s, "|", `\|`) + fence
 }
 
-// proseEscaper also breaks what GitHub would turn into a link or a mention.
+// proseEscaper escapes Markdown's punctuation. It also puts a zero-width space
+// into text that GitHub would turn into a link or a mention.
 var proseEscaper = strings.NewReplacer(
 	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
 	"<", "&lt;", ">", "&gt;", "&", "&amp;",
 	"#", "\\#\u200b", "@", "@\u200b", "://", ":\u200b//", "www.", "www\u200b.",
 )
 
+// prose returns s as plain Markdown text on one line.
 func prose(s string) string { return proseEscaper.Replace(escape.Terminal(s)) }

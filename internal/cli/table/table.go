@@ -1,7 +1,8 @@
 // Package table renders one result as an aligned table, JSON, CSV or Markdown.
 //
-// Names from a binary are untrusted, so in each format a cell stays text: it
-// cannot drive a terminal, run as a formula, or add markup.
+// Tables and Markdown are for people, and JSON and CSV are for programs. Names
+// from a binary are untrusted, so every format escapes them: a cell cannot
+// control a terminal, run as a formula, or add markup.
 package table
 
 import (
@@ -17,7 +18,7 @@ import (
 	"github.com/binsize/binsize/internal/cli"
 )
 
-// Format is an output format. It serves as a flag's value.
+// Format is an output format. It implements pflag.Value.
 type Format uint8
 
 // The formats.
@@ -49,18 +50,18 @@ func (f *Format) Set(s string) error {
 // Kind says what a column's cells hold and how people see them.
 type Kind uint8
 
-// The kinds of column. A cell of any kind may be nil, for none.
+// The kinds of column. A cell of any kind may be nil, which leaves it empty.
 const (
-	Name          Kind = iota // string, []string or [Indented] from a binary; loses its middle to fit a terminal
-	Path                      // string from a binary; loses its start to fit a terminal
-	Source                    // a line of source text; loses its end to fit a terminal
-	Word                      // string of our own; never shortened
+	Name          Kind = iota // string, []string or [Indented] from a binary; shortened in the middle to fit a terminal
+	Path                      // string from a binary; shortened at the start to fit a terminal
+	Source                    // a line of source text; shortened at the end to fit a terminal
+	Word                      // string that is not from a binary; never shortened
 	Bytes                     // int64 or int
 	Change                    // int64 or int: bytes, with a sign
 	Count                     // int64 or int
 	Number                    // int64 or int that labels something, such as a line
 	Percent                   // float64, where 1 is the whole
-	PercentChange             // the same, with a sign
+	PercentChange             // float64, shown with a sign
 )
 
 // Column describes one column.
@@ -76,13 +77,13 @@ type Indented struct {
 	Name   string
 }
 
-// Shown is a cell that people see in another form than programs do.
+// Shown is a cell that has one form for programs and another for people.
 type Shown struct {
-	Value any
-	As    any
+	Value any // in JSON and CSV
+	As    any // in tables and Markdown
 }
 
-// Table is a result.
+// Table is the result of a command, ready to be written in any format.
 type Table struct {
 	Title   string // shown to people above the rows
 	Columns []Column
@@ -90,8 +91,8 @@ type Table struct {
 	Footer  []any    // a last row for people, such as the total
 	Notes   []string // shown to people below the rows
 
-	// In JSON a table is an object of Fields and then "rows", unless Value
-	// is set, which then stands for the whole.
+	// In JSON, a table is an object that has Fields followed by "rows".
+	// If Value is set, it is written instead of that object.
 	Fields Object
 	Value  any
 }
@@ -128,21 +129,31 @@ func (t *Table) Write(w io.Writer, f Format) error {
 	return err
 }
 
-// columns returns the indexes of the columns that have a label.
-func (t *Table) columns(label func(Column) string) []int {
+// keyedColumns returns the indexes of the columns that JSON and CSV have.
+func (t *Table) keyedColumns() []int {
+	return t.columnsWhere(func(c Column) bool { return c.Key != "" })
+}
+
+// titledColumns returns the indexes of the columns that tables and Markdown have.
+func (t *Table) titledColumns() []int {
+	return t.columnsWhere(func(c Column) bool { return c.Title != "" })
+}
+
+func (t *Table) columnsWhere(keep func(Column) bool) []int {
 	var indexes []int
 	for i, c := range t.Columns {
-		if label(c) != "" {
+		if keep(c) {
 			indexes = append(indexes, i)
 		}
 	}
 	return indexes
 }
 
-func (c Column) key() string   { return c.Key }
-func (c Column) title() string { return c.Title }
+// isName reports whether the cells are text from a binary or a source file, which may be shortened.
+func (k Kind) isName() bool { return k == Name || k == Path || k == Source }
 
-func (k Kind) numeric() bool { return k >= Bytes }
+// isNumeric reports whether the cells are numbers, which are aligned on the right.
+func (k Kind) isNumeric() bool { return !k.isName() && k != Word }
 
 // human returns a cell as people see it, safe for a terminal.
 func (k Kind) human(cell any) string {

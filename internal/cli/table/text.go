@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 
@@ -11,17 +12,17 @@ import (
 )
 
 const (
-	gap       = "  "
-	ellipsis  = "…"
-	narrowest = 16  // a name is not shortened below this
-	widestPad = 100 // one very long name does not push the next column out for all rows
+	gap          = "  "
+	ellipsis     = "…"
+	minNameWidth = 16  // no name is shortened to less than this
+	maxPadding   = 100 // one very long name must not push the next column to the right in all rows
 )
 
 func (t *Table) writeText(w *bytes.Buffer, limit int) {
 	if t.Title != "" {
 		w.WriteString(escape.Terminal(t.Title) + "\n\n")
 	}
-	shown := t.columns(Column.title)
+	shown := t.titledColumns()
 	lines := t.humanRows(shown)
 	widths := make([]int, len(shown))
 	for _, line := range lines {
@@ -37,8 +38,8 @@ func (t *Table) writeText(w *bytes.Buffer, limit int) {
 		for i, cell := range line {
 			kind := t.Columns[shown[i]].Kind
 			cell = shorten(cell, widths[i], kind)
-			pad := strings.Repeat(" ", max(0, min(widths[i], widestPad)-width(cell)))
-			if kind.numeric() {
+			pad := strings.Repeat(" ", max(0, min(widths[i], maxPadding)-width(cell)))
+			if kind.isNumeric() {
 				b.WriteString(pad + cell + gap)
 			} else {
 				b.WriteString(cell + pad + gap)
@@ -81,8 +82,8 @@ func (t *Table) rowsAndFooter() [][]any {
 	return append(slices.Clip(t.Rows), t.Footer)
 }
 
-// narrow takes from the widest columns of names until a line fits in limit.
-// Where a name and a path compete, the name keeps twice as much.
+// narrow reduces the widths of the widest columns of names until a line fits in
+// limit. A column of paths is narrowed to half the width of a column of names.
 func (t *Table) narrow(shown, widths []int, limit int) {
 	excess := len(gap)*(len(widths)-1) - limit
 	for _, n := range widths {
@@ -92,7 +93,7 @@ func (t *Table) narrow(shown, widths []int, limit int) {
 		widest, most := -1, 0
 		for i, n := range widths {
 			kind := t.Columns[shown[i]].Kind
-			if kind >= Word || n <= narrowest {
+			if !kind.isName() || n <= minNameWidth {
 				continue
 			}
 			if kind == Path {
@@ -109,9 +110,10 @@ func (t *Table) narrow(shown, widths []int, limit int) {
 	}
 }
 
+// width returns how many columns of a terminal s takes.
 func width(s string) int {
 	for i := range len(s) {
-		if s[i] >= 0x80 {
+		if s[i] >= utf8.RuneSelf {
 			return uniseg.StringWidth(s)
 		}
 	}
