@@ -100,5 +100,5 @@ func WriteContext(ctx context.Context, w io.Writer, p *format.Profile, opts Opti
 	}
 	c := &conversion{opts: opts, format: formats[opts.Format]}
 	err := c.files.During(func() error { return c.run(ctx, w, p) })
-	return c.result, err
+	return c.result, publicError(err)
 }

@@ -93,7 +93,8 @@ func TestOtherToolsSeeTheFileSize(t *testing.T) {
 				t.Fatalf("%v\n%s", err, out)
 			}
 			text := strings.ReplaceAll(string(out), ",", "")
-			if expect(t, text, size+` \(100.0%\) +PROGRAM TOTALS`); len(args) > 1 {
+			expect(t, text, size+` \(100.0%\) +PROGRAM TOTALS`)
+			if len(args) > 1 {
 				expect(t, text, size+` \(100.0%\) +\?\?\?:libxul.so`)
 			}
 		}
@@ -119,7 +120,8 @@ func TestInstructionsHaveObjdumpsLengths(t *testing.T) {
 			if !isCode || strings.HasPrefix(row["function"], "[") {
 				continue
 			}
-			if same++; number(t, row["size"]) != int64(want) {
+			same++
+			if number(t, row["size"]) != int64(want) {
 				t.Errorf("%s: %s in %s has %s bytes, want %d", name, row["address"], row["function"], row["size"], want)
 			}
 		}
@@ -155,7 +157,8 @@ func TestFirefoxTimelineIsTheFileOffset(t *testing.T) {
 	var time, offset int64
 	var deepest []string
 	for i, weight := range samples.Weight {
-		if time += samples.TimeDeltas[i]; time != offset {
+		time += samples.TimeDeltas[i]
+		if time != offset {
 			t.Fatalf("sample %d is at %d, want %d", i, time, offset)
 		}
 		offset += weight
@@ -262,7 +265,8 @@ func TestDuckDBReadsQuotesBeyondItsSample(t *testing.T) {
 	binary := testenv.Fixture(t, "elf/wordcount")
 	p := extracted(t, binary)
 	for i, s := range p.Strings {
-		if p.Strings[i] = strings.NewReplacer(",", "", ";", "", `"`, "").Replace(s); strings.Contains(s, "max_size()\"") {
+		p.Strings[i] = strings.NewReplacer(",", "", ";", "", `"`, "").Replace(s)
+		if strings.Contains(s, "max_size()\"") {
 			p.Strings[i] = `", "`
 		}
 	}

@@ -1,9 +1,12 @@
 package convert
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/humanize"
+	"github.com/binsize/binsize/query"
 )
 
 // OptionError reports a field of [Options] that has an invalid value.
@@ -38,3 +41,11 @@ func (e *BinaryError) Error() string {
 }
 
 func (e *BinaryError) Unwrap() error { return e.Err }
+
+// publicError gives an error about a selection the type that package query has for it.
+func publicError(err error) error {
+	if cause, ok := errors.AsType[*selection.NoMatchError](err); ok {
+		return &query.NoMatchError{Selector: cause.Selector, Nearest: cause.Nearest, OnlyInlined: cause.OnlyInlined, Err: err}
+	}
+	return err
+}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/testing/testenv"
 	"github.com/binsize/binsize/writer"
 )
@@ -136,6 +137,20 @@ func TestProfilerLoadsLibxulDom(t *testing.T) {
 	}
 	if a := s.annotate("NS_CountNodes", "src"); !a.hasBytesAt("roots += parents[i] < 0;") {
 		t.Errorf("with no server, a moved file has no source: %+v", a)
+	}
+}
+
+func TestProfilerShowsNoTextOfAChangedFile(t *testing.T) {
+	library := testenv.Fixture(t, "libxul/libxul.so")
+	p := extracted(t, library)
+	p.Sources = nil
+	for _, path := range p.Strings {
+		p.Sources = append(p.Sources, format.NewSource(path, []byte("what was compiled")))
+	}
+	path, _ := writeFile(t, p, Options{PathMap: []PathMapping{{"/builds/gecko", filepath.Dir(library)}}, EmbedSources: true})
+	a := loadInProfiler(t, path, false).annotate("NS_CountNodes", "src")
+	if !a.hasBytesAt("") || a.hasBytesAt("roots") {
+		t.Errorf("want bytes on lines without text: %+v", a)
 	}
 }
 

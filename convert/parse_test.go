@@ -102,7 +102,8 @@ func parseFirefox(t failer, data []byte) (samples []sample) {
 	rows := f.Threads[0].Samples
 	var time int64
 	for i, stack := range rows.Stack {
-		if time += rows.TimeDeltas[i]; rows.TimeDeltas[i] < 0 || time >= f.Meta.ProfilingEndTime {
+		time += rows.TimeDeltas[i]
+		if rows.TimeDeltas[i] < 0 || time >= f.Meta.ProfilingEndTime {
 			t.Fatalf("sample %d is out of order or off the timeline", i)
 		}
 		s := sample{size: rows.Weight[i]}

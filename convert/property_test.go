@@ -15,6 +15,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/testing/profiletest"
+	"github.com/binsize/binsize/query"
 )
 
 func drawOptions(t *rapid.T, p *format.Profile) Options {
@@ -39,7 +40,7 @@ func drawOptions(t *rapid.T, p *format.Profile) Options {
 	return o
 }
 
-// key makes one string of a stack, in a way that every format's escapes leave alone.
+// key joins a stack into a string that is the same before and after any format's escaping.
 func key(stack []string) string {
 	var parts []string
 	for _, name := range stack {
@@ -48,8 +49,8 @@ func key(stack []string) string {
 	return strings.Join(parts, ";")
 }
 
-// expected returns the total of the selection, and those of the nodes of its
-// unfolded tree that their names tell apart. The rest have nil.
+// expected returns the total of the selection, and that of each node of its unfolded
+// tree by its key. The total is nil where several nodes have the same key.
 func expected(p *format.Profile, o Options) (int64, map[string]*int64, error) {
 	by := tree.ByPath
 	if o.ByScope {
@@ -62,7 +63,8 @@ func expected(p *format.Profile, o Options) (int64, map[string]*int64, error) {
 	whole := tree.Build(s, by)
 	if o.Base != nil {
 		base, baseErr := selection.Apply(o.Base, selection.Options(o.selection()))
-		if whole = tree.Diff(base, s, by); baseErr == nil {
+		whole = tree.Diff(base, s, by)
+		if baseErr == nil {
 			err = nil
 		}
 	}
@@ -101,7 +103,7 @@ func TestEveryOutputKeepsTotalsAndBudget(t *testing.T) {
 			var out bytes.Buffer
 			result, err := Write(&out, p, o)
 			if err != nil {
-				_, miss := errors.AsType[*selection.NoMatchError](err)
+				_, miss := errors.AsType[*query.NoMatchError](err)
 				_, tooSmall := errors.AsType[*LimitError](err)
 				justified := miss && selectErr != nil || tooSmall && o.MaxOutput <= 5000
 				if out.Len() > 0 || !justified {
@@ -114,7 +116,8 @@ func TestEveryOutputKeepsTotalsAndBudget(t *testing.T) {
 			}
 			sum, got := int64(0), map[string]int64{}
 			for _, s := range parsers[f](t, out.Bytes()) {
-				if sum += s.size; o.MaxDepth > 0 && len(s.stack) > o.MaxDepth {
+				sum += s.size
+				if o.MaxDepth > 0 && len(s.stack) > o.MaxDepth {
 					t.Fatalf("%s: %q is too deep", f, s.stack)
 				}
 				for depth := range s.stack {
@@ -155,7 +158,8 @@ func TestBudgetIsUsedAndOutputRepeats(t *testing.T) {
 			}
 			if percent == 30 {
 				_, err = Write(&second, p, o)
-				if check(t, err); !bytes.Equal(first.Bytes(), second.Bytes()) {
+				check(t, err)
+				if !bytes.Equal(first.Bytes(), second.Bytes()) {
 					t.Errorf("%s: two runs differ", f)
 				}
 			}
