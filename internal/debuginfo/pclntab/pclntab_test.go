@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/debuginfo/pclntab"
@@ -19,7 +20,7 @@ const strip = "-ldflags=-s -w"
 
 func open(t testing.TB, data []byte) *objfile.Binary {
 	t.Helper()
-	binaries, err := objfile.Open(data)
+	binaries, err := container.Open(data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +34,7 @@ func read(t testing.TB, data []byte) (units []*debuginfo.Unit, warnings []error)
 
 func readBinary(t testing.TB, b *objfile.Binary) (units []*debuginfo.Unit, warnings []error) {
 	t.Helper()
-	units, err := pclntab.Reader(b)(&debuginfo.Job{
+	units, err := pclntab.AddReader(nil, b)[0](&debuginfo.Job{
 		Warn: func(err error) { warnings = append(warnings, err) }, Progress: func(_, _ int64) {},
 	})
 	if err != nil {
@@ -152,12 +153,24 @@ func TestPointersComeFromRelocations(t *testing.T) {
 	}
 	b.Tables = relocations{pointers: tables.Pointers}
 	got, warnings := readBinary(t, b)
-	same := func(a, b *debuginfo.Unit) bool {
-		return slices.Equal(a.Bodies, b.Bodies) && slices.Equal(a.Runs, b.Runs)
-	}
-	if len(tables.Pointers) == 0 || len(want) == 0 || !slices.EqualFunc(got, want, same) {
+	if len(tables.Pointers) == 0 || len(want) == 0 || !slices.EqualFunc(got, want, sameUnit) {
 		t.Errorf("got %d units, want the same %d; %v", len(got), len(want), warnings)
 	}
+}
+
+func TestTableIsFoundWithoutSectionHeaders(t *testing.T) {
+	data := testenv.ReadFile(t, testenv.GoProgram(t, "linux/amd64", strip))
+	want, _ := read(t, data)
+	clear(data[0x28:0x30]) // e_shoff
+	clear(data[0x3c:0x40]) // e_shnum and e_shstrndx
+	got, warnings := read(t, data)
+	if !slices.EqualFunc(got, want, sameUnit) || len(warnings) > 0 {
+		t.Errorf("got %d units, want the same %d; %v", len(got), len(want), warnings)
+	}
+}
+
+func sameUnit(a, b *debuginfo.Unit) bool {
+	return slices.Equal(a.Bodies, b.Bodies) && slices.Equal(a.Runs, b.Runs)
 }
 
 func TestOlderGoIsAWarning(t *testing.T) {
@@ -171,7 +184,7 @@ func TestOlderGoIsAWarning(t *testing.T) {
 
 func TestOtherLanguagesHaveNoReader(t *testing.T) {
 	for _, name := range []string{"elf", "exe", "macho", "wasm"} {
-		if pclntab.Reader(open(t, testenv.ReadFixture(t, "portable/inline."+name))) != nil {
+		if len(pclntab.AddReader(nil, open(t, testenv.ReadFixture(t, "portable/inline."+name)))) > 0 {
 			t.Errorf("inline.%s has a reader", name)
 		}
 	}
@@ -182,7 +195,7 @@ func FuzzTable(f *testing.F) {
 	data := testenv.ReadFile(f, testenv.GoProgram(f, "linux/amd64", strip))
 	b := open(f, data)
 	var sections [][]byte
-	for _, name := range []string{".gopclntab", ".rodata", ".go.module", ".typelink", ".itablink"} {
+	for _, name := range []string{".gopclntab", ".rodata", ".go.module", ".go.type", ".typelink", ".itablink"} {
 		if s := b.Section(name); s != nil {
 			f.Add(uint8(len(sections)), uint32(8), []byte{0xff, 0xff, 0xff, 0x7f})
 			sections = append(sections, b.Contents(s))
@@ -193,7 +206,7 @@ func FuzzTable(f *testing.F) {
 		target = target[offset%uint32(len(target)):]
 		defer copy(target, bytes.Clone(target[:min(len(target), len(patch))]))
 		copy(target, patch)
-		if reader := pclntab.Reader(b); reader != nil {
+		for _, reader := range pclntab.AddReader(nil, b) {
 			_, _ = reader(&debuginfo.Job{Warn: func(error) {}, Progress: func(_, _ int64) {}})
 		}
 		var tables objfile.Metadata

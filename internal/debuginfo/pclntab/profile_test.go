@@ -1,6 +1,8 @@
 package pclntab_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -92,6 +94,34 @@ func TestStrippedGivesTheStacksOfDWARF(t *testing.T) {
 	}
 }
 
+// deepestStack returns the greatest number of inlined calls at any byte.
+func deepestStack(p *format.Profile) int32 { return slices.Max(p.Stacks.Depth) }
+
+func TestUnknownLayoutFallsBackOnDWARF(t *testing.T) {
+	data := testenv.ReadFile(t, testenv.GoProgram(t, "linux/amd64"))
+	b := open(t, data)
+	// Move the fields from covctrs on by five words, as a later release might.
+	module := b.Contents(b.Section(".go.module"))
+	copy(module[37*8:], module[32*8:])
+	path := filepath.Join(t.TempDir(), "future")
+	testenv.Must(t, os.WriteFile(path, data, 0o600))
+
+	var warnings []string
+	p := extracttest.Profile(t, path, attribute.Options{Warn: func(err error) { warnings = append(warnings, err.Error()) }})
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "taken from DWARF") {
+		t.Errorf("got warnings %q", warnings)
+	}
+	evidence := bytesBy(p, func(i int) format.Evidence {
+		if symbolName(p, i) == "main.harvest" {
+			return p.Ranges.Evidence[i]
+		}
+		return format.EvidenceNone
+	})
+	if evidence[format.EvidenceDWARF] == 0 || evidence[format.EvidencePclntab] > 0 || deepestStack(p) < 3 {
+		t.Errorf("main.harvest has the evidence %v, and the deepest stack has %d inlined calls", evidence, deepestStack(p))
+	}
+}
+
 func TestTheTableGoesToItsFunctions(t *testing.T) {
 	for _, flags := range [][]string{nil, {strip}} {
 		p := profile(t, testenv.GoProgram(t, "linux/amd64", flags...))
@@ -120,7 +150,8 @@ func TestMarkersOwnWhatFollowsThem(t *testing.T) {
 		p := profile(t, testenv.GoProgram(t, target))
 		owners := bytesBy(p, func(i int) string {
 			name := p.Sections[p.Ranges.SectionID[i]].Name
-			if name != ".rodata" && name != "__rodata" && name != ".rdata" || p.Ranges.Kind[i] == format.RangePadding || p.Ranges.Kind[i] == format.RangeHeaders {
+			isConstant := slices.Contains([]string{".rodata", "__rodata", ".rdata", ".go.func", "__go_func"}, name)
+			if !isConstant || p.Ranges.Kind[i] == format.RangePadding || p.Ranges.Kind[i] == format.RangeHeaders {
 				return "elsewhere"
 			}
 			if p.Ranges.Evidence[i] != format.EvidenceNone && p.Ranges.SymbolID[i] == format.None {

@@ -63,14 +63,6 @@ func (t *table) doubt(hasDWARF bool) error {
 	return fmt.Errorf("%s; inlined calls and types are missing, so build with DWARF (without -ldflags=-w)", cause)
 }
 
-// Reader returns a reader of b's Go table, or nil if b is not from Go.
-func Reader(b *objfile.Binary) debuginfo.Reader {
-	if readers := AddReader(nil, b); len(readers) > 0 {
-		return readers[0]
-	}
-	return nil
-}
-
 // goPackage is what goes into one unit.
 type goPackage struct {
 	functions []function
