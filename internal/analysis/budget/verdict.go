@@ -3,37 +3,82 @@ package budget
 import (
 	"fmt"
 
-	"github.com/binsize/binsize/internal/base/humanize"
+	"github.com/binsize/binsize/format"
 )
 
-// Verdict is a budget, measured.
+// Verdict is the result of checking a budget.
 type Verdict struct {
-	*Budget
-	Size int64
-	Old  int64 // the size in the base, or 0 if there is none
+	Size
+	// Stripped is set if the growth limit applies to the stripped file too.
+	Stripped *Size
 }
 
-// Check measures the budget in a build and in its base, which may be nil unless growth is limited.
-func (b *Budget) Check(current, base *Build) (v Verdict, err error) {
-	v.Budget = b
-	if v.Size, err = current.size(b); err == nil && base != nil {
-		v.Old, err = base.size(b)
-	}
-	return v, err
+// Size is what a budget measures in one domain, and its limits in bytes.
+type Size struct {
+	Domain    format.Domain
+	Bytes     int64
+	Old       int64 // the size in the base, or 0 if there is no base
+	MaxSize   format.Optional[int64]
+	MaxGrowth format.Optional[int64] // null if there is no base
 }
 
-// Excesses has a sentence for each limit that is exceeded. They give exact
-// bytes, because rounded sizes can look equal.
-func (v Verdict) Excesses() []string {
-	var excesses []string
-	bytes := func(n int64) string { return humanize.Counted(n, "byte", "bytes") }
-	if v.MaxSize != nil && v.Size > *v.MaxSize {
-		excesses = append(excesses, fmt.Sprintf("%s is %s, %s more than allowed", v, bytes(v.Size), humanize.Count(v.Size-*v.MaxSize)))
+// Check measures a budget in the current build, and in the base unless that is
+// nil. Without a base, growth is not checked.
+func Check(b *Budget, current, base *Build) (Verdict, error) {
+	if b.MaxSize == nil && b.MaxGrowth == nil {
+		return Verdict{}, ErrNoLimit
 	}
-	if v.MaxGrowth != nil {
-		if growth, allowed := v.Size-v.Old, v.MaxGrowth.From(v.Old); growth > allowed {
-			excesses = append(excesses, fmt.Sprintf("%s grew by %s, %s more than allowed", v, bytes(growth), humanize.Count(growth-allowed)))
+	p, err := current.Data.Load("regions")
+	if err != nil {
+		return Verdict{}, err
+	}
+	domain, err := b.domain(p)
+	if err != nil {
+		return Verdict{}, err
+	}
+	size, err := measure(b, domain, current, base)
+	if err != nil {
+		return Verdict{}, err
+	}
+	// A whole region is known to exist, even if nothing is in it yet.
+	if _, isRegion := b.namedRegions(p); !isRegion && !b.AllowEmpty {
+		if err := checkTerms(b, domain, current, base); err != nil {
+			return Verdict{}, err
+		}
+		if size.Bytes == 0 {
+			return Verdict{}, &EmptyError{fmt.Errorf("%s has no bytes in the %s domain", b, domain)}
 		}
 	}
-	return excesses
+	if b.MaxSize != nil {
+		var capacity int64
+		if b.MaxSize.isPercentage() {
+			if capacity, err = b.capacity(p, domain); err != nil {
+				return Verdict{}, err
+			}
+		}
+		size.MaxSize = format.Some(b.MaxSize.of(capacity))
+	}
+
+	// Debug info is often many times the size of the code, and would hide its growth.
+	if size.MaxGrowth.Valid && b.hasDefaultDomain() && size.Domain == format.DomainFile {
+		stripped, err := measure(b, format.DomainStripped, current, base)
+		return Verdict{Size: size, Stripped: &stripped}, err
+	}
+	return Verdict{Size: size}, nil
+}
+
+// measure fills in all of a size but MaxSize.
+func measure(b *Budget, domain format.Domain, current, base *Build) (Size, error) {
+	bytes, err := current.size(b, domain)
+	size := Size{Domain: domain, Bytes: bytes}
+	if err != nil || base == nil {
+		return size, err
+	}
+	if size.Old, err = base.size(b, domain); err != nil {
+		return size, fmt.Errorf("in the base: %w", err)
+	}
+	if b.MaxGrowth != nil {
+		size.MaxGrowth = format.Some(b.MaxGrowth.of(size.Old))
+	}
+	return size, nil
 }

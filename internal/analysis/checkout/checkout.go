@@ -6,9 +6,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/spf13/pflag"
-
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
@@ -40,19 +37,4 @@ func Path(mappings []Mapping, path string) string {
 		}
 	}
 	return path
-}
-
-// Flag registers --path-map, which appends to mappings.
-func Flag(flags *pflag.FlagSet, mappings *[]Mapping) {
-	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
-		m, err := ParseMapping(text)
-		*mappings = append(*mappings, m)
-		return err
-	})
-}
-
-// Source returns the text of a local source file, and whether there is one.
-func Source(path string) (string, bool) {
-	file := Read(new(format.Profile), nil, path)
-	return file.Text, file.State != Missing
 }

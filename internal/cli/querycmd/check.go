@@ -1,24 +1,35 @@
 package querycmd
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/budget"
+	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/diff"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/internal/store/archive"
+	"github.com/binsize/binsize/query"
 )
 
 var checkCommand = cli.Command{
-	Args: "[PROFILE] [--max-size SIZE] [--base OLD --max-growth SIZE|PERCENT] [--budget FILE]",
-	About: `Check sizes against limits. Over budget, name what grew since --base, or else
-what is largest, and exit with code 3.
+	Args: "[PROFILE] [--max-size SIZE] [--base OLD --max-growth SIZE|PERCENT] [--budget FILE]", MaxArgs: 1,
+	About: `Check sizes against limits. If one is exceeded, list what grew since --base, or
+else what is largest, and exit with code 3.
 
---max-size and --max-growth limit what the selection flags take. A budget file
-has any number of limits, each with a selection of its own.`,
+--max-size and --max-growth limit the bytes that the selection flags take. A budget
+file has any number of limits, each with its own selection. Without --domain, a
+growth limit must hold both for the file and for the stripped file.`,
 	Examples: []cli.Example{
 		{What: "Firmware must fit", Line: "binsize-query check firmware.elf --domain flash --max-size 64KiB"},
 		{What: "Stop a regression", Line: "binsize-query check new.binsize --base old.binsize --max-growth 1.5%"},
@@ -26,166 +37,287 @@ has any number of limits, each with a selection of its own.`,
 	},
 }
 
-// check is one run of the subcommand.
+// check is the flags of the subcommand.
 type check struct {
-	*grouping // how the causes are listed
-	current   *budget.Build
-	base      *budget.Build // nil without --base
+	*grouping
+	byFlags  query.Budget
+	file     string
+	basePath string
+	product  string
+	noBase   bool
 }
 
-func runCheck(c *call) error {
-	flags := c.flags(checkCommand)
-	var byFlags budget.Budget
-	flags.Func("max-size", "allow at most this `SIZE`", byFlags.SetMaxSize)
-	flags.Func("max-growth", "allow growth since --base of at most this `SIZE|PERCENT`", byFlags.SetMaxGrowth)
-	basePath := flags.String("base", "", "compare with the profile `OLD`")
-	file := flags.String("budget", "", "read limits from the TOML `FILE`")
-	k := check{grouping: groupingFlags(flags, group.Symbol, 10)}
-	if err := c.parse(0, 1); err != nil {
+func runCheck(flags *pflag.FlagSet) func(*call) error {
+	k := new(check)
+	flags.Func("max-size", "allow at most this `SIZE`, or percentage of a memory region", setLimit(&k.byFlags.MaxSize))
+	flags.Func("max-growth", "allow growth since --base of at most this `SIZE|PERCENT`", setLimit(&k.byFlags.MaxGrowth))
+	flags.StringVar(&k.file, "budget", "", "read limits from the TOML `FILE`")
+	flags.StringVar(&k.basePath, "base", "", "compare with the profile `OLD`, or with the latest release of that archive")
+	flags.StringVar(&k.product, "product", "", "the `NAME` of the product, if --base is an archive of several")
+	flags.BoolVar(&k.noBase, "no-base", false, "this is the first build: check sizes, but not growth")
+	flags.BoolVar(&k.byFlags.AllowEmpty, "allow-empty", false, "let a selector or expression match nothing")
+	k.grouping = groupingFlags(flags, group.Symbol, 10)
+	return k.run
+}
+
+// setLimit returns a flag's function that stores a limit, if it is valid.
+func setLimit(limit *string) func(string) error {
+	return func(text string) error {
+		*limit = text
+		_, err := budget.ParseLimit(text)
 		return err
 	}
+}
+
+func (k *check) run(c *call) error {
 	by := k.by // here, categories are for budgets, and do not imply --by category
 	if err := k.prepare(); err != nil {
 		return err
 	}
-	k.by, byFlags.Selection = by, k.selection
-	budgets, err := readBudgets(byFlags, *file, *basePath != "")
+	k.by = by
+	k.byFlags.Selection = query.Selection(k.selection)
+	k.byFlags.ExplicitDomain = c.flagSet.Changed("domain")
+	budgets, err := k.budgets()
 	if err != nil {
 		return err
 	}
-	source, err := c.open(c.firstArg())
+	p, err := c.openProfile(c.firstArg())
 	if err != nil {
 		return err
 	}
-	k.current = &budget.Build{Source: source, Categories: k.categories}
-	if *basePath != "" {
-		if source, err = c.open(*basePath); err != nil {
+	opts := query.CheckOptions{NoBase: k.noBase}
+	if *k.categoriesFile != "" {
+		if opts.Categories, err = query.ReadCategories(*k.categoriesFile); err != nil {
 			return err
 		}
-		k.base = &budget.Build{Source: source, Categories: k.categories, Old: true}
 	}
-	tables, excesses, err := k.run(budgets)
-	if err != nil {
+	if opts.Base, err = k.openBase(c, p); err != nil {
 		return err
 	}
-	k.warn(c.stderr)
-	if err := c.write(tables...); err != nil || len(excesses) == 0 {
+	result, err := p.Check(c.ctx, budgets, opts)
+	if err != nil {
+		return adviseOnBudget(err)
+	}
+	if opts.Categories != nil {
+		for _, warning := range opts.Categories.Warnings() {
+			cli.Warnf(c.stderr, "%s", warning)
+		}
+	}
+	var causes []*table.Table
+	for i := range budgets {
+		why, err := k.causes(c, p, opts.Base, budgets[i], &result.Verdicts[i])
+		if err != nil {
+			return err
+		}
+		causes = append(causes, why)
+	}
+	return k.report(c, result, causes)
+}
+
+// budgets returns the budget that the flags make, if any, and those of the file.
+func (k *check) budgets() ([]query.Budget, error) {
+	var budgets []query.Budget
+	selection := k.byFlags.Selection
+	switch {
+	case k.noBase && k.basePath != "":
+		return nil, cli.Usagef("give either --base or --no-base")
+	case k.byFlags.MaxSize != "" || k.byFlags.MaxGrowth != "":
+		budgets = append(budgets, k.byFlags)
+	case k.file == "":
+		return nil, cli.Usagef("there is nothing to check; give --max-size, --max-growth or --budget")
+	case len(selection.Subtrees)+len(selection.Include)+len(selection.Exclude) > 0:
+		return nil, cli.Usagef("--subtree, --include and --exclude do not apply to a budget file; put them in its entries")
+	}
+	if k.file != "" {
+		fromFile, err := query.ReadBudgets(k.file, k.byFlags)
+		if err != nil {
+			return nil, err
+		}
+		budgets = append(budgets, fromFile...)
+	}
+	for _, b := range budgets {
+		if b.MaxGrowth == "" || k.basePath != "" || k.noBase {
+			continue
+		}
+		limit := "--max-growth"
+		if b.Where != "" {
+			limit = b.Where + ": max_growth"
+		}
+		return nil, cli.Usagef("%s needs --base OLD, or --no-base if this is the first build", limit)
+	}
+	return budgets, nil
+}
+
+// openBase opens the profile of --base, or the latest release if that is an archive. Without the flag it returns nil.
+func (k *check) openBase(c *call, current *query.Profile) (*query.Profile, error) {
+	isArchive := k.basePath != "" && archive.Is(k.basePath)
+	switch {
+	case k.product != "" && !isArchive && !k.noBase:
+		return nil, cli.Usagef("--product needs an archive as --base")
+	case k.basePath == "":
+		return nil, nil
+	case !isArchive:
+		return c.openProfile(k.basePath)
+	}
+	releases, err := archive.List(k.basePath, k.product)
+	if err != nil {
+		return nil, err
+	}
+	first, latest := releases[0], releases[len(releases)-1]
+	if first.Product != latest.Product {
+		return nil, cli.Usagef("%s has several products; choose one with --product, such as %s", k.basePath, escape.Shell(first.Product))
+	}
+	if isSameFolder(latest.Dir, current.Name) {
+		return nil, cli.Usagef("%s is itself the latest release of %s; give --base the folder of an earlier one", current.Name, k.basePath)
+	}
+	cli.Notef(c.stderr, "the base is release %s of %s", latest.Name, latest.Product)
+	return c.openProfile(latest.Dir)
+}
+
+func isSameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// adviseOnBudget adds the flag or key that helps to an error from checking a budget.
+func adviseOnBudget(err error) error {
+	empty, isEmpty := errors.AsType[*query.EmptyBudgetError](err)
+	switch {
+	case errors.Is(err, query.ErrNoCategories):
+		return fmt.Errorf("%w; give --categories FILE", err)
+	case isEmpty && empty.Where == "":
+		return fmt.Errorf("%w (to allow that, give --allow-empty)", err)
+	case isEmpty:
+		return fmt.Errorf("%w (to allow that, set allow_empty = true)", err)
+	}
+	return err
+}
+
+// report writes the table of all budgets, and then the causes for each that is
+// exceeded, which are nil for the others. It returns an error if any is exceeded.
+func (k *check) report(c *call, result *query.CheckResult, causes []*table.Table) error {
+	t := verdictTable(result.Verdicts, k.basePath != "")
+	tables, rows := []*table.Table{t}, t.Objects()
+	var excesses []string
+	for i, why := range causes {
+		causeRows := []table.Object{}
+		if why != nil {
+			tables, causeRows = append(tables, why), why.Objects()
+		}
+		rows[i] = rows[i].With("causes", causeRows)
+		excesses = append(excesses, result.Verdicts[i].Excesses()...)
+	}
+	value := table.Object{}.With("ok", result.OK())
+	if k.noBase {
+		const note = "Growth was not checked, because there is no base."
+		value = value.With("growth_checked", false)
+		t.Notes = append(t.Notes, note)
+		if !c.forPeople() {
+			cli.Notef(c.stderr, note)
+		}
+	}
+	t.Value = value.With("rows", rows)
+	if err := c.write(tables...); err != nil || result.OK() {
 		return err
 	}
 	return fmt.Errorf("%w: %s", cli.ErrOverBudget, strings.Join(excesses, "; "))
 }
 
-func readBudgets(byFlags budget.Budget, file string, haveBase bool) (budgets []budget.Budget, err error) {
-	switch {
-	case byFlags.MaxGrowth != nil && !haveBase:
-		return nil, cli.Usagef("--max-growth needs --base OLD")
-	case byFlags.Limited():
-		budgets = append(budgets, byFlags)
-	case file == "":
-		return nil, cli.Usagef("there is nothing to check; give --max-size, --max-growth or --budget")
-	case !byFlags.Selection.Whole():
-		return nil, cli.Usagef("--subtree, --include and --exclude do not apply to a budget file; put them in its entries")
-	}
-	if file == "" {
-		return budgets, nil
-	}
-	fromFile, err := budget.Read(file, byFlags.Selection)
-	for _, b := range fromFile {
-		if b.MaxGrowth != nil && !haveBase {
-			return nil, cli.Usagef("%s: max_growth needs --base OLD", b.Where)
-		}
-	}
-	return append(budgets, fromFile...), err
-}
-
-// run returns the table of all budgets, then one of causes for each that is
-// exceeded, and a sentence for each limit that is.
-func (k *check) run(budgets []budget.Budget) (tables []*table.Table, excesses []string, err error) {
+func verdictTable(verdicts []query.Verdict, hasBase bool) *table.Table {
 	t := &table.Table{Columns: []table.Column{
 		{Title: "Status", Kind: table.Word}, {Key: "name", Title: "Budget", Kind: table.Name}, {Key: "domain"}, {Key: "ok"},
 		{Key: "bytes", Title: "Size", Kind: table.Bytes}, {Key: "max_size", Title: "Limit", Kind: table.Bytes},
 		{Title: "Used", Kind: table.Percent},
 	}}
-	if k.base != nil {
-		t.Columns = append(t.Columns, table.Column{Key: "old"}, table.Column{Key: "delta", Title: "Change", Kind: table.Change},
-			table.Column{Key: "max_growth", Title: "Allowed", Kind: table.Change})
+	if hasBase {
+		t.Columns = append(t.Columns,
+			table.Column{Key: "old"},
+			table.Column{Key: "delta", Title: "Change", Kind: table.Change},
+			table.Column{Key: "max_growth", Title: "Allowed", Kind: table.Change},
+			table.Column{Key: "stripped_bytes"},
+			table.Column{Key: "stripped_old"},
+			table.Column{Key: "stripped_delta", Title: "Stripped change", Kind: table.Change},
+			table.Column{Key: "stripped_max_growth", Title: "Stripped allowed", Kind: table.Change})
 	}
-	tables = []*table.Table{t}
-	causes := make([][]table.Object, len(budgets))
-	for i := range budgets {
-		v, err := budgets[i].Check(k.current, k.base)
-		if err != nil {
-			return nil, nil, err
-		}
-		t.Add(verdictCells(v)[:len(t.Columns)]...)
-		causes[i] = []table.Object{}
-		if over := v.Excesses(); len(over) > 0 {
-			why, err := k.causes(v)
-			if err != nil {
-				return nil, nil, err
+	for _, v := range verdicts {
+		cells := []any{verdictStatus(&v), v.Name, v.Domain.String(), v.OK(), v.Bytes, optionalCell(v.MaxSize), table.Share(v.Bytes, v.MaxSize.Value)}
+		if hasBase {
+			cells = append(cells, v.Old, v.Bytes-v.Old, optionalCell(v.MaxGrowth))
+			if s := v.Stripped; s != nil {
+				cells = append(cells, s.Bytes, s.Old, s.Bytes-s.Old, s.MaxGrowth.Value)
+			} else {
+				cells = append(cells, nil, nil, nil, nil)
 			}
-			tables, excesses, causes[i] = append(tables, why), append(excesses, over...), why.Objects()
 		}
+		t.Add(cells...)
 	}
-	hideEmptyColumns(t)
-	rows := t.Objects()
-	for i := range rows {
-		rows[i] = rows[i].With("causes", causes[i])
-	}
-	t.Value = table.Object{}.With("ok", len(excesses) == 0).With("rows", rows)
-	return tables, excesses, nil
-}
-
-func hideEmptyColumns(t *table.Table) {
+	// Don't show people a column that is empty.
 	for i := range t.Columns {
 		if !slices.ContainsFunc(t.Rows, func(row []any) bool { return row[i] != nil }) {
 			t.Columns[i].Title = ""
 		}
 	}
+	return t
 }
 
-func verdictCells(v budget.Verdict) []any {
-	status, ok := "ok", len(v.Excesses()) == 0
-	if !ok {
-		status = "OVER"
+func verdictStatus(v *query.Verdict) string {
+	switch {
+	case !v.OK():
+		return "OVER"
+	case !v.MaxSize.Valid && !v.MaxGrowth.Valid:
+		return "not checked"
 	}
-	var limit, used, allowed any
-	if v.MaxSize != nil {
-		limit, used = *v.MaxSize, table.Share(v.Size, *v.MaxSize)
+	return "ok"
+}
+
+func optionalCell(n format.Optional[int64]) any {
+	if !n.Valid {
+		return nil
 	}
-	if v.MaxGrowth != nil {
-		allowed = v.MaxGrowth.From(v.Old)
-	}
-	return []any{status, v.String(), v.Selection.Domain.String(), ok, v.Size, limit, used, v.Old, v.Size - v.Old, allowed}
+	return n.Value
 }
 
 // causes lists what grew within a budget or, if nothing did, what is largest.
-func (k *check) causes(v budget.Verdict) (*table.Table, error) {
-	within := func(build *budget.Build) func(*grouping) (*grouped, error) {
+func (k *check) causes(c *call, p, base *query.Profile, b query.Budget, v *query.Verdict) (*table.Table, error) {
+	if v.OK() {
+		return nil, nil
+	}
+	size := v.BudgetSize
+	if size.OK() {
+		size = *v.Stripped
+	}
+	limited := budget.Budget{Selection: selection.Options(b.Selection), Category: b.Category, Region: b.Region}
+	within := func(p *query.Profile) func(*grouping) (*grouped, error) {
 		return func(g *grouping) (*grouped, error) {
-			s, err := build.Select(v.Budget, g.columns(v.Selection.Inlined)...)
+			tables, err := p.Tables(c.ctx)
+			if err != nil {
+				return nil, err
+			}
+			build := budget.Build{Data: dataset.New(tables), Categories: k.categories}
+			s, err := build.Select(&limited, size.Domain)
 			if err != nil {
 				return nil, err
 			}
 			return g.groupSelection(s), nil
 		}
 	}
-	current, after, err := k.build(within(k.current))
+	current, after, err := k.build(within(p))
 	if err != nil {
 		return nil, err
 	}
-	if k.base == nil || v.Size <= v.Old {
+	if base == nil || size.Bytes <= size.Old {
 		t := topTable(k.by, current, k.limit)
-		t.Title = "The largest in " + v.String()
+		t.Title = "The largest in " + v.Name
 		return t, nil
 	}
-	old, before, err := k.build(within(k.base))
+	old, before, err := k.build(within(base))
 	if err != nil {
 		return nil, err
 	}
 	a := &alignment{by: k.by, builds: []*grouped{old, current}, rows: diff.Align(k.by, []diff.Build{before, after})}
 	rows, hidden := a.cut((*diff.Row).Delta, func(r *diff.Row) bool { return r.Delta() > 0 }, k.limit)
 	t := diffTable(a, rows, hidden)
-	t.Title = "What grew in " + v.String()
+	t.Title = "What grew in " + v.Name
 	return t, nil
 }

@@ -1,0 +1,204 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/budget"
+	"github.com/binsize/binsize/internal/base/humanize"
+)
+
+// Budget limits the size or the growth of the bytes that a selection takes.
+type Budget struct {
+	Name      string // if it is empty, the verdict is named after the selection
+	Where     string // the file and line that define it, for messages
+	Selection Selection
+	// ExplicitDomain makes [format.DomainFile] mean just that. Otherwise it stands for
+	// the default: a growth limit then holds both for the file and for the stripped
+	// file, and a budget for a memory region counts what the region holds.
+	ExplicitDomain bool
+	Category       string // narrows the selection to one of [CheckOptions.Categories]
+	Region         string // narrows the selection to a memory region
+
+	// MaxSize is a size such as "16 KiB", or a percentage of the size of the
+	// memory regions, such as "90%". Either limit may be empty, but not both.
+	MaxSize string
+	// MaxGrowth is a size, or a percentage of the size in the base.
+	MaxGrowth string
+
+	// AllowEmpty lets the budget, and each selector and expression that it depends on, match nothing.
+	AllowEmpty bool
+}
+
+// ReadBudgets reads a TOML file of [[budget]] entries, as the manual describes it. An entry
+// that doesn't set its domain, inlined or allow_empty gets the value that defaults has.
+func ReadBudgets(path string, defaults Budget) ([]Budget, error) {
+	entries, err := budget.Read(path, budget.Budget{
+		Selection: defaults.Selection.options(), ExplicitDomain: defaults.ExplicitDomain, AllowEmpty: defaults.AllowEmpty,
+	})
+	var budgets []Budget
+	for _, b := range entries {
+		budgets = append(budgets, Budget{
+			Name: b.Name, Where: b.Where, Selection: Selection(b.Selection), ExplicitDomain: b.ExplicitDomain,
+			Category: b.Category, Region: b.Region, MaxSize: b.MaxSize.String(), MaxGrowth: b.MaxGrowth.String(), AllowEmpty: b.AllowEmpty,
+		})
+	}
+	return budgets, err
+}
+
+// parse returns the budget with its limits parsed.
+func (b Budget) parse() (*budget.Budget, error) {
+	parsed := &budget.Budget{
+		Name: b.Name, Where: b.Where, Selection: b.Selection.options(), ExplicitDomain: b.ExplicitDomain,
+		Category: b.Category, Region: b.Region, AllowEmpty: b.AllowEmpty,
+	}
+	var sizeErr, growthErr error
+	if b.MaxSize != "" {
+		parsed.MaxSize, sizeErr = budget.ParseLimit(b.MaxSize)
+	}
+	if b.MaxGrowth != "" {
+		parsed.MaxGrowth, growthErr = budget.ParseLimit(b.MaxGrowth)
+	}
+	return parsed, errors.Join(sizeErr, growthErr)
+}
+
+// CheckOptions are the options of [Profile.Check].
+type CheckOptions struct {
+	Base *Profile // the build that growth is measured from, or nil
+	// NoBase states that there is no earlier build, so growth limits are not checked.
+	// Without either this or a base, a growth limit is an error.
+	NoBase     bool
+	Categories *Categories // may be nil
+}
+
+// CheckResult has a verdict for each budget, in their order.
+type CheckResult struct {
+	Verdicts []Verdict
+}
+
+// OK reports whether all budgets hold.
+func (r *CheckResult) OK() bool {
+	return !slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return !v.OK() })
+}
+
+// Verdict is the result of checking one budget.
+type Verdict struct {
+	Name string
+	BudgetSize
+	Stripped *BudgetSize // set if the growth limit applies to the stripped file too
+}
+
+// BudgetSize is what a budget measures in one domain, and its limits in bytes.
+type BudgetSize struct {
+	Domain    format.Domain
+	Bytes     int64
+	Old       int64 // the size in the base, or 0 if there is no base
+	MaxSize   format.Optional[int64]
+	MaxGrowth format.Optional[int64] // null if there is no base
+}
+
+// OK reports whether the budget holds. A size right at its limit does.
+func (v *Verdict) OK() bool { return len(v.Excesses()) == 0 }
+
+// Excesses returns a sentence for each limit that is exceeded. The sentences give
+// exact bytes, because rounded sizes can look equal.
+func (v *Verdict) Excesses() []string {
+	excesses := v.excesses(v.Name)
+	if v.Stripped != nil {
+		excesses = append(excesses, v.Stripped.excesses(v.Name+" (stripped)")...)
+	}
+	return excesses
+}
+
+func (s *BudgetSize) OK() bool { return len(s.excesses("")) == 0 }
+
+func (s *BudgetSize) excesses(name string) []string {
+	var excesses []string
+	compare := func(verb string, bytes int64, limit format.Optional[int64]) {
+		if limit.Valid && bytes > limit.Value {
+			excesses = append(excesses, fmt.Sprintf("%s %s %s, %s more than allowed",
+				name, verb, humanize.Counted(bytes, "byte", "bytes"), humanize.Count(bytes-limit.Value)))
+		}
+	}
+	compare("is", s.Bytes, s.MaxSize)
+	compare("grew by", s.Bytes-s.Old, s.MaxGrowth)
+	return excesses
+}
+
+// Errors that [Profile.Check] wraps if its options lack what a budget needs.
+var (
+	ErrNoBase       = errors.New("a growth limit needs a base to compare with")
+	ErrNoCategories = budget.ErrNoCategories
+)
+
+// EmptyBudgetError reports that a budget, or a selector or expression that it
+// depends on, matches nothing. [Budget.AllowEmpty] permits that.
+type EmptyBudgetError struct {
+	Where string // as in the budget
+
+	err error
+}
+
+func (e *EmptyBudgetError) Error() string { return e.err.Error() }
+func (e *EmptyBudgetError) Unwrap() error { return e.err }
+
+// Check measures each budget. A budget that is exceeded is no error, but one that
+// cannot be measured as it is written is, so that it never passes by accident.
+func (p *Profile) Check(ctx context.Context, budgets []Budget, opts CheckOptions) (*CheckResult, error) {
+	current, base := p.build(opts.Categories), opts.Base.build(opts.Categories)
+	result := new(CheckResult)
+	for _, b := range budgets {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		verdict, err := checkBudget(b, current, base, opts)
+		if err != nil {
+			return nil, b.wrap(err)
+		}
+		result.Verdicts = append(result.Verdicts, verdict)
+	}
+	return result, nil
+}
+
+// build returns the profile as package budget takes it, or nil for a nil profile.
+func (p *Profile) build(categories *Categories) *budget.Build {
+	if p == nil {
+		return nil
+	}
+	build := &budget.Build{Data: p.data}
+	if categories != nil {
+		build.Categories = categories.set
+	}
+	return build
+}
+
+func checkBudget(b Budget, current, base *budget.Build, opts CheckOptions) (Verdict, error) {
+	if b.MaxGrowth != "" && base == nil && !opts.NoBase {
+		return Verdict{}, ErrNoBase
+	}
+	parsed, err := b.parse()
+	if err != nil {
+		return Verdict{}, err
+	}
+	measured, err := budget.Check(parsed, current, base)
+	if err != nil {
+		return Verdict{}, err
+	}
+	return Verdict{Name: parsed.String(), BudgetSize: BudgetSize(measured.Size), Stripped: (*BudgetSize)(measured.Stripped)}, nil
+}
+
+// wrap gives an error about the budget its public type, and says where the budget is defined.
+func (b Budget) wrap(err error) error {
+	_, isEmpty := errors.AsType[*budget.EmptyError](err)
+	err = publicError(err)
+	if b.Where != "" {
+		err = fmt.Errorf("%s: %w", b.Where, err)
+	}
+	if isEmpty {
+		return &EmptyBudgetError{Where: b.Where, err: err}
+	}
+	return err
+}
