@@ -70,6 +70,9 @@ func TestMatchModules(t *testing.T) {
 func TestAlign(t *testing.T) {
 	type rows = []group.Row
 	row := func(name, path string, bytes int64) group.Row { return group.Row{Name: name, Path: path, Bytes: bytes} }
+	line := func(path string, line int32, bytes int64) group.Row {
+		return group.Row{Name: fmt.Sprint(path, ":", line), Path: path, Line: line, Bytes: bytes}
+	}
 	for name, c := range map[string]struct {
 		by            group.Dimension
 		before, after rows
@@ -92,8 +95,8 @@ func TestAlign(t *testing.T) {
 			[]string{"f::{closure#0}  0 20", "f::{closure#1}  30 30", "f::{closure#2}  10 10"},
 		},
 		"lines": {
-			group.Line, rows{row("/one/a.c:1", "", 2), row("/one/a.c:2", "", 1)}, rows{row("/two/a.c:2", "", 4)},
-			[]string{"/one/a.c:1  2 0", "/two/a.c:2  1 4"},
+			group.Line, rows{line("/one/a.c", 1, 2), line("/one/a.c", 2, 1)}, rows{line("/two/a.c", 2, 4)},
+			[]string{"/one/a.c:1 /one/a.c 2 0", "/two/a.c:2 /two/a.c 1 4"},
 		},
 		"modules": {group.Module, rows{row("app-1.9", "", 2)}, rows{row("app-1.10", "", 3)}, []string{"app-1.10  2 3"}},
 	} {
@@ -132,6 +135,15 @@ func TestAlignKeepsEveryByte(t *testing.T) {
 		}
 		if !slices.Equal(sum.Cells, want) {
 			t.Errorf("got %v, want %v", sum.Cells, want)
+		}
+		rows, into := Pair(by, builds)
+		for b := range builds {
+			for i, r := range builds[b].Rows {
+				rows[into[b][i]].Cells[b].Bytes -= r.Bytes
+			}
+		}
+		if slices.ContainsFunc(rows, func(r Row) bool { return r.Largest() != 0 }) {
+			t.Error("a row's bytes are not in the row that it is said to be part of")
 		}
 		for _, r := range Align(by, []Build{builds[0], builds[0]}) {
 			if r.Delta() != 0 {

@@ -1,15 +1,16 @@
 package group
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
-// Dimension is a way to group bytes. It serves as a flag's value.
+// Dimension is a way to group bytes. Its methods other than [Dimension.Exists]
+// need one that exists.
 type Dimension string
 
 // The dimensions.
@@ -30,59 +31,141 @@ const (
 	Category Dimension = "category"
 )
 
+// RowKind says what the rows of a dimension are named after. That decides how
+// they are shown, and how the rows of two builds are paired.
+type RowKind uint8
+
+// The kinds of row.
+const (
+	NameRows     RowKind = iota // a name from the compiler, which may contain a hash or a clone suffix
+	ExactRows                   // a name that the user chose
+	ModuleRows                  // a binary, whose name may contain a version
+	FunctionRows                // one function or object, with the file that defines it and its aliases
+	FileRows                    // the path of a file
+	FolderRows                  // the path of a folder
+	LineRows                    // a line of a file
+)
+
+// Traits is what other packages need to know about a dimension.
+type Traits struct {
+	Rows RowKind
+	// Qualified says that a row's name may contain "::".
+	Qualified bool
+	// OfSections says that a byte's row depends only on its section, so that [Sections] can answer.
+	OfSections bool
+	// Summarized says that the summary table stores the dimension.
+	Summarized bool
+	// NeedsSymbol puts all debug sections in the row [DebugInfo], because debug
+	// info belongs to units and not to symbols.
+	NeedsSymbol bool
+	// NeedsCategories says that the rows come from [Options.Categories].
+	NeedsCategories bool
+}
+
 type definition struct {
 	name    Dimension
 	keys    func(*format.Profile, Options) keys
-	columns string // what it reads, beside the sections, the modules and the ranges' sizes
+	columns []column.Name // what keys reads, besides the modules and sections
+	traits  Traits
+	check   func(*format.Profile) error // optional; fails for a profile that lacks what the dimension needs
 }
 
-const (
-	ownership = "ranges.kind ranges.symbol_id ranges.unit_id "
-	outermost = ownership + "symbols.function_id functions.kind strings "
-	innermost = "ranges.stack_id stacks.parent_id stacks.function_id "
-	naming    = "functions.name_id functions.path_id "
+// The columns that several dimensions read.
+var (
+	ownership = []column.Name{column.RangeKind, column.RangeSymbol, column.RangeUnit, column.Strings}
+	outermost = with(ownership, column.SymbolFunction, column.FunctionKind)
+	innermost = []column.Name{column.RangeStack, column.StackParent, column.StackFunction}
+	sources   = with(outermost, column.Units, column.FunctionPath)
+	functions = with(outermost, column.FunctionName, column.FunctionPath, column.Aliases)
 )
 
-var dimensions = []definition{
-	{Module, byModule, ""},
-	{Segment, bySegment, ""},
-	{Region, byRegion, "regions"},
-	{Section, bySection, ""},
-	{Unit, byUnit, outermost + "units functions.path_id"},
-	{Dir, byDir, outermost + "units functions.path_id"},
-	{File, byFile, outermost + "units functions.path_id"},
-	{Line, byLine, ownership + "strings ranges.path_id ranges.line"},
-	{Scope, byScope, outermost + "functions.scope_id"},
-	{Package, byPackage, outermost + "units functions.package_id"},
-	{Symbol, bySymbol, outermost + naming + "aliases"},
-	{Function, byFunction, outermost + innermost + naming + "aliases"},
-	{Generic, byGeneric, outermost + naming + "units"},
-	{Category, byCategory, ""},
+func with(columns []column.Name, more ...column.Name) []column.Name {
+	return slices.Concat(columns, more)
 }
 
-// Columns returns the tables and columns that [By] reads for d, as package reader names them.
-func (d Dimension) Columns(inlined bool) []string {
-	columns := "modules sections ranges.size " + dimensions[d.index()].columns
-	if inlined {
-		columns += " " + innermost
-	}
-	return strings.Fields(columns)
+// definitions has one entry for each dimension, and nothing else knows one from another.
+var definitions = []definition{
+	{name: Module, keys: byModule, traits: Traits{Rows: ModuleRows, OfSections: true}},
+	{name: Segment, keys: bySegment, traits: Traits{OfSections: true}},
+	{
+		name: Region, keys: byRegion, columns: []column.Name{column.Regions}, check: checkRegions,
+		traits: Traits{Rows: ExactRows, OfSections: true},
+	},
+	{name: Section, keys: bySection, traits: Traits{OfSections: true, Summarized: true}},
+	{name: Unit, keys: byUnit, columns: sources, traits: Traits{Rows: FileRows, Summarized: true}},
+	{name: Dir, keys: byDir, columns: sources, traits: Traits{Rows: FolderRows, Qualified: true}},
+	{name: File, keys: byFile, columns: sources, traits: Traits{Rows: FileRows, Summarized: true}},
+	{
+		name: Line, keys: byLine, columns: with(ownership, column.RangePath, column.RangeLine),
+		traits: Traits{Rows: LineRows, NeedsSymbol: true},
+	},
+	{
+		name: Scope, keys: byScope, columns: with(outermost, column.FunctionScope),
+		traits: Traits{Qualified: true, Summarized: true, NeedsSymbol: true},
+	},
+	{
+		name: Package, keys: byPackage, columns: with(outermost, column.Units, column.FunctionPackage),
+		traits: Traits{Summarized: true, NeedsSymbol: true},
+	},
+	{
+		name: Symbol, keys: bySymbol, columns: functions,
+		traits: Traits{Rows: FunctionRows, Qualified: true, NeedsSymbol: true},
+	},
+	{
+		name: Function, keys: byFunction, columns: with(functions, innermost...),
+		traits: Traits{Rows: FunctionRows, Qualified: true, NeedsSymbol: true},
+	},
+	{
+		name: Generic, keys: byGeneric, columns: with(outermost, column.FunctionName, column.Units),
+		traits: Traits{Qualified: true, NeedsSymbol: true},
+	},
+	{name: Category, keys: byCategory, traits: Traits{Rows: ExactRows, NeedsCategories: true}},
 }
 
 // Dimensions returns all dimensions.
 func Dimensions() []Dimension {
-	all := make([]Dimension, len(dimensions))
-	for i, d := range dimensions {
-		all[i] = d.name
+	all := make([]Dimension, len(definitions))
+	for i := range definitions {
+		all[i] = definitions[i].name
 	}
 	return all
 }
 
-// keys returns the keys of d. Debug info belongs to units and not to symbols,
-// so a dimension that needs a symbol has it all in one row.
+func (d Dimension) definition() *definition {
+	for i := range definitions {
+		if definitions[i].name == d {
+			return &definitions[i]
+		}
+	}
+	return nil
+}
+
+// Exists reports whether d is one of [Dimensions].
+func (d Dimension) Exists() bool { return d.definition() != nil }
+
+// Traits returns the traits of d.
+func (d Dimension) Traits() Traits { return d.definition().traits }
+
+// Reads returns the tables and columns that [By] reads for d, besides the modules and sections.
+func (d Dimension) Reads(inlined bool) []column.Name {
+	if inlined && !d.Traits().OfSections {
+		return with(d.definition().columns, innermost...)
+	}
+	return d.definition().columns
+}
+
+// Check returns an error if a profile lacks the information for d. What d
+// [Dimension.Reads] must be loaded.
+func (d Dimension) Check(p *format.Profile) error {
+	if check := d.definition().check; check != nil {
+		return check(p)
+	}
+	return nil
+}
+
 func (d Dimension) keys(p *format.Profile, opts Options) keys {
-	k := dimensions[d.index()].keys(p, opts)
-	if !d.NeedsSymbol() {
+	k := d.definition().keys(p, opts)
+	if !d.Traits().NeedsSymbol {
 		return k
 	}
 	keyOf := k.of
@@ -95,61 +178,37 @@ func (d Dimension) keys(p *format.Profile, opts Options) keys {
 	return k
 }
 
-// NeedsSymbol reports whether d has all debug sections in the row [DebugInfo].
-func (d Dimension) NeedsSymbol() bool {
-	return slices.Contains([]Dimension{Line, Scope, Package, Symbol, Function, Generic}, d)
-}
-
-// Names lists the dimensions, for help and error messages.
-func Names() string {
-	names := make([]string, len(dimensions))
-	for i, d := range dimensions {
-		names[i] = string(d.name)
-	}
-	return strings.Join(names, ", ")
-}
-
-func (d Dimension) index() int {
-	return slices.IndexFunc(dimensions, func(def definition) bool { return def.name == d })
-}
-
-// String implements pflag.Value.
-func (d Dimension) String() string { return string(d) }
-
-// Type implements pflag.Value.
-func (Dimension) Type() string { return "DIM" }
-
-// Set implements pflag.Value.
-func (d *Dimension) Set(s string) error {
-	if Dimension(s).index() < 0 {
-		return fmt.Errorf("want one of %s", Names())
-	}
-	*d = Dimension(s)
-	return nil
-}
-
 // OfPaths reports whether the rows of d are named by paths.
-func (d Dimension) OfPaths() bool { return d == Unit || d == Dir || d == File || d == Line }
+func (d Dimension) OfPaths() bool {
+	kind := d.Traits().Rows
+	return kind == FileRows || kind == FolderRows || kind == LineRows
+}
 
-// OfFunctions reports whether each row of d is one function or object, which has a [Row.Path].
-func (d Dimension) OfFunctions() bool { return d == Symbol || d == Function }
+// OfFunctions reports whether each row of d is one function or object.
+func (d Dimension) OfFunctions() bool { return d.Traits().Rows == FunctionRows }
 
-// Paths returns the distinct files that rows of d name or are defined in, or for [Dir] the folders, in order.
+// Paths returns the files or folders that rows of d name or are defined in, in order and without repeats.
 func (d Dimension) Paths(rows []Row) []string {
+	namedByPath := d.OfPaths()
 	paths := map[string]bool{}
 	for i := range rows {
-		switch row := &rows[i]; {
-		case row.Remainder():
-		case d == Line:
-			paths[FileOfLine(row.Name)] = true
-		case d.OfPaths():
-			paths[row.Name] = true
-		case row.Path != "":
+		row := &rows[i]
+		if row.Path != "" {
 			paths[row.Path] = true
+		} else if namedByPath && !row.Remainder() {
+			paths[row.Name] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(paths))
 }
 
-// FileOfLine returns the path in the name of a row by [Line].
-func FileOfLine(name string) string { return name[:max(0, strings.LastIndexByte(name, ':'))] }
+// Root returns the folder that holds the project's sources, going by rows of d.
+func (d Dimension) Root(rows []Row) string {
+	paths := d.Paths(rows)
+	if d.Traits().Rows == FolderRows {
+		for i := range paths {
+			paths[i] += "/file" // CommonRoot takes files
+		}
+	}
+	return srcpath.CommonRoot(paths)
+}

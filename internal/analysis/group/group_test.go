@@ -2,25 +2,19 @@ package group_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/store/column"
 	"github.com/binsize/binsize/internal/testing/profiletest"
 	"github.com/binsize/binsize/reader"
 )
 
 func dimensions() []group.Dimension {
-	var all []group.Dimension
-	for name := range strings.SplitSeq(group.Names(), ", ") {
-		if d := group.Dimension(name); d != group.Category {
-			all = append(all, d)
-		}
-	}
-	return all
+	return slices.DeleteFunc(group.Dimensions(), func(d group.Dimension) bool { return d.Traits().NeedsCategories })
 }
 
 func sizes(rows []group.Row) map[string]int64 {
@@ -61,10 +55,10 @@ func TestShortcutsAgreeWithTheRanges(t *testing.T) {
 	for _, d := range dimensions() {
 		for _, domain := range []format.Domain{format.DomainFile, format.DomainVM, format.DomainStripped} {
 			want := group.By(p, d, p.RangeBytes(domain), group.Options{Domain: domain})
-			if d.Summarized() && !cmp.Equal(want, group.FromSummary(p.Summary, d, domain)) {
+			if d.Traits().Summarized && !cmp.Equal(want, group.FromSummary(p.Summary, d, domain)) {
 				t.Errorf("the summary by %s in %s differs", d, domain)
 			}
-			if d.OfSections() && !cmp.Equal(want, group.Sections(p, d, domain)) {
+			if d.Traits().OfSections && !cmp.Equal(want, group.Sections(p, d, domain)) {
 				t.Errorf("the sections by %s in %s differ", d, domain)
 			}
 		}
@@ -80,7 +74,7 @@ func TestColumnsAreEnough(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			part, err := r.Load(d.Columns(inlined)...)
+			part, err := r.Load(column.Texts(append(slices.Clip(d.Reads(inlined)), column.Modules, column.Sections, column.RangeSize))...)
 			r.Close()
 			if err != nil {
 				t.Fatal(err)
@@ -194,6 +188,15 @@ func TestDebugSectionsAreOneRow(t *testing.T) {
 	want := map[string]int64{"a.c": 97, "[padding]": 2, "[headers]": 4, "[shared]": 8, "[unowned]": 16}
 	if diff := cmp.Diff(want, sizes(group.By(p, group.Unit, p.Ranges.Size, group.Options{}))); diff != "" {
 		t.Errorf("by unit:\n%s", diff)
+	}
+}
+
+func TestParts(t *testing.T) {
+	p := profiletest.Small()
+	want := []group.Row{{Name: ".rodata", Bytes: 128}, {Name: ".text", Bytes: 88}}
+	parts := group.Parts(p, group.Scope, group.Section, p.Ranges.Size, group.Options{})
+	if diff := cmp.Diff(want, parts[group.ID{Name: "geo"}]); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -27,13 +27,8 @@ func ModuleNames(p *format.Profile) []string {
 	return names
 }
 
-// OfSections reports whether d depends on nothing but a byte's section.
-func (d Dimension) OfSections() bool {
-	return d == Module || d == Segment || d == Region || d == Section
-}
-
-// Sections is [By] for a whole profile and a dimension for which
-// [Dimension.OfSections] holds. It needs only the sections and the modules.
+// Sections is [By] for a whole profile and a dimension that has the trait
+// OfSections. It needs only the sections and the modules.
 func Sections(p *format.Profile, d Dimension, domain format.Domain) []Row {
 	whole := &format.Profile{Sections: p.Sections, Modules: p.Modules}
 	bytes := make([]int64, len(p.Sections))
@@ -72,6 +67,13 @@ func bySection(p *format.Profile, _ Options) keys {
 
 // ErrNoRegions is the error for a question about the memory regions of a profile that has none.
 var ErrNoRegions = errors.New("the profile has no memory regions, because it was extracted without a linker map that lists them")
+
+func checkRegions(p *format.Profile) error {
+	if len(p.Regions) == 0 {
+		return ErrNoRegions
+	}
+	return nil
+}
 
 // byRegion puts a section that is copied at startup where it runs in the
 // domains of memory, and where it is stored in the others.

@@ -219,7 +219,8 @@ func byLine(p *format.Profile, _ Options) keys {
 		of:    func(i int) int32 { return ofRange[i] },
 		row: func(key int32) Row {
 			at := positions[key]
-			return Row{Name: p.Strings[at.path] + ":" + strconv.Itoa(int(at.line))}
+			path := p.Strings[at.path]
+			return Row{Name: path + ":" + strconv.Itoa(int(at.line)), Path: path, Line: at.line}
 		},
 	}
 }

@@ -9,11 +9,18 @@ import (
 	"github.com/binsize/binsize/internal/base/parallel"
 )
 
-var summarized = []Dimension{Section, Unit, File, Scope, Package}
-
 // attribution is a further dimension of the summary. It says what kind of
 // owner bytes have, so that [Unattributed] need not read the ranges.
 const attribution = "attribution"
+
+// The keys of the attribution dimension, in the order in which they apply.
+const (
+	attributedToPadding int32 = iota
+	attributedToHeaders
+	attributedToSymbol
+	attributedToUnit
+	attributedToNone
+)
 
 var attributions = []string{"padding", "headers", "symbol", "unit", "none"}
 
@@ -22,10 +29,17 @@ func byAttribution(p *format.Profile) keys {
 	return keys{
 		count: len(attributions),
 		of: func(i int) int32 {
-			return int32(slices.Index([]bool{
-				r.Kind[i] == format.RangePadding, r.Kind[i] == format.RangeHeaders,
-				r.SymbolID[i] != format.None, r.UnitID[i] != format.None, true,
-			}, true))
+			switch {
+			case r.Kind[i] == format.RangePadding:
+				return attributedToPadding
+			case r.Kind[i] == format.RangeHeaders:
+				return attributedToHeaders
+			case r.SymbolID[i] != format.None:
+				return attributedToSymbol
+			case r.UnitID[i] != format.None:
+				return attributedToUnit
+			}
+			return attributedToNone
 		},
 		row: func(key int32) Row { return Row{Name: attributions[key]} },
 	}
@@ -37,7 +51,7 @@ func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
 	for i := range summary {
 		if row := &summary[i]; row.Dimension == attribution {
 			ok = true
-			if row.Name == "none" {
+			if row.Name == attributions[attributedToNone] {
 				bytes += row.FileBytes
 			}
 		}
@@ -45,12 +59,10 @@ func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
 	return bytes, ok
 }
 
-// Summarized reports whether the summary table has d.
-func (d Dimension) Summarized() bool { return slices.Contains(summarized, d) }
-
 // Summarize returns the rows of a profile's summary table, ordered by module,
 // dimension and name. They have stripped sizes only if all sections do.
 func Summarize(p *format.Profile) []format.SummaryRow {
+	summarized := slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return !d.Traits().Summarized })
 	var summary []format.SummaryRow
 	for _, module := range distinctModules(p) {
 		part := *p

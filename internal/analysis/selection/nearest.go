@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/suggest"
 	"github.com/binsize/binsize/internal/names"
@@ -36,8 +35,8 @@ func (e *NoMatchError) Error() string {
 
 // NoMatch returns the error for a selector that matched nothing, with the nearest names.
 func (x *Index) NoMatch(s Selector) error {
-	if s.namesRegion() && len(x.Profile.Regions) == 0 {
-		return &NoMatchError{Selector: s.text, Hint: group.ErrNoRegions.Error()}
+	if err := s.check(x.Profile); err != nil {
+		return &NoMatchError{Selector: s.text, Hint: err.Error()}
 	}
 	if !x.Inlined {
 		if _, found := NewIndex(x.Profile, true).Select(s); found {

@@ -6,13 +6,11 @@ package selection
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/base/memory"
@@ -181,8 +179,10 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(p.Regions) == 0 && slices.ContainsFunc(f.subtrees, Selector.namesRegion) {
-		return nil, group.ErrNoRegions
+	for _, selector := range f.subtrees {
+		if err := selector.check(p); err != nil {
+			return nil, err
+		}
 	}
 	s := &Selection{Index: NewIndex(p, o.Inlined), Bytes: p.RangeBytes(o.Domain)}
 	s.Domain = o.Domain

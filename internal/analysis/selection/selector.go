@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
@@ -42,15 +43,12 @@ const (
 var prefixes = func() []string {
 	all := []string{prefixFn}
 	for _, d := range group.Dimensions() {
-		if d != group.Category {
+		if !d.Traits().NeedsCategories {
 			all = append(all, string(d)+":")
 		}
 	}
 	return all
 }()
-
-// qualified lists the prefixes whose names may contain "::". After any other, "::" starts a new clause.
-var qualified = []string{"", prefixDir, prefixScope, prefixFn, "symbol:", "function:", "generic:"}
 
 // prefixLike is a word, one colon and a name. A single letter is a Windows drive.
 var prefixLike = regexp.MustCompile(`^([a-z]{2,}:)[^:]`)
@@ -79,8 +77,16 @@ func Parse(text string) (Selector, error) {
 // String returns the selector as it was written.
 func (s Selector) String() string { return s.text }
 
-func (s Selector) namesRegion() bool {
-	return slices.ContainsFunc(s.whole, func(c clause) bool { return c.dimension() == group.Region })
+// check returns an error if the selector names a dimension that a profile cannot answer.
+func (s Selector) check(p *format.Profile) error {
+	for i := range s.whole {
+		if d := s.whole[i].dimension(); d != "" {
+			if err := d.Check(p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // splitNames splits a selector at "::". A string literal may contain anything, so it runs to the end.
@@ -106,7 +112,7 @@ func parseClauses(text string) ([]clause, error) {
 			return nil, errors.New("a name is missing; try names joined by ::, as in libxul::dom or libxul::dir:dom/base")
 		}
 		last := len(clauses) - 1
-		if prefix == "" && last >= 0 && slices.Contains(qualified, clauses[last].prefix) {
+		if prefix == "" && last >= 0 && clauses[last].isQualified() {
 			clauses[last].text += "::" + name
 		} else {
 			clauses = append(clauses, clause{prefix: prefix, text: name[len(prefix):]})
@@ -146,6 +152,11 @@ func (c *clause) dimension() group.Dimension {
 		return ""
 	}
 	return group.Dimension(strings.TrimSuffix(c.prefix, ":"))
+}
+
+// isQualified reports whether the clause's name may contain "::". After any other name, "::" starts a new clause.
+func (c *clause) isQualified() bool {
+	return c.allows(prefixFn) || group.Dimension(strings.TrimSuffix(c.prefix, ":")).Traits().Qualified
 }
 
 func (c *clause) allows(prefix string) bool { return c.prefix == "" || c.prefix == prefix }

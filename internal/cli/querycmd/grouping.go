@@ -31,7 +31,7 @@ type grouping struct {
 // groupingFlags registers the flags. After parsing them, call prepare.
 func groupingFlags(flags *pflag.FlagSet, by group.Dimension, rows uint) *grouping {
 	g := &grouping{by: by, flags: flags}
-	flags.Var(&g.by, "by", "one row for each `DIM`: "+group.Names())
+	flags.Var(&g.by, "by", "one row for each `DIM`: "+"see top")
 	g.selection.AddFlags(flags)
 	g.categoriesFile = category.Flag(flags)
 	g.rows = limitFlag(flags, rows)
@@ -102,7 +102,7 @@ func (g *grouping) groupSelection(s *selection.Selection) *grouped {
 // groupWithoutRanges answers from the sections or the summary, or returns nil.
 func (g *grouping) groupWithoutRanges(source *load.Source) (*grouped, error) {
 	o := g.selection
-	bySections, bySummary := o.Whole() && g.by.OfSections(), o.Summarized() && g.by.Summarized()
+	bySections, bySummary := o.Whole() && g.by.Traits().OfSections, o.Summarized() && g.by.Summarized()
 	if !bySections && !bySummary {
 		return nil, nil
 	}

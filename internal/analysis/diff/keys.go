@@ -1,0 +1,77 @@
+package diff
+
+import (
+	"cmp"
+	"strconv"
+	"sync"
+
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/base/memory"
+)
+
+// buildKeys is what the rows of one build are paired by. Keys are in terms of the newest build.
+type buildKeys struct {
+	rows []string
+	file func(path string) string
+}
+
+func keysOf(by group.Dimension, builds []Build, b int) buildKeys {
+	rows := builds[b].Rows
+	keys := buildKeys{rows: memory.Zeros[string](len(rows)), file: fileKey(by, builds, b)}
+	keyOf := rowKey(by, builds, b, keys.file)
+	for i := range rows {
+		if rows[i].Remainder() {
+			keys.rows[i] = rows[i].Name
+		} else {
+			keys.rows[i] = keyOf(&rows[i])
+		}
+	}
+	return keys
+}
+
+func rowKey(by group.Dimension, builds []Build, b int, fileKey func(string) string) func(*group.Row) string {
+	switch by.Traits().Rows {
+	case group.ModuleRows:
+		renamed := MatchModules(builds[b].names(), builds[len(builds)-1].names())
+		return func(r *group.Row) string { return cmp.Or(renamed[r.Name], r.Name) }
+	case group.LineRows:
+		return func(r *group.Row) string { return fileKey(r.Path) + ":" + strconv.Itoa(int(r.Line)) }
+	case group.FileRows, group.FolderRows:
+		return func(r *group.Row) string { return fileKey(r.Name) }
+	case group.ExactRows:
+		return func(r *group.Row) string { return r.Name }
+	default:
+		return func(r *group.Row) string { return NameKey(r.Name) }
+	}
+}
+
+// fileKey returns a function that gives the key of a path of build b. It is safe for concurrent use.
+func fileKey(by group.Dimension, builds []Build, b int) func(string) string {
+	keyOf := PathKey
+	if newest := len(builds) - 1; b != newest {
+		keyOf = MatchPaths(builds[b].files(by), builds[newest].files(by)).OldKey
+	}
+	var cache sync.Map
+	return func(path string) string {
+		key, ok := cache.Load(path)
+		if !ok {
+			key, _ = cache.LoadOrStore(path, keyOf(path))
+		}
+		return key.(string)
+	}
+}
+
+func (b *Build) names() []string {
+	names := make([]string, len(b.Rows))
+	for i := range b.Rows {
+		names[i] = b.Rows[i].Name
+	}
+	return names
+}
+
+func (b *Build) files(by group.Dimension) []string {
+	if by.Traits().Rows == group.FolderRows {
+		return b.Files
+	}
+	return by.Paths(b.Rows)
+}

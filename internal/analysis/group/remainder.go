@@ -1,0 +1,78 @@
+package group
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+)
+
+// The names of the remainders, which are the rows for bytes that a dimension cannot name.
+const (
+	Padding   = "[padding]"    // fill between owners
+	Headers   = "[headers]"    // the structure of the file or of a table
+	Shared    = "[shared]"     // used by several owners
+	Unowned   = "[unowned]"    // no owner is known
+	DebugInfo = "[debug info]" // all debug sections, where the dimension needs a symbol
+	NoSource  = "[no source]"  // has an owner, but no known file or line
+	NoSegment = "[no segment]" // outside all segments
+	NoRegion  = "[no region]"  // outside all memory regions
+	Other     = "[other]"      // in no category, or in rows that a limit hides
+)
+
+var remainders = [...]string{Padding, Headers, Shared, Unowned, DebugInfo, NoSource, NoSegment, NoRegion, Other}
+
+// The key of a remainder is the bitwise complement of its index in remainders, and so is negative.
+const (
+	keyPadding = ^int32(iota)
+	keyHeaders
+	keyShared
+	keyUnowned
+	keyDebugInfo
+	keyNoSource
+	keyNoSegment
+	keyNoRegion
+	keyOther
+)
+
+// IsRemainder reports whether a name is that of a remainder.
+func IsRemainder(name string) bool {
+	return strings.HasPrefix(name, "[") && slices.Contains(remainders[:], name)
+}
+
+// Ownerless returns the row of range i, which has no function, in a dimension that needs a symbol.
+func Ownerless(p *format.Profile, i int) string { return remainders[^withoutSymbol(p, i)] }
+
+// Unplaced is [Ownerless] for a view that goes by units, and so tells the
+// padding, headers and shared bytes of a debug section apart.
+func Unplaced(p *format.Profile, i int) string { return remainders[^remainder(p, i, keyUnowned)] }
+
+func withoutSymbol(p *format.Profile, i int) int32 {
+	if isDebugInfo(p, i) {
+		return keyDebugInfo
+	}
+	return remainder(p, i, keyUnowned)
+}
+
+func isDebugInfo(p *format.Profile, i int) bool {
+	return p.Sections[p.Ranges.SectionID[i]].Kind == format.SectionDebug
+}
+
+// remainder returns the key for a range in which a dimension found nothing to
+// name. If the range has a symbol or a unit all the same, that key is ifOwned.
+func remainder(p *format.Profile, i int, ifOwned int32) int32 {
+	r := &p.Ranges
+	switch {
+	case r.Kind[i] == format.RangePadding:
+		return keyPadding
+	case r.Kind[i] == format.RangeHeaders:
+		return keyHeaders
+	case r.Kind[i] == format.RangeShared:
+		return keyShared
+	case r.SymbolID[i] == format.None && r.UnitID[i] == format.None:
+		return keyUnowned
+	case isDebugInfo(p, i):
+		return keyDebugInfo
+	}
+	return ifOwned
+}
