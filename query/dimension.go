@@ -31,3 +31,22 @@ func Dimensions() []Dimension {
 	}
 	return all
 }
+
+// Other is the name of the last row of a result, if there are bytes that no other
+// row holds: those of the rows that a limit hides, and those in no category.
+const Other = "[other]"
+
+// Item says what a row stands for.
+type Item struct {
+	// Name is in square brackets, as in "[padding]", for bytes that the dimension cannot name.
+	Name string
+	// File is the file that defines a function or object, or that holds a line. It is empty if unknown.
+	File string
+	// Root is the folder that holds the project's sources, for showing paths in short. It may be empty.
+	Root string
+	// Alike is how many further names the row stands for, such as the lambdas of
+	// one function, which cannot be paired one by one across builds.
+	Alike int
+	// Hidden is how many rows the limit has folded into the row [Other].
+	Hidden int
+}

@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 )
 
@@ -40,3 +41,7 @@ func publicError(err error) error {
 	}
 	return err
 }
+
+// ErrNoRegions is wrapped by the error for a question about memory regions, if
+// the profile was extracted without a linker map that lists them.
+var ErrNoRegions = group.ErrNoRegions

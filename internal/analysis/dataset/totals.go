@@ -5,6 +5,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/store/column"
+	"github.com/binsize/binsize/reader"
 )
 
 // Totals groups the profile by a dimension without reading its ranges, from the
@@ -76,4 +77,36 @@ func (d *Dataset) Unattributed() (int64, error) {
 	}
 	bytes, _ := group.Unattributed(group.Summarize(p))
 	return bytes, nil
+}
+
+// Summary is what a profile's summary table says about one dimension.
+type Summary struct {
+	Rows     []group.Row // empty if the table does not have the answer
+	Total    int64
+	Stripped format.Optional[int64]
+}
+
+// IsCurrent reports whether the rows are certain to be what the ranges would
+// give. The releases that stored no stripped sizes also grouped debug sections differently.
+func (s Summary) IsCurrent() bool { return len(s.Rows) > 0 && s.Stripped.Valid }
+
+// ReadSummary groups a stored profile by a dimension from its summary table, and needs no other.
+func ReadSummary(path string, by group.Dimension, o selection.Options) (Summary, error) {
+	if !by.Traits().Summarized || !o.Summarized() {
+		return Summary{}, nil
+	}
+	table, err := reader.ReadSummary(path)
+	if err != nil {
+		return Summary{}, err
+	}
+	summary := Summary{Rows: group.FromSummary(table, by, o.Domain)}
+	for _, row := range summary.Rows {
+		summary.Total += row.Bytes
+	}
+	for i := range table {
+		if row := &table[i]; row.Dimension == string(by) && row.StrippedBytes.Valid {
+			summary.Stripped = format.Some(summary.Stripped.Value + row.StrippedBytes.Value)
+		}
+	}
+	return summary, nil
 }

@@ -1,50 +1,16 @@
 package tree
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/memory"
-	"github.com/binsize/binsize/internal/names"
-	"github.com/binsize/binsize/internal/names/srcpath"
 )
-
-// GroupBy chooses the levels between a section and a function. It is a flag's value.
-type GroupBy uint8
-
-// The ways to group.
-const (
-	ByPath  GroupBy = iota // folders and file
-	ByScope                // namespaces and types
-)
-
-var groupings = []string{"path", "scope"}
-
-// String implements pflag.Value.
-func (g *GroupBy) String() string { return groupings[*g] }
-
-// Type implements pflag.Value.
-func (*GroupBy) Type() string { return "path|scope" }
-
-// Set implements pflag.Value.
-func (g *GroupBy) Set(text string) error {
-	i := slices.Index(groupings, text)
-	if i < 0 {
-		return fmt.Errorf("cannot group by %q; try path or scope", text)
-	}
-	*g = GroupBy(i)
-	return nil
-}
 
 // Build arranges a selection. If that is of inlined code, each byte is directly
 // under its innermost function, and there are no nodes for inlined calls.
 //
-// It reads what [selection.NewIndex] does, and the ranges' kind.
+// The profile must have [selection.Columns] loaded.
 func Build(s *selection.Selection, by GroupBy) *Tree { return build(s, by, s.Folders) }
 
 func build(s *selection.Selection, by GroupBy, folders func(path string) []string) *Tree {
@@ -52,7 +18,7 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 	b := builder{
 		Tree:     &Tree{Profile: p, Leaf: memory.Zeros[int32](len(s.Bytes))},
 		folders:  folders,
-		by:       by,
+		grouping: groupings[by],
 		unlisted: map[edge]int32{},
 		branches: map[branch]int32{},
 		stacks:   memory.Zeros[placed](p.Stacks.Len()),
@@ -89,7 +55,7 @@ type builder struct {
 	*Tree
 	texts    intern.Table[string] // the labels
 	folders  func(path string) []string
-	by       GroupBy
+	grouping grouping
 	links    []links
 	unlisted map[edge]int32
 	branches map[branch]int32
@@ -134,66 +100,15 @@ type placed struct{ top, node int32 }
 func (b *builder) place(o owner, i int) int32 {
 	p := b.Profile
 	section := b.child(b.child(Root, KindModule, p.Sections[o.section].ModuleID), KindSection, o.section)
-	var source, object string
-	if o.unit != format.None {
-		source = srcpath.OfUnit(p.Units[o.unit].Source, p.Units[o.unit].Language)
-		object = group.ObjectName(&p.Units[o.unit])
-	}
+	sectionKind := p.Sections[o.section].Kind
 	switch {
-	case o.function != format.None && b.by == ByScope:
-		return b.child(b.branch(section, p.Text(p.Functions.ScopeID[o.function])), KindFunction, o.function)
 	case o.function != format.None:
-		return b.child(b.branch(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), source)), KindFunction, o.function)
-	case o.kind == format.RangePadding && p.Sections[o.section].Kind == format.SectionPadding,
-		o.kind == format.RangeHeaders && p.Sections[o.section].Kind == format.SectionHeaders:
-		return section // its name says it all
-	case b.by == ByScope:
-		return b.child(section, KindUnnamed, b.texts.ID(group.Ownerless(p, i)))
-	case o.kind == format.RangeContent && source != "":
-		return b.branch(section, source)
-	case o.kind == format.RangeContent && object != "":
-		return b.branch(section, object)
+		return b.child(b.grouping.parent(b, section, o), KindFunction, o.function)
+	case o.kind == format.RangePadding && sectionKind == format.SectionPadding,
+		o.kind == format.RangeHeaders && sectionKind == format.SectionHeaders:
+		return section // a child would only repeat its name
 	}
-	return b.child(section, KindUnnamed, b.texts.ID(group.Unplaced(p, i)))
-}
-
-// branch returns the node of a path or scope below a section's node.
-func (b *builder) branch(section int32, text string) int32 {
-	if text == "" {
-		return section
-	}
-	node, ok := b.branches[branch{section, text}]
-	if ok {
-		return node
-	}
-	node = section
-	if b.by == ByScope {
-		for _, scope := range names.Scopes(text) {
-			node = b.child(node, KindScope, b.texts.ID(scope))
-		}
-	} else {
-		parts := b.pathParts(text)
-		for i, part := range parts {
-			kind := KindFolder
-			if i == len(parts)-1 {
-				kind = KindFile
-			}
-			node = b.child(node, kind, b.texts.ID(part))
-		}
-	}
-	b.branches[branch{section, text}] = node
-	return node
-}
-
-// pathParts returns the folders and file of a path. A library member is one file, even if its own name has folders.
-func (b *builder) pathParts(path string) []string {
-	library, member := srcpath.SplitMember(path)
-	parts := b.folders(library)
-	if len(parts) == 0 {
-		return b.folders(path)
-	}
-	parts[len(parts)-1] += "(" + member + ")"
-	return parts
+	return b.grouping.ownerless(b, section, o, i)
 }
 
 // call returns the node of a stack whose outermost function has the node top.

@@ -1,0 +1,184 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/diff"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/store/column"
+)
+
+// grouping says which bytes count and how they become rows. It is the part of
+// their options that Top, Diff, Compare and History share.
+type grouping struct {
+	selection  Selection
+	by         group.Dimension
+	thenBy     group.Dimension // empty unless each row is divided into parts
+	categories *Categories
+	forPairing bool // whether the rows will be paired with those of other builds
+}
+
+// newGrouping checks the options. Without a dimension, rows are the categories if there are any, or else fallback.
+func newGrouping(s Selection, by, thenBy Dimension, categories *Categories, fallback Dimension) (grouping, error) {
+	if by == "" && categories != nil {
+		by = ByCategory
+	} else if by == "" {
+		by = fallback
+	}
+	g := grouping{selection: s, by: group.Dimension(by), thenBy: group.Dimension(thenBy), categories: categories}
+	for _, d := range g.dimensions() {
+		if !d.Exists() {
+			return g, fmt.Errorf("no dimension is called %q", d)
+		}
+		if d.Traits().NeedsCategories && categories == nil {
+			return g, fmt.Errorf("grouping by %s needs categories", d)
+		}
+	}
+	return g, s.Validate()
+}
+
+func (g grouping) dimensions() []group.Dimension {
+	if g.thenBy == "" {
+		return []group.Dimension{g.by}
+	}
+	return []group.Dimension{g.by, g.thenBy}
+}
+
+// grouped is the rows of one build.
+type grouped struct {
+	rows     diff.Build
+	total    int64
+	stripped format.Optional[int64] // the size of the same selection in the stripped domain
+
+	// With a second dimension, allParts is the whole selection by that dimension alone.
+	allParts diff.Build
+	partsOf  map[group.ID][]group.Row
+
+	matches []Match
+	noMatch error // set if a selector matched nothing, or the expressions left nothing
+}
+
+// selectFunc returns the bytes to group, with the named columns loaded.
+type selectFunc func(columns ...string) (*selection.Selection, error)
+
+// ofProfile groups a profile, and reads as little of it as it can.
+func (g grouping) ofProfile(ctx context.Context, p *Profile) (*grouped, error) {
+	result, err := g.withoutRanges(ctx, p)
+	if result == nil && err == nil {
+		result, err = g.ofSelection(ctx, func(columns ...string) (*selection.Selection, error) {
+			return p.selectBytes(ctx, g.selection, columns...)
+		})
+	}
+	if errors.Is(err, ErrNoRegions) {
+		return nil, fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return result, err
+}
+
+// withoutRanges answers from the sections or the summary, or returns nil if they do not have the answer.
+func (g grouping) withoutRanges(ctx context.Context, p *Profile) (*grouped, error) {
+	if err := ctx.Err(); err != nil || g.thenBy != "" {
+		return nil, err
+	}
+	rows, err := p.data.Totals(g.by, g.selection.options())
+	if len(rows) == 0 || err != nil {
+		return nil, err
+	}
+	tables, err := p.data.Load()
+	if err != nil {
+		return nil, err
+	}
+	return &grouped{
+		rows:     diff.Build{Rows: rows},
+		total:    tables.Total(g.selection.Domain),
+		stripped: format.Some(tables.Total(format.DomainStripped)),
+	}, nil
+}
+
+// ofSelection groups the ranges that selectBytes takes.
+func (g grouping) ofSelection(ctx context.Context, selectBytes selectFunc) (*grouped, error) {
+	result := &grouped{}
+	s, err := selectBytes(g.columns()...)
+	if _, ok := errors.AsType[*NoMatchError](err); ok && s != nil {
+		result.noMatch = err
+	} else if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	options := group.Options{Inlined: s.Inlined, Domain: s.Domain}
+	for _, d := range g.dimensions() {
+		if err := d.Check(s.Profile); err != nil {
+			return nil, err
+		}
+		if d.Traits().NeedsCategories {
+			options.Categories = g.categories.classify(s.Index)
+		}
+	}
+	result.total = s.Total
+	result.matches = publicMatches(s.Matches)
+	result.rows = g.rowsBy(g.by, s, options)
+	if g.forPairing {
+		result.stripped = format.Some(s.TotalIn(format.DomainStripped))
+	}
+	if g.thenBy != "" {
+		result.allParts = g.rowsBy(g.thenBy, s, options)
+		result.partsOf = group.Parts(s.Profile, g.by, g.thenBy, s.Bytes, options)
+	}
+	return result, ctx.Err()
+}
+
+func (g grouping) columns() []string {
+	var columns []string
+	for _, d := range g.dimensions() {
+		columns = append(columns, column.Texts(d.Reads(g.selection.Inlined))...)
+		if d.Traits().NeedsCategories {
+			columns = append(columns, selection.Columns...)
+		}
+	}
+	return columns
+}
+
+func (g grouping) rowsBy(d group.Dimension, s *selection.Selection, options group.Options) diff.Build {
+	// There may be millions of functions, and pairing reads them faster in the order of their names.
+	options.Unordered = g.forPairing && d.OfFunctions()
+	build := diff.Build{Rows: group.By(s.Profile, d, s.Bytes, options)}
+	if g.forPairing && d.Traits().Rows == group.FolderRows {
+		for _, file := range group.By(s.Profile, group.File, s.Bytes, options) {
+			build.Files = append(build.Files, file.Name)
+		}
+	}
+	return build
+}
+
+// checkMatched returns an error unless every selector matched in at least one
+// build, and the expressions left bytes in at least one. What only some builds
+// have is a change, not a mistake. selectAgain applies a selection to the newest build.
+func (g grouping) checkMatched(builds []*grouped, selectAgain func(Selection) error) error {
+	if slices.ContainsFunc(builds, func(b *grouped) bool { return b.noMatch == nil && b.total > 0 }) {
+		return nil
+	}
+	for _, selector := range g.selection.Subtrees {
+		matched := func(b *grouped) bool {
+			return slices.ContainsFunc(b.matches, func(m Match) bool { return m.Selector == selector })
+		}
+		if !slices.ContainsFunc(builds, matched) {
+			return selectAgain(Selection{Subtrees: []string{selector}, Domain: g.selection.Domain, Inlined: g.selection.Inlined})
+		}
+	}
+	if slices.ContainsFunc(builds, func(b *grouped) bool { return b.total > 0 }) {
+		return nil
+	}
+	for _, b := range builds {
+		if noMatch, ok := errors.AsType[*NoMatchError](b.noMatch); ok && noMatch.Selector == "" {
+			return b.noMatch
+		}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dataset"
+)
+
+// Sizes is a size in each domain. See [format.Domain].
+type Sizes struct {
+	File, Stripped, VM, Flash, RAM int64
+	DebugInfo                      int64 // the part of File that is in debug sections
+}
+
+// Info describes a profile as a whole.
+type Info struct {
+	Sizes
+	Ranges int // how many runs of bytes the profile tells apart
+	// Unattributed is the file bytes that have neither a symbol nor a unit, and are not headers or padding.
+	Unattributed int64
+	Modules      []ModuleInfo
+	Regions      []format.Region // empty unless extraction had a linker map that lists them
+	Labels       []format.Label
+}
+
+// ModuleInfo is a module and its sizes.
+type ModuleInfo struct {
+	format.Module
+	Sizes
+}
+
+// Sizes returns the size of the whole profile. It loads no large table.
+func (p *Profile) Sizes(ctx context.Context) (Sizes, error) {
+	if err := ctx.Err(); err != nil {
+		return Sizes{}, err
+	}
+	tables, err := p.data.Load()
+	if err != nil {
+		return Sizes{}, err
+	}
+	return sizesOf(tables.Sections), nil
+}
+
+// Info returns a profile's sizes, modules, memory regions and labels.
+func (p *Profile) Info(ctx context.Context) (*Info, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	tables, err := p.data.Load("labels", "regions")
+	if err != nil {
+		return nil, err
+	}
+	unattributed, err := p.data.Unattributed()
+	if err != nil {
+		return nil, err
+	}
+	info := &Info{
+		Sizes: sizesOf(tables.Sections), Ranges: p.data.Ranges(), Unattributed: unattributed,
+		Regions: slices.Clone(tables.Regions), Labels: slices.Clone(tables.Labels),
+	}
+	sectionsOf := make([][]format.Section, len(tables.Modules))
+	for _, section := range tables.Sections {
+		sectionsOf[section.ModuleID] = append(sectionsOf[section.ModuleID], section)
+	}
+	for id, module := range tables.Modules {
+		info.Modules = append(info.Modules, ModuleInfo{Module: module, Sizes: sizesOf(sectionsOf[id])})
+	}
+	return info, nil
+}
+
+func sizesOf(sections []format.Section) Sizes {
+	p := &format.Profile{Sections: sections}
+	return Sizes{
+		File:      p.Total(format.DomainFile),
+		Stripped:  p.Total(format.DomainStripped),
+		VM:        p.Total(format.DomainVM),
+		Flash:     p.Total(format.DomainFlash),
+		RAM:       p.Total(format.DomainRAM),
+		DebugInfo: dataset.DebugBytes(p, format.DomainFile),
+	}
+}
+
+// Verify reads the whole profile, and checks its checksums, its ids, and that every byte counts exactly once.
+func (p *Profile) Verify(ctx context.Context) error {
+	tables, err := p.Tables(ctx)
+	if err != nil {
+		return err
+	}
+	if err := tables.Validate(); err != nil {
+		return fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return nil
+}
