@@ -9,8 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/testing/objfiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
@@ -90,5 +92,24 @@ func TestLTOMembersGiveAWarning(t *testing.T) {
 	symbols := binaries[0].Symbols(func(err error) { warnings = append(warnings, err.Error()) })
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "bitcode.o, like 1 more, holds LLVM bitcode") || len(symbols) != 4 {
 		t.Errorf("got the warnings %q and the symbols %+v", warnings, symbols)
+	}
+}
+
+func TestRelocationsOfDebugSectionsAreDebugInfo(t *testing.T) {
+	for name, sections := range map[string][]string{
+		"containers/rela-x86_64.o": {".rela.debug_info", ".rela.text.convert"},
+		"containers/crel-x86_64.o": {".crel.debug_line", ".crel.eh_frame"},
+		"elf/shapes-thumb.o":       {".rel.debug_info", ".rel.text"},
+		"pe/mingw64.o":             {"[debug relocations]", "[relocations]"},
+		"macho/main.o":             {"[debug relocations]", "[relocations]"},
+		"wasm/tally.o":             {"reloc..debug_info", "reloc.CODE"},
+	} {
+		o := objfiletest.Fixture(t, name)
+		for i, want := range []format.SectionKind{format.SectionDebug, format.SectionRelocations} {
+			found := slices.IndexFunc(o.Sections, func(s objfile.Section) bool { return strings.HasPrefix(s.Name, sections[i]) })
+			if found < 0 || o.Sections[found].Kind != want {
+				t.Errorf("%s: %s is missing or not of the kind %v", name, sections[i], want)
+			}
+		}
 	}
 }

@@ -6,28 +6,28 @@ import (
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// markDebug recognises a DWARF section, once it is known where it lies. The
+// MarkDebug recognises a DWARF section, once it is known where it lies. The
 // container starts its names with prefix, as in ".debug_info" or "__zdebug_info".
-func (b *Binary) markDebug(s *Section, prefix string) {
+func (b *Binary) MarkDebug(s *Section, prefix string) {
 	if name, ok := strings.CutPrefix(s.Name, prefix+"debug_"); ok {
 		s.Debug = strings.TrimSuffix(name, ".dwo")
 	} else if name, ok := strings.CutPrefix(s.Name, prefix+"zdebug_"); ok {
 		s.Debug = strings.TrimSuffix(name, ".dwo")
-		if size := b.debugContents(s).Size; size != s.Size {
+		if size := b.DebugContents(s).Size; size != s.Size {
 			s.InflatedSize = size
 		}
 	}
 }
 
-// debugContents returns a DWARF section that needs no relocating.
-func (b *Binary) debugContents(s *Section) DebugSection {
-	if isGNUCompressed(s) {
+// DebugContents returns a DWARF section that needs no relocating.
+func (b *Binary) DebugContents(s *Section) DebugSection {
+	if IsGNUCompressed(s) {
 		return gnuCompressed(b.Contents(s))
 	}
 	return Stored(b.Contents(s))
 }
 
-func isGNUCompressed(s *Section) bool {
+func IsGNUCompressed(s *Section) bool {
 	return strings.HasPrefix(s.Name, ".zdebug_") || strings.HasPrefix(s.Name, "__zdebug_")
 }
 
@@ -36,9 +36,9 @@ func isSplitDWARF(s *Section) bool {
 	return strings.HasSuffix(s.Name, ".dwo") || s.Debug == "cu_index" || s.Debug == "tu_index"
 }
 
-// debugSections gathers the DWARF sections, if they describe anything. Of
+// CollectDWARF gathers the DWARF sections, if they describe anything. Of
 // several sections with one name, the last that is not empty is used.
-func (b *Binary) debugSections(contents func(section int) (DebugSection, bool)) []DebugSections {
+func (b *Binary) CollectDWARF(contents func(section int) (DebugSection, bool)) []DebugSections {
 	set := DebugSections{ByName: map[string]DebugSection{}, Split: map[string]DebugSection{}}
 	for i := range b.Sections {
 		s := &b.Sections[i]
@@ -63,13 +63,13 @@ func (b *Binary) debugSections(contents func(section int) (DebugSection, bool)) 
 	return []DebugSections{set}
 }
 
-// linkedDWARF is [Tables.DWARF] for a binary whose debug sections need no relocating.
-func (b *Binary) linkedDWARF() []DebugSections {
-	return b.debugSections(func(i int) (DebugSection, bool) { return b.debugContents(&b.Sections[i]), true })
+// LinkedDWARF is [Tables.DWARF] for a binary whose debug sections need no relocating.
+func (b *Binary) LinkedDWARF() []DebugSections {
+	return b.CollectDWARF(func(i int) (DebugSection, bool) { return b.DebugContents(&b.Sections[i]), true })
 }
 
-// readDebugLink reads the contents of .gnu_debuglink.
-func (b *Binary) readDebugLink(data []byte) {
+// ReadDebugLink reads the contents of .gnu_debuglink.
+func (b *Binary) ReadDebugLink(data []byte) {
 	c := cursor.New(data, b.ByteOrder)
 	b.Links.Path = c.CString()
 	c.Align(4)

@@ -1,47 +1,61 @@
 package objfile
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// extent is a stretch of the file that is known to lie within it.
-type extent struct {
-	offset int64
-	data   []byte
+// Extent is a stretch of the file that is known to lie within it.
+type Extent struct {
+	Offset int64
+	Data   []byte
 }
 
-func (e extent) size() int64 { return int64(len(e.data)) }
+func (e Extent) Size() int64 { return int64(len(e.Data)) }
 
-// part returns a stretch of e, and whether e holds it.
-func (e extent) part(offset, size uint64) (extent, bool) {
-	if n := uint64(len(e.data)); offset > n || size > n-offset {
-		return extent{}, false
+// Part returns a stretch of e, and whether e holds it.
+func (e Extent) Part(offset, size uint64) (Extent, bool) {
+	if n := uint64(len(e.Data)); offset > n || size > n-offset {
+		return Extent{}, false
 	}
-	return extent{e.offset + int64(offset), e.data[offset : offset+size]}, true
+	return Extent{e.Offset + int64(offset), e.Data[offset : offset+size]}, true
 }
 
-// extentOf returns the contents of a section, which may be nil.
-func (b *Binary) extentOf(s *Section) extent {
+// ExtentOf returns the contents of a section, which may be nil.
+func (b *Binary) ExtentOf(s *Section) Extent {
 	if s == nil {
-		return extent{}
+		return Extent{}
 	}
-	return extent{s.FileOffset, b.Contents(s)}
+	return Extent{s.FileOffset, b.Contents(s)}
 }
 
-// part returns a stretch of the file, or refuses one that lies beyond its end.
-func (b *Binary) part(what string, offset, size uint64) ([]byte, error) {
-	e, ok := extent{0, b.Data}.part(offset, size)
+// Part returns a stretch of the file, or refuses one that lies beyond its end.
+func (b *Binary) Part(what string, offset, size uint64) ([]byte, error) {
+	e, ok := WholeFile(b.Data).Part(offset, size)
 	if !ok && size > 0 {
 		return nil, fmt.Errorf("file is cut short: %s needs %d bytes at %#x, but the file has %d", what, size, offset, len(b.Data))
 	}
-	return e.data, nil
+	return e.Data, nil
 }
 
-// fileCursor returns a little-endian cursor over e whose positions are offsets in the file.
-func (e extent) fileCursor(file []byte) cursor.Cursor {
-	c := cursor.Little(file[:e.offset+e.size()])
-	c.Seek(uint64(e.offset))
+// FileCursor returns a little-endian cursor over e whose positions are offsets in the file.
+func (e Extent) FileCursor(file []byte) cursor.Cursor {
+	c := cursor.Little(file[:e.Offset+e.Size()])
+	c.Seek(uint64(e.Offset))
 	return c
 }
+
+// PaddedString returns the text in a field that is padded with zeros.
+func PaddedString(field []byte) string {
+	name, _, _ := bytes.Cut(field, []byte{0})
+	return cursor.String(name)
+}
+
+// WholeFile returns the extent of all of a file.
+func WholeFile(data []byte) Extent { return Extent{Data: data} }
+
+// AlignSection returns the address at which the next section of an object file is laid out.
+// The alignment keeps instructions aligned, whatever the section before ends with.
+func AlignSection(address uint64) uint64 { return (address + 15) &^ 15 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// breakpadID formats an identifier, cut or padded to 16 bytes, as a GUID whose
+// BreakpadID formats an identifier, cut or padded to 16 bytes, as a GUID whose
 // first three fields are stored in the given order, followed by an age.
-func breakpadID(id []byte, order binary.ByteOrder, age uint32) string {
+func BreakpadID(id []byte, order binary.ByteOrder, age uint32) string {
 	var guid [16]byte
 	copy(guid[:], id)
 	if order == binary.LittleEndian {
@@ -19,8 +19,8 @@ func breakpadID(id []byte, order binary.ByteOrder, age uint32) string {
 	return fmt.Sprintf("%X%x", guid, age)
 }
 
-// foldText is the identifier that Breakpad and samply use for a binary without one.
-func foldText(text []byte) []byte {
+// TextID is the identifier that Breakpad and samply use for a binary without one.
+func TextID(text []byte) []byte {
 	id := make([]byte, 16)
 	for i, b := range text[:min(len(text), 4096)] {
 		id[i%16] ^= b

@@ -19,7 +19,7 @@ const maxInflation = 1100
 // inflater returns the size bytes that data inflates to. See [DebugSection.Load] for ready.
 type inflater func(data []byte, size int, ready func(prefix []byte)) ([]byte, error)
 
-func inflateZstd(data []byte, size int, ready func([]byte)) ([]byte, error) {
+func InflateZstd(data []byte, size int, ready func([]byte)) ([]byte, error) {
 	const step, longWindow = 1 << 20, 1 << 27 // that of zstd --long
 	r, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(max(uint64(size), longWindow)))
 	if err != nil {
@@ -44,12 +44,12 @@ func gnuCompressed(data []byte) DebugSection {
 	if len(data) < 12 || string(data[:4]) != "ZLIB" {
 		return Stored(data)
 	}
-	return compressed(data[12:], binary.BigEndian.Uint64(data[4:]), inflate.Zlib)
+	return Compressed(data[12:], binary.BigEndian.Uint64(data[4:]), inflate.Zlib)
 }
 
-func compressed(data []byte, size uint64, expand inflater) DebugSection {
+func Compressed(data []byte, size uint64, expand inflater) DebugSection {
 	if size > maxInflation*uint64(len(data)) || size > math.MaxInt/2 {
-		return unreadable(fmt.Errorf("%d bytes claim to inflate to %d, over the limit of %d times", len(data), size, maxInflation))
+		return Unreadable(fmt.Errorf("%d bytes claim to inflate to %d, over the limit of %d times", len(data), size, maxInflation))
 	}
 	return DebugSection{Size: int64(size), Load: func(ready func([]byte)) ([]byte, error) {
 		out, err := expand(data, int(size), ready)
@@ -60,6 +60,6 @@ func compressed(data []byte, size uint64, expand inflater) DebugSection {
 	}}
 }
 
-func unreadable(err error) DebugSection {
+func Unreadable(err error) DebugSection {
 	return DebugSection{Load: func(func([]byte)) ([]byte, error) { return nil, err }}
 }

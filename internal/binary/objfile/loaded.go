@@ -8,14 +8,14 @@ import (
 	"github.com/binsize/binsize/format"
 )
 
-// loadedImage finds the file's bytes by their address.
-type loadedImage struct {
+// LoadedImage finds the file's bytes by their address.
+type LoadedImage struct {
 	bin   *Binary
 	order []int32 // the real sections that have an address and contents, by address
 }
 
-func (b *Binary) loadedImage() loadedImage {
-	image := loadedImage{bin: b}
+func (b *Binary) LoadedImage() LoadedImage {
+	image := LoadedImage{bin: b}
 	for i := range b.Sections {
 		if s := &b.Sections[i]; s.Loaded && !s.Pseudo && s.Size > 0 {
 			image.order = append(image.order, int32(i))
@@ -25,8 +25,8 @@ func (b *Binary) loadedImage() loadedImage {
 	return image
 }
 
-// index returns the section whose contents hold an address, or format.None.
-func (m loadedImage) index(address uint64) int32 {
+// Index returns the section whose contents hold an address, or format.None.
+func (m LoadedImage) Index(address uint64) int32 {
 	after := sort.Search(len(m.order), func(i int) bool { return m.bin.Sections[m.order[i]].Address > address })
 	if after > 0 {
 		if s := &m.bin.Sections[m.order[after-1]]; address-s.Address < uint64(s.Size) {
@@ -36,17 +36,17 @@ func (m loadedImage) index(address uint64) int32 {
 	return format.None
 }
 
-// section returns the section whose contents hold an address, or nil.
-func (m loadedImage) section(address uint64) *Section {
-	if i := m.index(address); i != format.None {
+// Section returns the section whose contents hold an address, or nil.
+func (m LoadedImage) Section(address uint64) *Section {
+	if i := m.Index(address); i != format.None {
 		return &m.bin.Sections[i]
 	}
 	return nil
 }
 
-// word returns the pointer that is stored at an address, or 0.
-func (m loadedImage) word(address uint64) uint64 {
-	s := m.section(address)
+// Pointer returns the pointer that is stored at an address, or 0.
+func (m LoadedImage) Pointer(address uint64) uint64 {
+	s := m.Section(address)
 	if s == nil {
 		return 0
 	}
@@ -64,13 +64,13 @@ func (b *Binary) Word(data []byte) uint64 {
 	return b.ByteOrder.Uint64(data)
 }
 
-// appendBounds adds a nameless function, if there is code at its address.
-func (m loadedImage) appendBounds(symbols []Symbol, address, size uint64) []Symbol {
-	if i := m.index(address); i != format.None && m.bin.Sections[i].Kind == format.SectionCode {
+// AppendBounds adds a nameless function, if there is code at its address.
+func (m LoadedImage) AppendBounds(symbols []Symbol, address, size uint64) []Symbol {
+	if i := m.Index(address); i != format.None && m.bin.Sections[i].Kind == format.SectionCode {
 		return append(symbols, Symbol{Address: address, Size: size, Section: i, Local: true})
 	}
 	return symbols
 }
 
 // SectionFinder returns a function that finds the real section whose contents hold an address, or nil.
-func (b *Binary) SectionFinder() func(address uint64) *Section { return b.loadedImage().section }
+func (b *Binary) SectionFinder() func(address uint64) *Section { return b.LoadedImage().Section }

@@ -35,44 +35,44 @@ type Pointer struct{ From, To uint64 }
 
 // The owners of entries that serve no one symbol.
 var (
-	headerEntry  = Entry{Kind: format.RangeHeaders}
-	sharedEntry  = Entry{Kind: format.RangeShared}
-	paddingEntry = Entry{Kind: format.RangePadding}
+	HeaderEntry  = Entry{Kind: format.RangeHeaders}
+	SharedEntry  = Entry{Kind: format.RangeShared}
+	PaddingEntry = Entry{Kind: format.RangePadding}
 )
 
-// importEntry is the owner of the entries that serve an import.
-func importEntry(index int) Entry { return Entry{Owner: uint64(index), Import: true} }
+// ImportEntry is the owner of the entries that serve an import.
+func ImportEntry(index int) Entry { return Entry{Owner: uint64(index), Import: true} }
 
-// add records that some file bytes have the owner of another entry.
-func (m *Metadata) add(offset, size int64, owner Entry) {
+// Add records that some file bytes have the owner of another entry.
+func (m *Metadata) Add(offset, size int64, owner Entry) {
 	owner.FileOffset, owner.Size = offset, size
 	m.Entries = append(m.Entries, owner)
 }
 
-// give is add for what a table has between two offsets.
-func (m *Metadata) give(table extent, from, to int, owner Entry) {
-	if to = min(to, len(table.data)); from < to {
-		m.add(table.offset+int64(from), int64(to-from), owner)
+// AddWithin is add for what a table has between two offsets.
+func (m *Metadata) AddWithin(table Extent, from, to int, owner Entry) {
+	if to = min(to, len(table.Data)); from < to {
+		m.Add(table.Offset+int64(from), int64(to-from), owner)
 	}
 }
 
-// serves records that some file bytes exist for the sake of what is at an address.
-func (m *Metadata) serves(offset, size int64, address uint64) {
-	m.add(offset, size, Entry{Owner: address})
+// Serves records that some file bytes exist for the sake of what is at an address.
+func (m *Metadata) Serves(offset, size int64, address uint64) {
+	m.Add(offset, size, Entry{Owner: address})
 }
 
-// addImport returns the index by which servesImport refers to a name.
-func (m *Metadata) addImport(name string) int {
+// AddImport returns the index by which servesImport refers to a name.
+func (m *Metadata) AddImport(name string) int {
 	m.Imports = append(m.Imports, name)
 	return len(m.Imports) - 1
 }
 
-// servesImport records that some file bytes exist for the sake of an import.
-func (m *Metadata) servesImport(offset, size int64, index int) {
-	m.add(offset, size, importEntry(index))
+// ServesImport records that some file bytes exist for the sake of an import.
+func (m *Metadata) ServesImport(offset, size int64, index int) {
+	m.Add(offset, size, ImportEntry(index))
 }
 
-// mark records that some file bytes are headers, padding or shared.
-func (m *Metadata) mark(offset, size int64, kind format.RangeKind) {
-	m.add(offset, size, Entry{Kind: kind})
+// Mark records that some file bytes are headers, padding or shared.
+func (m *Metadata) Mark(offset, size int64, kind format.RangeKind) {
+	m.Add(offset, size, Entry{Kind: kind})
 }

@@ -1,34 +1,14 @@
-// Package objfile reads the containers that binaries come in, one file for each
-// format, and presents them all alike. It works on bytes and opens no files.
+// Package objfile is the model that every container format is read into: a
+// [Binary] with its sections, symbols, debug sections and table entries. It also
+// has the helpers that the readers of those formats share. Package container
+// opens a file of any format.
 package objfile
 
 import (
 	"encoding/binary"
-	"errors"
 
 	"github.com/binsize/binsize/format"
 )
-
-// openers each return ErrUnknownFormat for the formats of the others.
-var openers = []func(data []byte) ([]*Binary, error){openELF, openPE, openMachO, openWasm, openArchive, openBitcode, openCOFF}
-
-// Open reads the headers of a file: one binary, or one for each slice of a
-// universal binary. Strings in the result may point into data.
-func Open(data []byte) ([]*Binary, error) {
-	for _, open := range openers {
-		binaries, err := open(data)
-		if errors.Is(err, ErrUnknownFormat) {
-			continue
-		}
-		for _, b := range binaries {
-			if err := b.checkLimits(); err != nil {
-				return nil, err
-			}
-		}
-		return binaries, err
-	}
-	return nil, ErrUnknownFormat
-}
 
 // Binary is one module. Addresses are virtual addresses, as objdump shows them,
 // and file offsets count from the start of Data.
@@ -195,12 +175,12 @@ func (b *Binary) Section(name string) *Section {
 	return nil
 }
 
-// pseudo describes bytes that are in no section of the binary's own.
-func pseudo(name string, kind format.SectionKind, offset, size int64) Section {
+// Pseudo describes bytes that are in no section of the binary's own.
+func Pseudo(name string, kind format.SectionKind, offset, size int64) Section {
 	return Section{Section: format.Section{Name: "[" + name + "]", Kind: kind, Pseudo: true, FileOffset: offset, Size: size}}
 }
 
-func permissions(read, write, execute bool) string {
+func Permissions(read, write, execute bool) string {
 	p := []byte("---")
 	for i, set := range []bool{read, write, execute} {
 		if set {
@@ -210,11 +190,20 @@ func permissions(read, write, execute bool) string {
 	return string(p)
 }
 
-// relocationsOf describes the relocations of a section, where the format gives
+// RelocationsOf describes the relocations of a section, where the format gives
 // them no section of their own. Those of debug info are debug info too.
-func relocationsOf(s *Section, offset, size int64) Section {
+func RelocationsOf(s *Section, offset, size int64) Section {
 	if s.Kind == format.SectionDebug {
-		return pseudo("debug relocations", format.SectionDebug, offset, size)
+		return Pseudo("debug relocations", format.SectionDebug, offset, size)
 	}
-	return pseudo("relocations", format.SectionRelocations, offset, size)
+	return Pseudo("relocations", format.SectionRelocations, offset, size)
+}
+
+// Member is a file in a static archive.
+type Member struct {
+	Name   string // empty for the archive's own tables
+	Offset int64  // of Data in the archive
+	Data   []byte
+	// Modified is in Unix seconds, or 0 in a reproducible archive.
+	Modified int64
 }

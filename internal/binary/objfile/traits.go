@@ -73,3 +73,18 @@ func (b *Binary) BuiltByGo() bool {
 	}
 	return false
 }
+
+// Undecorated removes what Windows adds to a name to mark its calling convention:
+// _cdecl, _stdcall@8 and @fastcall@8 on x86, and #name and ?name@@$$hYAXXZ on ARM64EC.
+func (b *Binary) Undecorated(name string) string {
+	if b.Arch == "arm64ec" || b.Arch == "arm64x" {
+		return strings.Replace(strings.TrimPrefix(name, "#"), "@$$h", "@", 1)
+	}
+	if b.Arch != "x86" || len(name) < 2 || name[0] != '_' && name[0] != '@' {
+		return name
+	}
+	if bare := strings.TrimRight(name, "0123456789"); len(bare) > 2 && bare != name && strings.HasSuffix(bare, "@") {
+		return bare[1 : len(bare)-1]
+	}
+	return strings.TrimPrefix(name, "_")
+}

@@ -1,0 +1,79 @@
+package macho
+
+// Compact unwind information, as <mach-o/compact_unwind_encoding.h> defines it.
+
+import (
+	"github.com/binsize/binsize/internal/base/cursor"
+	"github.com/binsize/binsize/internal/binary/ehframe"
+	"github.com/binsize/binsize/internal/binary/objfile"
+)
+
+func (t *tableReader) unwindInfo() error {
+	table := t.ExtentOf(t.Section("__unwind_info"))
+	if table.Size() == 0 {
+		return nil
+	}
+	c := t.cursor(table)
+	if version := c.U32(); version != 1 {
+		c.Failf("version %d is not supported", version)
+	}
+	for range 2 { // the common encodings, and the personality routines
+		from, count := int(c.U32()), int(c.U32())
+		t.to.AddWithin(table, from, from+4*count, objfile.SharedEntry)
+	}
+	index, count := c.U32(), c.U32()
+	t.to.AddWithin(table, 0, c.Pos(), objfile.HeaderEntry)
+
+	c.Seek(uint64(index))
+	var lsdaFrom, lsdaTo uint32
+	var done uint32 // pages come in order, so none is read twice
+	for i := range c.Count(uint64(count), 12) {
+		function, page, lsda := c.U32(), c.U32(), c.U32()
+		t.to.AddWithin(table, c.Pos()-12, c.Pos(), objfile.HeaderEntry)
+		if lsdaTo = lsda; i == 0 {
+			lsdaFrom = lsda
+		}
+		if page != 0 && page >= done {
+			p := t.cursor(table)
+			p.Seek(uint64(page))
+			if t.unwindPage(table, &p, t.BaseAddress+uint64(function)); p.Err() != nil {
+				return p.Err()
+			}
+			done = uint32(p.Pos())
+		}
+	}
+	for c.Seek(uint64(lsdaFrom)); c.Err() == nil && c.Pos() < int(lsdaTo); {
+		function, handler := t.BaseAddress+uint64(c.U32()), t.BaseAddress+uint64(c.U32())
+		t.to.AddWithin(table, c.Pos()-8, c.Pos(), objfile.Entry{Owner: function})
+		t.handlers = append(t.handlers, ehframe.ExceptionTable{Address: handler, Function: function})
+	}
+	return c.Err()
+}
+
+// unwindPage reads a second-level page. Neighbours that unwind alike have one
+// entry between them, which goes to the first.
+func (t *tableReader) unwindPage(table objfile.Extent, c *cursor.Cursor, first uint64) {
+	const regular, compressed = 2, 3
+	page := c.Pos()
+	kind, entries, count := c.U32(), int(c.U16()), c.U16()
+	switch kind {
+	case regular:
+	case compressed:
+		encodings, n := page+int(c.U16()), int(c.U16())
+		t.to.AddWithin(table, encodings, encodings+4*n, objfile.SharedEntry)
+	default:
+		c.Failf("a page of kind %d is not supported", kind)
+		return
+	}
+	t.to.AddWithin(table, page, c.Pos(), objfile.HeaderEntry)
+	c.Seek(uint64(page + entries))
+	for range count {
+		from, word := c.Pos(), uint64(c.U32())
+		function := first + word&0xffffff
+		if kind == regular {
+			function = t.BaseAddress + word
+			c.Skip(4)
+		}
+		t.to.AddWithin(table, from, c.Pos(), objfile.Entry{Owner: function})
+	}
+}

@@ -1,0 +1,162 @@
+package pe
+
+import (
+	"debug/pe"
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/cursor"
+	"github.com/binsize/binsize/internal/binary/objfile"
+)
+
+// Storage classes.
+const (
+	coffExternal = 2
+	coffStatic   = 3
+	coffFileName = 103
+)
+
+// coffSymbol is an entry of the symbol table, with its auxiliary entries.
+type coffSymbol struct {
+	name     string
+	nameAt   uint32 // in the string table, or 0 if the entry holds the name
+	value    uint32
+	section  int32 // from 1; 0 for an undefined symbol, and below for none
+	function bool
+	class    uint8
+	aux      []byte
+}
+
+func (f *coffFile) symbolAt(index uint32) coffSymbol {
+	c := cursor.Little(f.symbols)
+	c.Seek(uint64(index) * uint64(f.symbolSize))
+	var s coffSymbol
+	s.name, s.nameAt = f.symbolName(c.Bytes(8))
+	s.value = c.U32()
+	const firstReserved = 0xff00
+	if f.symbolSize > coffSymbolSize {
+		s.section = int32(c.U32())
+	} else if s.section = int32(c.U16()); s.section >= firstReserved {
+		s.section = -1
+	}
+	s.function = c.U16()>>4 == 2
+	s.class = c.U8()
+	s.aux = c.Bytes(uint64(c.U8()) * uint64(f.symbolSize))
+	return s
+}
+
+// symbolName reads a field that holds a name, or zero and the name's offset in the string table.
+func (f *coffFile) symbolName(field []byte) (name string, offset uint32) {
+	c := cursor.Little(field)
+	if c.U32() != 0 {
+		return objfile.PaddedString(field), 0
+	}
+	if offset = c.U32(); offset == 0 {
+		return "", 0
+	}
+	return cursor.StringAt(f.strings, uint64(offset)), offset
+}
+
+// allSymbols yields the symbols with their indexes.
+func (f *coffFile) allSymbols() iter.Seq2[int, coffSymbol] {
+	return func(yield func(int, coffSymbol) bool) {
+		for i := 0; i < len(f.symbols)/f.symbolSize; i++ {
+			s := f.symbolAt(uint32(i))
+			if !yield(i, s) {
+				return
+			}
+			i += len(s.aux) / f.symbolSize
+		}
+	}
+}
+
+// place returns the address of a symbol and the index of its Section, or format.None.
+func (f *coffFile) place(s coffSymbol) (uint64, int32) {
+	if s.section < 1 || int(s.section) > len(f.sections) {
+		return 0, format.None
+	}
+	section := &f.sections[s.section-1]
+	address := section.Address + uint64(s.value)
+	return address, f.partAt(section, address)
+}
+
+// isDefinition tells functions and variables from labels and the names of input sections.
+func (s coffSymbol) isDefinition() bool {
+	if s.name == "" || s.class != coffExternal && s.class != coffStatic {
+		return false
+	}
+	isSection := s.class == coffStatic && !s.function && (len(s.aux) > 0 || s.name[0] == '.' || s.name[0] == '$')
+	return !isSection && !coffLabel.MatchString(s.name)
+}
+
+// coffLabel matches the marks that GNU's linker script puts at the ends of
+// sections, the stand-ins of weak symbols, and literals, which are named by their text instead.
+var coffLabel = regexp.MustCompile(`^(\.weak\.|\?\?_C@|__rt_psrelocs_|__+(data|bss|IAT|tls|crt_x[a-z])_(start|end)__$|__+RUNTIME_PSEUDO_RELOC_LIST_END__$)`)
+
+// holdsSymbols tells code and data from the tables whose entries serve them.
+func (f *coffFile) holdsSymbols(section int32) bool {
+	return section != format.None && (f.bin.Sections[section].Kind == format.SectionCode || f.bin.Sections[section].Kind == format.SectionData)
+}
+
+// tableSymbols returns the functions and variables of the symbol table.
+func (f *coffFile) tableSymbols() []objfile.Symbol {
+	var symbols []objfile.Symbol
+	file := ""
+	for _, s := range f.allSymbols() {
+		if s.class == coffFileName {
+			file, _ = f.symbolName(s.aux)
+		}
+		address, section := f.place(s)
+		if !f.holdsSymbols(section) || !s.isDefinition() {
+			continue
+		}
+		symbol := f.newSymbol(f.bin.Undecorated(s.name), address, section)
+		// The GNU linker calls the objects that it makes up "fake".
+		if symbol.Local = s.class == coffStatic; symbol.Local && file != "fake" {
+			symbol.File = file
+		}
+		symbols = append(symbols, symbol)
+	}
+	return symbols
+}
+
+func (f *coffFile) newSymbol(name string, address uint64, section int32) objfile.Symbol {
+	symbol := objfile.Symbol{Name: name, Address: address, Section: section, Data: f.bin.Sections[section].Kind != format.SectionCode}
+	if !symbol.Data && f.machine == pe.IMAGE_FILE_MACHINE_ARMNT {
+		symbol.Address, symbol.Thumb = address&^1, true
+	}
+	return symbol
+}
+
+// symbolMetadata gives each entry of the symbol table, and its name, to what it names.
+// Those on import tables, and the undefined ones of an object file, go to the import.
+func (f *coffFile) symbolMetadata(to *objfile.Metadata) {
+	if len(f.strings) >= 4 {
+		to.Mark(f.stringsAt(), 4, format.RangeHeaders)
+	}
+	// gcc calls the unwind data of the input section .text$f .pdata$f and .xdata$f.
+	functions := map[string]uint64{}
+	for i, s := range f.allSymbols() {
+		group, function, _ := strings.Cut(s.name, "$")
+		entry := objfile.HeaderEntry
+		imported, isPointer := strings.CutPrefix(s.name, "__imp_")
+		if address, section := f.place(s); s.class == coffExternal && (isPointer || s.section == 0 && to.Unlinked) {
+			entry = objfile.ImportEntry(to.AddImport(f.bin.Undecorated(imported)))
+		} else if f.holdsSymbols(section) {
+			if entry = (objfile.Entry{Owner: address}); group == ".text" && function != "" {
+				functions[function] = address
+			}
+		} else if address, ok := functions[function]; ok && (group == ".pdata" || group == ".xdata") {
+			entry = objfile.Entry{Owner: address}
+		}
+		to.Add(f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux)), entry)
+		if s.class == coffFileName {
+			s.name, s.nameAt = f.symbolName(s.aux)
+		}
+		if s.nameAt != 0 && s.name != "" {
+			to.Add(f.stringsAt()+int64(s.nameAt), int64(len(s.name)+1), entry)
+		}
+	}
+}
