@@ -54,7 +54,7 @@ func TestCopiedCodeCountsInFlashAndRAM(t *testing.T) {
 		copied := size.sections[".ramfunc"] + max(size.sections[".overlay_a"], size.sections[".overlay_b"])
 		alignment := -size.sections[".ramfunc"] & 3 // of .data, which follows it
 		flash, ram := p.Total(format.DomainFlash), p.Total(format.DomainRAM)
-		if flash < size.text+size.data || flash > size.text+size.data+8 || ram != size.data+size.bss+copied+alignment {
+		if flash != size.text+size.data || ram != size.data+size.bss+copied+alignment {
 			t.Errorf("flash is %d and RAM %d, but size says %+v", flash, ram, size)
 		}
 		for domain, want := range map[format.Domain]map[string]int64{

@@ -1,6 +1,6 @@
 // One program for all the linker scripts in this folder. Each keeps the special
 // sections that its platform has, and the linker discards the others.
-#define IN(name) __attribute__((section(name), noinline))
+#define IN(name) __attribute__((section(name)))
 
 volatile int *const port = (int *)0x40000000;
 char name[13] = "board";
