@@ -29,6 +29,8 @@ type Set struct {
 	Family Family
 	// Bits is the width of an address in a register.
 	Bits int
+	// Hybrid marks the Arm64 binaries of Windows that also hold x86-64 code.
+	Hybrid bool
 }
 
 // sets has each name that a container reader gives to an architecture, as in
@@ -38,28 +40,28 @@ var sets = []struct {
 	Set
 	aliases []string
 }{
-	{"x86", Set{X86, 32}, []string{"i386"}},
-	{"x86_64", Set{X86, 64}, []string{"amd64", "x64", "x86-64"}},
-	{"x86_64h", Set{X86, 64}, nil},
-	{"arm", Set{Arm, 32}, []string{"armv7"}},
-	{"armv6", Set{Arm, 32}, nil},
-	{"armv7k", Set{Arm, 32}, nil},
-	{"armv7s", Set{Arm, 32}, nil},
-	{"arm64", Set{Arm64, 64}, []string{"aarch64"}},
-	{"arm64e", Set{Arm64, 64}, nil},
-	{"arm64ec", Set{Arm64, 64}, nil},
-	{"arm64x", Set{Arm64, 64}, nil},
-	{"arm64_32", Set{Arm64, 64}, nil},
-	{"riscv32", Set{RISCV, 32}, nil},
-	{"riscv64", Set{RISCV, 64}, nil},
-	{"xtensa", Set{Xtensa, 32}, nil},
-	{"wasm32", Set{Wasm, 32}, nil},
-	{"wasm64", Set{Wasm, 64}, nil},
-	{"ppc", Set{PowerPC, 32}, nil},
-	{"ppc64", Set{PowerPC, 64}, nil},
-	{"mips", Set{MIPS, 32}, nil},
-	{"mips64", Set{MIPS, 64}, nil},
-	{"s390", Set{S390, 64}, nil},
+	{"x86", Set{Family: X86, Bits: 32}, []string{"i386"}},
+	{"x86_64", Set{Family: X86, Bits: 64}, []string{"amd64", "x64", "x86-64"}},
+	{"x86_64h", Set{Family: X86, Bits: 64}, nil},
+	{"arm", Set{Family: Arm, Bits: 32}, []string{"armv7"}},
+	{"armv6", Set{Family: Arm, Bits: 32}, nil},
+	{"armv7k", Set{Family: Arm, Bits: 32}, nil},
+	{"armv7s", Set{Family: Arm, Bits: 32}, nil},
+	{"arm64", Set{Family: Arm64, Bits: 64}, []string{"aarch64"}},
+	{"arm64e", Set{Family: Arm64, Bits: 64}, nil},
+	{"arm64ec", Set{Family: Arm64, Bits: 64, Hybrid: true}, nil},
+	{"arm64x", Set{Family: Arm64, Bits: 64, Hybrid: true}, nil},
+	{"arm64_32", Set{Family: Arm64, Bits: 64}, nil},
+	{"riscv32", Set{Family: RISCV, Bits: 32}, nil},
+	{"riscv64", Set{Family: RISCV, Bits: 64}, nil},
+	{"xtensa", Set{Family: Xtensa, Bits: 32}, nil},
+	{"wasm32", Set{Family: Wasm, Bits: 32}, nil},
+	{"wasm64", Set{Family: Wasm, Bits: 64}, nil},
+	{"ppc", Set{Family: PowerPC, Bits: 32}, nil},
+	{"ppc64", Set{Family: PowerPC, Bits: 64}, nil},
+	{"mips", Set{Family: MIPS, Bits: 32}, nil},
+	{"mips64", Set{Family: MIPS, Bits: 64}, nil},
+	{"s390", Set{Family: S390, Bits: 64}, nil},
 }
 
 // Lookup returns the instruction set of an architecture, named as in format.Module.
@@ -123,6 +125,9 @@ func (s Set) fillLength(code []byte) int {
 		if len(code) >= len(f) && string(code[:len(f)]) == f {
 			return len(f)
 		}
+	}
+	if s.Hybrid {
+		return Set{Family: X86}.fillLength(code)
 	}
 	return 0
 }

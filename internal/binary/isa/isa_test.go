@@ -17,7 +17,7 @@ func TestVariantsHaveTheInstructionsOfTheirFamily(t *testing.T) {
 		"x86_64h": "x86_64", "armv6": "arm", "armv7k": "arm", "armv7s": "arm",
 		"arm64e": "arm64", "arm64_32": "arm64", "arm64ec": "arm64",
 	} {
-		if got := Lookup(variant); got != Lookup(base) || got.Length(false) == nil {
+		if got := Lookup(variant); got.Family != Lookup(base).Family || got.Bits != Lookup(base).Bits || got.Length(false) == nil {
 			t.Errorf("%s is %+v, want the same as %s", variant, got, base)
 		}
 	}
@@ -43,6 +43,8 @@ func TestFill(t *testing.T) {
 		{"x86_64", "\x90\xc3", false},
 		{"x86_64", "\x66", false},
 		{"arm64_32", "\x1f\x20\x03\xd5", true},
+		{"arm64ec", "\x1f\x20\x03\xd5\xcc", true},
+		{"arm64", "\xcc", false},
 		{"armv7k", "\x00\xbf", true},
 		{"armv7k", "\x1f\x20\x03\xd5", false},
 		{"vax", "\x00\xff", true},
