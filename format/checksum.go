@@ -29,7 +29,13 @@ func (s Source) Matches(text []byte) bool {
 	}
 	h := newHash()
 	h.Write(text)
-	return hex.EncodeToString(h.Sum(nil)) == s.Checksum
+	sum := h.Sum(nil)
+	if hex.EncodeToString(sum) == s.Checksum {
+		return true
+	}
+	// GNU as writes an MD5 as a little-endian number, and DWARF doesn't say which assembler ran.
+	slices.Reverse(sum)
+	return s.Algorithm == "md5" && hex.EncodeToString(sum) == s.Checksum
 }
 
 // Source returns the checksum of the source file at path. It returns false if

@@ -12,7 +12,7 @@ import (
 // section, size and symbol of the ranges, and the function and kind of the symbols.
 func (p *Profile) FillStrippedSizes() {
 	removed := make([]int64, len(p.Sections))
-	linked := p.linkedModules()
+	linked := p.Linked()
 	for id := range p.Sections {
 		s := &p.Sections[id]
 		isDebug := s.Kind == SectionDebug && !s.Loaded
@@ -21,6 +21,7 @@ func (p *Profile) FillStrippedSizes() {
 		}
 	}
 	p.stripSectionHeaders(removed)
+	p.stripFileAlignment(removed)
 	for id := range p.Sections {
 		if s := &p.Sections[id]; !s.StrippedSize.Valid {
 			s.StrippedSize = Some(s.Size - removed[id])
@@ -28,16 +29,26 @@ func (p *Profile) FillStrippedSizes() {
 	}
 }
 
-// linkedModules reports for each module whether it is a program or a shared
-// library. Anything else still has to be linked, and so needs its symbols.
-func (p *Profile) linkedModules() []bool {
-	linked := make([]bool, len(p.Modules))
-	for id, m := range p.Modules {
-		linked[id] = m.Format == "wasm"
-	}
+// Linked reports for each module whether it is a program or a shared library, as opposed
+// to an object file, a static library or a kernel module. It reads the modules and sections.
+func (p *Profile) Linked() []bool {
+	mapped, relocatable := make([]bool, len(p.Modules)), make([]bool, len(p.Modules))
 	for _, s := range p.Sections {
-		if s.Segment != "" || s.Pseudo && s.Loaded {
-			linked[s.ModuleID] = true
+		switch p.Modules[s.ModuleID].Format {
+		case "archive":
+		case "wasm": // a program that keeps its relocations has a "linking" section too, but defines its memory
+			mapped[s.ModuleID] = mapped[s.ModuleID] || s.Name == "MEMORY"
+			relocatable[s.ModuleID] = relocatable[s.ModuleID] || s.Name == "linking"
+		case "macho":
+			mapped[s.ModuleID] = mapped[s.ModuleID] || s.Pseudo && s.Loaded && s.Kind == SectionHeaders
+		default:
+			mapped[s.ModuleID] = mapped[s.ModuleID] || s.Segment != "" || s.Pseudo && s.Loaded
+		}
+	}
+	linked := mapped
+	for id, m := range p.Modules {
+		if m.Format == "wasm" && !relocatable[id] {
+			linked[id] = true
 		}
 	}
 	return linked
@@ -82,39 +93,68 @@ func (t *Ranges) ofSection(section int32) (lo, hi int) {
 	return lo, hi
 }
 
-// The sizes of ELF's file header and of one section header.
-const (
-	elf32Header, elf32SectionHeader = 52, 40
-	elf64Header, elf64SectionHeader = 64, 64
-)
+// sectionHeaderSize returns the size of one section header, given the pseudo-section that holds
+// a file's own header. It is 0 for a PE image, whose headers are padded to a fixed size.
+func sectionHeaderSize(fileHeader *Section) int64 {
+	const (
+		elf32Header, elf32Section     = 52, 40
+		elf64Header, elf64Section     = 64, 64
+		machO32Header, machO32Section = 28, 68
+		machO64Header, machO64Section = 32, 80
+		coffSection                   = 40
+	)
+	switch name, size := fileHeader.Name, fileHeader.Size; {
+	case name == "[ELF header]" && size == elf32Header:
+		return elf32Section
+	case name == "[ELF header]" && size == elf64Header:
+		return elf64Section
+	case name == "[Mach-O header]" && size == machO32Header:
+		return machO32Section
+	case name == "[Mach-O header]" && size == machO64Header:
+		return machO64Section
+	case name == "[COFF headers]":
+		return coffSection
+	}
+	return 0
+}
 
-// stripSectionHeaders adds to removed the header and the name of each ELF section that strip removes.
+// stripSectionHeaders adds to removed the header of each section that strip removes, and in ELF its name.
 func (p *Profile) stripSectionHeaders(removed []int64) {
-	type savings struct{ entrySize, sections, names int64 }
+	type savings struct{ headerSize, sections, names int64 }
 	saved := make([]savings, len(p.Modules))
-	for id, s := range p.Sections {
+	for id := range p.Sections {
+		s := &p.Sections[id]
 		module := &saved[s.ModuleID]
-		switch {
-		case s.Name == "[ELF header]" && s.Size == elf32Header:
-			module.entrySize = elf32SectionHeader
-		case s.Name == "[ELF header]" && s.Size == elf64Header:
-			module.entrySize = elf64SectionHeader
-		case !s.Pseudo && s.Size > 0 && removed[id] == s.Size:
+		module.headerSize = max(module.headerSize, sectionHeaderSize(s))
+		if !s.Pseudo && s.Size > 0 && removed[id] == s.Size {
 			module.sections++
 			module.names += int64(len(s.Name)) + 1
 		}
 	}
 	for id, s := range p.Sections {
 		module := &saved[s.ModuleID]
-		switch {
-		case s.Kind != SectionHeaders || module.entrySize == 0:
-		case s.Name == "[section headers]":
-			entries := min(module.sections, s.Size/module.entrySize)
-			removed[id] = entries * module.entrySize
-			module.sections -= entries
-		case s.Name == ".shstrtab":
+		if s.Kind != SectionHeaders || module.headerSize == 0 {
+			continue
+		}
+		switch s.Name {
+		case "[section headers]", "[load commands]", "[COFF headers]":
+			headers := min(module.sections, s.Size/module.headerSize)
+			removed[id] = headers * module.headerSize
+			module.sections -= headers
+		case ".shstrtab":
 			removed[id] = min(module.names, s.Size)
 			module.names -= removed[id]
+		}
+	}
+}
+
+// stripFileAlignment adds to removed the padding that rounds up a removed PE section to the file alignment.
+func (p *Profile) stripFileAlignment(removed []int64) {
+	for id := 1; id < len(p.Sections); id++ {
+		s, before := &p.Sections[id], &p.Sections[id-1]
+		followsRemoved := before.ModuleID == s.ModuleID && before.Size > 0 && removed[id-1] == before.Size
+		if p.Modules[s.ModuleID].Format == "pe" && s.Kind == SectionPadding && !s.Loaded && followsRemoved {
+			removed[id] = s.Size
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/extraction"
@@ -44,7 +43,7 @@ func (o *Opener) Open(ctx context.Context, path string, stderr io.Writer) (*quer
 		return nil, err
 	}
 	o.opened = append(o.opened, p)
-	modules, err := modulesOf(ctx, p)
+	modules, err := p.Modules(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,21 +77,6 @@ func (o *Opener) open(ctx context.Context, path string, stderr io.Writer) (*quer
 	p = query.New(tables)
 	p.Name = path
 	return p, nil
-}
-
-func modulesOf(ctx context.Context, p *query.Profile) ([]format.Module, error) {
-	var tables *format.Profile
-	r, err := reader.Open(p.Name)
-	if err == nil {
-		defer r.Close()
-		tables, err = r.Load("modules")
-	} else {
-		tables, err = p.Tables(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return tables.Modules, nil
 }
 
 // Inputs returns the files and folders for [cli.CheckOutput]: the profiles opened
