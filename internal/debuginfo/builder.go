@@ -8,8 +8,8 @@ import (
 	"github.com/binsize/binsize/internal/base/interval"
 )
 
-// Line says which source line the addresses from Address up to the next Line's
-// come from. One with Path None starts a stretch that has no line.
+// Line is a row of a line table. It gives the source line of the addresses from
+// Address up to the next row. If Path is None, they have no line.
 type Line struct {
 	Address    uint64
 	Path, Line int32
@@ -20,15 +20,15 @@ type Line struct {
 // For each function, add its frames, call Inline for each stretch of each
 // inlined call, Code for each contiguous part, and then EndFunction.
 type Builder struct {
-	// Budget, if not nil, pays for the runs. Once it is spent, Code adds nothing.
+	// Budget, if not nil, is charged for each run. Once it is exceeded, Code adds nothing.
 	Budget    *Budget
 	steps     int
 	exhausted bool
 
 	unit    Unit
 	paths   map[string]int32
-	pending []interval.Span
-	inlines []interval.Span // flattened; ID is the frame
+	pending []interval.Span // the calls of Inline since the last call of Code
+	inlines []interval.Span // the innermost call at each address; ID is the frame
 }
 
 // Path returns the index of a source path.
@@ -77,7 +77,7 @@ func (b *Builder) Outermost(function int32) int32 {
 	return b.Frame(Frame{Parent: None, Function: function, CallPath: None})
 }
 
-// Inline says that an inlined call holds the addresses from lo up to hi. Where
+// Inline records that an inlined call covers the addresses from lo up to hi. Where
 // calls overlap, the frame that was added last is the innermost.
 func (b *Builder) Inline(frame int32, lo, hi uint64) {
 	b.pending = append(b.pending, interval.Span{Lo: lo, Hi: hi, Rank: frame, ID: frame})
@@ -85,7 +85,7 @@ func (b *Builder) Inline(frame int32, lo, hi uint64) {
 
 // Code adds the body from lo up to hi of the outermost frame, merging the
 // inlined calls and lines in one sweep. The lines are ordered by address and may
-// reach beyond the body; of several at one address, the last holds.
+// reach beyond the body; of several at one address, the last applies.
 func (b *Builder) Code(frame int32, lo, hi uint64, lines []Line) {
 	if hi <= lo || hi-lo > math.MaxUint32 || b.exhausted {
 		return
@@ -117,7 +117,7 @@ func (b *Builder) Code(frame int32, lo, hi uint64, lines []Line) {
 		} else if len(inlines) > 0 {
 			end = min(end, inlines[0].Lo)
 		}
-		// run still has the offset of the one before it, so equal means unchanged.
+		// run still has the previous run's offset, so the two are equal unless the frame or line changed.
 		if len(runs) == first || runs[len(runs)-1] != run {
 			run.Offset = uint32(pos - lo)
 			runs = append(runs, run)
@@ -157,7 +157,7 @@ func (b *Builder) Finish(u *Unit) *Unit {
 	return u
 }
 
-// take empties a buffer into a slice of just the right size.
+// take returns a copy of a buffer, and empties the buffer for reuse.
 func take[T any](buffer *[]T) []T {
 	all := slices.Clone(*buffer)
 	*buffer = (*buffer)[:0]

@@ -1,5 +1,5 @@
-// Package debuginfo is what the readers of DWARF, PDB, Breakpad and pclntab
-// have in common: the units that they return, and the sweep that builds them.
+// Package debuginfo defines the compile units that the readers of DWARF, PDB,
+// Breakpad and pclntab return, and the [Builder] that they all make them with.
 package debuginfo
 
 import "github.com/binsize/binsize/format"
@@ -9,12 +9,12 @@ const None = format.None
 
 // Reader reads all the debug info of one binary. It returns the same units in
 // the same order at any thread count. Where two describe the same address, the
-// earlier one is believed. What it cannot read, it reports to the job's Warn
-// and leaves out; it fails only if it can read nothing.
+// earlier one wins. A reader skips what it cannot read and reports that to the
+// job's Warn. It fails only if it can read nothing.
 type Reader func(*Job) ([]*Unit, error)
 
-// Job is what a reader may know of the binary, and how it reports. Its
-// functions are safe to call from several goroutines.
+// Job tells a reader about the binary, and receives its warnings and progress.
+// Its functions are safe to call from several goroutines.
 type Job struct {
 	// IsCode reports whether a section of code holds the address.
 	IsCode func(address uint64) bool
@@ -22,7 +22,7 @@ type Job struct {
 	SymbolsAt func(address uint64) []Symbol
 	// HasSymbols reports whether the binary has a symbol table for SymbolsAt to consult.
 	HasSymbols bool
-	// Footprints is set if the binary itself holds debug sections, so that units should have theirs.
+	// Footprints asks for [Unit.Footprint]. It is set if the debug sections are part of the binary.
 	Footprints bool
 	Warn       func(error)
 	// Progress reports how much of the work is done, in any unit.
@@ -48,16 +48,17 @@ type Symbol struct {
 	Strong bool
 }
 
-// Unit is what debug info says of one compile unit. Addresses are virtual
+// Unit is the debug info of one compile unit. Addresses are virtual
 // addresses, as objdump shows them. Paths, functions and frames are referred to
 // by their index here, and need not be distinct. Strings may point into the input.
 //
 // A unit with no Source and no Object is only a batch of work, and its bytes
 // belong to no compile unit.
 type Unit struct {
-	Source, Object, Archive string
-	Language                string // lower case, such as "c", "c++", "rust", "go" or "asm"
-	Evidence                format.Evidence
+	Source, Object string
+	Archive        string // the static library that Object is a member of
+	Language       string // lower case, such as "c", "c++", "rust", "go" or "asm"
+	Evidence       format.Evidence
 
 	Paths     []string
 	Functions []Function
@@ -68,10 +69,10 @@ type Unit struct {
 	// Checksums has an entry for each of Paths whose checksum the compiler recorded.
 	Checksums []Checksum
 
-	// Extents are the addresses known to come from this unit, described or not.
+	// Extents are the addresses known to come from this unit, whether or not a body covers them.
 	Extents []Extent
-	// Footprint is the room that the unit takes in the debug info itself. That of
-	// a unit without a name is what several units share.
+	// Footprint lists the unit's own bytes in the debug sections. A unit without
+	// a name lists the bytes that several units share.
 	Footprint []Footprint
 }
 
@@ -88,7 +89,8 @@ type Function struct {
 	Path int32  // file that defines it, or None
 }
 
-// Frame is a function as it is called from its parent, which comes before it.
+// Frame is one level of an inline stack: a function, and where its parent calls
+// it. A parent has a lower index than its children.
 type Frame struct {
 	Parent   int32 // None for an outermost function
 	Function int32
@@ -99,21 +101,21 @@ type Frame struct {
 // Body is a variable, or a contiguous part of a function's code.
 type Body struct {
 	Address uint64
-	Size    uint64 // 0: as large as the symbol there, or up to the next
+	Size    uint64 // if 0, the size of the symbol there, or the distance to the next one
 	// Frame is the outermost frame. It is None for code that has lines but no
 	// function, such as assembly: there the symbol table gives the names.
 	Frame int32
-	// Runs[FirstRun:EndRun] of the unit tile the body.
+	// Runs[FirstRun:EndRun] of the unit cover the body without gaps.
 	FirstRun, EndRun int32
 	Data             bool
 	ThreadLocal      bool // Address is an offset in the thread-local block
-	// Weak marks a linker's public symbol: it yields to other bodies, and is an alias of one at its address.
+	// Weak marks a linker's public symbol. Any other body at its address wins, and takes it as an alias.
 	Weak bool
 	// Origin is the unit that its source was compiled in, if link-time optimisation moved it from there.
 	Origin *Unit
 }
 
-// Run is a stretch of a body with one stack and line. It ends where the next one starts.
+// Run is a range of a body with one stack and line. It ends where the next one starts.
 type Run struct {
 	Offset uint32 // from the start of the body
 	Frame  int32  // innermost frame, or None
@@ -121,10 +123,10 @@ type Run struct {
 	Line   int32  // or 0
 }
 
-// Extent is a stretch of addresses.
+// Extent is the addresses from Lo up to, but not including, Hi.
 type Extent struct{ Lo, Hi uint64 }
 
-// Footprint is a stretch of a debug section, as it is once inflated.
+// Footprint is a range of a debug section. Offsets refer to its uncompressed contents.
 type Footprint struct {
 	Section      string // without prefix, as in "info" for .debug_info
 	Offset, Size uint64

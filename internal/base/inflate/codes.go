@@ -10,8 +10,12 @@ const (
 	subBits  = maxCodeBits - rootBits
 )
 
-// entry says what a code stands for: its length with its extra bits in the low
-// byte, then its length alone, flags, and a value in the high half. Zero is no code.
+// entry says what a code stands for. Zero marks an invalid code.
+//
+//	bits 0-7    the length of the code plus its extra bits
+//	bits 8-11   the length of the code alone
+//	bits 12-15  flags
+//	bits 16-31  a value
 type entry uint32
 
 const (
@@ -27,7 +31,8 @@ func (e entry) value() int { return int(e >> 16) }
 // plusExtra returns the value plus the extra bits that follow the code in the input.
 func (e entry) plusExtra(input uint64) int { return e.value() + int(input&(1<<e.bits()-1)>>(e>>8&15)) }
 
-// table has room for a subtable for each symbol, and its size is a mask that spares bounds checks.
+// table is large enough for a subtable for each symbol. Its size is a power of two,
+// so that masking an index replaces a bounds check.
 type table [1 << 13]entry
 
 // follow returns the entry of a code, given the one that its first bits select.
@@ -46,7 +51,8 @@ func (t *table) build(lengths []uint8, meanings []entry) bool {
 	}
 	for n, code := 1, 0; n <= maxCodeBits; n++ {
 		next[n] = code
-		if code += counts[n]; code > 1<<n {
+		code += counts[n]
+		if code > 1<<n {
 			return false
 		}
 		code <<= 1

@@ -1,7 +1,7 @@
 // Package inflate decompresses a zlib stream (RFC 1950 and 1951) of known size.
 //
 // Inflating .debug_info is the one step of an extraction that cannot be shared
-// among processors. Streaming decoders read a byte at a time and copy through a
+// among cores. Streaming decoders read a byte at a time and copy through a
 // window; with all input and output in memory, neither is needed.
 package inflate
 
@@ -15,11 +15,11 @@ import (
 )
 
 const (
-	// slack is room after the output for a whole match and the wide stores that copy it.
+	// slack is spare capacity after the output, enough for a whole match and the 8-byte stores that copy it.
 	slack = 258 + 32
-	// overrun is how many literals may pass the size before a match, unchecked.
+	// overrun is how many literals may be written beyond the size before the next check.
 	overrun = 2
-	// step is how much is inflated before the caller hears of it.
+	// step is how much is inflated between calls of ready.
 	step = 1 << 20
 )
 
@@ -39,7 +39,8 @@ func Zlib(data []byte, size int, ready func(prefix []byte)) ([]byte, error) {
 	sum, reported := adler32.New(), 0
 	for last := false; !last; {
 		var err error
-		if last, err = d.block(); d.offset() > len(data) {
+		last, err = d.block()
+		if d.offset() > len(data) {
 			err = errTruncated
 		}
 		if err != nil {
@@ -47,7 +48,8 @@ func Zlib(data []byte, size int, ready func(prefix []byte)) ([]byte, error) {
 		}
 		if d.done-reported >= step || last {
 			sum.Write(d.out[reported:d.done])
-			if reported = d.done; ready != nil {
+			reported = d.done
+			if ready != nil {
 				ready(d.out[:d.done:d.done])
 			}
 		}
@@ -67,7 +69,7 @@ func Zlib(data []byte, size int, ready func(prefix []byte)) ([]byte, error) {
 type bitReader struct {
 	in    []byte
 	next  int    // the first byte that is not counted in count
-	bits  uint64 // may have more than count, but those are right too
+	bits  uint64 // the low count bits are available; any above them are valid input too
 	count uint
 }
 
@@ -144,7 +146,10 @@ func (d *decoder) stored() error {
 	return nil
 }
 
-// symbols decodes up to the end of a block. It keeps the reader in local variables, which are registers.
+// symbols decodes up to the end of a block.
+//
+// This is the hot loop. It copies the reader's state into local variables so that
+// they stay in registers, and decodes up to three literals for each refill.
 func (d *decoder) symbols() error {
 	next, bits, count, done := d.next, d.bits, d.count, d.done
 	var e entry
@@ -155,15 +160,18 @@ func (d *decoder) symbols() error {
 		count |= 56
 		to := (*[slack]byte)(d.out[done : done+slack])
 
-		if e = d.literals[bits&rootMask]; e&isLiteral != 0 {
+		e = d.literals[bits&rootMask]
+		if e&isLiteral != 0 {
 			bits, count = bits>>e.bits(), count-e.bits()
 			to[0] = byte(e.value())
 			done++
-			if e = d.literals[bits&rootMask]; e&isLiteral != 0 {
+			e = d.literals[bits&rootMask]
+			if e&isLiteral != 0 {
 				bits, count = bits>>e.bits(), count-e.bits()
 				to[1] = byte(e.value())
 				done++
-				if e = d.literals[bits&rootMask]; e&isLiteral != 0 {
+				e = d.literals[bits&rootMask]
+				if e&isLiteral != 0 {
 					bits, count = bits>>e.bits(), count-e.bits()
 					to[2] = byte(e.value())
 					done++
@@ -176,8 +184,10 @@ func (d *decoder) symbols() error {
 			to = (*[slack]byte)(d.out[done : done+slack])
 		}
 		if e&isBase == 0 {
-			if e = d.literals.follow(e, bits); e&isBase == 0 {
-				if bits, count = bits>>e.bits(), count-e.bits(); e&isLiteral == 0 {
+			e = d.literals.follow(e, bits)
+			if e&isBase == 0 {
+				bits, count = bits>>e.bits(), count-e.bits()
+				if e&isLiteral == 0 {
 					break
 				}
 				to[0] = byte(e.value())
@@ -196,7 +206,8 @@ func (d *decoder) symbols() error {
 		}
 		from := (*[slack]byte)(d.out[done-distance : done-distance+slack])
 		done += length
-		// Of each word that is moved, only as many bytes as the distance are final.
+		// Copy 8 bytes at a time. If the match overlaps itself, only the first
+		// distance bytes of each copy are right, so the loop advances by that much.
 		binary.LittleEndian.PutUint64(to[:], binary.LittleEndian.Uint64(from[:]))
 		binary.LittleEndian.PutUint64(to[8:], binary.LittleEndian.Uint64(from[8:]))
 		if length > 16 || distance < 8 {

@@ -16,7 +16,7 @@ import (
 	"github.com/binsize/binsize/internal/base/patherr"
 )
 
-// Files is a set of read-only mappings that end together. The zero value is
+// Files is a set of read-only mappings that are closed together. The zero value is
 // ready for use, by several goroutines at once.
 type Files struct {
 	mu   sync.Mutex
@@ -71,17 +71,17 @@ func (f *Files) Size() (size int64) {
 
 // During calls work, which opens and reads the files, and then closes them.
 //
-// Reading a mapped file that has been cut short, or whose disk has gone, is a
-// memory fault. During turns it into an error that names the file, whether work
-// meets it or a goroutine of package parallel does. A file that was written to
-// meanwhile is an error too, whatever became of work, which may have read parts
-// of two versions. One that was replaced by a new file is not.
+// Reading a mapped file that has been truncated, or whose disk has gone, is a
+// memory fault. During turns such a fault in work, or in a goroutine of package
+// parallel, into an error that names the file. It also returns an error if a file
+// was modified meanwhile, since work may have read parts of two versions.
+// Replacing a file with a new one is harmless.
 func (f *Files) During(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		panicked := recover()
-		if spoiled := f.spoiled(panicked); spoiled != nil {
-			err = spoiled
+		if changed := f.checkUnchanged(panicked); changed != nil {
+			err = changed
 		} else if panicked != nil {
 			panic(panicked)
 		}
@@ -95,8 +95,8 @@ type memoryFault interface {
 	Addr() uintptr
 }
 
-// spoiled returns an error if a file has changed, or if the value of a panic is a fault in one.
-func (f *Files) spoiled(panicked any) error {
+// checkUnchanged returns an error if a file has changed, or if the value of a panic is a fault in one.
+func (f *Files) checkUnchanged(panicked any) error {
 	cause, _ := panicked.(error)
 	fault, faulted := errors.AsType[memoryFault](cause)
 	f.mu.Lock()
@@ -113,14 +113,15 @@ func (f *Files) spoiled(panicked any) error {
 	return nil
 }
 
-const worthEvicting = 32 << 20
+// minEvictSize is the size of the smallest file that is worth evicting.
+const minEvictSize = 32 << 20
 
 // Evict frees the memory of what has been read so far. It can still be read again.
 func (f *Files) Evict() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, m := range f.maps {
-		if len(m.data) >= worthEvicting {
+		if len(m.data) >= minEvictSize {
 			memory.Evict(m.data)
 		}
 	}

@@ -21,7 +21,7 @@ type body struct {
 	rows   []row
 	sites  []site
 	spans  []span
-	starts []uint64 // offset<<32 | index in spans: plain numbers sort fastest
+	starts []uint64 // the offset of each span in the high half and its index in the low, which sorts fastest
 
 	lines  []debuginfo.Line
 	latest []span // the last one to start at each depth
@@ -37,16 +37,16 @@ type row struct {
 // site is an INLINE record.
 type site struct {
 	function, path, line int32
-	parent, frame        int32 // the frame that was last made of it, and below which
+	parent, frame        int32 // the last frame made for this site, and that frame's parent
 }
 
-// span is one stretch of a site.
+// span is one range of a site.
 type span struct {
 	hi          uint64
 	depth, site int32
 }
 
-// level is a frame, and where it or one of its parents ends.
+// level is a frame on the current stack. It lasts until it or one of its parents ends.
 type level struct {
 	end   uint64
 	frame int32
@@ -59,7 +59,8 @@ func (b *body) start(address, size uint64, name string) {
 
 // lineTable returns the rows in order, with the gaps between them marked.
 func (b *body) lineTable() []debuginfo.Line {
-	if byAddress := func(x, y row) int { return cmp.Compare(x.lo, y.lo) }; !slices.IsSortedFunc(b.rows, byAddress) {
+	byAddress := func(x, y row) int { return cmp.Compare(x.lo, y.lo) }
+	if !slices.IsSortedFunc(b.rows, byAddress) {
 		slices.SortStableFunc(b.rows, byAddress)
 	}
 	b.lines = b.lines[:0]
@@ -72,17 +73,18 @@ func (b *body) lineTable() []debuginfo.Line {
 	return b.lines
 }
 
-// addSpan notes the part of a stretch of the next site that is in the function.
+// addSpan notes the part of a range of the next site that is in the function.
 func (b *body) addSpan(lo, hi uint64, depth int32) {
-	if lo, hi = max(lo, b.lo), min(hi, b.hi); lo < hi {
+	lo, hi = max(lo, b.lo), min(hi, b.hi)
+	if lo < hi {
 		b.starts = append(b.starts, (lo-b.lo)<<32|uint64(len(b.spans)))
 		b.spans = append(b.spans, span{hi: hi, depth: depth, site: int32(len(b.sites))})
 	}
 }
 
 // addInlines makes the frames below the outermost, in one sweep. A call's parent
-// is whichever holds its address one depth up. The order of the records does not
-// tell: Mozilla's dump_syms merges like calls that have different parents.
+// is the call that covers its address one level up. The order of the records is no
+// guide, because Mozilla's dump_syms merges equal calls that have different parents.
 func (b *body) addInlines(to *debuginfo.Builder, outermost int32) {
 	slices.Sort(b.starts)
 	b.stack, b.latest = append(b.stack[:0], level{b.hi, outermost}), b.latest[:0]

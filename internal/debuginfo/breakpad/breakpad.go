@@ -1,8 +1,8 @@
 // Package breakpad reads Breakpad symbol files, plain or gzipped, as described
 // in docs/symbol_files.md of the Breakpad project.
 //
-// The text is read once, in chunks of whole functions that are parsed side by
-// side. Records refer to files and inlined functions by numbers that any chunk
+// The text is read once, in chunks of whole functions that are parsed in
+// parallel. Records refer to files and inlined functions by numbers that any chunk
 // may define, so those get their names in a last step.
 package breakpad
 
@@ -22,7 +22,7 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
-// ErrNotBreakpad means that the bytes are no symbol file, as opposed to a broken one.
+// ErrNotBreakpad means that the bytes are not a symbol file at all, as opposed to a damaged one.
 var ErrNotBreakpad = errors.New("not a Breakpad symbol file")
 
 // File is a symbol file of which only the header has been read.
@@ -117,11 +117,13 @@ func (f *File) read(base uint64, job *debuginfo.Job, size int) ([]*debuginfo.Uni
 	}
 	units, undefined := link(chunks)
 	for _, err := range []error{split.failure(), malformed(chunks), undefined} {
-		if err != nil && len(units) == 0 {
-			return nil, err
-		} else if err != nil {
-			job.Warn(err)
+		if err == nil {
+			continue
 		}
+		if len(units) == 0 {
+			return nil, err
+		}
+		job.Warn(err)
 	}
 	if slices.ContainsFunc(chunks, func(c *chunk) bool { return c.tooDeep }) {
 		job.Warn(fmt.Errorf("calls that are inlined deeper than the limit of %d count as their callers", maxDepth))

@@ -20,8 +20,9 @@ type vote struct {
 	lead int64 // 0 if there were no votes
 }
 
-// The weights of evidence, beside 1 for each byte of a line. A call is certain
-// to be in its caller's text, whereas lines stray over the edges of inlined calls.
+// The weights of votes. Each byte of a line has a weight of 1. A call weighs more
+// because it is certainly in its caller's source, whereas lines can spill over the
+// edges of an inlined call. A file that an INLINE_ORIGIN states outweighs all else.
 const (
 	callWeight   = 1 << 16
 	statedWeight = 1 << 60
@@ -63,11 +64,11 @@ func (c *chunk) voteForFiles() {
 	}
 }
 
-// linker has the definitions of all chunks. Of two with one number, the first holds.
+// linker has the definitions of all chunks. Of two with one number, the first wins.
 type linker struct {
 	files, origins numbering
-	paths          []string // beside files
-	inlined        []origin // beside origins
+	paths          []string // parallel to files
+	inlined        []origin // parallel to origins
 	undefined      atomic.Bool
 }
 

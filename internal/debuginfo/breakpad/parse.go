@@ -10,17 +10,19 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
-// chunk is what one piece of the text says.
+// chunk is the result of parsing one piece of the text.
 type chunk struct {
-	// unit lacks its Paths, the names of inlined functions and the files of all.
+	// unit is incomplete until link adds its Paths, the names of inlined functions, and each function's file.
 	unit      *debuginfo.Unit
 	pathIDs   []int32    // the FILE number of each of the unit's paths
-	functions []function // beside the unit's
+	functions []function // parallel to the unit's Functions
 
 	files, origins []definition
 
-	lines, bad, firstBad int
-	tooDeep              bool
+	lines    int
+	bad      int // how many lines are malformed
+	firstBad int // the number of the first of them
+	tooDeep  bool
 }
 
 // function is what link needs to complete a [debuginfo.Function].
@@ -58,8 +60,10 @@ func (p *parser) parse(text []byte, c *chunk) {
 	p.record, p.chunk = record{text: text}, c
 	for ; p.pos < len(text); p.end() {
 		c.lines++
-		if p.parseRecord(); p.bad {
-			if c.bad++; c.bad == 1 {
+		p.parseRecord()
+		if p.bad {
+			c.bad++
+			if c.bad == 1 {
 				c.firstBad = c.lines
 			}
 		}
@@ -93,7 +97,7 @@ func (p *parser) parseRecord() {
 		}
 	case first == 'F':
 		p.parseLine()
-	default: // MODULE, INFO, and kinds of record that are yet to come
+	default: // MODULE, INFO, and unknown kinds of record
 		p.bad = !p.atEnd() && (first < 'A' || first > 'Z') && !p.word("\uFEFFMODULE ")
 	}
 }
@@ -102,7 +106,8 @@ func (p *parser) parseRecord() {
 func (p *parser) parseLine() {
 	address, size := p.base+p.hex(), p.hex()
 	line, file := p.decimal(), p.decimal()
-	if p.bad = p.bad || !p.body.open; !p.bad && size > 0 {
+	p.bad = p.bad || !p.body.open
+	if !p.bad && size > 0 {
 		p.body.rows = append(p.body.rows, row{address, address + size, p.paths.add(file), max(line, 0)})
 	}
 }
@@ -113,7 +118,8 @@ func (p *parser) parseFunc() {
 	p.word("m ")
 	address, size := p.base+p.hex(), p.hex()
 	p.hex()
-	if p.bad = p.bad || size > math.MaxUint32; p.bad {
+	p.bad = p.bad || size > math.MaxUint32
+	if p.bad {
 		size = 0 // but open it, so that its lines are not errors too
 	}
 	p.body.start(address, size, p.name())
@@ -167,8 +173,11 @@ func (p *parser) parseInline() {
 		address := p.base + p.hex()
 		b.addSpan(address, address+p.hex(), depth)
 	}
-	if p.bad = p.bad || !b.open || depth < 0 || origin < 0; p.bad || depth > maxDepth {
-		p.chunk.tooDeep = p.chunk.tooDeep || !p.bad
+	p.bad = p.bad || !b.open || depth < 0 || origin < 0
+	if p.bad || depth > maxDepth {
+		if !p.bad {
+			p.chunk.tooDeep = true
+		}
 		b.spans, b.starts = b.spans[:before], b.starts[:before]
 		return
 	}
@@ -199,8 +208,8 @@ func (p *parser) endFunction() {
 	b.open = false
 }
 
-// name returns the rest of the line, unless it is what a producer writes for
-// want of a name: "<name omitted>", "<unknown in a.dll>", "<.plt ELF section in a.so>".
+// name returns the rest of the line, unless it is what a producer writes in
+// place of a name: "<name omitted>", "<unknown in a.dll>", "<.plt ELF section in a.so>".
 func (p *parser) name() string {
 	name := p.rest()
 	if string(name) == "<name omitted>" || bytes.HasPrefix(name, []byte("<unknown")) && name[len(name)-1] == '>' ||

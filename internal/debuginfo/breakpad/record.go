@@ -6,7 +6,7 @@ import (
 )
 
 // record reads the fields of one line after another. The text ends with a
-// newline, which no method but end passes, so none needs another limit.
+// newline. Only end moves past a newline, so the other methods need no bounds checks.
 type record struct {
 	text []byte
 	pos  int
@@ -57,7 +57,8 @@ func (r *record) decimal() int32 {
 	for ; text[pos]-'0' < 10; pos++ {
 		v = v*10 + uint64(text[pos]-'0')
 	}
-	if r.endField(pos, 19); v > math.MaxInt32 {
+	r.endField(pos, 19)
+	if v > math.MaxInt32 {
 		return -1
 	}
 	return int32(v)
@@ -66,7 +67,7 @@ func (r *record) decimal() int32 {
 // endField moves past a number that ends at pos, and the space after it.
 func (r *record) endField(pos, maxDigits int) {
 	c := r.text[pos]
-	if uint(pos-r.pos-1) >= uint(maxDigits) || c > ' ' {
+	if digits := pos - r.pos; digits == 0 || digits > maxDigits || c > ' ' {
 		r.bad = true
 	}
 	if c == ' ' {

@@ -28,7 +28,8 @@ func (s *splitter) next(buffer []byte) []byte {
 	buffer = append(buffer[:0], s.rest...)
 	s.rest = s.rest[:0]
 	for s.err == nil {
-		if buffer = s.fill(buffer, max(s.size, 2*len(buffer))); s.err != nil {
+		buffer = s.fill(buffer, max(s.size, 2*len(buffer)))
+		if s.err != nil {
 			break
 		}
 		if cut := lastCut(buffer); cut > 0 {
@@ -48,7 +49,8 @@ func (s *splitter) next(buffer []byte) []byte {
 	return buffer
 }
 
-// fill is not io.ReadFull, which reports a cut gzip stream like a clean end.
+// fill reads until buffer has size bytes. It avoids io.ReadFull, which returns the
+// same error for a truncated gzip stream as for the end of the text.
 func (s *splitter) fill(buffer []byte, size int) []byte {
 	buffer = slices.Grow(buffer, size-len(buffer))
 	for len(buffer) < size && s.err == nil {
@@ -67,7 +69,7 @@ func (s *splitter) failure() error {
 	return fmt.Errorf("cannot be read to its end: %w", s.err)
 }
 
-// lastCut returns the start of the last function in text if that may go on, and
+// lastCut returns the start of the last function in text if it may be incomplete, and
 // otherwise the start of the last line.
 func lastCut(text []byte) int {
 	function := []byte("\nFUNC ")

@@ -42,9 +42,11 @@ type decoder func(packed []byte, size int) ([]byte, error)
 
 // Unpack writes the first file of a cabinet to w, as it reads it from r.
 func Unpack(w io.Writer, r io.Reader) error {
-	if err := unpack(w, bufio.NewReaderSize(r, 128<<10)); errors.Is(err, io.EOF) {
-		return fmt.Errorf("cabinet: %w", io.ErrUnexpectedEOF)
-	} else if err != nil {
+	err := unpack(w, bufio.NewReaderSize(r, 128<<10))
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	if err != nil {
 		return fmt.Errorf("cabinet: %w", err)
 	}
 	return nil
@@ -84,16 +86,17 @@ func unpack(w io.Writer, r *bufio.Reader) error {
 }
 
 func readHeader(data []byte) (header, error) {
+	const firstFileField, countsField, fixedSize = 16, 26, 36 // offsets in CFHEADER
 	var h header
 	c := cursor.Little(data)
 	if string(c.Bytes(4)) != Magic {
 		return h, errors.New("wrong magic number")
 	}
-	c.Seek(16)
+	c.Seek(firstFileField)
 	firstFile := c.U32()
-	c.Seek(26)
+	c.Seek(countsField)
 	folders, files, flags := c.U16(), c.U16(), c.U16()
-	c.Seek(36)
+	c.Seek(fixedSize)
 	if flags&flagsSpanning != 0 {
 		return h, errors.New("is one of several parts")
 	}

@@ -3,13 +3,13 @@ package cab
 import "encoding/binary"
 
 // bitReader reads 16-bit little-endian words, each from its highest bit. Past
-// the end of data it reads zeros, and overrun tells.
+// the end of data it reads zeros, and overrun returns true.
 type bitReader struct {
 	data  []byte
 	pos   int
 	bits  uint64 // the next is the highest
 	count uint
-	bad   bool // a code was in no tree
+	bad   bool // set after an invalid code
 }
 
 // fill makes at least 32 bits ready.

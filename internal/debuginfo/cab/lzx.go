@@ -22,7 +22,7 @@ const (
 
 var errLZX = errors.New("LZX data is damaged")
 
-// lzx decodes the format of [MS-PATCH] section 2, less what that adds for
+// lzx decodes the format of [MS-PATCH] section 2, without its additions for
 // deltas: chunk sizes, reference data and long matches.
 type lzx struct {
 	bitReader
@@ -80,7 +80,8 @@ func (z *lzx) frame(packed []byte, size int) ([]byte, error) {
 		z.left -= n
 		pos += n
 	}
-	if z.align(); z.bad || z.overrun() || len(z.data)-z.pos > blockSize {
+	z.align()
+	if z.bad || z.overrun() || len(z.data)-z.pos > blockSize {
 		return nil, errLZX
 	}
 	out := z.undoCalls(z.window[start:])

@@ -76,9 +76,9 @@ func newPlan(fields []field, wanted attributeSet) plan {
 type action uint8
 
 const (
-	actionSkip     action = iota // it holds nothing, and nor do its children
-	actionDescend                // its children may hold something
-	actionClass                  // the same, but in C and C++ only inside a function
+	actionSkip     action = iota // neither it nor its children describe code or data
+	actionDescend                // its children may describe code or data
+	actionClass                  // like actionDescend, but skipped in C and C++ unless it is inside a function
 	actionAbstract               // a function without code, whose local classes and statics may have some
 	actionFunction
 	actionInline

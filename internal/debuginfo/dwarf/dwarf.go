@@ -44,7 +44,7 @@ type reader struct {
 	job         *debuginfo.Job
 	member      string
 	wasmGlobals map[uint32]uint64
-	claims      claims
+	described   describedFunctions
 	budget      debuginfo.Budget
 	split       splitFiles
 	footprints  *footprints // nil unless they are wanted
@@ -63,7 +63,11 @@ func Read(in Input, job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 	var next, done atomic.Int64
 	parallel.For(runtime.GOMAXPROCS(0), func(int) {
 		s := newScanner(r)
-		for u := f.unit(int(next.Add(1)) - 1); u != nil && r.budget.Err() == nil && job.Err() == nil; u = f.unit(int(next.Add(1)) - 1) {
+		for r.budget.Err() == nil && job.Err() == nil {
+			u := f.unit(int(next.Add(1)) - 1)
+			if u == nil {
+				return
+			}
 			u.readErr = s.read(u)
 			job.Progress(done.Add(int64(len(u.data)-u.offset)), in.Sections.ByName["info"].Size)
 		}
@@ -106,12 +110,12 @@ func openShared(in Input, warn func(error), budget *debuginfo.Budget) *file {
 
 func infoError(err error) error { return fmt.Errorf(".debug_info %w", err) }
 
-// isCompileUnit tells one from a type unit, a partial unit and one that cannot be read.
+// isCompileUnit is false for a type unit, a partial unit, and one that cannot be read.
 func (u *unit) isCompileUnit() bool {
 	return u.prepare() == nil && (u.root.tag == tagCompileUnit || u.root.tag == tagSkeletonUnit)
 }
 
-// read fills u.result with all that it can read, and returns the first thing that it cannot.
+// read fills u.result as far as it can, and returns the first error.
 func (s *scanner) read(u *unit) error {
 	if err := u.prepare(); err != nil {
 		return err
@@ -125,11 +129,9 @@ func (s *scanner) read(u *unit) error {
 	entries := u
 	var splitErr error
 	if u.root.has.has(atDwoName) {
-		// Without the other half, the skeleton still gives lines.
-		if split, err := s.split.unit(u); err != nil {
-			splitErr = err
-		} else {
-			entries = split
+		entries, splitErr = s.split.unit(u)
+		if splitErr != nil {
+			entries = u // the skeleton still gives lines
 		}
 	}
 	scanErr := s.scan(entries, u.result)

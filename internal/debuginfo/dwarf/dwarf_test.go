@@ -1,9 +1,11 @@
 package dwarf_test
 
 import (
+	"context"
 	stddwarf "debug/dwarf"
 	"debug/elf"
 	"encoding/binary"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -141,6 +143,17 @@ func TestDamageGivesAWarningAndTheRest(t *testing.T) {
 				t.Errorf("%s is not among %q", c.kept, names)
 			}
 		})
+	}
+}
+
+func TestCanceledRead(t *testing.T) {
+	in := dwarf.Input{ByteOrder: binary.LittleEndian, Sections: objfile.DebugSections{ByName: dwarf.Sections{}}}
+	for name, data := range sectionsOf(t, "shapes-gcc-dwarf5") {
+		in.Sections.ByName[name] = objfile.Stored(data)
+	}
+	units, err := dwarf.Read(in, &debuginfo.Job{Canceled: func() error { return context.Canceled }})
+	if units != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %d units and %v", len(units), err)
 	}
 }
 

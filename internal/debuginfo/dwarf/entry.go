@@ -19,7 +19,7 @@ type entry struct {
 	values [attributeCount]value
 }
 
-// ref names an entry. The zero ref names none.
+// ref identifies an entry. The zero ref means no entry.
 type ref struct {
 	unit   *unit
 	offset int
@@ -32,7 +32,8 @@ func (e *entry) begin(u *unit, c *cursor.Cursor) bool {
 	if code == 0 {
 		return false
 	}
-	if e.abbrev = u.abbrevs.find(code); e.abbrev == nil {
+	e.abbrev = u.abbrevs.find(code)
+	if e.abbrev == nil {
 		c.Failf("abbreviation %d is not defined", code)
 		return false
 	}
@@ -43,7 +44,8 @@ func (e *entry) begin(u *unit, c *cursor.Cursor) bool {
 func (e *entry) decode(c *cursor.Cursor, p *plan) {
 	for i := range p.fields {
 		f := &p.fields[i]
-		if c.Skip(uint64(f.skip)); f.size > 0 && f.size <= 8 { // the usual case, without a call
+		c.Skip(uint64(f.skip))
+		if f.size > 0 && f.size <= 8 { // the usual case, without a call
 			e.values[f.attribute] = value{c.Uint(int(f.size)), f.form}
 		} else {
 			e.values[f.attribute] = e.unit.readField(c, f)
@@ -62,7 +64,7 @@ func (e *entry) next(u *unit, c *cursor.Cursor) bool {
 	return c.Err() == nil
 }
 
-// load reads the whole of the entry that r names, and reports whether it could.
+// load reads the whole of the entry that r identifies, and reports whether it could.
 func (e *entry) load(r ref) bool {
 	if r.unit == nil {
 		return false
@@ -82,7 +84,8 @@ func (e *entry) skipChildren(c *cursor.Cursor) {
 			depth--
 			continue
 		}
-		if child.decode(c, &child.scan); child.children && !child.jumpToSibling(c) {
+		child.decode(c, &child.scan)
+		if child.children && !child.jumpToSibling(c) {
 			depth++
 		}
 	}
@@ -96,7 +99,7 @@ func (e *entry) jumpToSibling(c *cursor.Cursor) bool {
 	if v.form != formRefAddr {
 		v.n += uint64(e.unit.offset)
 	}
-	// One that leads backwards would never end.
+	// A sibling that lies backwards would make the scan loop forever.
 	if v.n <= uint64(c.Pos()) {
 		return false
 	}
@@ -141,7 +144,7 @@ func (enc encoding) readField(c *cursor.Cursor, f *field) value {
 		if actual := form(c.ULEB()); actual != formIndirect {
 			return enc.readForm(c, actual)
 		}
-		fallthrough
+		c.Failf("an indirect form refers to another")
 	default:
 		c.Failf("form %#x is not supported", uint16(f.form))
 	}

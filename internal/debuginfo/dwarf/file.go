@@ -8,13 +8,14 @@ import (
 
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
 // file is one set of debug sections: a binary's, a dwz file's or a split unit's.
 type file struct {
 	order  binary.ByteOrder
-	empty  cursor.Cursor // of that order
+	empty  cursor.Cursor // has that byte order; other cursors are made from it
 	warn   func(error)
 	budget *debuginfo.Budget // of all the files of an input
 	// shared returns the file that dwz moved common entries to, or nil.
@@ -38,22 +39,28 @@ func newFile(order binary.ByteOrder, warn func(error), budget *debuginfo.Budget)
 	return f
 }
 
-// open loads the sections that are read, side by side. It returns before all of
+// open loads the sections that are read, in parallel. It returns before all of
 // .debug_info is there; the task must be waited for before the input goes away.
 func (f *file) open(sections Sections) *parallel.Task {
 	f.budget.Grant(sections["info"].Size)
 	listing := parallel.Go(func() {
 		var err error
-		defer func() { f.finish(err) }() // even a panic must wake those who await units
+		defer func() { f.finish(err) }() // even a panic must wake the goroutines in await
 		if info, ok := sections["info"]; ok {
-			var data []byte
-			if data, err = info.Load(func(prefix []byte) { _ = f.list(prefix) }); err == nil {
-				err = f.list(data)
-			}
+			err = f.loadInfo(info)
 		}
 	})
 	f.loadTables(sections)
 	return listing
+}
+
+// loadInfo lists the units of .debug_info as it is inflated.
+func (f *file) loadInfo(info objfile.DebugSection) error {
+	data, err := info.Load(func(prefix []byte) { _ = f.list(prefix) }) // a prefix may end anywhere
+	if err != nil {
+		return err
+	}
+	return f.list(data)
 }
 
 func (f *file) loadTables(sections Sections) {
@@ -82,7 +89,8 @@ func (f *file) load(sections Sections, name string) []byte {
 	return data
 }
 
-// list adds the units that lie whole in a prefix of .debug_info. Its error says why the next one does not.
+// list adds the units that are complete in a prefix of .debug_info. It returns an
+// error if the prefix ends inside a unit.
 func (f *file) list(info []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -90,7 +98,8 @@ func (f *file) list(info []byte) error {
 	for f.listed < len(info) {
 		c := f.cursor(info, uint64(f.listed))
 		length, _ := initialLength(&c)
-		if c.Skip(length); c.Err() != nil {
+		c.Skip(length)
+		if c.Err() != nil {
 			return fmt.Errorf("the unit at %#x reaches past the section's end", f.listed)
 		}
 		if length > 0 { // zeros are a linker's padding
@@ -111,7 +120,7 @@ func (f *file) finish(err error) {
 	f.arrived.Broadcast()
 }
 
-// await returns the units so far, once they are enough or no more will come.
+// await returns the units so far, once enough returns true or no more will come.
 func (f *file) await(enough func() bool) []*unit {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -132,7 +141,7 @@ func (f *file) unit(i int) *unit {
 	return nil
 }
 
-// refAt names the entry at an offset of .debug_info.
+// refAt returns the entry at an offset of .debug_info.
 func (f *file) refAt(offset uint64) ref {
 	units := f.await(func() bool { return offset < uint64(f.listed) })
 	i := sort.Search(len(units), func(i int) bool { return uint64(len(units[i].data)) > offset })
@@ -170,7 +179,8 @@ func (f *file) abbrevsAt(offset uint64, enc encoding) (*abbrevTable, error) {
 
 // initialLength reads the length that starts a unit or a table, which also tells 32-bit from 64-bit DWARF.
 func initialLength(c *cursor.Cursor) (length uint64, offsetSize int) {
-	if length = c.Uint(4); length == 0xffffffff {
+	length = c.Uint(4)
+	if length == 0xffffffff {
 		return c.U64(), 8
 	}
 	return length, 4

@@ -71,7 +71,8 @@ func (p *footprints) measure(u *unit) {
 	for section, offsets := range map[string][]uint64{"str": slices.Compact(refs.str), "line_str": refs.lineStr} {
 		users := p.strings[section]
 		for _, offset := range offsets {
-			if user, ok := users[offset]; !ok {
+			user, used := users[offset]
+			if !used {
 				users[offset] = u
 			} else if user != u && user != nil {
 				users[offset] = nil
@@ -84,7 +85,8 @@ func (r *references) note(u *unit, a attribute, v value) {
 	if offset, ok := u.stringOffset(v); ok {
 		r.str = append(r.str, offset)
 		return
-	} else if v.form == formLineStrp {
+	}
+	if v.form == formLineStrp {
 		r.lineStr = append(r.lineStr, v.n)
 		return
 	}
@@ -139,10 +141,13 @@ func (p *footprints) addParts(section string, size uint64) {
 	starts := p.starts[section]
 	slices.SortFunc(starts, func(a, b partStart) int { return cmp.Compare(a.offset, b.offset) })
 	for len(starts) > 0 && starts[0].offset < size {
-		part, end := starts[0], size
-		for starts = starts[1:]; len(starts) > 0 && starts[0].offset == part.offset; starts = starts[1:] {
-			part.unit = nil
+		part := starts[0]
+		starts = starts[1:]
+		for len(starts) > 0 && starts[0].offset == part.offset {
+			part.unit = nil // several units share it
+			starts = starts[1:]
 		}
+		end := size
 		if len(starts) > 0 {
 			end = min(end, starts[0].offset)
 		}
@@ -154,7 +159,7 @@ func (p *footprints) addStrings(section string, table []byte) {
 	users := p.strings[section]
 	end := uint64(0)
 	for _, offset := range slices.Sorted(maps.Keys(users)) {
-		// A string that ends another takes no room of its own.
+		// A string that the linker tail-merged into a longer one has no bytes of its own.
 		if offset >= end && offset < uint64(len(table)) {
 			end = offset + uint64(len(cursor.StringAt(table, offset))) + 1
 			p.give(users[offset], section, offset, end)
@@ -162,15 +167,18 @@ func (p *footprints) addStrings(section string, table []byte) {
 	}
 }
 
-// give adds bytes to the footprint of u, or to the shared one if u is nil or no compile unit.
+// give adds bytes to the footprint of u, or to the shared one if u is nil or not a compile unit.
 func (p *footprints) give(u *unit, section string, lo, hi uint64) {
 	to := &p.shared.Footprint
 	if u != nil && u.isCompileUnit() {
 		to = &u.result.Footprint
 	}
-	if n := len(*to) - 1; n >= 0 && (*to)[n].Section == section && (*to)[n].Offset+(*to)[n].Size == lo {
-		(*to)[n].Size += hi - lo
-		return
+	if len(*to) > 0 {
+		last := &(*to)[len(*to)-1]
+		if last.Section == section && last.Offset+last.Size == lo {
+			last.Size += hi - lo
+			return
+		}
 	}
 	*to = append(*to, debuginfo.Footprint{Section: section, Offset: lo, Size: hi - lo})
 }

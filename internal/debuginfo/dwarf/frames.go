@@ -36,7 +36,8 @@ func (p *footprints) addFrames(f *file, section []byte) {
 			lo := body.Uint(addressSize)
 			described := debuginfo.Extent{Lo: lo, Hi: lo + body.Uint(addressSize)}
 			// GNU ld points the FDEs of an inline function's later copies at the first.
-			if record.unit = code[described]; record.unit != nil {
+			record.unit = code[described]
+			if record.unit != nil {
 				code[described] = nil
 			}
 		}
@@ -45,7 +46,7 @@ func (p *footprints) addFrames(f *file, section []byte) {
 	p.addFramePart(part)
 }
 
-// codeOfUnits returns the first unit to describe each stretch of code.
+// codeOfUnits returns the first unit to describe each range of code.
 func codeOfUnits(units []*unit) (code map[debuginfo.Extent]*unit, addressSize int) {
 	code = map[debuginfo.Extent]*unit{}
 	for _, u := range units {
@@ -62,12 +63,15 @@ func codeOfUnits(units []*unit) (code map[debuginfo.Extent]*unit, addressSize in
 	return code, addressSize
 }
 
+// addFramePart gives out the records from one CIE up to the next.
 func (p *footprints) addFramePart(part []frameRecord) {
 	var only *unit
 	several := false
 	for _, r := range part {
-		if r.unit != nil {
-			only, several = r.unit, several || only != nil && only != r.unit
+		if only == nil {
+			only = r.unit
+		} else if r.unit != nil && r.unit != only {
+			several = true
 		}
 	}
 	for _, r := range part {

@@ -16,7 +16,8 @@ var errHops = fmt.Errorf(".debug_info has references that form a cycle, or a cha
 // inlineDeclared is the bit that DW_INL_declared_inlined and DW_INL_declared_not_inlined share.
 const inlineDeclared = 2
 
-// declaration is what the entries of a function or variable say between them.
+// declaration combines the entries that describe one function or variable. They form
+// a chain through DW_AT_abstract_origin and DW_AT_specification.
 type declaration struct {
 	name, linkageName string
 	file              fileRef
@@ -28,11 +29,11 @@ type declaration struct {
 	// compileUnit is the last in the chain that is not one of dwz's partial units, or nil.
 	compileUnit *unit
 	typ         ref
-	// root is the end of the chain of origins and specifications: the entry that stands in the scope.
+	// root is the end of the chain. Its parents are the enclosing namespaces and classes.
 	root ref
 }
 
-// read follows the chain from an entry. What an earlier entry says holds.
+// read follows the chain from an entry. An attribute of an earlier entry overrides that of a later one.
 func (d *declaration) read(r ref) {
 	*d = declaration{}
 	var e entry
@@ -136,11 +137,11 @@ func (s *scanner) addFunction(decl *declaration, path int32) int32 {
 	if decl.linkageName != "" {
 		return s.builder.Function(debuginfo.Function{Name: decl.linkageName, Path: path})
 	}
-	// GCC gives no linkage name to what is local to its unit. All copies wait for
-	// one name, so that those inlined share the symbol of one that is not.
+	// GCC gives no linkage name to a function that is local to its unit. All its copies
+	// share one Function, named last, so that inlined copies get the name of the symbol.
 	function, ok := s.functions[decl.root]
 	if !ok || decl.root.unit == nil {
-		// GCC says where a lambda is only on its class.
+		// GCC records the file of a lambda only on its closure class.
 		var class entry
 		if path == none && decl.root.unit != nil && class.load(parent(decl.root)) && class.has.has(atDeclFile) {
 			path = s.path(class.declFile())
@@ -151,7 +152,8 @@ func (s *scanner) addFunction(decl *declaration, path int32) int32 {
 	return function
 }
 
-// symbolFor returns the name of the symbol at an address if that says more than the declaration does.
+// symbolFor returns the name of the symbol at an address if it is
+// mangled, or if the declaration has no name. Otherwise it returns "".
 func (s *scanner) symbolFor(decl *declaration, address uint64) string {
 	symbols := s.job.SymbolsAt(address)
 	for _, sym := range symbols {
@@ -162,7 +164,7 @@ func (s *scanner) symbolFor(decl *declaration, address uint64) string {
 	return ""
 }
 
-// nameFunctions names those that had no linkage name.
+// nameFunctions names the functions that had no linkage name.
 func (s *scanner) nameFunctions(out *debuginfo.Unit) {
 	for i := range out.Functions {
 		if decl := s.unnamed[int32(i)]; decl != nil {

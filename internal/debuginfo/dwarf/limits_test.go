@@ -46,7 +46,7 @@ func TestLimits(t *testing.T) {
 	}{
 		"one range list":       {"ranges", unit(repeat(2, 0)), repeat(0, 0x10, 0, 0, 1, 0x10, 0, 0), steps},
 		"one list of nothing":  {"ranges", unit(repeat(2, 0)), repeat(1, 0, 0, 0, 1, 0, 0, 0), steps},
-		"one stretch of code":  {"line", unit(repeat(3, 0, 0x10, 0, 0, 0xff, 0xff)), line, steps},
+		"one range of code":    {"line", unit(repeat(3, 0, 0x10, 0, 0, 0xff, 0xff)), line, steps},
 		"one line table":       {"line", repeat(unit(nil)...), line, steps},
 		"shared abbreviations": {"abbrev", shifted, append(repeat(1, 0x11, 0, 0, 0), 0), steps},
 		"deep entries":         {"line", unit(repeat(4)), line, "limit of 2000"},

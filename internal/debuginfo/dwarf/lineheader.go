@@ -57,7 +57,8 @@ func (u *unit) readLineHeader(c *cursor.Cursor) *lineHeader {
 	var length uint64
 	length, h.offsetSize = initialLength(c)
 	*c = c.Sub(length)
-	if h.version = int(c.U16()); h.version < 2 || h.version > 5 {
+	h.version = int(c.U16())
+	if h.version < 2 || h.version > 5 {
 		c.Failf("version %d is not supported", h.version)
 	}
 	if h.version >= 5 {

@@ -15,11 +15,11 @@ type lineTable struct {
 	sequences []sequence // ordered by address
 }
 
-// sequence is the rows of a contiguous stretch of code.
+// sequence is the rows of a contiguous range of code.
 type sequence struct {
 	lo, hi     uint64
-	reach      uint64 // the highest hi up to here in address order
-	first, end int    // in rows; the last one ends the stretch
+	reach      uint64 // the highest hi of this sequence and all before it
+	first, end int    // in rows; the last one ends the range
 	used       bool   // whether a live function lies in it
 }
 
@@ -73,12 +73,12 @@ func (t *lineTable) run(h *lineHeader, keep func(address uint64) bool, path func
 		case op == lnsFixedAdvancePC:
 			row.Address += uint64(c.U16())
 		case op == lnsExtended:
-			switch operands := c.Sub(c.ULEB()); {
-			case operands.Len() == 0:
-			case operands.Rest()[0] == lneEndSequence:
+			operands := c.Sub(c.ULEB())
+			switch extended := operands.U8(); {
+			case extended == lneEndSequence:
 				t.endSequence(row.Address, first, keep)
 				row, first = start, len(t.rows)
-			case operands.U8() == lneSetAddress && operands.Len() >= 1 && operands.Len() <= 8:
+			case extended == lneSetAddress && operands.Len() >= 1 && operands.Len() <= 8:
 				row.Address = operands.Uint(operands.Len())
 			}
 		default:
@@ -138,14 +138,17 @@ func (t *lineTable) rowAt(s *sequence, address uint64) debuginfo.Line {
 // overlaid functions share addresses; then the best fit in size and in the line
 // of declaration is taken.
 func (t *lineTable) find(code debuginfo.Extent, declLine int32) *sequence {
-	misfit := func(s *sequence) int64 {
+	// Each of these outweighs any distance in lines.
+	const otherBounds, partialCover = 1 << 34, 1 << 35
+	penalty := func(s *sequence) int64 {
 		row := t.rowAt(s, code.Lo)
+		// A body starts at or after its declaration, so a line before that counts double.
 		n := max(int64(row.Line)-int64(declLine), 2*(int64(declLine)-int64(row.Line)))
 		if s.lo != code.Lo || s.hi != code.Hi {
-			n += 1 << 34
+			n += otherBounds
 		}
 		if s.hi < code.Hi || row.Address != code.Lo {
-			n += 1 << 35
+			n += partialCover
 		}
 		return n
 	}
@@ -153,7 +156,7 @@ func (t *lineTable) find(code debuginfo.Extent, declLine int32) *sequence {
 	// A cold part may start before the first row of its sequence.
 	i := sort.Search(len(t.sequences), func(i int) bool { return t.sequences[i].lo >= code.Hi })
 	for i--; i >= 0 && t.sequences[i].reach > code.Lo; i-- {
-		if s := &t.sequences[i]; s.hi > code.Lo && (best == nil || misfit(s) <= misfit(best)) {
+		if s := &t.sequences[i]; s.hi > code.Lo && (best == nil || penalty(s) <= penalty(best)) {
 			best = s
 		}
 	}

@@ -12,9 +12,9 @@ import (
 // liveCode returns the parts of a function that survived the link, and if there
 // are any, fills decl.
 //
-// Linkers leave the entries of discarded code, at address 0 or -1, and gold at
-// its offset from 0. Those are mostly no addresses of code. Where they are, as
-// in firmware, the symbol table decides.
+// Linkers keep the entries of code that they discard, and give it the address 0
+// or -1. The gold linker gives it its offset in its section. Usually no real code
+// is at such an address. If some is, as in firmware, the symbol table decides.
 func (s *scanner) liveCode(e *entry, parts []debuginfo.Extent, decl *declaration) []debuginfo.Extent {
 	parts = slices.DeleteFunc(parts, func(p debuginfo.Extent) bool { return !s.job.IsCode(p.Lo) })
 	if len(parts) == 0 {
@@ -25,30 +25,32 @@ func (s *scanner) liveCode(e *entry, parts []debuginfo.Extent, decl *declaration
 		s.clearThumbBit(&parts[i])
 	}
 	return slices.DeleteFunc(parts, func(p debuginfo.Extent) bool {
-		return p.Lo < s.deadZone && !s.confirmed(decl, p.Lo, p.Hi-p.Lo)
+		return p.Lo < s.discardedEnd && !s.inSymbolTable(decl, p.Lo, p.Hi-p.Lo)
 	})
 }
 
-// clearThumbBit mends the entries of GNU as, which gives a Thumb function its symbol's value.
+// clearThumbBit corrects the address of a Thumb function from GNU as, which has its lowest bit set.
 func (s *scanner) clearThumbBit(p *debuginfo.Extent) {
 	if s.unit.language == "asm" && p.Lo&1 != 0 && len(s.job.SymbolsAt(p.Lo)) == 0 && len(s.job.SymbolsAt(p.Lo-1)) > 0 {
 		p.Lo, p.Hi = p.Lo-1, p.Hi&^1
 	}
 }
 
-// confirmed reports whether the symbol table, if there is one, has the declared thing at an address.
-func (s *scanner) confirmed(decl *declaration, address, size uint64) bool {
+// inSymbolTable reports whether a function or variable has a symbol at an
+// address. It returns true if the binary has no symbol table.
+func (s *scanner) inSymbolTable(decl *declaration, address, size uint64) bool {
 	return !s.job.HasSymbols || slices.ContainsFunc(s.job.SymbolsAt(address), func(sym debuginfo.Symbol) bool {
 		sameSize := sym.Size == size || sym.Size == 0 || size == 0
-		// Away from 0 a size is evidence enough, and some names cannot be matched, such as operators'.
+		// Some names cannot be matched, such as those of operators. Except at 0 and 1, an equal size is enough.
 		return sameSize && decl.matches(sym.Name) || address > 1 && sym.Size == size
 	})
 }
 
-// matches reports whether a symbol could be that of the declared thing.
+// matches reports whether a symbol could name this function or variable.
 func (d *declaration) matches(symbol string) bool {
 	symbol, _, _ = strings.Cut(symbol, ".") // a clone's suffix
-	if linkage, _, _ := strings.Cut(d.linkageName, "."); symbol == linkage || symbol == d.name {
+	linkage, _, _ := strings.Cut(d.linkageName, ".")
+	if symbol == linkage || symbol == d.name {
 		return true
 	}
 	name, _, _ := strings.Cut(strings.TrimPrefix(d.name, "~"), "<")
@@ -57,36 +59,35 @@ func (d *declaration) matches(symbol string) bool {
 
 func isMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
 
-// claims spares the work on repeated descriptions. Each unit that uses an
-// inline function describes it, and GNU ld points them all at the copy that it
-// kept. The first unit's is believed, so it does not matter to the result
-// whether a later one got here sooner.
-type claims struct {
-	mu    sync.Mutex
-	known intern.Table[claim]
-	units []int // the earliest for each
+// describedFunctions lets scanners skip repeated descriptions. Each unit that
+// uses an inline function describes it, and GNU ld points them all at the copy
+// that it kept. The earliest unit's description wins in the end, so the result
+// does not depend on which scanner gets here first.
+type describedFunctions struct {
+	mu       sync.Mutex
+	known    intern.Table[functionKey]
+	earliest []int // for each of known, the lowest index of a unit that describes it
 }
 
-type claim struct {
+type functionKey struct {
 	code debuginfo.Extent
 	name string
 }
 
-// first reports whether no earlier unit is known to describe the same function.
-func (c *claims) first(code debuginfo.Extent, decl *declaration, u *unit) bool {
+// isFirst records that u describes a function, and reports whether no earlier unit is known to.
+func (d *describedFunctions) isFirst(code debuginfo.Extent, decl *declaration, u *unit) bool {
 	if decl.linkageName == "" {
 		return true
 	}
 	if u.skeleton != nil {
 		u = u.skeleton
 	}
-	key := claim{code, decl.linkageName}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	id := c.known.ID(key)
-	if int(id) == len(c.units) {
-		c.units = append(c.units, u.index)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	id := d.known.ID(functionKey{code, decl.linkageName})
+	if int(id) == len(d.earliest) {
+		d.earliest = append(d.earliest, u.index)
 	}
-	c.units[id] = min(c.units[id], u.index)
-	return c.units[id] == u.index
+	d.earliest[id] = min(d.earliest[id], u.index)
+	return d.earliest[id] == u.index
 }

@@ -12,13 +12,13 @@ const (
 	maxNameDepth  = 128
 )
 
-var errNameCut = fmt.Errorf("names that are built from types are cut at the limit of %d KiB or %d levels", maxNameLength>>10, maxNameDepth)
+var errNameTruncated = fmt.Errorf("names that are built from types are truncated at the limit of %d KiB or %d levels", maxNameLength>>10, maxNameDepth)
 
 // namer builds the qualified name of what has no linkage name, from its scopes
 // and parameter types. It spells them as a demangler would, so that the name
 // equals that of a symbol for the same function as often as it can.
 type namer struct {
-	// Each has the finished names by entry, and "" for one that is being built, which ends cycles.
+	// These cache names by entry. A name that is still being built is "", which detects cycles.
 	scopes, types map[ref]string
 	depth         int
 }
@@ -50,29 +50,33 @@ func (n *namer) isMember(r ref) bool {
 }
 
 // cached returns the name that build gives for the entry r, building it once.
+// It returns "?" for an entry that is unreadable or refers to itself.
 func (n *namer) cached(names map[ref]string, r ref, build func(*entry) string) string {
-	name, ok := names[r]
-	if ok {
+	if name, ok := names[r]; ok {
 		return cmp.Or(name, "?")
-	} else if n.depth > maxNameDepth {
-		r.unit.file.warn(errNameCut)
+	}
+	if n.depth > maxNameDepth {
+		r.unit.file.warn(errNameTruncated)
 		return "?"
 	}
+	names[r] = ""
+	name := "?"
 	var e entry
-	if names[r], name = "", "?"; e.load(r) {
+	if e.load(r) {
 		n.depth++
 		name = cmp.Or(build(&e), name)
 		n.depth--
 	}
 	if len(name) > maxNameLength {
-		r.unit.file.warn(errNameCut)
+		r.unit.file.warn(errNameTruncated)
 		name = name[:maxNameLength] + "..."
 	}
 	names[r] = name
 	return name
 }
 
-// prefix returns the scopes around r, each followed by "::". The entry's own name helps to tell a lambda.
+// prefix returns the scopes around r, each followed by "::".
+// The entry's own name is used to recognise a lambda.
 func (n *namer) prefix(r ref, name string) string {
 	var e entry
 	for r = parent(r); e.load(r); r = parent(r) {
@@ -129,7 +133,8 @@ func (n *namer) parameters(e *entry) string {
 		}
 	}
 	for child := range e.childEntries {
-		if add(child); child.tag == tagParameterPack {
+		add(child)
+		if child.tag == tagParameterPack {
 			for packed := range child.childEntries {
 				add(packed)
 			}
@@ -147,7 +152,7 @@ func pointsToConst(r ref) bool {
 	return e.load(r) && e.tag == tagPointer && e.load(e.follow(atType)) && e.tag == tagConst
 }
 
-// valueType returns a parameter's type without the const that is no part of a signature.
+// valueType returns a parameter's type without its top-level const, which is not part of a signature.
 func (n *namer) valueType(p *entry) string {
 	return strings.TrimSuffix(n.typeName(p.follow(atType)), " const")
 }
@@ -181,7 +186,7 @@ func (n *namer) typeName(r ref) string {
 		switch {
 		case e.tag == tagTypedef && (!target.load(inner) || !target.tag.isClass() || target.has.has(atName)):
 			return n.typeName(inner)
-		case e.tag == tagTypedef, e.tag.isClass(): // a class without a name goes by its typedef's
+		case e.tag == tagTypedef, e.tag.isClass(): // an unnamed class takes the name of its typedef
 			return n.scope(r)
 		case e.tag == tagSubroutineType:
 			return n.typeName(inner) + " " + n.parameters(e)

@@ -9,7 +9,7 @@ import (
 // lists the children of only those entries that a search passes through.
 type parentIndex struct {
 	mu sync.Mutex
-	// branches has, for the offset of an entry, those of its children that have children.
+	// branches maps the offset of an entry to those of its children that have children of their own.
 	branches map[int][]branch
 }
 
@@ -41,7 +41,8 @@ func (p *parentIndex) branchesOf(r ref) []branch {
 	var e entry
 	if e.load(r) && e.children {
 		for c := r.unit.cursorAt(e.end); c.Len() > 0 && e.begin(r.unit, &c); {
-			if e.decode(&c, &e.scan); e.children {
+			e.decode(&c, &e.scan)
+			if e.children {
 				e.skipChildren(&c)
 				branches = append(branches, branch{e.offset, c.Pos()})
 			}

@@ -7,7 +7,8 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
-// appendExtents appends the addresses that an entry covers (section 2.17). The builder pays for a list.
+// appendExtents appends the addresses that an entry covers (section 2.17).
+// It charges the size of a range list to the builder's budget.
 func (e *entry) appendExtents(to []debuginfo.Extent, b *debuginfo.Builder) ([]debuginfo.Extent, error) {
 	u := e.unit
 	if !e.has.has(atRanges) {
@@ -26,7 +27,8 @@ func (e *entry) appendExtents(to []debuginfo.Extent, b *debuginfo.Builder) ([]de
 		c := u.file.cursor(u.file.ranges, u.rangesBase+v.n)
 		start := c.Pos()
 		to = u.appendRanges(to, &c)
-		if b.Spend(c.Pos() - start); c.Err() != nil {
+		b.Spend(c.Pos() - start)
+		if c.Err() != nil {
 			return to, fmt.Errorf(".debug_ranges %w", c.Err())
 		}
 		return to, nil
@@ -41,7 +43,8 @@ func (e *entry) appendExtents(to []debuginfo.Extent, b *debuginfo.Builder) ([]de
 	c := u.file.cursor(u.file.rnglists, v.n)
 	start := c.Pos()
 	to = u.appendRangeList(to, &c)
-	if b.Spend(c.Pos() - start); c.Err() != nil {
+	b.Spend(c.Pos() - start)
+	if c.Err() != nil {
 		return to, fmt.Errorf(".debug_rnglists %w", c.Err())
 	}
 	return to, nil
@@ -105,7 +108,8 @@ func (u *unit) appendRangeList(to []debuginfo.Extent, c *cursor.Cursor) []debugi
 		case rleBaseAddress:
 			base = c.Uint(u.addressSize)
 		case rleOffsetPair:
-			if lo, hi = base+c.ULEB(), base+c.ULEB(); u.isTombstone(base) {
+			lo, hi = base+c.ULEB(), base+c.ULEB()
+			if u.isTombstone(base) {
 				continue
 			}
 		case rleStartxEndx:

@@ -34,14 +34,14 @@ type scanner struct {
 	unnamed    map[int32]*declaration // functions that have no linkage name
 	origins    map[int32]*unit        // by outermost frame, after link-time optimisation
 
-	inlines  []interval.Span // of the functions being read, outermost first
-	extents  []debuginfo.Extent
-	covered  []debuginfo.Extent // all code that has a function
-	deadZone uint64             // code of discarded sections may lie below this address
+	inlines      []interval.Span // of the functions being read, outermost first
+	extents      []debuginfo.Extent
+	covered      []debuginfo.Extent // all code that has a function
+	discardedEnd uint64             // code of discarded sections may lie below this address
 }
 
-// place is where in the tree of entries the scan is.
-type place struct {
+// scope is the scan's position in the tree of entries.
+type scope struct {
 	frame      int32 // innermost, or none outside live code
 	inFunction bool
 	depth      int
@@ -55,24 +55,25 @@ func newScanner(r *reader) *scanner {
 	}
 }
 
-// scan fills out from the entries of u. It returns the first thing that it could not read.
+// scan fills out from the entries of u. It reads as much as it can, and returns the first error.
 func (s *scanner) scan(u *unit, out *debuginfo.Unit) error {
 	s.reset(u)
 	header, err := u.lineHeader()
-	s.note(err)
+	s.noteErr(err)
 	if header != nil {
 		s.ownPaths = append(s.ownPaths, slices.Repeat([]int32{unresolved}, len(header.files))...)
 		s.builder.Spend(header.program.Len())
 	}
-	s.deadZone = 2
-	s.note(s.lines.run(header, s.keepSequence, func(file uint64) int32 { return s.path(fileRef{unit: u, number: file}) }))
+	s.discardedEnd = 2 // linkers use both 0 and 1
+	s.noteErr(s.lines.run(header, s.keepSequence, func(file uint64) int32 { return s.path(fileRef{unit: u, number: file}) }))
 	for i := 0; i < len(s.lines.sequences) && s.lines.sequences[i].lo == 0; i++ {
-		s.deadZone = max(s.deadZone, s.lines.sequences[i].hi)
+		s.discardedEnd = max(s.discardedEnd, s.lines.sequences[i].hi)
 	}
 	if u.root.children {
 		c := u.cursorAt(u.root.end)
-		if s.siblings(&c, place{frame: none}); c.Err() != nil {
-			s.note(infoError(c.Err()))
+		s.siblings(&c, scope{frame: none})
+		if c.Err() != nil {
+			s.noteErr(infoError(c.Err()))
 		}
 	}
 	s.addUncoveredLines(out)
@@ -95,25 +96,28 @@ func (s *scanner) reset(u *unit) {
 	s.namer.reset()
 }
 
-func (s *scanner) note(err error) {
+func (s *scanner) noteErr(err error) {
 	if s.firstErr == nil {
 		s.firstErr = err
 	}
 }
 
-// keepSequence keeps those at 0 even where no code is, since they show how far discarded code reaches.
+// keepSequence reports whether a line sequence that starts at an address is needed.
+// Those at 0 are kept even if no code is there, since they show how far discarded code reaches.
 func (s *scanner) keepSequence(address uint64) bool { return address == 0 || s.job.IsCode(address) }
 
 // siblings reads a list of entries and all below them.
-func (s *scanner) siblings(c *cursor.Cursor, at place) {
-	if at.depth++; at.depth > maxNesting {
+func (s *scanner) siblings(c *cursor.Cursor, at scope) {
+	at.depth++
+	if at.depth > maxNesting {
 		c.Failf("entries nest deeper than the limit of %d", maxNesting)
 	}
-	// Only local classes define their methods in place in C and C++.
+	// In C and C++, only a class inside a function has entries with code among its members.
 	skipClasses := !at.inFunction && (s.unit.language == "c" || s.unit.language == "c++")
 	var e entry
-	for c.Len() > 0 && s.builder.Spend(0) && e.begin(s.unit, c) {
-		if e.decode(c, &e.scan); c.Err() != nil {
+	for c.Len() > 0 && !s.builder.Exhausted() && e.begin(s.unit, c) {
+		e.decode(c, &e.scan)
+		if c.Err() != nil {
 			return
 		}
 		switch {
@@ -122,33 +126,33 @@ func (s *scanner) siblings(c *cursor.Cursor, at place) {
 		case e.action == actionInline && at.frame != none:
 			s.inline(&e, c, at)
 		case e.action == actionAbstract:
-			s.siblings(c, place{none, true, at.depth})
+			s.siblings(c, scope{frame: none, inFunction: true, depth: at.depth})
 		case e.action == actionDescend, e.action == actionClass && !skipClasses:
 			s.siblings(c, at)
 		case e.action == actionVariable:
 			s.variable(&e)
-			fallthrough
+			e.skipChildren(c)
 		default:
 			e.skipChildren(c)
 		}
 	}
 }
 
-func (s *scanner) function(e *entry, c *cursor.Cursor, at place) {
+func (s *scanner) function(e *entry, c *cursor.Cursor, at scope) {
 	firstExtent, firstInline := len(s.extents), len(s.inlines)
 	var err error
 	s.extents, err = e.appendExtents(s.extents, &s.builder)
-	s.note(err)
+	s.noteErr(err)
 	var decl declaration
 	code := s.liveCode(e, s.extents[firstExtent:], &decl)
 	s.covered = append(s.covered, code...)
 
 	frame := int32(none)
-	if len(code) > 0 && s.claims.first(code[0], &decl, s.unit) {
+	if len(code) > 0 && s.described.isFirst(code[0], &decl, s.unit) {
 		frame = s.outermost(&decl, code[0])
 	}
 	if e.children {
-		s.siblings(c, place{frame, true, at.depth})
+		s.siblings(c, scope{frame: frame, inFunction: true, depth: at.depth})
 	}
 	if frame != none {
 		for _, span := range s.inlines[firstInline:] {
@@ -166,11 +170,11 @@ func (s *scanner) function(e *entry, c *cursor.Cursor, at place) {
 	s.extents, s.inlines = s.extents[:firstExtent], s.inlines[:firstInline]
 }
 
-func (s *scanner) inline(e *entry, c *cursor.Cursor, at place) {
+func (s *scanner) inline(e *entry, c *cursor.Cursor, at scope) {
 	first := len(s.extents)
 	var err error
 	s.extents, err = e.appendExtents(s.extents, &s.builder)
-	s.note(err)
+	s.noteErr(err)
 	if len(s.extents) > first || e.children {
 		frame := debuginfo.Frame{Parent: at.frame, Function: s.inlinedFunction(e), CallPath: none, CallLine: int32(e.number(atCallLine))}
 		if e.has.has(atCallFile) {

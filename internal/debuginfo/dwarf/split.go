@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/binsize/binsize/internal/base/cursor"
 )
 
 // splitFiles opens the split units that skeleton units stand for (section 7.3.2).
@@ -86,35 +88,74 @@ func (from *splitFile) unitFor(skeleton *unit) (*unit, error) {
 	return nil, fmt.Errorf("it is from another build: it has no unit with ID %016x", skeleton.dwoID)
 }
 
-// narrow cuts the sections of a package down to one unit's parts (section 7.3.5.3).
+// narrow reduces the sections of a package to one unit's parts of them. The keys
+// of parts are the section identifiers of the package's index (section 7.3.5.3).
 func (from *splitFile) narrow(id uint64, parts map[uint32]*[]byte) error {
-	header := from.cursor(from.index, 4)
-	columns, units, slots := uint64(header.U32()), uint64(header.U32()), uint64(header.U32())
-	hashes := uint64(header.Pos())
-	if header.Count(slots, 12); header.Count(columns*units, 8) == 0 {
-		return cmp.Or(header.Err(), errors.New("it lists no units"))
+	index, err := from.readIndex()
+	if err != nil {
+		return err
 	}
-	read := func(offset uint64, size int) uint64 {
-		c := from.cursor(from.index, offset)
-		return c.Uint(size)
-	}
-	rows, kinds := hashes+8*slots, hashes+12*slots
-	row := uint64(0)
-	for probe, slot := uint64(0), id; probe < slots && row == 0; probe, slot = probe+1, slot+(id>>32|1) {
-		if slot &= slots - 1; read(hashes+8*slot, 8) == id {
-			row = read(rows+4*slot, 4)
-		}
-	}
+	row := index.rowOf(id)
 	if row == 0 {
 		return fmt.Errorf("the package is from another build: it has no unit with ID %016x", id)
 	}
-	for column := range columns {
-		if part := parts[uint32(read(kinds+4*column, 4))]; part != nil {
-			c := from.cursor(*part, read(kinds+4*(row*columns+column), 4))
-			if *part = c.Bytes(read(kinds+4*((row+units)*columns+column), 4)); c.Err() != nil {
-				return c.Err()
-			}
+	for column := range index.columns {
+		part := parts[uint32(index.cell(0, column))]
+		if part == nil {
+			continue
+		}
+		c := from.cursor(*part, index.cell(row, column))
+		*part = c.Bytes(index.cell(row+index.units, column))
+		if c.Err() != nil {
+			return c.Err()
 		}
 	}
 	return nil
+}
+
+// packageIndex is .debug_cu_index. After the header come a hash table of unit IDs,
+// the row for each of its slots, and a table with a column for each section. Row 0
+// of that table identifies the sections. Then each unit has a row of offsets, and
+// after all of those a row of sizes.
+type packageIndex struct {
+	data                  cursor.Cursor
+	columns, units, slots uint64
+}
+
+const (
+	indexHeaderSize = 16
+	indexSlotSize   = 8 + 4 // an ID and a row
+)
+
+func (from *splitFile) readIndex() (packageIndex, error) {
+	c := from.cursor(from.index, 4) // after the version
+	index := packageIndex{data: from.cursor(from.index, 0), columns: uint64(c.U32()), units: uint64(c.U32()), slots: uint64(c.U32())}
+	c.Count(index.slots, indexSlotSize)
+	if c.Count(index.columns*index.units, 8) == 0 {
+		return index, cmp.Or(c.Err(), errors.New("it lists no units"))
+	}
+	return index, nil
+}
+
+// number returns the number at an offset, or 0 if that is out of bounds.
+func (x *packageIndex) number(offset uint64, size int) uint64 {
+	c := x.data
+	c.Seek(offset)
+	return c.Uint(size)
+}
+
+// rowOf returns the row of a unit, or 0 if the package does not have it.
+func (x *packageIndex) rowOf(id uint64) uint64 {
+	step := id>>32 | 1
+	for probe := range x.slots {
+		slot := (id + probe*step) & (x.slots - 1)
+		if x.number(indexHeaderSize+8*slot, 8) == id {
+			return x.number(indexHeaderSize+8*x.slots+4*slot, 4)
+		}
+	}
+	return 0
+}
+
+func (x *packageIndex) cell(row, column uint64) uint64 {
+	return x.number(indexHeaderSize+indexSlotSize*x.slots+4*(row*x.columns+column), 4)
 }

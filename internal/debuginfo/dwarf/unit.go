@@ -13,7 +13,7 @@ import (
 )
 
 // unit is a unit of .debug_info. Any worker may look into any unit, since
-// entries refer across them, so what is read on demand is guarded.
+// entries can refer to other units, so the fields that are read on demand are guarded.
 type unit struct {
 	file   *file
 	index  int
@@ -21,7 +21,7 @@ type unit struct {
 	data   []byte // the section up to the unit's end
 	// skeleton is the unit in the binary that stands for this split one.
 	skeleton *unit
-	result   *debuginfo.Unit // apart from the unit, so that it does not keep the section alive
+	result   *debuginfo.Unit // a separate allocation, so that it does not keep the section in memory
 	readErr  error
 	// uncertain lists the paths of result that [settlePaths] may change.
 	uncertain []uncertainPath
@@ -68,7 +68,8 @@ func (u *unit) prepare() error {
 func (u *unit) readHeader() error {
 	c := u.cursorAt(u.offset)
 	_, u.offsetSize = initialLength(&c)
-	switch u.version = int(c.U16()); u.version {
+	u.version = int(c.U16())
+	switch u.version {
 	case 2, 3, 4:
 		u.abbrevOffset, u.addressSize = c.Uint(u.offsetSize), int(c.U8())
 	case 5:
@@ -87,7 +88,8 @@ func (u *unit) readHeader() error {
 		return fmt.Errorf("addresses of %d bytes are not supported", u.addressSize)
 	}
 	var err error
-	if u.abbrevs, err = u.file.abbrevsAt(u.abbrevOffset, u.encoding); err != nil {
+	u.abbrevs, err = u.file.abbrevsAt(u.abbrevOffset, u.encoding)
+	if err != nil {
 		return err
 	}
 	if !u.root.next(u, &c) {
@@ -132,7 +134,7 @@ func (u *unit) text(v value, section []byte) string {
 	}
 	switch v.form {
 	case formString:
-		// These are short, and would keep the largest section alive.
+		// Without a copy, a short name would keep all of .debug_info in memory.
 		return strings.Clone(cursor.StringAt(section, v.n))
 	case formLineStrp:
 		return cursor.StringAt(u.file.lineStr, v.n)

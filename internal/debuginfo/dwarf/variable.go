@@ -21,7 +21,7 @@ func (s *scanner) variable(e *entry) {
 	decl.read(e.ref())
 	// Linkers move discarded variables to 0 or 1, so only a symbol shows that one is really there.
 	mayBeDiscarded := at.base <= 1 && !at.threadLocal && !at.inWasmModule
-	if mayBeDiscarded && (!s.job.HasSymbols || !s.confirmed(&decl, body.Address, 0)) {
+	if mayBeDiscarded && (!s.job.HasSymbols || !s.inSymbolTable(&decl, body.Address, 0)) {
 		return
 	}
 	if decl.name == "" && decl.linkageName == "" {

@@ -190,21 +190,21 @@ func (o *linkedObject) read(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		return nil, errors.New("has no DWARF")
 	}
 	section := o.object.SectionFinder()
-	own := *job
-	own.HasSymbols = true
-	own.IsCode = func(address uint64) bool {
+	inObject := *job // the same job, but with the object file's addresses
+	inObject.HasSymbols = true
+	inObject.IsCode = func(address uint64) bool {
 		s := section(address)
 		return s != nil && s.Kind == format.SectionCode
 	}
-	own.SymbolsAt = func(address uint64) (found []debuginfo.Symbol) {
+	inObject.SymbolsAt = func(address uint64) (found []debuginfo.Symbol) {
 		for _, symbol := range o.holding(address) {
 			if symbol.Address == address {
-				found = append(found, debuginfo.Symbol{Name: symbol.Name})
+				found = append(found, debuginfo.Symbol{Name: symbol.Name, Strong: symbol.Strong})
 			}
 		}
 		return found
 	}
-	units, err := dwarf.Read(dwarf.Input{Sections: sets[0], ByteOrder: o.object.ByteOrder}, &own)
+	units, err := dwarf.Read(dwarf.Input{Sections: sets[0], ByteOrder: o.object.ByteOrder}, &inObject)
 	if err != nil {
 		return nil, err
 	}

@@ -36,11 +36,11 @@ func unxz(packed []byte) ([]byte, error) {
 	return data, err
 }
 
-// checkDictionaries comes before the decoder, which allocates whatever each block
-// asks for. It finds their headers by the checksums ("The .xz File Format", 3.1).
+// checkDictionaries limits the memory that the blocks ask for, since the decoder
+// allocates any amount. It recognises a block header by its checksum ("The .xz File Format", 3.1).
 func checkDictionaries(packed []byte) error {
 	const lzma2 = "\x21\x01" // the filter's id, and the size of its properties
-	room := maxDictionary + dictionaryPerByte*int64(len(packed))
+	allowance := maxDictionary + dictionaryPerByte*int64(len(packed))
 	for rest := packed; len(rest) > 0; rest = rest[min(4, len(rest)):] {
 		size := 4 * int(rest[0])
 		if size+4 > len(rest) {
@@ -52,7 +52,8 @@ func checkDictionaries(packed []byte) error {
 			continue
 		}
 		dictionary, _ := lzma.DecodeDictCap(rest[at+len(lzma2)]) // the decoder refuses a bad one
-		if room -= dictionary; dictionary > maxDictionary || room < 0 {
+		allowance -= dictionary
+		if dictionary > maxDictionary || allowance < 0 {
 			return fmt.Errorf("its xz dictionaries are beyond the limit of %d MiB each, or %d times its size in all", maxDictionary>>20, dictionaryPerByte)
 		}
 	}

@@ -13,7 +13,7 @@ const (
 	opLengthAdvance = 12
 )
 
-// siteRange is a stretch of an inlined call that comes from one line.
+// siteRange is a range of an inlined call that comes from one line.
 type siteRange struct {
 	span
 	file uint32
@@ -80,7 +80,8 @@ func (d *rangeDecoder) start(advance uint32) {
 
 func (d *rangeDecoder) end(offset uint32) {
 	r := d.pending
-	if r.hi = min(offset, d.part.hi-d.part.lo); d.open && !r.empty() {
+	r.hi = min(offset, d.part.hi-d.part.lo)
+	if d.open && !r.empty() {
 		r.lo, r.hi = d.part.lo+r.lo, d.part.lo+r.hi
 		d.ranges = append(d.ranges, r)
 	}

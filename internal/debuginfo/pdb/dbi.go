@@ -59,9 +59,9 @@ func (f *File) dbiPart(part int) cursor.Cursor {
 	return f.stream(dbiStream).cursor(offset, int64(f.dbi.sizes[part]))
 }
 
-// module is an input of the linker.
+// module is an input of the linker: an object file, which may be a member of a static library.
 type module struct {
-	object, archive string
+	object, library string
 	stream          *stream
 	symbolsSize     int64
 	linesAt         int64
@@ -76,10 +76,12 @@ func (f *File) modules() ([]module, error) {
 		m := module{stream: f.stream(uint32(c.U16())), symbolsSize: int64(c.U32())}
 		m.linesAt, m.linesSize = m.symbolsSize+int64(c.U32()), int64(c.U32())
 		c.Skip(16)
-		if m.object, m.archive = c.CString(), c.CString(); m.archive == m.object {
-			m.archive = ""
+		m.object, m.library = c.CString(), c.CString()
+		if m.library == m.object {
+			m.library = ""
 		}
-		if c.Align(4); c.Err() == nil {
+		c.Align(4)
+		if c.Err() == nil {
 			modules = append(modules, m)
 		}
 	}
@@ -121,13 +123,14 @@ func (f *File) sections() (sections, error) {
 	return all, nil
 }
 
-// span is a stretch of relative virtual addresses.
+// span is a range of relative virtual addresses.
 type span struct{ lo, hi uint32 }
 
-func (s span) empty() bool           { return s.lo >= s.hi }
-func (s span) holds(rva uint32) bool { return s.lo <= rva && rva < s.hi }
+func (s span) empty() bool              { return s.lo >= s.hi }
+func (s span) contains(rva uint32) bool { return s.lo <= rva && rva < s.hi }
 
-// span returns what a section has of size bytes at an offset. For what the linker discarded, it is empty.
+// span returns the addresses of size bytes at an offset of a section, clipped to the
+// section. It is empty for code or data that the linker discarded.
 func (all sections) span(number uint16, offset, size uint32) span {
 	if number == 0 || int(number) > len(all) || offset >= all[number-1].size {
 		return span{}
@@ -136,13 +139,13 @@ func (all sections) span(number uint16, offset, size uint32) span {
 	return span{s.rva + offset, s.rva + offset + min(size, s.size-offset)}
 }
 
-// contribution is a stretch of the binary that comes from one module.
+// contribution is a range of the binary that comes from one module.
 type contribution struct {
 	span
 	module int32
 }
 
-// contributions is in the order of addresses.
+// contributions is sorted by address.
 type contributions []contribution
 
 func (f *File) contributions(sections sections, moduleCount int) (contributions, error) {
@@ -170,7 +173,7 @@ func (f *File) contributions(sections sections, moduleCount int) (contributions,
 }
 
 func (all contributions) at(rva uint32) (contribution, bool) {
-	if i := sort.Search(len(all), func(i int) bool { return all[i].lo > rva }); i > 0 && all[i-1].holds(rva) {
+	if i := sort.Search(len(all), func(i int) bool { return all[i].lo > rva }); i > 0 && all[i-1].contains(rva) {
 		return all[i-1], true
 	}
 	return contribution{}, false

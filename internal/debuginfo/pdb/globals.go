@@ -21,7 +21,7 @@ type variable struct {
 	code   bool   // whether it lies in a section of code
 }
 
-// readVariable reads a data or public symbol. It is not ok if it has no place in the binary.
+// readVariable reads a data or public symbol. It returns false if the symbol has no address.
 func (r *reader) readVariable(c cursor.Cursor) (variable, bool) {
 	kind, offset, number, name := c.U32(), c.U32(), c.U16(), c.CString()
 	at := r.sections.span(number, offset, 1)
@@ -31,11 +31,11 @@ func (r *reader) readVariable(c cursor.Cursor) (variable, bool) {
 	return variable{name: name, rva: at.lo, kind: kind, code: r.sections[number-1].code}, true
 }
 
-// isLabel tells the labels that compilers put on jump tables and unwind data from variables.
+// isLabel reports whether v is not a variable but a compiler's label, such as on a jump table or unwind data.
 func (v variable) isLabel() bool { return v.name == "" || v.name[0] == '$' || v.code && v.kind == 0 }
 
 // hashedSymbols returns, by address, the data and public symbols in the hash
-// table at an offset of a stream. Records that it lacks are left over from earlier links.
+// table at an offset of a stream. Symbol records that the table omits are left over from earlier links.
 func (r *reader) hashedSymbols(s *stream, offset int64) ([]variable, error) {
 	const headerSize, entrySize = 16, 8
 	if s.size == 0 {
@@ -46,7 +46,8 @@ func (r *reader) hashedSymbols(s *stream, offset int64) ([]variable, error) {
 	c := s.cursor(offset+headerSize, int64(header.U32()))
 	offsets := make([]uint32, c.Len()/entrySize)
 	for i := range offsets {
-		offsets[i], _ = c.U32()-1, c.U32()
+		offsets[i] = c.U32() - 1 // stored plus one
+		c.Skip(4)                // a reference count
 	}
 	slices.Sort(offsets)
 	records := r.file.stream(r.file.dbi.records)
@@ -75,7 +76,8 @@ func (r *reader) loadPublics() (err error) {
 	r.cFunctions = map[string]bool{}
 	for i := range r.publics {
 		p := &r.publics[i]
-		if p.name = r.bin.Undecorated(p.name); p.code && !strings.HasPrefix(p.name, "?") {
+		p.name = r.bin.Undecorated(p.name)
+		if p.code && !strings.HasPrefix(p.name, "?") {
 			r.cFunctions[p.name] = true
 		}
 	}
@@ -112,9 +114,10 @@ func (r *reader) declarers(variables []variable) map[uint32]int {
 		header := m.stream.cursor(m.linesAt+m.linesSize, 4)
 		for c := m.stream.cursor(m.linesAt+m.linesSize+4, int64(header.U32())); c.Len() >= 4; {
 			record := c.U32()
-			if earlier, ok := declarers[record]; ok && earlier == nobody {
+			switch earlier, isVariable := declarers[record]; {
+			case isVariable && earlier == nobody:
 				declarers[record] = i
-			} else if ok && earlier != i {
+			case isVariable && earlier != i:
 				declarers[record] = several
 			}
 		}
@@ -124,12 +127,12 @@ func (r *reader) declarers(variables []variable) map[uint32]int {
 
 func (r *reader) addVariable(b *debuginfo.Builder, v variable, path int32) {
 	body := debuginfo.Body{Address: r.address(v.rva), Size: uint64(r.types.sizeOf(v.kind)), Data: true}
-	b.Whole(body, debuginfo.Function{Name: uniform(v.name), Path: path}, 0)
+	b.Whole(body, debuginfo.Function{Name: unifyAnonymous(v.name), Path: path}, 0)
 }
 
-// namesNothing reports whether a public symbol stands for bytes that get a better
+// isSynthetic reports whether a public symbol stands for bytes that get a better
 // owner in another way: a literal, a constant, or a part of the import table.
-func namesNothing(name string) bool {
+func isSynthetic(name string) bool {
 	for _, prefix := range [...]string{
 		"??_C@", "__real@", "__xmm@", "__ymm@", "__zmm@", "_real@", "_xmm@", "_ymm@", "_zmm@",
 		"__imp_", "_imp_", "__IMPORT_DESCRIPTOR_", "_IMPORT_DESCRIPTOR_", "__NULL_", "_NULL_", "\x7f",
@@ -142,8 +145,8 @@ func namesNothing(name string) bool {
 	return name == ""
 }
 
-// strayVariables returns the global variables of no module, unless a body starts there already.
-func (r *reader) strayVariables(described []uint32) *debuginfo.Unit {
+// variablesWithoutModule returns the global variables of no module, unless a body starts there already.
+func (r *reader) variablesWithoutModule(described []uint32) *debuginfo.Unit {
 	var b debuginfo.Builder
 	for _, v := range r.globals[len(r.modules)] {
 		if _, found := slices.BinarySearch(described, v.rva); !found {
@@ -153,17 +156,19 @@ func (r *reader) strayVariables(described []uint32) *debuginfo.Unit {
 	return b.Finish(&debuginfo.Unit{Evidence: format.EvidencePDB})
 }
 
-// publicSymbols returns them with their decorated names. Those at one of described get their size from the body there.
+// publicSymbols returns a unit of the public symbols, with their decorated names.
+// A symbol at one of the described addresses gets its size from the body there.
 func (r *reader) publicSymbols(described []uint32) *debuginfo.Unit {
 	var b debuginfo.Builder
 	for _, p := range r.publics {
-		if namesNothing(p.name) {
+		if isSynthetic(p.name) {
 			continue
 		}
 		body := debuginfo.Body{Address: r.address(p.rva), Data: !p.code, Weak: true}
 		if _, found := slices.BinarySearch(described, p.rva); !found {
-			// Code that is followed by more from its input may end in padding, which takes a look at it to tell.
-			if size, last := r.room(p.rva, described); last || body.Data {
+			// Code that is not the last in its input section may end in padding. Its size
+			// is left at 0, so that a later step looks at the bytes.
+			if size, last := r.spaceAt(p.rva, described); last || body.Data {
 				body.Size = size
 			}
 		}
@@ -185,18 +190,18 @@ func (r *reader) addStarts(starts []uint32, units ...*debuginfo.Unit) []uint32 {
 	return starts
 }
 
-// fillSizes gives the variables of unknown size all the room that they have.
+// fillSizes gives each variable of unknown size the space up to the next symbol.
 func (r *reader) fillSizes(u *debuginfo.Unit, starts []uint32) {
 	for i := range u.Bodies {
 		if body := &u.Bodies[i]; body.Size == 0 {
-			body.Size, _ = r.room(r.rva(body.Address), starts)
+			body.Size, _ = r.spaceAt(r.rva(body.Address), starts)
 		}
 	}
 }
 
-// room returns how far it is to the next symbol or, if this is the last in its
-// input section, to the end of that. It is 0 if neither is known.
-func (r *reader) room(rva uint32, starts []uint32) (size uint64, last bool) {
+// spaceAt returns the distance to the next symbol. If this is the last symbol in its
+// input section, it returns the distance to that section's end. It is 0 if neither is known.
+func (r *reader) spaceAt(rva uint32, starts []uint32) (size uint64, last bool) {
 	end := uint32(math.MaxUint32)
 	if next, _ := slices.BinarySearch(starts, rva+1); next < len(starts) {
 		end = starts[next]
@@ -207,7 +212,8 @@ func (r *reader) room(rva uint32, starts []uint32) (size uint64, last bool) {
 	}
 	if c, ok := r.contributions.at(rva); ok && c.hi <= end {
 		return uint64(c.hi - rva), true
-	} else if end == math.MaxUint32 {
+	}
+	if end == math.MaxUint32 {
 		return 0, false
 	}
 	return uint64(end - rva), false

@@ -7,9 +7,9 @@ import (
 )
 
 // With link-time code generation, MSVC inlines functions from other modules. It
-// refers to them by a position in the importing module's list of what it imports.
+// refers to them by their position in the module's list of imports.
 
-// moduleImports is what a module takes from one other.
+// moduleImports lists the IDs that a module imports from one other module.
 type moduleImports struct {
 	module string // in lower case
 	ids    []byte // as that module numbers them, four bytes each
@@ -28,7 +28,7 @@ func (w *worker) readImports(c *cursor.Cursor) {
 	}
 }
 
-// readExports returns the index in the ID stream of all that any module exports.
+// readExports returns the index in the ID stream of every ID that a module exports.
 func (r *reader) readExports() map[moduleID]uint32 {
 	exports := map[moduleID]uint32{}
 	for i := range r.modules {

@@ -21,7 +21,7 @@ const (
 	subsectionExports      = 0xf8
 )
 
-// lineInfo is what a module's subsections say.
+// lineInfo holds the parsed subsections of a module.
 type lineInfo struct {
 	tables   []lineTable // by address
 	files    []byte
@@ -41,7 +41,7 @@ type lineTable struct {
 	blocks  []byte
 }
 
-// inlinee is a function that the module inlines, and where its text starts.
+// inlinee is a function that the module inlines, and where its source starts.
 type inlinee struct {
 	file     uint32
 	line     int32
@@ -165,10 +165,11 @@ func sourceLine(line int32) int32 {
 	return line
 }
 
-// decode returns the rows of a table by address, and last one without a line for its end.
+// decode returns the rows of a table, sorted by address. A last row without a line marks its end.
 func (w *worker) decode(index int) []debuginfo.Line {
 	t := &w.tables[index]
-	if t.used = true; index == w.decoded {
+	t.used = true
+	if index == w.decoded {
 		return w.rows
 	}
 	w.rows, w.decoded = w.rows[:0], index
@@ -189,14 +190,15 @@ func (w *worker) decode(index int) []debuginfo.Line {
 	return w.rows
 }
 
-// appendLines appends the rows that bear on a stretch of code. Functions that
-// the linker folded each have a table at the same address, and take them in turn.
+// appendLines appends the rows that cover a range of code. Functions that the linker
+// folded have one table each at the same address, so each takes the first unused one.
 func (w *worker) appendLines(lines []debuginfo.Line, code span) []debuginfo.Line {
 	for pos := code.lo; pos < code.hi; {
 		i := sort.Search(len(w.tables), func(i int) bool {
 			return w.tables[i].lo > pos || w.tables[i].lo == pos && !w.tables[i].used
 		})
-		if i > 0 && w.tables[i-1].holds(pos) && (i == len(w.tables) || w.tables[i].lo != pos) {
+		startsHere := i < len(w.tables) && w.tables[i].lo == pos
+		if !startsHere && i > 0 && w.tables[i-1].contains(pos) {
 			i--
 		}
 		if i == len(w.tables) || w.tables[i].lo >= code.hi {

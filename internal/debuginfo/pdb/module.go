@@ -54,7 +54,7 @@ type procedure struct {
 	name      string
 	signature uint32 // the index of its type
 	separated []span // the parts that lie elsewhere, such as cold code
-	// Its inline sites are a list, in which each comes after its parent.
+	// Its inline sites form a linked list, in which each comes after its parent.
 	firstSite, lastSite int32
 	path                int32
 }
@@ -67,7 +67,7 @@ type site struct {
 	part         uint32 // of the procedure that its offsets count from, until annotations say otherwise
 
 	depth      int32
-	first, end int32 // its pieces
+	first, end int32 // its range of stackBuffers.pieces
 }
 
 // scope says what encloses a record.
@@ -94,7 +94,7 @@ type worker struct {
 	statics    map[uint32]bool // where variables start
 
 	lineInfo
-	painter
+	stackBuffers
 }
 
 func newWorker(r *reader) *worker {
@@ -104,19 +104,20 @@ func newWorker(r *reader) *worker {
 	return w
 }
 
-// read returns what is readable of a module, even with an error.
+// read returns as much of a module as it can, even with an error.
 func (w *worker) read(index int) (*debuginfo.Unit, error) {
 	const signatureSize = 4
 	m := &w.modules[index]
-	w.unit = &debuginfo.Unit{Object: srcpath.Clean(m.object), Archive: srcpath.Clean(m.archive), Evidence: format.EvidencePDB}
+	w.unit = &debuginfo.Unit{Object: srcpath.Clean(m.object), Archive: srcpath.Clean(m.library), Evidence: format.EvidencePDB}
 	w.procedures, w.sites, w.variables, w.scopes = w.procedures[:0], w.sites[:0], w.variables[:0], w.scopes[:0]
 	symbolsErr := m.stream.records(signatureSize, m.symbolsSize, w.visit)
 	linesErr := w.readLineInfo(m)
 	// With /d1trimfile, lines have a shorter path than the command line. One file must have one name.
-	if own := w.sourceLike(m.object); w.unit.Source == "" || srcpath.IsAbs(own) && strings.HasSuffix(w.unit.Source, own) {
-		w.unit.Source = own
+	inLines := w.sourceLike(m.object)
+	if w.unit.Source == "" || srcpath.IsAbs(inLines) && strings.HasSuffix(w.unit.Source, inLines) {
+		w.unit.Source = inLines
 	}
-	for i := 0; i < len(w.procedures) && w.builder.Spend(0); i++ {
+	for i := 0; i < len(w.procedures) && !w.builder.Exhausted(); i++ {
 		w.addProcedure(&w.procedures[i])
 	}
 	w.addLooseLines()
@@ -134,7 +135,8 @@ func (w *worker) addVariables(globals []variable) {
 		path := source
 		if v.procedure != none {
 			p := &w.procedures[v.procedure]
-			if path = p.path; w.overloads() {
+			path = p.path
+			if w.hasOverloads() {
 				v.name = p.name + "::" + v.name
 			}
 		}
@@ -147,8 +149,8 @@ func (w *worker) addVariables(globals []variable) {
 	}
 }
 
-// overloads reports whether the module's functions need their parameters to tell them apart.
-func (w *worker) overloads() bool { return strings.HasSuffix(w.unit.Language, "c++") }
+// hasOverloads reports whether the module's functions need their parameters to tell them apart.
+func (w *worker) hasOverloads() bool { return strings.HasSuffix(w.unit.Language, "c++") }
 
 func (w *worker) scope() scope {
 	if len(w.scopes) == 0 {
@@ -224,7 +226,7 @@ func (w *worker) readSeparatedCode(c *cursor.Cursor) scope {
 	size, _, offset, parentOffset, number, parentNumber := c.U32(), c.U32(), c.U32(), c.U32(), c.U16(), c.U16()
 	parent := w.sections.span(parentNumber, parentOffset, 1).lo
 	for i := len(w.procedures) - 1; i >= 0; i-- {
-		if p := &w.procedures[i]; p.holds(parent) || slices.ContainsFunc(p.separated, func(s span) bool { return s.holds(parent) }) {
+		if p := &w.procedures[i]; p.contains(parent) || slices.ContainsFunc(p.separated, func(s span) bool { return s.contains(parent) }) {
 			p.separated = append(p.separated, w.sections.span(number, offset, size))
 			return scope{procedure: int32(i), site: none, part: uint32(len(p.separated))}
 		}

@@ -54,7 +54,8 @@ func readStreams(data []byte) ([]stream, error) {
 	sizes := c.Sub(4 * uint64(len(streams)))
 	for i := range streams {
 		if size := sizes.U32(); size != math.MaxUint32 { // that marks a deleted stream
-			if streams[i], err = blank.withPages(&c, int64(size)); err != nil {
+			streams[i], err = blank.withPages(&c, int64(size))
+			if err != nil {
 				return nil, fmt.Errorf("damaged PDB directory: stream %d: %w", i, err)
 			}
 		}
@@ -83,7 +84,7 @@ func (s stream) withPages(c *cursor.Cursor, size int64) (stream, error) {
 
 func (s *stream) page(i int64) int64 { return int64(binary.LittleEndian.Uint32(s.pages[4*i:])) }
 
-// run returns as much of the bytes from lo up to hi as lies in one piece in the file.
+// run returns the longest prefix of the bytes from lo up to hi that is contiguous in memory.
 func (s *stream) run(lo, hi int64) []byte {
 	if s.fragments != nil {
 		return s.fragmentRun(lo, hi)
@@ -97,7 +98,7 @@ func (s *stream) run(lo, hi int64) []byte {
 }
 
 // bytes returns size bytes at an offset, or nil if the stream lacks them. It
-// copies them only if they are not in one piece.
+// copies them only if they are not contiguous.
 func (s *stream) bytes(offset, size int64) []byte {
 	if size <= 0 || offset+size > s.size {
 		return nil
@@ -140,7 +141,8 @@ func (s *stream) records(lo, hi int64, visit func(offset int64, kind uint16, bod
 	var window []byte
 	for lo+4 <= hi {
 		if len(window) < 4 {
-			if window = s.run(lo, hi); len(window) < 4 {
+			window = s.run(lo, hi)
+			if len(window) < 4 {
 				window = s.bytes(lo, 4)
 			}
 		}

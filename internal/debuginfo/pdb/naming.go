@@ -3,6 +3,7 @@ package pdb
 import (
 	"regexp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/names"
@@ -17,7 +18,7 @@ type namer struct {
 // procedureName adds the parameters to the qualified name in a procedure's record.
 func (n *namer) procedureName(name string, function uint32, overloads bool) string {
 	if !overloads {
-		return uniform(name)
+		return unifyAnonymous(name)
 	}
 	n.text = append(n.text[:0], name...)
 	return n.finish(function)
@@ -30,8 +31,11 @@ func (n *namer) finish(function uint32) string {
 	if !n.cFunctions[name] && !strings.HasSuffix(strings.TrimRight(name, "0123456789"), "$") {
 		n.parameters(function)
 	}
-	return uniform(string(n.text))
+	return unifyAnonymous(string(n.text))
 }
+
+// cachedName holds the two forms of a function's name, once a worker has built them.
+type cachedName struct{ plain, withParameters atomic.Pointer[string] }
 
 // idName returns the qualified name of a function in the ID stream.
 func (n *namer) idName(id uint32, overloads bool) string {
@@ -39,9 +43,9 @@ func (n *namer) idName(id uint32, overloads bool) string {
 	if kind != leafFunctionID && kind != leafMemberID {
 		return "[unknown inlined function]"
 	}
-	cached := &n.idNames[id-firstRecord][0]
+	cached := &n.idNames[id-firstRecord].plain
 	if overloads {
-		cached = &n.idNames[id-firstRecord][1]
+		cached = &n.idNames[id-firstRecord].withParameters
 	}
 	if name := cached.Load(); name != nil {
 		return *name
@@ -62,7 +66,7 @@ func (n *namer) idName(id uint32, overloads bool) string {
 	if overloads {
 		whole = n.finish(function)
 	} else {
-		whole = uniform(string(n.text))
+		whole = unifyAnonymous(string(n.text))
 	}
 	cached.Store(&whole)
 	return whole
@@ -87,7 +91,8 @@ func memberName(class, name string) string {
 	return name
 }
 
-// appendString appends a string of the ID stream. A long one starts with a list of others.
+// appendString appends a string of the ID stream. A long string
+// is stored as a list of substrings followed by its end.
 func (r *reader) appendString(text []byte, id uint32, depth int) []byte {
 	kind, c := r.ids.record(id)
 	if kind != leafString || len(text) > maxNameSize {
@@ -103,8 +108,8 @@ func (r *reader) appendString(text []byte, id uint32, depth int) []byte {
 
 var anonymousNamespace = regexp.MustCompile("`anonymous[ -]namespace'|\\?A0x[0-9a-f]+")
 
-// uniform gives one spelling to the anonymous namespace, which has three in a PDB.
-func uniform(name string) string {
+// unifyAnonymous gives one spelling to the anonymous namespace, which has three in a PDB.
+func unifyAnonymous(name string) string {
 	if !strings.Contains(name, "`anonymous") && !strings.Contains(name, "?A0x") {
 		return name
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// ErrNotPDB means that the bytes are no PDB, as opposed to a broken one.
+// ErrNotPDB means that the bytes are not a PDB at all, as opposed to a damaged one.
 var ErrNotPDB = errors.New("not a PDB file")
 
 // The streams that have fixed numbers.
@@ -94,7 +94,7 @@ func (f *File) readInfo() error {
 	c := s.cursor(0, s.size)
 	c.Skip(8)
 	age := c.U32()
-	if f.dbi.age != 0 { // tools that add to a PDB raise the other age, but not this one
+	if f.dbi.age != 0 { // tools that edit a PDB raise the info stream's age, but not the DBI stream's
 		age = f.dbi.age
 	}
 	f.id = fmt.Sprintf("%08X%04X%04X%X%x", c.U32(), c.U16(), c.U16(), c.Bytes(8), age)
@@ -103,20 +103,23 @@ func (f *File) readInfo() error {
 	count := c.U32()
 	c.Skip(4)
 	c.Skip(4 * uint64(c.U32())) // which buckets of the hash table are in use
-	c.Skip(4 * uint64(c.U32())) // and which were
+	c.Skip(4 * uint64(c.U32())) // which buckets were deleted
 	for range c.Count(uint64(count), 8) {
-		if name, index := cursor.StringAt(names, uint64(c.U32())), c.U32(); name == "/names" {
+		name, index := cursor.StringAt(names, uint64(c.U32())), c.U32()
+		if name == "/names" {
 			f.strings = *f.stream(index)
 		}
 	}
 	const minimalDebugInfo = 0x494e494d
 	for c.Len() >= 4 {
-		f.fastLink = c.U32() == minimalDebugInfo || f.fastLink
+		if feature := c.U32(); feature == minimalDebugInfo {
+			f.fastLink = true
+		}
 	}
 	return c.Err()
 }
 
-// stringTable returns the zero-ended strings that other streams refer to by offset.
+// stringTable returns the NUL-terminated strings that other streams refer to by offset.
 func (f *File) stringTable() []byte {
 	header := f.strings.cursor(8, 4)
 	return f.strings.bytes(12, int64(header.U32()))

@@ -9,24 +9,24 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo"
 )
 
-// An inline site does not say where it is called. Instead every function of the
-// stack has a line for each address, and its line is where it calls the next.
-// So a site is cut into pieces wherever its caller's line changes.
+// An inline site does not record its call line. Instead every function of the stack
+// has a line for each address, and a caller's line at that address is the call line.
+// So a site is split into pieces wherever its caller's line changes.
 
-// piece is a stretch of a procedure or of an inline site with one stack and line.
+// piece is a range of a procedure or of an inline site with one stack and line.
 type piece struct {
 	span
 	frame, path, line int32
 }
 
-// painter holds the buffers in which one procedure's stacks are worked out.
-type painter struct {
+// stackBuffers holds the buffers in which one procedure's stacks are worked out.
+type stackBuffers struct {
 	lines   []debuginfo.Line
 	ranges  []siteRange
 	pieces  []piece
 	layers  []interval.Span // the pieces, ranked by their depth
 	visible []interval.Span
-	calls   []call // of the site at hand
+	calls   []call // the frames made so far for the current site
 }
 
 type call struct {
@@ -37,13 +37,13 @@ type call struct {
 func (w *worker) addProcedure(p *procedure) {
 	b := &w.builder
 	w.pieces, w.layers, w.lines = w.pieces[:0], w.layers[:0], w.appendLines(w.lines[:0], p.span)
-	p.name, p.path = w.procedureName(p.name, p.signature, w.overloads()), none
+	p.name, p.path = w.procedureName(p.name, p.signature, w.hasOverloads()), none
 	if len(w.lines) > 0 {
 		p.path = w.lines[0].Path
 	}
 	frame := b.Outermost(b.Function(debuginfo.Function{Name: p.name, Path: p.path}))
 	if p.firstSite != none || len(p.separated) > 0 {
-		w.paint(p, frame)
+		w.layerSites(p, frame)
 	}
 	for n := range uint32(len(p.separated) + 1) {
 		b.Code(frame, w.address(p.part(n).lo), w.address(p.part(n).hi), w.lines)
@@ -51,24 +51,26 @@ func (w *worker) addProcedure(p *procedure) {
 	b.EndFunction()
 }
 
-// paint lays the inline sites over the procedure's own lines, and leaves the innermost lines.
-func (w *worker) paint(p *procedure, frame int32) {
+// layerSites lays the inline sites over the procedure's own lines, and leaves the innermost lines.
+func (w *worker) layerSites(p *procedure, frame int32) {
 	w.addOwnPieces(p.span, frame)
 	for _, part := range p.separated {
 		w.lines = w.appendLines(w.lines[:0], part)
-		if w.addOwnPieces(part, frame); !w.builder.Spend(len(w.lines)) {
+		w.addOwnPieces(part, frame)
+		if !w.builder.Spend(len(w.lines)) {
 			return
 		}
 	}
-	own := site{end: int32(len(w.pieces))}
-	w.addLayer(&own)
+	outermost := site{end: int32(len(w.pieces))}
+	w.addLayer(&outermost)
 	for i := p.firstSite; i != none; i = w.sites[i].next {
-		s, parent := &w.sites[i], &own
+		s, parent := &w.sites[i], &outermost
 		if s.parent != none {
 			parent = &w.sites[s.parent]
 		}
 		w.addSitePieces(p, s, parent)
-		if w.addLayer(s); !w.builder.Spend(0) {
+		w.addLayer(s)
+		if w.builder.Exhausted() {
 			return
 		}
 	}
@@ -87,7 +89,7 @@ func (w *worker) paint(p *procedure, frame int32) {
 	w.builder.Inline(inline.ID, inline.Lo, inline.Hi)
 }
 
-// addOwnPieces tiles a part of a procedure by its lines.
+// addOwnPieces splits a part of a procedure into one piece for each of its lines.
 func (w *worker) addOwnPieces(part span, frame int32) {
 	open := piece{span: part, frame: frame, path: none}
 	for _, line := range w.lines {
@@ -128,7 +130,7 @@ func (w *worker) addSitePieces(p *procedure, s, parent *site) {
 		if r.file != file {
 			file, path = r.file, w.path(r.file)
 		}
-		// Where the caller has no line, the one before holds.
+		// Where the caller has no line, its previous line applies.
 		i := max(0, sort.Search(len(callers), func(i int) bool { return callers[i].lo > r.lo })-1)
 		for ; !r.empty(); i++ {
 			end := r.hi
@@ -149,7 +151,7 @@ func (w *worker) addSitePieces(p *procedure, s, parent *site) {
 
 // callFrom returns the frame of a function that is called from a piece.
 func (w *worker) callFrom(caller piece, function int32) int32 {
-	const remembered = 8 // a repeated frame only costs room
+	const remembered = 8 // searching further back would only save a little memory
 	frame := debuginfo.Frame{Parent: caller.frame, Function: function, CallPath: caller.path, CallLine: caller.line}
 	for _, c := range w.calls[max(0, len(w.calls)-remembered):] {
 		if c.Frame == frame {
@@ -168,7 +170,7 @@ func (w *worker) inlinee(id uint32) inlinee {
 		origin = inlinee{file: noFile, function: none}
 	}
 	if origin.function == none {
-		origin.function = w.builder.Function(debuginfo.Function{Name: w.idName(w.resolve(id), w.overloads()), Path: w.path(origin.file)})
+		origin.function = w.builder.Function(debuginfo.Function{Name: w.idName(w.resolve(id), w.hasOverloads()), Path: w.path(origin.file)})
 		w.inlinees[id] = origin
 	}
 	return origin

@@ -27,15 +27,16 @@ type reader struct {
 	strings       []byte
 	types, ids    typeTable
 	publics       []variable
-	globals       [][]variable    // by module, and last those of none
+	globals       [][]variable    // by module; the last element has those of no module
 	cFunctions    map[string]bool // the public functions whose names are not decorated
 
-	idNames [][2]atomic.Pointer[string] // by ID: without parameters, and with
+	idNames []cachedName // by ID
 	exports func() map[moduleID]uint32
 }
 
 // Reader returns the reader of the debug info, for the binary that it describes.
-// It gives a unit for each of the linker's inputs, and then nameless ones for the other symbols.
+// The reader returns a unit for each of the linker's inputs, then one for the
+// variables of no module, and last one for the public symbols.
 func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 	return func(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		r := &reader{file: f, bin: b}
@@ -52,12 +53,12 @@ func (f *File) Reader(b *objfile.Binary) debuginfo.Reader {
 			}
 		}
 		starts := r.addStarts(nil, units...)
-		strays := r.strayVariables(starts)
-		starts = r.addStarts(starts, strays)
-		units = append(units, strays)
+		unassigned := r.variablesWithoutModule(starts)
+		starts = r.addStarts(starts, unassigned)
+		units = append(units, unassigned)
 		parallel.For(len(units), func(i int) { r.fillSizes(units[i], starts) })
 		if r.types.pastLimit.Load() {
-			job.Warn(fmt.Errorf("some types form a cycle, or are cut at the limit of %d levels or %d KiB", maxTypeDepth, maxNameSize>>10))
+			job.Warn(fmt.Errorf("some types form a cycle, or are truncated at the limit of %d levels or %d KiB", maxTypeDepth, maxNameSize>>10))
 		}
 		return append(units, r.publicSymbols(starts)), nil
 	}
@@ -69,16 +70,19 @@ func (r *reader) rva(address uint64) uint32 { return uint32(address - r.bin.Base
 func (r *reader) load(warn func(error)) (err error) {
 	f := r.file
 	r.budget.Grant(f.size)
-	if r.sections, err = f.sections(); err != nil {
+	r.sections, err = f.sections()
+	if err != nil {
 		return err
 	}
 	if f.fastLink {
 		warn(errors.New("a PDB from /DEBUG:FASTLINK lacks most debug info; link with /DEBUG:FULL"))
 	}
-	if r.modules, err = f.modules(); err != nil {
+	r.modules, err = f.modules()
+	if err != nil {
 		warn(fmt.Errorf("list of modules: %w", err))
 	}
-	if r.contributions, err = f.contributions(r.sections, len(r.modules)); err != nil {
+	r.contributions, err = f.contributions(r.sections, len(r.modules))
+	if err != nil {
 		warn(fmt.Errorf("section contributions: %w", err))
 	}
 	steps := []struct {
@@ -98,7 +102,7 @@ func (r *reader) load(warn func(error)) (err error) {
 		}
 	}
 	r.strings = f.stringTable()
-	r.idNames = make([][2]atomic.Pointer[string], len(r.ids.offsets))
+	r.idNames = make([]cachedName, len(r.ids.offsets))
 	r.exports = sync.OnceValue(r.readExports)
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// maxNameSize ends the spelling of types that refer to each other over and over.
+// maxNameSize bounds a name that is built from types, which can double at each level.
 const maxNameSize = 1 << 15
 
 // The flags of a pointer's record.
@@ -55,7 +55,8 @@ func (s *speller) parameters(function uint32) {
 			if len(s.text) > maxNameSize {
 				s.table.pastLimit.Store(true)
 				break
-			} else if i > 0 {
+			}
+			if i > 0 {
 				s.write(", ")
 			}
 			s.spell(list.U32(), false)
@@ -133,7 +134,8 @@ func (s *speller) builtin(index uint32) {
 	case nullPointer:
 		s.write("decltype(nullptr)")
 	default:
-		if s.write(cmp.Or(builtins[uint8(index)].name, "?")); index > 0xff {
+		s.write(cmp.Or(builtins[uint8(index)].name, "?"))
+		if index > 0xff {
 			s.write("*")
 		}
 	}
@@ -181,11 +183,11 @@ func (s *speller) pointer(c cursor.Cursor, qualified bool) {
 // element returns the type that an array of any number of dimensions holds.
 func (s *speller) element(index uint32) uint32 {
 	for range maxTypeDepth {
-		if kind, c := s.table.record(index); kind == leafArray {
-			index = c.U32()
-		} else {
+		kind, c := s.table.record(index)
+		if kind != leafArray {
 			break
 		}
+		index = c.U32()
 	}
 	return index
 }

@@ -30,12 +30,19 @@ const (
 	leafStructure2     = 0x1609
 	leafUnion2         = 0x160a
 	leafInterface2     = 0x160b
+	leafChar           = 0x8000
+	leafShort          = 0x8001
+	leafUshort         = 0x8002
+	leafLong           = 0x8003
+	leafUlong          = 0x8004
+	leafQuad           = 0x8009
+	leafUquad          = 0x800a
 )
 
 // firstRecord is the lowest index that is a record's; those below are built-in types.
 const firstRecord = 0x1000
 
-// maxTypeDepth ends the cycles of a damaged file.
+// maxTypeDepth bounds a chain of types, which in a damaged file may be a cycle.
 const maxTypeDepth = 24
 
 // typeTable finds the records of the type or the ID stream by their index ("The PDB TPI and IPI Streams").
@@ -46,7 +53,7 @@ type typeTable struct {
 	// records refer to a class's declaration. It is 0 if definitions disagree.
 	sizes map[uint64]uint32
 	seed  maphash.Seed
-	// pastLimit is set once a type was not followed to its end.
+	// pastLimit is set once a type has exceeded maxTypeDepth or maxNameSize.
 	pastLimit atomic.Bool
 }
 
@@ -117,22 +124,23 @@ func readTag(kind uint16, c cursor.Cursor) (t tag, ok bool) {
 		return t, false
 	}
 	t.declaration, t.size, t.name = flags&isDeclaration != 0, readNumber(&c), c.CString()
-	if t.key = t.name; flags&hasUniqueName != 0 {
+	t.key = t.name
+	if flags&hasUniqueName != 0 {
 		t.key = c.CString()
 	}
 	return t, true
 }
 
-// readNumber reads a numeric leaf that is a size or a count. One that no image has room for is 0.
+// readNumber reads a numeric leaf that is a size or a count. It returns 0 for one beyond 32 bits.
 func readNumber(c *cursor.Cursor) uint32 {
 	switch kind := c.U16(); kind {
-	case 0x8000:
+	case leafChar:
 		return uint32(c.U8())
-	case 0x8001, 0x8002:
+	case leafShort, leafUshort:
 		return uint32(c.U16())
-	case 0x8003, 0x8004:
+	case leafLong, leafUlong:
 		return c.U32()
-	case 0x8009, 0x800a:
+	case leafQuad, leafUquad:
 		if v := c.U64(); v <= math.MaxUint32 {
 			return uint32(v)
 		}
@@ -157,7 +165,8 @@ func (t *typeTable) sizeOf(index uint32) uint32 {
 			index = tag.underlying
 		case kind == leafPointer:
 			c.Skip(4)
-			return c.U32() >> 13 & 0x3f
+			const sizeShift, sizeMask = 13, 0x3f
+			return c.U32() >> sizeShift & sizeMask
 		case kind == leafArray:
 			c.Skip(8)
 			return readNumber(&c)
