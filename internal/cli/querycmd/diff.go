@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/binsize/binsize/internal/analysis/diff"
-	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/spf13/pflag"
+
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/query"
 )
 
 var diffCommand = cli.Command{
-	Args: "OLD NEW [--by DIM] [flags]",
+	Args: "OLD NEW [--by DIM[,DIM]] [flags]", MinArgs: 2, MaxArgs: 2,
 	About: `Show what grew and what shrank between two builds, largest change first. The rows
 add up to the totals; those that did not change are in [other].
 
@@ -25,125 +27,141 @@ function's inlined copies, and Sites counts them.`,
 	Examples: []cli.Example{
 		{What: "The functions and data that changed", Line: "binsize-query diff old.binsize new.binsize"},
 		{What: "Growth that came from inlining", Line: "binsize-query diff old.binsize new.binsize --by function"},
+		{What: "Which sections grew in each package", Line: "binsize-query diff old.binsize new.binsize --by package,section"},
 		{What: "A comment for a pull request", Line: "binsize-query diff old.binsize new.binsize --domain flash -o comment.md"},
 	},
 }
 
-func runDiff(c *call) error {
-	flags := c.flags(diffCommand)
-	g := groupingFlags(flags, group.Symbol, 20)
+func runDiff(flags *pflag.FlagSet) func(*call) error {
+	g := addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 20, allowsPair: true})
 	unchanged := flags.Bool("unchanged", false, "also list the rows that did not change")
-	if err := c.parse(2, 2); err != nil {
-		return err
+	return func(c *call) error {
+		if err := g.prepare(c); err != nil {
+			return err
+		}
+		builds, err := c.openBuilds()
+		if err != nil {
+			return err
+		}
+		result, err := query.Diff(c.ctx, builds[0], builds[1], query.DiffOptions{
+			Selection: g.selection, By: g.by, ThenBy: g.thenBy, Categories: g.categories, Limit: g.limit(), Unchanged: *unchanged,
+		})
+		if err != nil {
+			return err
+		}
+		c.reportMatches(builds[0].Name, result.OldMatches)
+		c.reportMatches(builds[1].Name, result.NewMatches)
+		g.warn(c)
+
+		t := diffResultTable(result, c.format)
+		t.Title = diffHeadline(result)
+		t.Notes = []string{tallyNote(result.Tally)}
+		if most := result.MostInlined; most != nil { // it may have few bytes of its own, if it only calls others
+			t.Notes = append(t.Notes, fmt.Sprintf("Most growth by inlining: %s in %s of %s",
+				humanize.Change(most.Inlined.Delta()), humanize.Counted(most.CallSites.New, "copy", "copies"), table.Shorten(most.Name, 60)))
+		}
+		return c.write(t)
 	}
-	if err := g.prepare(); err != nil {
-		return err
-	}
-	a, err := c.align(g)
-	if err != nil {
-		return err
-	}
-	rows, hidden := a.cut(
-		func(r *diff.Row) int64 { return magnitude(r.Delta()) },
-		func(r *diff.Row) bool { return *unchanged || r.Delta() != 0 }, g.limit)
-	before, after := a.builds[0].total, a.builds[1].total
-	t := diffTable(a, rows, hidden)
-	t.Title = fmt.Sprintf("Size change (%s): %s, from %s to %s", g.selection.Domain, growth(before, after), humanize.Size(before), humanize.Size(after))
-	t.Fields = g.fields().With("old", before).With("new", after).With("delta", after-before)
-	t.Notes = append([]string{tally(a.rows)}, inlinedGrowthNote(a.rows)...)
-	return c.write(t)
 }
 
-func diffTable(a *alignment, rows []diff.Row, hidden int) *table.Table {
-	before, after := a.builds[0].total, a.builds[1].total
-	t := &table.Table{
-		Columns: []table.Column{
-			{Key: "name"},
-			{Key: "old", Title: "Old", Kind: table.Bytes},
-			{Key: "new", Title: "New", Kind: table.Bytes},
-			{Key: "delta", Title: "Change", Kind: table.Change},
-			{Key: "percent", Title: "%", Kind: table.PercentChange},
-			{Key: "status"},
+// diffHeadline gives the stripped change beside that of the file, where debug info can hide it.
+func diffHeadline(result *query.DiffResult) string {
+	total := result.Total
+	headline := fmt.Sprintf("Size change (%s): %s, from %s to %s", result.Domain, growth(total), humanize.Size(total.Old), humanize.Size(total.New))
+	if result.Domain == format.DomainFile {
+		headline += "; stripped: " + growth(result.Stripped)
+	}
+	return headline
+}
+
+func diffResultTable(result *query.DiffResult, f table.Format) *table.Table {
+	leading := groupFields(result.By, result.ThenBy, result.Domain)
+	leading = withChange(leading, "", result.Total)
+	leading = withChange(leading, "stripped_", result.Stripped)
+	return diffLayout(result).table(result.Rows, f, leading)
+}
+
+func withChange(o table.Object, prefix string, c query.Change) table.Object {
+	return o.With(prefix+"old", c.Old).With(prefix+"new", c.New).With(prefix+"delta", c.Delta())
+}
+
+func diffLayout(result *query.DiffResult) *layout[query.DiffRow] {
+	type row = query.DiffRow
+	total := result.Total
+	l := &layout[row]{
+		by: result.By, thenBy: result.ThenBy,
+		sizes: []field[row]{
+			{table.Column{Key: "old", Title: "Old", Kind: table.Bytes}, func(r *row) any { return r.Old }, total.Old},
+			{table.Column{Key: "new", Title: "New", Kind: table.Bytes}, func(r *row) any { return r.New }, total.New},
+			{table.Column{Key: "delta", Title: "Change", Kind: table.Change}, func(r *row) any { return r.Delta() }, total.Delta()},
+			{table.Column{Key: "percent", Title: "%", Kind: table.PercentChange}, percentCell, table.Share(total.Delta(), total.Old)},
+			{table.Column{Key: "status"}, func(r *row) any { return string(r.Status) }, nil},
 		},
-		Footer: []any{nil, before, after, after - before, table.Share(after-before, before), nil},
+		item:      func(r *row) query.Item { return r.Item },
+		label:     diffLabel,
+		parts:     func(r *row) []row { return r.Parts },
+		otherKeys: func(o table.Object, r *row) table.Object { return withChange(o, "uncategorised_", r.Uncategorised) },
 	}
-	if a.by == group.Function {
-		t.Columns = append(t.Columns,
-			table.Column{Key: "inlined_delta", Title: "Inlined", Kind: table.Change},
-			table.Column{Key: "old_call_sites"}, table.Column{Key: "new_call_sites"}, table.Column{Title: "Sites", Kind: table.Count})
-		t.Footer = append(t.Footer, nil, nil, nil, nil)
-	}
-	for i := range rows {
-		r := &rows[i]
-		percent, state := table.Share(r.Delta(), r.Cells[0].Bytes), status(r)
-		if state == "added" || state == "removed" {
-			percent = table.Shown{Value: percent, As: state}
+	if result.By == query.MeasureInlined.Dimension() {
+		l.measures = []field[row]{
+			inliningField(table.Column{Key: "inlined_delta", Title: "Inlined", Kind: table.Change}, inlinedCell),
+			inliningField(table.Column{Key: "old_call_sites"}, func(r *row) any { return r.CallSites.Old }),
+			inliningField(table.Column{Key: "new_call_sites"}, func(r *row) any { return r.CallSites.New }),
+			inliningField(table.Column{Title: "Sites", Kind: table.Count}, sitesCell),
 		}
-		cells := []any{r.Name, r.Cells[0].Bytes, r.Cells[1].Bytes, r.Delta(), percent, state}
-		if a.by == group.Function {
-			cells = append(cells, inliningCells(r)...)
+	}
+	return l
+}
+
+func diffLabel(d query.Dimension, r *query.DiffRow) string {
+	hasUncategorised := r.Uncategorised != query.Change{}
+	if r.Name == query.Other && r.Hidden == 0 && r.Delta() == 0 && !hasUncategorised {
+		return query.Other + " (unchanged)"
+	}
+	return itemLabel(d, r.Item, hasUncategorised)
+}
+
+func percentCell(r *query.DiffRow) any {
+	percent := table.Share(r.Delta(), r.Old)
+	if r.Status == query.Added || r.Status == query.Removed {
+		return table.Shown{Value: percent, As: string(r.Status)}
+	}
+	return percent
+}
+
+// inliningField is empty in the row [other], where nested copies would count twice.
+func inliningField(column table.Column, cell func(*query.DiffRow) any) field[query.DiffRow] {
+	return field[query.DiffRow]{Column: column, cell: func(r *query.DiffRow) any {
+		if r.Name == query.Other {
+			return nil
 		}
-		t.Add(cells...)
-	}
-	a.nameColumns(t, rows, hidden)
-	return t
+		return cell(r)
+	}}
 }
 
-func inliningCells(r *diff.Row) []any {
-	before, after := r.Cells[0].CallSites, r.Cells[1].CallSites
-	switch {
-	case r.Name == group.Other: // nested copies would count twice
-		return make([]any, 4)
-	case before == 0 && after == 0:
-		return []any{table.Shown{Value: 0}, 0, 0, nil}
-	case before == after:
-		return []any{inlinedDelta(r), before, after, after}
+func inlinedCell(r *query.DiffRow) any {
+	if r.CallSites == (query.Change{}) {
+		return table.Shown{Value: 0}
 	}
-	return []any{inlinedDelta(r), before, after, humanize.Count(before) + " → " + humanize.Count(after)}
+	return r.Inlined.Delta()
 }
 
-func inlinedDelta(r *diff.Row) int64 { return r.Cells[1].InlinedBytes - r.Cells[0].InlinedBytes }
-
-func status(r *diff.Row) string {
-	switch {
-	case r.Delta() == 0:
-		return "unchanged"
-	case r.Name != group.Other && r.Cells[0].Names == 0:
-		return "added"
-	case r.Name != group.Other && r.Cells[1].Names == 0:
-		return "removed"
-	case r.Delta() > 0:
-		return "grew"
+func sitesCell(r *query.DiffRow) any {
+	if r.CallSites.Delta() == 0 {
+		return blankZero(r.CallSites.New)
 	}
-	return "shrank"
+	return humanize.Count(r.CallSites.Old) + " → " + humanize.Count(r.CallSites.New)
 }
 
-// tally counts all rows, shown or not, by their status.
-func tally(rows []diff.Row) string {
-	counts, deltas := map[string]int64{}, map[string]int64{}
-	for i := range rows {
-		state := status(&rows[i])
-		counts[state]++
-		deltas[state] += rows[i].Delta()
-	}
+func tallyNote(tally map[query.Status]query.Tally) string {
 	var parts []string
-	for _, state := range []string{"added", "removed", "grew", "shrank"} {
-		if counts[state] > 0 {
-			parts = append(parts, fmt.Sprintf("%s %s (%s)", humanize.Count(counts[state]), state, humanize.Change(deltas[state])))
+	for _, status := range []query.Status{query.Added, query.Removed, query.Grew, query.Shrank} {
+		if sum := tally[status]; sum.Rows > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s (%s)", humanize.Count(int64(sum.Rows)), status, humanize.Change(sum.Delta)))
 		}
 	}
 	if parts == nil {
 		return "Nothing changed in size."
 	}
-	return fmt.Sprintf("%s, %s unchanged.", strings.Join(parts, ", "), humanize.Count(counts["unchanged"]))
-}
-
-// inlinedGrowthNote points at a function that may have few bytes of its own, because it only calls others.
-func inlinedGrowthNote(rows []diff.Row) []string {
-	most := diff.Most(rows, inlinedDelta)
-	if most == nil {
-		return nil
-	}
-	return []string{fmt.Sprintf("Most growth by inlining: %s in %s of %s",
-		humanize.Change(inlinedDelta(most)), humanize.Counted(most.Cells[1].CallSites, "copy", "copies"), table.Shorten(most.Name, 60))}
+	return fmt.Sprintf("%s, %s unchanged.", strings.Join(parts, ", "), humanize.Count(int64(tally[query.Unchanged].Rows)))
 }

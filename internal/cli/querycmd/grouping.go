@@ -1,141 +1,150 @@
 package querycmd
 
 import (
-	"io"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/category"
 	"github.com/binsize/binsize/internal/analysis/group"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/cli/load"
-	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/internal/cli/queryflags"
+	"github.com/binsize/binsize/query"
 )
 
-// grouping is --by, -n, --categories and the selection flags: which bytes count,
-// and how they become rows. One grouping serves any number of profiles.
-type grouping struct {
-	by         group.Dimension
-	selection  selection.Options
-	categories *category.Set
-	limit      int // how many rows to show, or 0 for all
-	unordered  bool
-
-	categoriesFile *string
+// groupFlags is --by, -n, --categories and the selection flags. They say which
+// bytes count, and how those become rows.
+type groupFlags struct {
+	selection      query.Selection
+	by, thenBy     query.Dimension // empty if not given
+	categoriesFile string
+	categories     *query.Categories // set by prepare
 	rows           *uint
-	flags          *pflag.FlagSet
 }
 
-// groupingFlags registers the flags. After parsing them, call prepare.
-func groupingFlags(flags *pflag.FlagSet, by group.Dimension, rows uint) *grouping {
-	g := &grouping{by: by, flags: flags}
-	flags.Var(&g.by, "by", "one row for each `DIM`: "+"see top")
-	g.selection.AddFlags(flags)
-	g.categoriesFile = category.Flag(flags)
-	g.rows = limitFlag(flags, rows)
+// groupDefaults is what differs between the subcommands that have [groupFlags].
+type groupDefaults struct {
+	by         query.Dimension
+	rows       uint
+	allowsPair bool // whether --by takes two dimensions
+}
+
+// addGroupFlags registers the flags. After parsing them, call prepare.
+func addGroupFlags(flags *pflag.FlagSet, defaults groupDefaults) *groupFlags {
+	g := &groupFlags{}
+	dimensions := dimensionNames()
+	usage := "one row for each `DIM`: " + strings.Join(dimensions, ", ")
+	complete := cli.Complete
+	if defaults.allowsPair {
+		usage += "; with two, as in package,section, the second divides each row"
+		complete = cli.CompleteList
+	}
+	flags.Func("by", fmt.Sprintf("%s (default %s)", usage, defaults.by), func(text string) error { return g.setBy(text, defaults.allowsPair) })
+	complete(flags, "by", dimensions...)
+	queryflags.Selection(flags, &g.selection)
+	flags.StringVar(&g.categoriesFile, "categories", "", "sort bytes into the categories that the TOML `FILE` defines")
+	g.rows = limitFlag(flags, defaults.rows)
 	return g
 }
 
-// prepare checks the flags and reads the categories, which imply --by category.
-func (g *grouping) prepare() (err error) {
-	g.limit = int(*g.rows)
-	if err := g.selection.Check(); err != nil {
+func dimensionNames() []string {
+	var names []string
+	for _, d := range query.Dimensions() {
+		names = append(names, string(d))
+	}
+	return names
+}
+
+func (g *groupFlags) setBy(text string, allowsPair bool) error {
+	names := strings.Split(text, ",")
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+		if !slices.Contains(dimensionNames(), names[i]) {
+			return fmt.Errorf("want one of %s", strings.Join(dimensionNames(), ", "))
+		}
+	}
+	switch {
+	case len(names) > 1 && !allowsPair:
+		return errors.New("want one dimension; only top and diff take two")
+	case len(names) > 2:
+		return errors.New("want one or two dimensions")
+	case len(names) == 2 && names[0] == names[1]:
+		return errors.New("want two different dimensions")
+	}
+	g.by, g.thenBy = query.Dimension(names[0]), ""
+	if len(names) == 2 {
+		g.thenBy = query.Dimension(names[1])
+	}
+	return nil
+}
+
+// prepare checks the flags, so that a mistake is reported before a profile is opened, and reads the categories.
+func (g *groupFlags) prepare(c *call) error {
+	if err := g.selection.Validate(); err != nil {
 		return err
 	}
-	if *g.categoriesFile == "" {
-		if g.by == group.Category {
-			return cli.Usagef("--by category needs --categories FILE")
+	if g.categoriesFile == "" {
+		for _, d := range []query.Dimension{g.by, g.thenBy} {
+			if d != "" && group.Dimension(d).Traits().NeedsCategories {
+				return cli.Usagef("--by %s needs --categories FILE", d)
+			}
 		}
 		return nil
 	}
-	if !g.flags.Changed("by") {
-		g.by = group.Category
-	}
-	g.categories, err = category.Read(*g.categoriesFile)
+	c.addInput(g.categoriesFile)
+	var err error
+	g.categories, err = query.ReadCategories(g.categoriesFile)
 	return err
 }
 
-// fields returns the members that every grouped result starts with in JSON.
-func (g *grouping) fields() table.Object {
-	return table.Object{}.With("by", g.by).With("domain", g.selection.Domain.String())
+// limit returns the number of rows to show, or 0 for all.
+func (g *groupFlags) limit() int { return int(min(*g.rows, math.MaxInt32)) }
+
+// warn reports the category rules that matched nothing. Call it after the last query.
+func (g *groupFlags) warn(c *call) {
+	if g.categories == nil {
+		return
+	}
+	for _, warning := range g.categories.Warnings() {
+		cli.Warnf(c.stderr, "%s", warning)
+	}
 }
 
-// grouped is a profile's rows, largest first unless the grouping is unordered.
-type grouped struct {
-	rows    []group.Row
-	total   int64
-	matches []selection.Match
-	profile *format.Profile // as far as it was loaded; it has the modules and sections
+// openBuilds opens each of the call's arguments as a profile.
+func (c *call) openBuilds() ([]*query.Profile, error) {
+	var profiles []*query.Profile
+	for _, path := range c.args {
+		if path == "" {
+			return nil, cli.Usagef("the name of a profile is empty")
+		}
+		p, err := c.openProfile(path)
+		if err != nil {
+			return nil, err
+		}
+		profiles = append(profiles, p)
+	}
+	return profiles, nil
 }
 
-// group reads as little of a profile as it can. As with [selection.Apply],
-// the result is valid if the error is a [*selection.NoMatchError].
-func (g *grouping) group(source *load.Source) (*grouped, error) {
-	if result, err := g.groupWithoutRanges(source); result != nil || err != nil {
-		return result, err
-	}
-	s, err := source.Select(g.selection, g.columns(g.selection.Inlined)...)
-	if s == nil {
-		return nil, err
-	}
-	return g.groupSelection(s), err
-}
-
-// columns returns what groupSelection reads.
-func (g *grouping) columns(inlined bool) []string {
-	if g.by == group.Category {
-		return load.IndexColumns
-	}
-	return g.by.Columns(inlined)
-}
-
-func (g *grouping) groupSelection(s *selection.Selection) *grouped {
-	options := group.Options{Inlined: s.Inlined, Unordered: g.unordered}
-	if g.by == group.Category {
-		options.Categories = g.categories.Classify(s.Index)
-	}
-	return &grouped{group.By(s.Profile, g.by, s.Bytes, options), s.Total, s.Matches, s.Profile}
-}
-
-// groupWithoutRanges answers from the sections or the summary, or returns nil.
-func (g *grouping) groupWithoutRanges(source *load.Source) (*grouped, error) {
-	o := g.selection
-	bySections, bySummary := o.Whole() && g.by.Traits().OfSections, o.Summarized() && g.by.Summarized()
-	if !bySections && !bySummary {
-		return nil, nil
-	}
-	p, err := source.Load("modules", "sections")
-	if err != nil {
-		return nil, err
-	}
-	result := &grouped{total: p.Total(o.Domain), profile: p}
-	if bySections {
-		result.rows = group.Sections(p, g.by, o.Domain)
-		return result, nil
-	}
-	if p, err = source.Load("summary"); err != nil {
-		return nil, err
-	}
-	if result.rows = group.FromSummary(p.Summary, g.by, o.Domain); len(result.rows) == 0 {
-		return nil, nil // another producer may leave a dimension out
-	}
-	return result, nil
-}
-
-// warn reports the category rules that matched nothing. Call it after the last profile.
-func (g *grouping) warn(stderr io.Writer) {
-	if g.categories != nil {
-		for _, warning := range g.categories.Warnings() {
-			cli.Warnf(stderr, "%s", warning)
+// reportMatches says what each selector matched. The name of the profile is empty if there is only one.
+func (c *call) reportMatches(profile string, matches []query.Match) {
+	for _, match := range matches {
+		if profile == "" {
+			cli.Notef(c.stderr, "%s", match)
+		} else {
+			cli.Notef(c.stderr, "%s: %s", profile, match)
 		}
 	}
 }
 
-// noteMatches says what each selector matched.
-func (c *call) noteMatches(matches []selection.Match) {
-	for _, match := range matches {
-		cli.Notef(c.stderr, "%s", match)
+// debugInfoNote recommends the stripped domain if the user has chosen none, and debug info is most of the file.
+func (c *call) debugInfoNote(p *query.Profile) ([]string, error) {
+	sizes, err := p.Sizes(c.ctx)
+	if err != nil || 2*sizes.DebugInfo <= sizes.File || c.flagSet.Changed("domain") {
+		return nil, err
 	}
+	return []string{fmt.Sprintf("Debug info is %d%% of the file; --domain stripped leaves it out.", 100*sizes.DebugInfo/sizes.File)}, nil
 }

@@ -3,104 +3,108 @@ package querycmd
 import (
 	"fmt"
 
-	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
-	"github.com/binsize/binsize/internal/cli/load"
 	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/query"
 )
 
 var infoCommand = cli.Command{
-	Args: "[PROFILE] [flags]",
-	About: `Show a profile's size in each domain, its modules and its labels.
+	Args: "[PROFILE] [flags]", MaxArgs: 1,
+	About: `Show a profile's size in each domain, its modules, its memory regions and its labels.
 
 Unattributed bytes have neither a symbol nor a unit, and are not headers or padding.`,
 	Examples: []cli.Example{{What: "The file's size, for a script", Line: "binsize-query info app.binsize --format json | jq .file_bytes"}},
 }
 
-var domains = []struct {
-	format.Domain
-	title string
-}{{format.DomainFile, "File"}, {format.DomainVM, "Memory"}, {format.DomainFlash, "Flash"}, {format.DomainRAM, "RAM"}}
-
-func runInfo(c *call) error {
-	c.flags(infoCommand)
-	if err := c.parse(0, 1); err != nil {
-		return err
+func runInfo(*pflag.FlagSet) func(*call) error {
+	return func(c *call) error {
+		p, err := c.openProfile(c.firstArg())
+		if err != nil {
+			return err
+		}
+		info, err := p.Info(c.ctx)
+		if err != nil {
+			return err
+		}
+		modules, regions := moduleTable(info), regionTable(info)
+		modules.Value = infoJSON(info, modules, regions)
+		tables := []*table.Table{modules}
+		if len(info.Regions) > 0 {
+			tables = append(tables, regions)
+		}
+		tables[len(tables)-1].Notes = infoNotes(info)
+		return c.write(tables...)
 	}
-	source, err := c.open(c.firstArg())
-	if err != nil {
-		return err
-	}
-	p, err := source.Load("modules", "sections", "labels", "summary")
-	if err != nil {
-		return err
-	}
-	unattributed, err := unattributedBytes(source, p)
-	if err != nil {
-		return err
-	}
-
-	t := moduleTable(p)
-	var info, labels table.Object
-	for _, d := range domains {
-		info = info.With(d.String()+"_bytes", p.Total(d.Domain))
-	}
-	size := p.Total(format.DomainFile)
-	t.Notes = []string{fmt.Sprintf("%s in %s, of which %s (%.1f%%) unattributed",
-		humanize.Counted(size, "byte", "bytes"), humanize.Counted(int64(source.Ranges()), "range", "ranges"),
-		humanize.Size(unattributed), 100*float64(unattributed)/float64(max(size, 1)))}
-	for _, label := range p.Labels {
-		labels = labels.With(label.Key, label.Value)
-		t.Notes = append(t.Notes, "Label "+label.Key+"="+label.Value)
-	}
-	t.Value = info.With("ranges", source.Ranges()).With("unattributed_bytes", unattributed).
-		With("modules", t.Objects()).With("labels", labels)
-	return c.write(t)
 }
 
-func unattributedBytes(source *load.Source, p *format.Profile) (int64, error) {
-	if bytes, ok := group.Unattributed(p.Summary); ok {
-		return bytes, nil
+func moduleTable(info *query.Info) *table.Table {
+	type module = query.ModuleInfo
+	fields := []field[module]{
+		{table.Column{Key: "name", Title: "Module", Kind: table.Name}, func(m *module) any { return m.Name }, "total"},
+		{table.Column{Key: "format", Title: "Format", Kind: table.Word}, func(m *module) any { return m.Format }, nil},
+		{table.Column{Key: "arch", Title: "Arch", Kind: table.Word}, func(m *module) any { return m.Arch }, nil},
 	}
-	p, err := source.LoadAll() // another producer may leave that out of the summary
-	if err != nil {
-		return 0, err
+	size := func(key, title string, of func(query.Sizes) int64) field[module] {
+		return field[module]{table.Column{Key: key, Title: title, Kind: table.Bytes}, func(m *module) any { return of(m.Sizes) }, of(info.Sizes)}
 	}
-	bytes, _ := group.Unattributed(group.Summarize(p))
-	return bytes, nil
-}
-
-func moduleTable(p *format.Profile) *table.Table {
-	t := &table.Table{Columns: []table.Column{
-		{Key: "name", Title: "Module", Kind: table.Name},
-		{Key: "format", Title: "Format", Kind: table.Word},
-		{Key: "arch", Title: "Arch", Kind: table.Word},
-	}}
-	total := []any{"total", nil, nil}
-	for _, d := range domains {
-		t.Columns = append(t.Columns, table.Column{Key: d.String() + "_bytes", Title: d.title, Kind: table.Bytes})
-		total = append(total, p.Total(d.Domain))
-	}
-	t.Columns = append(t.Columns, table.Column{Key: "build_id", Title: "Build ID", Kind: table.Source},
-		table.Column{Key: "base_address"}, table.Column{Key: "path"}, table.Column{Key: "debug_path"})
-	for id, m := range p.Modules {
-		var part format.Profile
-		for _, section := range p.Sections {
-			if int(section.ModuleID) == id {
-				part.Sections = append(part.Sections, section)
-			}
-		}
-		row := []any{m.Name, m.Format, m.Arch}
-		for _, d := range domains {
-			row = append(row, part.Total(d.Domain))
-		}
-		t.Add(append(row, m.BuildID, fmt.Sprintf("%#x", m.BaseAddress), m.Path, m.DebugPath)...)
-	}
-	if len(p.Modules) > 1 {
-		t.Footer = make([]any, len(t.Columns))
-		copy(t.Footer, total)
+	fields = append(fields,
+		size("file_bytes", "File", func(s query.Sizes) int64 { return s.File }),
+		size("", "Stripped", func(s query.Sizes) int64 { return s.Stripped }),
+		size("vm_bytes", "Memory", func(s query.Sizes) int64 { return s.VM }),
+		size("flash_bytes", "Flash", func(s query.Sizes) int64 { return s.Flash }),
+		size("ram_bytes", "RAM", func(s query.Sizes) int64 { return s.RAM }),
+		field[module]{table.Column{Key: "build_id", Title: "Build ID", Kind: table.Source}, func(m *module) any { return m.BuildID }, nil},
+		field[module]{table.Column{Key: "base_address"}, func(m *module) any { return fmt.Sprintf("%#x", m.BaseAddress) }, nil},
+		field[module]{table.Column{Key: "path"}, func(m *module) any { return m.Path }, nil},
+		field[module]{table.Column{Key: "debug_path"}, func(m *module) any { return m.DebugPath }, nil},
+		// Programs get this one last, so that the earlier columns of CSV keep their positions.
+		size("stripped_bytes", "", func(s query.Sizes) int64 { return s.Stripped }))
+	t := fill(fields, info.Modules)
+	if len(info.Modules) == 1 {
+		t.Footer = nil
 	}
 	return t
+}
+
+func regionTable(info *query.Info) *table.Table {
+	module := table.Column{Key: "module", Kind: table.Name}
+	if len(info.Modules) > 1 {
+		module.Title = "Module"
+	}
+	t := &table.Table{Columns: []table.Column{
+		{Key: "name", Title: "Region", Kind: table.Name},
+		{Key: "used", Title: "Used", Kind: table.Bytes},
+		{Key: "size", Title: "Size", Kind: table.Bytes},
+		{Key: "percent", Title: "Share", Kind: table.Percent},
+		module,
+	}}
+	for _, r := range info.Regions {
+		t.Add(r.Name, r.Used, r.Size, table.Share(r.Used, r.Size), info.Modules[r.ModuleID].Name)
+	}
+	return t
+}
+
+func infoNotes(info *query.Info) []string {
+	percent := 100 * float64(info.Unattributed) / float64(max(info.File, 1))
+	notes := []string{fmt.Sprintf("%s in %s, of which %s (%.1f%%) unattributed",
+		humanize.Counted(info.File, "byte", "bytes"), humanize.Counted(int64(info.Ranges), "range", "ranges"),
+		humanize.Size(info.Unattributed), percent)}
+	for _, label := range info.Labels {
+		notes = append(notes, "Label "+label.Key+"="+label.Value)
+	}
+	return notes
+}
+
+func infoJSON(info *query.Info, modules, regions *table.Table) table.Object {
+	var labels table.Object
+	for _, label := range info.Labels {
+		labels = labels.With(label.Key, label.Value)
+	}
+	return table.Object{}.With("file_bytes", info.File).With("stripped_bytes", info.Stripped).
+		With("vm_bytes", info.VM).With("flash_bytes", info.Flash).With("ram_bytes", info.RAM).
+		With("ranges", info.Ranges).With("unattributed_bytes", info.Unattributed).
+		With("modules", modules.Objects()).With("regions", regions.Objects()).With("labels", labels)
 }

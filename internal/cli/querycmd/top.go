@@ -6,15 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
-	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/query"
 )
 
 var topCommand = cli.Command{
-	Args: "[PROFILE] [--by DIM] [flags]",
+	Args: "[PROFILE] [--by DIM[,DIM]] [flags]", MaxArgs: 1,
 	About: `Show the largest parts of a profile. The rows add up to the total.
 
 By symbol, a byte goes to the function or object that holds it. By function, it
@@ -25,168 +27,153 @@ counts those copies.`,
 		{What: "The largest source files", Line: "binsize-query top app.binsize --by file"},
 		{What: "What costs the most by being inlined", Line: "binsize-query top --by function --sort inlined"},
 		{What: "Templates with the most instances", Line: "binsize-query top --by generic --sort instances"},
+		{What: "Each package by section, without debug info", Line: "binsize-query top --by package,section --domain stripped"},
 		{What: "All that takes RAM, for a script", Line: "binsize-query top --domain ram -n 0 --format json"},
 	},
 }
 
-// A measure is a column of numbers that rows can be sorted by.
-type measure struct {
-	sort   string
-	by     group.Dimension // the only dimension that has it
-	column table.Column
-	of     func(*group.Row) int64
-}
-
-var measures = []measure{
-	{"total", group.Function, table.Column{Key: "total_bytes", Title: "Total", Kind: table.Bytes}, func(r *group.Row) int64 { return r.TotalBytes }},
-	{"inlined", group.Function, table.Column{Key: "inlined_bytes", Title: "Inlined", Kind: table.Bytes}, func(r *group.Row) int64 { return r.InlinedBytes }},
-	{"sites", group.Function, table.Column{Key: "call_sites", Title: "Sites", Kind: table.Count}, func(r *group.Row) int64 { return r.CallSites }},
-	{"instances", group.Generic, table.Column{Key: "instances", Title: "Instances", Kind: table.Count}, func(r *group.Row) int64 { return r.Instances }},
-}
-
-func runTop(c *call) error {
-	flags := c.flags(topCommand)
-	g := groupingFlags(flags, group.Symbol, 20)
+func runTop(flags *pflag.FlagSet) func(*call) error {
+	g := addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 20, allowsPair: true})
 	sortBy := flags.String("sort", "size", "order by `COLUMN`: size; by function also total, inlined or sites; by generic also instances")
-	if err := c.parse(0, 1); err != nil {
-		return err
-	}
-	if err := g.prepare(); err != nil {
-		return err
-	}
-	order, err := g.order(*sortBy)
-	if err != nil {
-		return err
-	}
-	source, err := c.open(c.firstArg())
-	if err != nil {
-		return err
-	}
-	result, err := g.group(source)
-	if err != nil {
-		return err
-	}
-	c.noteMatches(result.matches)
-	g.warn(c.stderr)
-
-	if order != nil {
-		slices.SortStableFunc(result.rows, func(a, b group.Row) int { return cmp.Compare(order.of(&b), order.of(&a)) })
-	}
-	t := topTable(g.by, result, g.limit)
-	t.Fields = g.fields().With("total", result.total)
-	if g.by == group.Function && order == nil {
-		t.Notes = append(t.Notes, inliningNote(result.rows)...)
-	}
-	if slices.ContainsFunc(result.rows, func(r group.Row) bool { return r.Name == group.DebugInfo }) && order == nil {
-		t.Notes = append(t.Notes, c.debugNote(result.profile)...)
-	}
-	return c.write(t)
-}
-
-// order returns the measure to sort by, or nil for the size. Without --by, a
-// measure implies its dimension.
-func (g *grouping) order(name string) (*measure, error) {
-	if name == "size" || name == "self" {
-		return nil, nil
-	}
-	for i := range measures {
-		if m := &measures[i]; m.sort == name {
-			if g.by != m.by && g.flags.Changed("by") {
-				return nil, cli.Usagef("--sort %s needs --by %s", name, m.by)
+	cli.Complete(flags, "sort", measureNames()...)
+	return func(c *call) error {
+		opts := query.TopOptions{Selection: g.selection, By: g.by, ThenBy: g.thenBy, Sort: query.Measure(*sortBy), Limit: g.limit()}
+		if err := checkSort(opts); err != nil {
+			return err
+		}
+		if err := g.prepare(c); err != nil {
+			return err
+		}
+		opts.Categories = g.categories
+		p, err := c.openProfile(c.firstArg())
+		if err != nil {
+			return err
+		}
+		result, err := p.Top(c.ctx, opts)
+		if err != nil {
+			return err
+		}
+		c.reportMatches("", result.Matches)
+		g.warn(c)
+		t := topResultTable(result, c.format)
+		if opts.Sort == query.MeasureSize {
+			hints, err := c.topHints(p, result)
+			if err != nil {
+				return err
 			}
-			g.by = m.by
-			return m, nil
+			t.Notes = append(t.Notes, hints...)
 		}
+		return c.write(t)
 	}
-	return nil, cli.Usagef("cannot sort by %q; try size, total, inlined, sites or instances", name)
 }
 
-// cut returns the first rows, and the others as one. It also returns how many that stands for.
-func cut(rows []group.Row, limit int) (shown []group.Row, hidden int) {
-	other := group.Row{Name: group.Other}
-	for _, row := range rows {
-		switch {
-		case row.Name == group.Other:
-			other.Bytes += row.Bytes
-		case limit > 0 && len(shown) == limit:
-			other.Bytes += row.Bytes
-			other.Instances += row.Instances
-			hidden++
-		default:
-			shown = append(shown, row)
-		}
+func measureNames() []string {
+	var names []string
+	for _, m := range query.Measures() {
+		names = append(names, string(m))
 	}
-	if other.TotalBytes = other.Bytes; other.Bytes > 0 || hidden > 0 {
-		shown = append(shown, other)
-	}
-	return shown, hidden
+	return names
 }
 
-func topTable(by group.Dimension, result *grouped, limit int) *table.Table {
-	rows, hidden := cut(result.rows, limit)
-	root := sourceRoot(by, result.rows)
-	t := &table.Table{}
-	var cells []func(*group.Row) any
-	column := func(c table.Column, cell func(*group.Row) any) {
-		t.Columns, cells = append(t.Columns, c), append(cells, cell)
+func checkSort(opts query.TopOptions) error {
+	if !slices.Contains(query.Measures(), opts.Sort) {
+		return cli.Usagef("cannot sort by %q; try one of %s", opts.Sort, strings.Join(measureNames(), ", "))
 	}
+	if needed := opts.Sort.Dimension(); needed != "" && opts.By != "" && opts.By != needed {
+		return cli.Usagef("--sort %s needs --by %s", opts.Sort, needed)
+	}
+	return nil
+}
 
-	// Programs get the name first; people get it after the numbers, which then line up.
-	column(table.Column{Key: "name"}, func(r *group.Row) any { return r.Name })
-	size := table.Column{Key: "bytes", Title: "Size", Kind: table.Bytes}
-	if by == group.Function {
-		size.Title = "Self"
+// topHints points at what an order by size may hide.
+func (c *call) topHints(p *query.Profile, result *query.TopResult) ([]string, error) {
+	var hints []string
+	if most := result.MostInlined; most != nil {
+		hints = append(hints, fmt.Sprintf("Most inlined (see --sort inlined): %s in %s of %s",
+			humanize.Size(most.InlinedBytes), humanize.Counted(most.CallSites, "copy", "copies"), table.Shorten(most.Name, 60)))
 	}
-	column(size, func(r *group.Row) any { return r.Bytes })
-	column(table.Column{Title: "Share", Kind: table.Percent}, func(r *group.Row) any { return table.Share(r.Bytes, result.total) })
-	for _, m := range measures {
-		if m.by == by {
-			column(m.column, func(r *group.Row) any {
-				if r.Remainder() {
-					return table.Shown{Value: m.of(r)}
-				}
-				return blankZero(m.of(r))
-			})
-		}
+	if !slices.ContainsFunc(result.Rows, func(r query.TopRow) bool { return r.Name == group.DebugInfo }) {
+		return hints, nil
 	}
-	nameAt := len(cells)
-	column(nameColumn(by), func(r *group.Row) any { return shownName(by, r, root) })
-	if by.OfFunctions() {
-		column(table.Column{Key: "file", Title: "File", Kind: table.Path}, func(r *group.Row) any {
-			return table.Shown{Value: r.Path, As: srcpath.Rel(root, r.Path)}
-		})
-		column(table.Column{Key: "aliases"}, func(r *group.Row) any { return append([]string{}, r.Aliases...) })
-	}
+	note, err := c.debugInfoNote(p)
+	return append(hints, note...), err
+}
 
-	for i := range rows {
-		line := make([]any, len(cells))
-		for j, cell := range cells {
-			line[j] = cell(&rows[i])
-		}
-		t.Add(line...)
-	}
-	t.Footer = make([]any, len(cells))
-	t.Footer[1], t.Footer[2], t.Footer[nameAt] = result.total, table.Share(result.total, result.total), "total"
-	if hidden > 0 {
-		t.Rows[len(rows)-1][nameAt] = otherName(hidden)
-	}
-	if root != "" && slices.ContainsFunc(rows, func(r group.Row) bool { return strings.HasPrefix(cmp.Or(r.Path, r.Name), root) }) {
-		t.Notes = append(t.Notes, "Relative paths start at "+root)
+// measureColumns has the column of each measure other than the size.
+var measureColumns = []struct {
+	measure query.Measure
+	column  table.Column
+	of      func(*query.TopRow) int64
+}{
+	{query.MeasureTotal, table.Column{Key: "total_bytes", Title: "Total", Kind: table.Bytes}, func(r *query.TopRow) int64 { return r.TotalBytes }},
+	{query.MeasureInlined, table.Column{Key: "inlined_bytes", Title: "Inlined", Kind: table.Bytes}, func(r *query.TopRow) int64 { return r.InlinedBytes }},
+	{query.MeasureSites, table.Column{Key: "call_sites", Title: "Sites", Kind: table.Count}, func(r *query.TopRow) int64 { return r.CallSites }},
+	{query.MeasureInstances, table.Column{Key: "instances", Title: "Instances", Kind: table.Count}, func(r *query.TopRow) int64 { return r.Instances }},
+}
+
+func topResultTable(result *query.TopResult, f table.Format) *table.Table {
+	t := topLayout(result).table(result.Rows, f, groupFields(result.By, result.ThenBy, result.Domain).With("total", result.Total))
+	if root := usedRoot(result.Rows); root != "" {
+		t.Notes = []string{"Relative paths start at " + root}
 	}
 	return t
 }
 
-// inliningNote points at the answer that an order by size may hide.
-func inliningNote(rows []group.Row) []string {
-	var most group.Row
+func topLayout(result *query.TopResult) *layout[query.TopRow] {
+	type row = query.TopRow
+	size := table.Column{Key: "bytes", Title: "Size", Kind: table.Bytes}
+	if result.By == query.MeasureTotal.Dimension() {
+		size.Title = "Self" // as opposed to Total
+	}
+	l := &layout[row]{
+		by: result.By, thenBy: result.ThenBy,
+		sizes: []field[row]{
+			{size, func(r *row) any { return r.Bytes }, result.Total},
+			{table.Column{Title: "Share", Kind: table.Percent}, func(r *row) any { return table.Share(r.Bytes, result.Total) }, table.Share(result.Total, result.Total)},
+		},
+		item:      func(r *row) query.Item { return r.Item },
+		label:     topLabel,
+		parts:     func(r *row) []row { return r.Parts },
+		otherKeys: func(o table.Object, r *row) table.Object { return o.With("uncategorised_bytes", r.Uncategorised) },
+	}
+	for _, m := range measureColumns {
+		if m.measure.Dimension() != result.By {
+			continue
+		}
+		l.measures = append(l.measures, field[row]{Column: m.column, cell: func(r *row) any {
+			if group.IsRemainder(r.Name) {
+				return table.Shown{Value: m.of(r)} // it would mean nothing to people
+			}
+			return blankZero(m.of(r))
+		}})
+	}
+	if hasFile(result.By) {
+		l.details = []field[row]{{Column: table.Column{Key: "aliases"}, cell: func(r *row) any { return append([]string{}, r.Aliases...) }}}
+	}
+	return l
+}
+
+func topLabel(d query.Dimension, r *query.TopRow) string {
+	label := itemLabel(d, r.Item, r.Uncategorised > 0)
+	switch len(r.Aliases) {
+	case 0:
+		return label
+	case 1:
+		return label + " = " + r.Aliases[0]
+	}
+	return fmt.Sprintf("%s = %s and %d more", label, r.Aliases[0], len(r.Aliases)-1)
+}
+
+// usedRoot returns the folder that the path of a row or a part is shown relative to, if any is.
+func usedRoot(rows []query.TopRow) string {
 	for i := range rows {
-		if rows[i].InlinedBytes > most.InlinedBytes {
-			most = rows[i]
+		row := &rows[i]
+		if row.Root != "" && strings.HasPrefix(cmp.Or(row.File, row.Name), row.Root) {
+			return row.Root
+		}
+		if root := usedRoot(row.Parts); root != "" {
+			return root
 		}
 	}
-	if most.InlinedBytes == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("Most inlined (see --sort inlined): %s in %s of %s",
-		humanize.Size(most.InlinedBytes), humanize.Counted(most.CallSites, "copy", "copies"), table.Shorten(most.Name, 60))}
+	return ""
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/query"
 )
@@ -22,7 +23,18 @@ func Selection(flags *pflag.FlagSet, s *query.Selection) {
 	flags.StringArrayVar(&s.Include, "include", nil, "only bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
 	flags.StringArrayVar(&s.Exclude, "exclude", nil, "leave out bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
 	flags.Var((*domainValue)(&s.Domain), "domain", "count the bytes in `DOMAIN`: file, stripped, vm, flash or ram")
+	cli.Complete(flags, "domain", "file", "stripped", "vm", "flash", "ram")
 	flags.BoolVar(&s.Inlined, "inlined", false, "charge inlined code to the function that was inlined, not to the one that holds it")
+}
+
+// GroupBy registers --group-by, which sets g. It leaves g empty if the flag is not given.
+func GroupBy(flags *pflag.FlagSet, g *query.TreeGrouping) {
+	flags.Func("group-by", "arrange functions by `GROUPING`: their source path (the default) or their scope", func(text string) error {
+		*g = query.TreeGrouping(text)
+		_, err := tree.ParseGroupBy(text)
+		return err
+	})
+	cli.Complete(flags, "group-by", tree.Groupings()...)
 }
 
 type domainValue format.Domain
