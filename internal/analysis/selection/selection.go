@@ -186,9 +186,6 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	}
 	s := &Selection{Index: NewIndex(p, o.Inlined), Bytes: p.RangeBytes(o.Domain)}
 	s.Domain = o.Domain
-	if !o.Whole() && o.Domain == format.DomainFile {
-		s.Bytes = memory.Clone(s.Bytes)
-	}
 	err = s.keepSubtrees(f.subtrees)
 	before := s.sum()
 	if len(f.include) > 0 {
@@ -238,10 +235,19 @@ func (s *Selection) grepTerms(kind TermKind, expressions []*regexp.Regexp) []boo
 	return union
 }
 
+// Keep narrows the selection to the marked ranges.
+func (s *Selection) Keep(marks []bool) {
+	s.keep(marks, true)
+	s.Total = s.sum()
+}
+
 // keep leaves out the ranges whose mark is not the wanted one.
 func (s *Selection) keep(marks []bool, want bool) {
 	if s.dropped == nil {
 		s.dropped = memory.Zeros[bool](len(marks))
+		if s.Domain == format.DomainFile {
+			s.Bytes = memory.Clone(s.Bytes) // it was the profile's own column
+		}
 	}
 	for i, mark := range marks {
 		if mark != want {
