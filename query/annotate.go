@@ -111,8 +111,8 @@ func (p *Profile) Annotate(ctx context.Context, name string, opts AnnotateOption
 
 	result := &AnnotateResult{Matches: publicMatches(current.Matches)}
 	rows := annotate.Rows(lines, oldLines)
-	if target.Line != 0 {
-		rows = slices.DeleteFunc(rows, func(row annotate.Row) bool { return row.Number != target.Line })
+	if target.Line.Valid {
+		rows = slices.DeleteFunc(rows, func(row annotate.Row) bool { return row.Number != target.Line.Value })
 	} else if target.Path != "" {
 		result.Defined.Valid = true
 		result.Defined.Value, result.Unlisted = annotate.Defined(current, target.Path)

@@ -10,6 +10,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/testing/profiletest"
+	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
 // A function's lines hold exactly the bytes that have it in their stack, which
@@ -77,5 +78,25 @@ func TestAlignText(t *testing.T) {
 		if got := move(old); got != want {
 			t.Errorf("line %d moves to %d, want %d", old, got, want)
 		}
+	}
+}
+
+func TestFindTarget(t *testing.T) {
+	var b profiletest.Builder
+	b.Module(format.Module{Name: "app", Format: "elf"})
+	b.Section(format.Section{Name: ".text", Kind: format.SectionCode, Loaded: true})
+	b.Bytes(1, profiletest.Frame{Name: "map", Path: "/app/util.c", Line: 1})
+	b.Bytes(2, profiletest.Frame{Name: "Grid::map(int)", Path: "/app/lib/util.c", Line: 2})
+	b.Bytes(4, profiletest.Frame{Name: "max<int>(int, int)", Path: "/app/include/map", Line: 3})
+	b.Bytes(8, profiletest.Frame{Name: "max<long>(long, long)", Path: "/app/include/map", Line: 3})
+	s, err := selection.Apply(b.Profile(), selection.Options{})
+	testenv.Must(t, err)
+	for name, want := range map[string]int64{
+		"util.c": 1, "lib/util.c": 2, "lib/util.c:0": 2, `lib\util.c`: 2, "include/map": 12, "map": 1, "fn:map": 3, "max": 12, "max<...>": 12,
+	} {
+		target, err := FindTarget(s, name, nil)
+		testenv.Must(t, err)
+		testenv.Equal(t, name, Sum(Rows(Measure(s, target), nil)).New.Own, want)
+		testenv.Equal(t, "whether "+name+" is one line", target.Line.Valid, strings.HasSuffix(name, ":0"))
 	}
 }

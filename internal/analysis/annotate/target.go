@@ -18,7 +18,7 @@ import (
 // Target is what to annotate: one file, or else the functions with a name.
 type Target struct {
 	Path string
-	Line int32 // the only line of the file that was asked for, or 0
+	Line format.Optional[int32] // the only line of the file that was asked for
 
 	Function string
 	find     func(*lookup.Names, string) []int32 // how Function is read, in both builds
@@ -56,14 +56,14 @@ func FindTarget(s *selection.Selection, name string, mappings []checkout.Mapping
 		name, len(found), strings.Join(found[:min(len(found), 5)], ", "))
 }
 
-// splitLine splits "parser.c:12". The line is 0 if the name has none.
-func splitLine(name string) (path string, line int32) {
+// splitLine splits "parser.c:12". Line 0 stands for the bytes that have a file but no line.
+func splitLine(name string) (path string, line format.Optional[int32]) {
 	colon := strings.LastIndexByte(name, ':')
 	number, err := strconv.ParseUint(name[colon+1:], 10, 31)
 	if colon <= 0 || err != nil {
-		return name, 0
+		return name, line
 	}
-	return name[:colon], int32(number)
+	return name[:colon], format.Some(int32(number))
 }
 
 // files returns the paths of all of a profile's source files, in order.
