@@ -193,7 +193,7 @@ func (a *analysis) data() Finding {
 	bytes := make([]int64, a.Functions.Len())
 	largest := map[int32]int64{}
 	for i, stack := range a.Ranges.StackID {
-		if stack != format.None && a.section(i).Kind == format.SectionData {
+		if stack != format.None && a.section(i).Kind == format.SectionData && !a.isReserved(a.Stacks.FunctionID[stack]) {
 			bytes[a.Stacks.FunctionID[stack]] += a.bytes[i]
 			largest[a.Ranges.SectionID[i]] += a.bytes[i]
 		}

@@ -93,6 +93,7 @@ func TestOrigins(t *testing.T) {
 	b.Bytes(8, profiletest.Frame{Name: "std::sort<int*>(int*, int*)", Package: "std", Path: "/usr/include/c++/12/algorithm"})
 	b.Bytes(16, profiletest.Frame{Name: "_start", Package: "C runtime"})
 	b.Bytes(32, profiletest.Frame{Name: "sub_1000"})
+	b.Bytes(1024, profiletest.Frame{Name: "[stack]", Package: "[stack]"})
 	b.Fill(64, format.RangePadding)
 	b.Fill(128, format.RangeShared)
 	b.Unit(format.Unit{Archive: "/opt/sdk/lib/libc_nano.a", Object: "puts.o"})
@@ -102,7 +103,7 @@ func TestOrigins(t *testing.T) {
 	p := b.Profile()
 	want := map[string]int64{
 		"your code": 1, "dependencies": 2 + 4 + 512, "standard library": 8, "C runtime": 16 + 256,
-		"no known owner": 32, "headers and padding": 64, "shared by several owners": 128,
+		"no known owner": 32, "headers and padding": 64, "shared by several owners": 128, "reserved stack and heap": 1024,
 	}
 	if diff := cmp.Diff(want, bytesOf(Explain(p, p.Ranges.Size, format.DomainFile), "origin")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -22,10 +22,18 @@ const (
 	cRuntime
 	several
 	structure
+	reserved
 )
 
 var originNames = []string{
 	"no known owner", "your code", "dependencies", "standard library", "C runtime", "shared by several owners", "headers and padding",
+	"reserved stack and heap",
+}
+
+// isReserved reports whether a function stands for the memory that a linker script sets aside for the stack or the heap.
+func (a *analysis) isReserved(function int32) bool {
+	name := a.Text(a.Functions.NameID[function])
+	return name == "[stack]" || name == "[heap]" || name == "[heap and stack]"
 }
 
 // The crates of Rust's standard library, and those that it uses to print a backtrace.
@@ -147,6 +155,8 @@ func (a *analysis) functionOrigin(function int32, program string) origin {
 	switch {
 	case a.Functions.Kind[function] == format.FunctionImport:
 		return unknown
+	case a.isReserved(function):
+		return reserved
 	case pkg == names.CRuntime:
 		return cRuntime
 	case pkg != "" && pkg == program:
