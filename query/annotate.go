@@ -14,7 +14,7 @@ import (
 	"github.com/binsize/binsize/internal/base/escape"
 )
 
-// AnnotateOptions are the options of [Profile.Annotate].
+// AnnotateOptions adjusts [Profile.Annotate].
 type AnnotateOptions struct {
 	Selection Selection
 	Base      *Profile      // an older build to compare with, or nil

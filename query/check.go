@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/budget"
+	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/humanize"
 )
 
@@ -65,13 +67,17 @@ func (b Budget) parse() (*budget.Budget, error) {
 	return parsed, errors.Join(sizeErr, growthErr)
 }
 
-// CheckOptions are the options of [Profile.Check].
+// CheckOptions adjusts [Profile.Check].
 type CheckOptions struct {
 	Base *Profile // the build that growth is measured from, or nil
 	// NoBase states that there is no earlier build, so growth limits are not checked.
 	// Without either this or a base, a growth limit is an error.
 	NoBase     bool
 	Categories *Categories // may be nil
+
+	// By, ThenBy and Limit choose the rows of the causes, as in [TopOptions]. The default is by symbol.
+	By, ThenBy Dimension
+	Limit      int
 }
 
 // CheckResult has a verdict for each budget, in their order.
@@ -89,6 +95,11 @@ type Verdict struct {
 	Name string
 	BudgetSize
 	Stripped *BudgetSize // set if the growth limit applies to the stripped file too
+
+	// If the budget is exceeded, one of these lists the causes: what grew since the
+	// base or, if the size did not grow, what is largest.
+	Growth  *DiffResult
+	Largest *TopResult
 }
 
 // BudgetSize is what a budget measures in one domain, and its limits in bytes.
@@ -112,8 +123,6 @@ func (v *Verdict) Excesses() []string {
 	}
 	return excesses
 }
-
-func (s *BudgetSize) OK() bool { return len(s.excesses("")) == 0 }
 
 func (s *BudgetSize) excesses(name string) []string {
 	var excesses []string
@@ -154,7 +163,7 @@ func (p *Profile) Check(ctx context.Context, budgets []Budget, opts CheckOptions
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		verdict, err := checkBudget(b, current, base, opts)
+		verdict, err := checkBudget(ctx, b, current, base, opts)
 		if err != nil {
 			return nil, b.wrap(err)
 		}
@@ -175,7 +184,7 @@ func (p *Profile) build(categories *Categories) *budget.Build {
 	return build
 }
 
-func checkBudget(b Budget, current, base *budget.Build, opts CheckOptions) (Verdict, error) {
+func checkBudget(ctx context.Context, b Budget, current, base *budget.Build, opts CheckOptions) (Verdict, error) {
 	if b.MaxGrowth != "" && base == nil && !opts.NoBase {
 		return Verdict{}, ErrNoBase
 	}
@@ -187,7 +196,30 @@ func checkBudget(b Budget, current, base *budget.Build, opts CheckOptions) (Verd
 	if err != nil {
 		return Verdict{}, err
 	}
-	return Verdict{Name: parsed.String(), BudgetSize: BudgetSize(measured.Size), Stripped: (*BudgetSize)(measured.Stripped)}, nil
+	v := Verdict{Name: parsed.String(), BudgetSize: BudgetSize(measured.Size), Stripped: (*BudgetSize)(measured.Stripped)}
+	if v.OK() {
+		return v, nil
+	}
+
+	exceeded := v.BudgetSize
+	if len(exceeded.excesses(v.Name)) == 0 {
+		exceeded = *v.Stripped
+	}
+	within := func(build *budget.Build) selectFunc {
+		return func(columns ...string) (*selection.Selection, error) {
+			return build.Select(parsed, exceeded.Domain, columns...)
+		}
+	}
+	s, by := b.Selection, cmp.Or(opts.By, BySymbol)
+	s.Domain = exceeded.Domain
+	if base != nil && exceeded.Bytes > exceeded.Old {
+		v.Growth, err = growthOf(ctx, within(base), within(current),
+			DiffOptions{Selection: s, By: by, ThenBy: opts.ThenBy, Categories: opts.Categories, Limit: opts.Limit})
+	} else {
+		v.Largest, err = topOf(ctx, within(current),
+			TopOptions{Selection: s, By: by, ThenBy: opts.ThenBy, Categories: opts.Categories, Limit: opts.Limit})
+	}
+	return v, err
 }
 
 // wrap gives an error about the budget its public type, and says where the budget is defined.

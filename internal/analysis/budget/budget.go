@@ -37,46 +37,61 @@ type Budget struct {
 	AllowEmpty     bool // whether it, or any term that it depends on, may match nothing
 }
 
-// Read reads a file of [[budget]] entries. Those that set no domain, or don't
-// set inlined, get the value that defaults has.
+// keys are the keys of a [[budget]] entry.
+type keys struct {
+	Name       rulefile.Value `toml:"name"`
+	MaxSize    rulefile.Value `toml:"max_size"`
+	MaxGrowth  rulefile.Value `toml:"max_growth"`
+	Domain     rulefile.Value `toml:"domain"`
+	Category   rulefile.Value `toml:"category"`
+	Region     rulefile.Value `toml:"region"`
+	Inlined    rulefile.Value `toml:"inlined"`
+	AllowEmpty rulefile.Value `toml:"allow_empty"`
+	rulefile.SelectionKeys
+}
+
+// Read reads a file of [[budget]] entries. An entry that doesn't set its domain,
+// inlined or allow_empty gets the value that defaults has.
 func Read(path string, defaults Budget) ([]Budget, error) {
-	entries, err := rulefile.Read(path, "budget", "name", "max_size", "max_growth", "domain", "category", "region", "inlined", "allow_empty")
+	entries, err := rulefile.Read[keys](path, "budget")
 	if err != nil {
 		return nil, err
 	}
-	budgets := make([]Budget, len(entries))
-	for i, entry := range entries {
-		b := Budget{
-			Name: entry.Text("name"), Where: entry.Where, Selection: entry.Selection(),
-			Category: entry.Text("category"), Region: entry.Text("region"), AllowEmpty: entry.Bool("allow_empty", defaults.AllowEmpty),
-		}
-		b.Selection.Inlined = entry.Bool("inlined", defaults.Selection.Inlined)
-		// A default of flash would leave most of a RAM region uncounted.
-		if len(b.regions()) == 0 {
-			b.Selection.Domain, b.ExplicitDomain = defaults.Selection.Domain, defaults.ExplicitDomain
-		}
-		entry.Parse("domain", func(text string) (err error) {
-			b.ExplicitDomain = true
-			b.Selection.Domain, err = format.ParseDomain(strings.ToLower(strings.TrimSpace(text)))
-			return err
-		})
-		entry.Parse("max_size", func(text string) (err error) {
-			b.MaxSize, err = ParseLimit(text)
-			return err
-		})
-		entry.Parse("max_growth", func(text string) (err error) {
-			b.MaxGrowth, err = ParseLimit(text)
-			return err
-		})
-		if b.MaxSize == nil && b.MaxGrowth == nil {
-			entry.Failf("max_size", "%v", ErrNoLimit)
-		}
+	var budgets []Budget
+	for _, entry := range entries {
+		budgets = append(budgets, fromEntry(entry.Checker, entry.Keys, defaults))
 		if err := entry.Err(); err != nil {
 			return nil, err
 		}
-		budgets[i] = b
 	}
 	return budgets, nil
+}
+
+func fromEntry(c *rulefile.Checker, k keys, defaults Budget) Budget {
+	b := Budget{
+		Name:       c.Text("name", k.Name),
+		Where:      c.Where(),
+		Selection:  c.Selection(k.SelectionKeys),
+		Category:   c.Text("category", k.Category),
+		Region:     c.Text("region", k.Region),
+		MaxSize:    rulefile.Parse(c, "max_size", k.MaxSize, ParseLimit),
+		MaxGrowth:  rulefile.Parse(c, "max_growth", k.MaxGrowth, ParseLimit),
+		AllowEmpty: c.Bool("allow_empty", k.AllowEmpty, defaults.AllowEmpty),
+	}
+	b.Selection.Inlined = c.Bool("inlined", k.Inlined, defaults.Selection.Inlined)
+	switch {
+	case k.Domain != nil:
+		b.ExplicitDomain = true
+		b.Selection.Domain = rulefile.Parse(c, "domain", k.Domain, func(text string) (format.Domain, error) {
+			return format.ParseDomain(strings.ToLower(strings.TrimSpace(text)))
+		})
+	case len(b.regions()) == 0: // a default of flash would leave most of a RAM region uncounted
+		b.Selection.Domain, b.ExplicitDomain = defaults.Selection.Domain, defaults.ExplicitDomain
+	}
+	if b.MaxSize == nil && b.MaxGrowth == nil {
+		c.Failf("max_size", "%v", ErrNoLimit)
+	}
+	return b
 }
 
 // String returns the budget's name, or else says what it limits.

@@ -50,9 +50,17 @@ func Flag(flags *pflag.FlagSet) *string {
 	return flags.String("categories", "", "sort bytes into the categories that the TOML `FILE` defines")
 }
 
+// keys are the keys of a [[category]] entry.
+type keys struct {
+	Name       rulefile.Value `toml:"name"`
+	Color      rulefile.Value `toml:"color"`
+	AllowEmpty rulefile.Value `toml:"allow_empty"`
+	rulefile.SelectionKeys
+}
+
 // Read reads a file of [[category]] rules.
 func Read(path string) (*Set, error) {
-	entries, err := rulefile.Read(path, "category", "name", "color", "allow_empty")
+	entries, err := rulefile.Read[keys](path, "category")
 	if err != nil {
 		return nil, err
 	}
@@ -66,13 +74,16 @@ func Read(path string) (*Set, error) {
 	return s, nil
 }
 
-func (s *Set) add(entry *rulefile.Rule) error {
-	name, color, options := entry.Text("name"), strings.ToLower(entry.Text("color")), entry.Selection()
-	allowEmpty := entry.Bool("allow_empty", false)
+// add appends the rule that an entry defines, and its category if that is new.
+func (s *Set) add(entry rulefile.Entry[keys]) error {
+	name := entry.Text("name", entry.Keys.Name)
+	color := strings.ToLower(entry.Text("color", entry.Keys.Color))
+	options := entry.Selection(entry.Keys.SelectionKeys)
+	allowEmpty := entry.Bool("allow_empty", entry.Keys.AllowEmpty, false)
 	switch {
 	case name == "":
 		entry.Failf("name", "this category has no name")
-	case (&group.Row{Name: name}).Remainder():
+	case group.IsRemainder(name):
 		entry.Failf("name", "the name %s is reserved", name)
 	case color != "" && !slices.Contains(palette, color):
 		entry.Failf("color", "no color is called %q; there are %s", color, strings.Join(palette, ", "))
@@ -90,13 +101,13 @@ func (s *Set) add(entry *rulefile.Rule) error {
 	}
 	filter, err := NewFilter(options)
 	if err != nil {
-		return fmt.Errorf("%s: %w", entry.Where, err)
+		return fmt.Errorf("%s: %w", entry.Where(), err)
 	}
-	s.Rules = append(s.Rules, Rule{Where: entry.Where, Category: int32(id), Filter: filter, AllowEmpty: allowEmpty})
+	s.Rules = append(s.Rules, Rule{Where: entry.Where(), Category: int32(id), Filter: filter, AllowEmpty: allowEmpty})
 	return nil
 }
 
-// fillColors gives each category that has no colour one of the least used.
+// fillColors assigns the least used colours to the categories that have none.
 func (s *Set) fillColors() {
 	uses := map[string]int{}
 	for _, color := range s.Colors {

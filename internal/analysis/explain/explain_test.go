@@ -18,11 +18,11 @@ import (
 func explainFile(t *testing.T, path string) Report {
 	t.Helper()
 	p := extracttest.Profile(t, path, attribute.Options{})
-	return Explain(p, p.Ranges.Size, format.DomainFile)
+	return Explain(p, p.Ranges.Size, format.DomainFile, 0)
 }
 
 // bytesOf returns the bytes of a finding's rows and of their parts.
-func bytesOf(r Report, topic string) map[string]int64 {
+func bytesOf(r Report, topic Topic) map[string]int64 {
 	bytes := map[string]int64{}
 	for _, f := range r.Findings {
 		for _, row := range f.Rows {
@@ -60,12 +60,12 @@ func TestRustHelloWorld(t *testing.T) {
 		testenv.Run(t, "strip", binary, "-o", binary+".stripped")
 		r := explainFile(t, binary)
 		checkStripped(t, r, binary+".stripped")
-		got := bytesOf(r, "origin")
+		got := bytesOf(r, Origin)
 		std := got["standard library"]
 		if std < r.Stripped*8/10 || got["backtraces"] < std/4 || got["formatting"] < std/50 || got["your code"] == 0 || got["your code"] > 2000 {
 			t.Errorf("%s: of %d bytes: %v", flag, r.Stripped, got)
 		}
-		if r.Findings[0].Advice != rust.strip {
+		if r.Findings[0].Advice != adviceFor[rust].strip {
 			t.Errorf("%s: the advice is %q", flag, r.Findings[0].Advice)
 		}
 	}
@@ -75,10 +75,10 @@ func TestStrippedSizeOfALibrary(t *testing.T) {
 	// llvm-strip also drops .comment, which GNU's keeps.
 	const comment = 64 + int64(len(".comment\x00"))
 	p := extracttest.Profile(t, testenv.Fixture(t, "owners/shop-x86_64.so"), attribute.Options{})
-	r := Explain(p, p.Ranges.Size, format.DomainFile)
+	r := Explain(p, p.Ranges.Size, format.DomainFile, 0)
 	r.Stripped -= comment + p.Sections[slices.IndexFunc(p.Sections, func(s format.Section) bool { return s.Name == ".comment" })].Size
 	checkStripped(t, r, testenv.Fixture(t, "owners/shop-stripped.so"))
-	if diff := cmp.Diff(map[string]int64{"shop_rates": 16 * 4}, bytesOf(r, "duplicates")); diff != "" {
+	if diff := cmp.Diff(map[string]int64{"shop_rates": 16 * 4}, bytesOf(r, Duplicates)); diff != "" {
 		t.Errorf("duplicates (-want +got):\n%s", diff)
 	}
 }
@@ -105,7 +105,7 @@ func TestOrigins(t *testing.T) {
 		"your code": 1, "dependencies": 2 + 4 + 512, "standard library": 8, "C runtime": 16 + 256,
 		"no known owner": 32, "headers and padding": 64, "shared by several owners": 128, "reserved stack and heap": 1024,
 	}
-	if diff := cmp.Diff(want, bytesOf(Explain(p, p.Ranges.Size, format.DomainFile), "origin")); diff != "" {
+	if diff := cmp.Diff(want, bytesOf(Explain(p, p.Ranges.Size, format.DomainFile, 0), Origin)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -114,18 +114,17 @@ func TestFindingsAddUp(t *testing.T) {
 	for seed := range uint64(10) {
 		p := profiletest.Random(seed, 500)
 		for _, domain := range []format.Domain{format.DomainFile, format.DomainVM, format.DomainStripped} {
-			r := Explain(p, p.RangeBytes(domain), domain)
+			r := Explain(p, p.RangeBytes(domain), domain, 2)
 			if r.Total != p.Total(domain) {
 				t.Errorf("seed %d: the total is %d, want %d", seed, r.Total, p.Total(domain))
 			}
 			for _, f := range r.Findings {
-				f.Keep(2)
 				var sum int64
 				for _, row := range f.Rows {
 					sum += row.Bytes
 				}
-				want, ok := map[string]int64{Strip: r.Total - r.Stripped, "contents": r.Stripped, "origin": r.Stripped}[f.Topic]
-				if ok && f.Bytes != want || f.Topic != "inlining" && sum != f.Bytes {
+				want, ok := map[Topic]int64{Strip: r.Total - r.Stripped, Contents: r.Stripped, Origin: r.Stripped}[f.Topic]
+				if ok && f.Bytes != want || f.Topic != Inlining && sum != f.Bytes {
 					t.Errorf("seed %d: %s has %d bytes and rows of %d, in a report of %d and %d", seed, f.Topic, f.Bytes, sum, r.Total, r.Stripped)
 				}
 			}
@@ -136,6 +135,6 @@ func TestFindingsAddUp(t *testing.T) {
 func TestStrippedSizeIsThatOfTheDomain(t *testing.T) {
 	for _, name := range []string{"elf/wordcount", "elf/shapes-x86_64.o", "elf/libshapes.a", "macho/zoo-arm64", "pe/mingw64.dll", "wasm/tally.wasm"} {
 		p := extracttest.Profile(t, testenv.Fixture(t, name), attribute.Options{})
-		testenv.Equal(t, name, Explain(p, p.Ranges.Size, format.DomainFile).Stripped, p.Total(format.DomainStripped))
+		testenv.Equal(t, name, Explain(p, p.Ranges.Size, format.DomainFile, 0).Stripped, p.Total(format.DomainStripped))
 	}
 }

@@ -20,14 +20,20 @@ const (
 	dependency
 	standard
 	cRuntime
-	several
+	shared
 	structure
 	reserved
 )
 
-var originNames = []string{
-	"no known owner", "your code", "dependencies", "standard library", "C runtime", "shared by several owners", "headers and padding",
-	"reserved stack and heap",
+var originNames = [...]string{
+	unknown:    "no known owner",
+	yours:      "your code",
+	dependency: "dependencies",
+	standard:   "standard library",
+	cRuntime:   "C runtime",
+	shared:     "shared by several owners",
+	structure:  "headers and padding",
+	reserved:   "reserved stack and heap",
 }
 
 // isReserved reports whether a function stands for the memory that a linker script sets aside for the stack or the heap.
@@ -45,39 +51,43 @@ var (
 // runtimeInput matches the names of the C runtime's libraries and start-up files.
 var runtimeInput = regexp.MustCompile(`(?i)^(lib(c|g|m|mvec|gcc|nosys|clang_rt)([-_.].*)?|libcmt.*|(lib|msv|s|u|v|libu|libv)?c(rt|runtime).*)$`)
 
-// standardParts are what a small program is surprised to have, and words in the names of their functions.
+// standardParts are the parts of a standard library that are surprisingly large in a
+// small program. A function is in the first part that lists its package or a word of its name.
 var standardParts = []struct {
-	name  string
-	words []string
+	name     string
+	packages []string
+	words    []string
 }{
-	{"backtraces", []string{"backtrace", "gimli::", "addr2line::", "rustc_demangle::", "miniz_oxide::", "d_print_", "__cxa_demangle"}},
-	{"formatting", []string{"::fmt::", "::fmt", "flt2dec", "std::__format", "std::num_put", "std::basic_ostream"}},
-	{"panics", []string{"panic"}},
+	{"backtraces", backtraceCrates, []string{"backtrace", "gimli::", "addr2line::", "rustc_demangle::", "miniz_oxide::", "d_print_", "__cxa_demangle"}},
+	{"formatting", []string{"fmt"}, []string{"::fmt", "flt2dec", "std::__format", "std::num_put", "std::basic_ostream"}},
+	{"panics", nil, []string{"panic"}},
 }
 
+// origins divides the bytes by who wrote them.
 func (a *analysis) origins() Finding {
+	program := a.mainPackage()
+	ofUnit := a.unitOrigins(program)
+	rows := make([]Row, len(originNames))
+	for from, name := range originNames {
+		rows[from].Name = name
+	}
+
+	// Add up each function first, because finding its origin is slow.
 	byFunction := make([]int64, a.Functions.Len())
 	unitOf := make([]int32, a.Functions.Len())
-	bytes := make([]int64, len(originNames))
-	program := a.mainPackage()
-	ofUnit := make([]origin, len(a.Units))
-	for i := range a.Units {
-		ofUnit[i] = unitOrigin(&a.Units[i], program)
-	}
-	a.settleGoUnits(ofUnit, program)
 	for i, n := range a.bytes {
 		switch symbol, unit, kind := a.Ranges.SymbolID[i], a.Ranges.UnitID[i], a.Ranges.Kind[i]; {
 		case kind == format.RangeHeaders || kind == format.RangePadding:
-			bytes[structure] += n
+			rows[structure].Bytes += n
 		case kind == format.RangeShared && unit == format.None:
-			bytes[several] += n
+			rows[shared].Bytes += n
 		case symbol != format.None:
 			byFunction[a.Symbols.FunctionID[symbol]] += n
 			unitOf[a.Symbols.FunctionID[symbol]] = unit
 		case unit != format.None:
-			bytes[ofUnit[unit]] += n
+			rows[ofUnit[unit]].Bytes += n
 		default:
-			bytes[unknown] += n
+			rows[unknown].Bytes += n
 		}
 	}
 
@@ -90,45 +100,49 @@ func (a *analysis) origins() Finding {
 		if unit := unitOf[function]; from == unknown && unit != format.None {
 			from = ofUnit[unit]
 		}
-		bytes[from] += n
+		rows[from].Bytes += n
 		if from != standard {
 			continue
 		}
 		if part := standardPart(a.Text(a.Functions.NameID[function]), a.Text(a.Functions.PackageID[function])); part >= 0 {
-			parts[part] = Row{Name: standardParts[part].name, Bytes: parts[part].Bytes + n}
+			parts[part].Name = standardParts[part].name
+			parts[part].Bytes += n
 		}
 	}
-	rows := named(originNames, bytes)
-	rows[standard].Parts = ordered(parts)
-	f := Finding{Topic: "origin", Title: "Whose it is", More: "--by package"}
-	if 2*bytes[standard] > a.total {
-		f.Advice = a.build.standard
+	rows[standard].Parts = largestFirst(parts)
+	if 2*rows[standard].Bytes > a.total {
+		rows[standard].Advice = a.advice.standard
 	}
-	return sum(f, rows)
+	advice := rows[standard].Advice
+	return newFinding(Origin, rows, advice)
 }
 
-// settleGoUnits goes by the functions of each package, since its unit has only an import path.
-func (a *analysis) settleGoUnits(ofUnit []origin, program string) {
-	units := map[string]int{}
-	for i, u := range a.Units {
-		if u.Language == "go" {
-			units[u.Source] = i
+// unitOrigins returns the origin of each unit. A Go unit has only an import path,
+// so it takes the origin of one of its package's functions.
+func (a *analysis) unitOrigins(program string) []origin {
+	origins := make([]origin, len(a.Units))
+	goUnits := map[string]int{}
+	for i := range a.Units {
+		origins[i] = unitOrigin(&a.Units[i], program)
+		if a.Units[i].Language == "go" {
+			goUnits[a.Units[i].Source] = i
 		}
 	}
 	for function, id := range a.Functions.PackageID {
-		if i, ok := units[a.Text(id)]; ok && strings.HasSuffix(a.Text(a.Functions.PathID[function]), ".go") {
-			ofUnit[i] = a.functionOrigin(int32(function), program)
-			delete(units, a.Text(id))
+		if i, ok := goUnits[a.Text(id)]; ok && strings.HasSuffix(a.Text(a.Functions.PathID[function]), ".go") {
+			origins[i] = a.functionOrigin(int32(function), program)
+			delete(goUnits, a.Text(id))
 		}
 	}
+	return origins
 }
 
+// standardPart returns a function's index in standardParts, or -1.
 func standardPart(name, pkg string) int {
-	if slices.Contains(backtraceCrates, pkg) {
-		return 0
-	}
-	if pkg == "fmt" { // Go's
-		return 1
+	for i, part := range standardParts {
+		if slices.Contains(part.packages, pkg) {
+			return i
+		}
 	}
 	for i, part := range standardParts {
 		if slices.ContainsFunc(part.words, func(word string) bool { return strings.Contains(name, word) }) {
@@ -149,7 +163,8 @@ func (a *analysis) mainPackage() string {
 	return ""
 }
 
-// functionOrigin goes by a function's file, or without one by its package.
+// functionOrigin decides by a function's file or, if it has none, by its package.
+// program is the package that has the main function.
 func (a *analysis) functionOrigin(function int32, program string) origin {
 	pkg, path := a.Text(a.Functions.PackageID[function]), a.Text(a.Functions.PathID[function])
 	switch {
@@ -171,7 +186,8 @@ func (a *analysis) functionOrigin(function int32, program string) origin {
 	return packageOrigin(pkg, program)
 }
 
-// packageOrigin takes all for dependencies but the package with the main function, if there is one.
+// packageOrigin treats every package as a dependency, except the one with the main
+// function. If there is no such package, as in a library, all are the user's.
 func packageOrigin(pkg, program string) origin {
 	switch {
 	case slices.Contains(standardCrates, pkg), slices.Contains(backtraceCrates, pkg):
@@ -182,7 +198,8 @@ func packageOrigin(pkg, program string) origin {
 	return dependency
 }
 
-// isStandardGoPackage knows them by the lack of a host name, and by their files where a module has none either.
+// isStandardGoPackage reports whether a package is in Go's standard library. Its import
+// path then has no host name. A user's module may lack one too, so the file is checked as well.
 func isStandardGoPackage(pkg, path string) bool {
 	first, _, _ := strings.Cut(pkg, "/")
 	if pkg == "" || pkg == names.Global || strings.Contains(first, ".") {
@@ -199,7 +216,7 @@ func pathOrigin(path string) origin {
 		return dependency
 	case srcpath.IsToolchain(path):
 		return standard
-	case names.Package("f", path, "c") != names.Global: // a plain name has a package only in a copied-in library
+	case names.Package("f", path, "c") != names.Global: // only the path of a vendored library gives a plain name a package
 		return dependency
 	}
 	return yours

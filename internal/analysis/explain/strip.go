@@ -6,9 +6,8 @@ import (
 
 // strip returns the finding about what stripping removes, and the bytes of each range that it leaves.
 func strip(p *format.Profile, bytes []int64, domain format.Domain) (Finding, []int64) {
-	f := Finding{Topic: Strip, Title: "What stripping removes", More: "--by section"}
 	if domain == format.DomainStripped {
-		return f, bytes
+		return Finding{Topic: Strip}, bytes
 	}
 	var debug, symbols, headers int64
 	stripped := p.RangeBytes(format.DomainStripped)
@@ -25,9 +24,9 @@ func strip(p *format.Profile, bytes []int64, domain format.Domain) (Finding, []i
 			symbols += removed
 		}
 	}
-	return sum(f, []Row{
+	return newFinding(Strip, []Row{
 		{Name: "debug info", Bytes: debug},
 		{Name: "symbol table", Bytes: symbols},
 		{Name: "their section headers", Bytes: headers},
-	}), left
+	}, ""), left
 }

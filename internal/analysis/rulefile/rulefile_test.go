@@ -1,6 +1,9 @@
 package rulefile
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,13 +12,19 @@ import (
 
 const sample = "# limits\n[[budget]]\nname = 'größe'\n\n[[budget]] # second\nsubtree = ['a::b', \"c\"]\n"
 
-func read(text string) ([]*Rule, error) {
-	all, err := parse("f.toml", []byte(text), "budget", []string{"name", "max_size", "subtree", "include"})
-	for _, rule := range all {
-		rule.Text("name")
-		if rule.Selection(); err == nil {
-			err = rule.Err()
-		}
+type keys struct {
+	Name    Value `toml:"name"`
+	MaxSize Value `toml:"max_size"`
+	SelectionKeys
+}
+
+// read returns the place, name and selectors of each entry.
+func read(text string) ([]string, error) {
+	entries, err := parse[keys]("f.toml", []byte(text), "budget")
+	var all []string
+	for _, e := range entries {
+		all = append(all, fmt.Sprintf("%s %s %s", e.Where(), e.Text("name", e.Keys.Name), e.Selection(e.Keys.SelectionKeys).Subtrees))
+		err = cmp.Or(err, e.Err())
 	}
 	return all, err
 }
@@ -31,7 +40,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
-		if len(all) != 2 || all[0].Text("name") != "größe" || all[1].Where != "f.toml:5" || len(all[1].Selection().Subtrees) != 2 {
+		if !slices.Equal(all, []string{"f.toml:2 größe []", "f.toml:5  [a::b c]"}) {
 			t.Errorf("%q is misread", text)
 		}
 	}
@@ -45,7 +54,7 @@ func TestMistakes(t *testing.T) {
 		"[[budget]]\n[budget.more]":                   "f.toml:2: each entry must start with [[budget]]",
 		"max_size = 1\n[[budget]]":                    "f.toml:1: max_size must come after",
 		"[[budget]]\n\nmax-size = 1":                  "f.toml:3: unknown key max-size; did you mean max_size?",
-		"[[budget]]\nname.first = 'a'":                "f.toml:2: unknown key name.first",
+		"[[budget]]\nname.first = 'a'":                "f.toml:1: name must be text",
 		"[[budget]]\nmax_size = 1\nmax_size = 2":      "f.toml:3: ",
 		"[[budget]]\nmax_size = 16 KiB":               "put text and sizes in quotes",
 		"[[budget]]\nname = “a”":                      "use straight quotes",

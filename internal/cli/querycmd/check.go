@@ -284,7 +284,7 @@ func (k *check) causes(c *call, p, base *query.Profile, b query.Budget, v *query
 		return nil, nil
 	}
 	size := v.BudgetSize
-	if size.OK() {
+	if (&query.Verdict{BudgetSize: size}).OK() {
 		size = *v.Stripped
 	}
 	limited := budget.Budget{Selection: selection.Options(b.Selection), Category: b.Category, Region: b.Region}

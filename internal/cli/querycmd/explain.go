@@ -2,20 +2,22 @@ package querycmd
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/explain"
-	"github.com/binsize/binsize/internal/analysis/group"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/queryflags"
 	"github.com/binsize/binsize/internal/cli/table"
+	"github.com/binsize/binsize/query"
 )
 
 var explainCommand = cli.Command{
-	Args: "[PROFILE] [flags]",
+	Args: "[PROFILE] [flags]", MaxArgs: 1,
 	About: `Say on one screen why a binary is as large as it is.
 
 The first finding is what stripping would remove, and the others are about what
@@ -27,116 +29,158 @@ one, a build setting that helps.`,
 	},
 }
 
-func runExplain(c *call) error {
-	flags := c.flags(explainCommand)
-	var options selection.Options
-	options.AddFlags(flags)
+// topicWords has the words for each topic.
+var topicWords = map[query.Topic]struct {
+	title  string
+	label  string // of the command that shows more
+	counts string // what the count of a row counts
+}{
+	query.TopicStrip:      {title: "Removed by stripping", label: "stripping"},
+	query.TopicContents:   {title: "By kind of content", label: "contents"},
+	query.TopicOrigin:     {title: "By who wrote it", label: "packages"},
+	query.TopicGenerics:   {title: "Generics with several instances", label: "generics", counts: "instances"},
+	query.TopicInlining:   {title: "Inlined code", label: "inlining", counts: "copies"},
+	query.TopicData:       {title: "Strings and tables", label: "data"},
+	query.TopicDuplicates: {title: "Duplicated data", label: "duplicates", counts: "copies"},
+}
+
+func runExplain(flags *pflag.FlagSet) func(*call) error {
+	var opts query.ExplainOptions
+	queryflags.Selection(flags, &opts.Selection)
 	limit := flags.UintP("rows", "n", 3, "show the `N` largest generics, functions and tables; 0 shows all")
-	if err := c.parse(0, 1); err != nil {
-		return err
-	}
-	if err := options.Check(); err != nil {
-		return err
-	}
-	source, err := c.open(c.firstArg())
-	if err != nil {
-		return err
-	}
-	selected, err := source.Select(options, explain.Columns...)
-	if err != nil {
-		return err
-	}
-	c.noteMatches(selected.Matches)
-	selected.Profile.FillStrippedSizes()
-	report := explain.Explain(selected.Profile, selected.Bytes, options.Domain)
-	for i := range report.Findings {
-		report.Findings[i].Keep(int(*limit))
-	}
-	t := explainTable(report, source.Path, options, c.forPeople())
-	t.Title = source.Name() + " takes " + humanize.Size(report.Total)
-	if options.Domain != format.DomainFile {
-		t.Title += " of " + options.Domain.String()
-	}
-	if len(report.Findings) > 0 && report.Findings[0].Topic == explain.Strip {
-		t.Title += ", and would take " + humanize.Size(report.Stripped) + " stripped"
-	}
-	return c.write(t)
-}
 
-// topLine returns the top command for the same bytes, with more flags.
-func topLine(path string, o selection.Options, more string) string {
-	line := "binsize-query top " + escape.Shell(path)
-	if o.Domain != format.DomainFile {
-		line += " --domain " + o.Domain.String()
-	}
-	for _, flag := range []struct {
-		name   string
-		values []string
-	}{{"subtree", o.Subtrees}, {"include", o.Include}, {"exclude", o.Exclude}} {
-		for _, value := range flag.values {
-			line += " --" + flag.name + " " + escape.Shell(value)
+	return func(c *call) error {
+		opts.Limit = int(*limit)
+		if err := opts.Selection.Validate(); err != nil {
+			return err
 		}
+		p, err := c.openProfile(c.firstArg())
+		if err != nil {
+			return err
+		}
+		result, err := p.Explain(c.ctx, opts)
+		if err != nil {
+			return err
+		}
+		for _, match := range result.Matches {
+			cli.Notef(c.stderr, "%s", match)
+		}
+		e := explanation{ExplainResult: result, path: p.Name, selection: opts.Selection}
+		if !c.forPeople() {
+			return c.write(e.tableForPrograms())
+		}
+		e.spaced, e.wholeNames = c.format == table.Text, cli.Width(c.stdout) == 0
+		return c.write(e.tableForPeople())
 	}
-	if o.Inlined && !o.Whole() {
-		line += " --inlined"
-	}
-	if len(o.Subtrees) > 0 { // a second one would add to them
-		more, _, _ = strings.Cut(more, " --subtree")
-	}
-	return line + " " + more
 }
 
-func explainTable(report explain.Report, path string, o selection.Options, forPeople bool) *table.Table {
-	t := &table.Table{Columns: []table.Column{
-		{Key: "topic"}, {Key: "name"}, {Key: "part_of"},
-		{Key: "bytes", Title: "Size", Kind: table.Bytes},
-		{Title: "Share", Kind: table.Percent},
-		{Title: "Finding", Kind: table.Name},
-		{Key: "count"},
+// explanation lays out the result of explain.
+type explanation struct {
+	*query.ExplainResult
+	path       string
+	selection  query.Selection
+	spaced     bool // whether to put a blank line between findings
+	wholeNames bool
+}
+
+// longestFindingName keeps the screen narrow enough to take in at a glance.
+const longestFindingName = 60
+
+// tableForPeople has each finding with its rows and advice, and then the commands that show more.
+func (e *explanation) tableForPeople() *table.Table {
+	t := &table.Table{Title: e.headline(), Columns: []table.Column{
+		{Title: "Size", Kind: table.Bytes}, {Title: "Share", Kind: table.Percent}, {Title: "Finding", Kind: table.Name},
 	}}
-	findings := []table.Object{}
-	value := table.Object{}.With("domain", o.Domain.String()).With("total", report.Total).With("stripped_bytes", report.Stripped)
-	for _, f := range report.Findings {
-		command := topLine(path, o, f.More)
-		whole := report.Stripped
-		if f.Topic == explain.Strip {
-			whole = report.Total
-			if o.Domain == format.DomainFile && 2*f.Bytes > whole {
-				o.Domain = format.DomainStripped // or debug info would drown the later findings
-			}
+	for i, f := range e.Findings {
+		if i > 0 && e.spaced {
+			t.Add(nil, nil, nil)
 		}
-		if forPeople {
-			t.Add(f.Topic, nil, nil, f.Bytes, table.Share(f.Bytes, whole), f.Title, nil)
+		e.addFinding(t, f)
+		if i == 0 {
+			t.Notes = append(t.Notes, "To see more:")
 		}
-		var add func(rows []explain.Row, parent any, prefix string)
-		add = func(rows []explain.Row, parent any, prefix string) {
-			for _, r := range rows {
-				if !forPeople || r.Name != group.Other {
-					t.Add(f.Topic, r.Name, parent, r.Bytes, table.Share(r.Bytes, whole), table.Indented{Prefix: prefix, Name: countedName(r)}, r.Count)
-					add(r.Parts, r.Name, "    of which ")
-				}
-			}
-		}
-		add(f.Rows, nil, "  ")
-		t.Notes = append(t.Notes, f.Title+": "+command)
-		if f.Advice != "" {
-			t.Notes = append(t.Notes, "  Try: "+f.Advice)
-		}
-		findings = append(findings, table.Object{}.With("topic", f.Topic).With("bytes", f.Bytes).
-			With("command", command).With("advice", f.Advice).With("rows", explainRows(f.Rows)))
+		t.Notes = append(t.Notes, fmt.Sprintf("  %-11s %s", topicWords[f.Topic].label+":", e.command(f.Details)))
 	}
-	t.Value = value.With("findings", findings)
 	return t
 }
 
-func countedName(r explain.Row) string {
-	if r.Count == 0 {
-		return r.Name
+func (e *explanation) headline() string {
+	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(e.path), ".zip"), ".binsize")
+	headline := name + " takes " + humanize.Size(e.Total)
+	switch {
+	case e.selection.Domain == format.DomainStripped:
+		headline += " stripped"
+	case e.selection.Domain != format.DomainFile:
+		headline += " of " + e.selection.Domain.String()
 	}
-	return fmt.Sprintf("%s (%s %s)", r.Name, humanize.Count(r.Count), r.Unit)
+	if e.hasStripFinding() {
+		headline += ", and would take " + humanize.Size(e.Stripped) + " stripped"
+	}
+	return headline
 }
 
-func explainRows(rows []explain.Row) []table.Object {
+func (e *explanation) hasStripFinding() bool {
+	return len(e.Findings) > 0 && e.Findings[0].Topic == query.TopicStrip
+}
+
+func (e *explanation) addFinding(t *table.Table, f query.Finding) {
+	words, whole := topicWords[f.Topic], e.Stripped
+	if f.Topic == query.TopicStrip {
+		whole = e.Total
+	}
+	if e.hasStripFinding() && (f.Topic == query.TopicContents || f.Topic == query.TopicOrigin) {
+		words.title = "What remains, " + strings.ToLower(words.title)
+	}
+	addAdvice := func(indent, advice string) {
+		if advice != "" {
+			t.Add(nil, nil, table.Indented{Prefix: indent + "→ try: ", Name: advice})
+		}
+	}
+	t.Add(f.Bytes, table.Share(f.Bytes, whole), words.title)
+	rowsHaveAdvice := false
+	for _, row := range f.Rows {
+		if row.Name == query.Other {
+			continue
+		}
+		name := row.Name
+		if !e.wholeNames {
+			name = table.Shorten(name, longestFindingName)
+		}
+		if row.Count > 0 {
+			name += fmt.Sprintf(" (%s %s)", humanize.Count(row.Count), words.counts)
+		}
+		t.Add(row.Bytes, table.Share(row.Bytes, whole), table.Indented{Prefix: "  ", Name: name})
+		for _, part := range row.Parts {
+			t.Add(part.Bytes, table.Share(part.Bytes, whole), table.Indented{Prefix: "    of which ", Name: part.Name})
+		}
+		addAdvice("    ", row.Advice)
+		rowsHaveAdvice = rowsHaveAdvice || row.Advice != ""
+	}
+	if !rowsHaveAdvice {
+		addAdvice("  ", f.Advice)
+	}
+}
+
+// tableForPrograms is nested in JSON, and has a line for each row and part in CSV.
+func (e *explanation) tableForPrograms() *table.Table {
+	t := &table.Table{Columns: []table.Column{{Key: "topic"}, {Key: "name"}, {Key: "part_of"}, {Key: "bytes"}, {Key: "count"}}}
+	findings := []table.Object{}
+	for _, f := range e.Findings {
+		topic := string(f.Topic)
+		for _, row := range f.Rows {
+			t.Add(topic, row.Name, nil, row.Bytes, row.Count)
+			for _, part := range row.Parts {
+				t.Add(topic, part.Name, row.Name, part.Bytes, part.Count)
+			}
+		}
+		findings = append(findings, table.Object{}.With("topic", topic).With("bytes", f.Bytes).
+			With("command", e.command(f.Details)).With("advice", f.Advice).With("rows", findingObjects(f.Rows)))
+	}
+	t.Value = table.Object{}.With("domain", e.selection.Domain.String()).With("total", e.Total).With("stripped_bytes", e.Stripped).With("findings", findings)
+	return t
+}
+
+func findingObjects(rows []query.FindingRow) []table.Object {
 	objects := make([]table.Object, len(rows))
 	for i, r := range rows {
 		objects[i] = table.Object{}.With("name", r.Name).With("bytes", r.Bytes)
@@ -144,8 +188,37 @@ func explainRows(rows []explain.Row) []table.Object {
 			objects[i] = objects[i].With("count", r.Count)
 		}
 		if len(r.Parts) > 0 {
-			objects[i] = objects[i].With("parts", explainRows(r.Parts))
+			objects[i] = objects[i].With("parts", findingObjects(r.Parts))
 		}
 	}
 	return objects
+}
+
+// command returns the top command for a finding's details: first the user's selection, then what the finding adds.
+func (e *explanation) command(opts query.TopOptions) string {
+	s := e.selection
+	s.Domain = opts.Selection.Domain
+	line := "binsize-query top " + escape.Shell(e.path)
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			line += " " + flag + " " + escape.Shell(value)
+		}
+	}
+	if s.Domain != format.DomainFile {
+		add("--domain", s.Domain.String())
+	}
+	add("--subtree", s.Subtrees...)
+	add("--include", s.Include...)
+	add("--exclude", s.Exclude...)
+	if s.Inlined && len(s.Subtrees)+len(s.Include)+len(s.Exclude) > 0 {
+		line += " --inlined"
+	}
+	add("--by", string(opts.By))
+	if opts.Sort != "" {
+		add("--sort", string(opts.Sort))
+	}
+	if len(s.Subtrees) == 0 {
+		add("--subtree", opts.Selection.Subtrees...)
+	}
+	return line
 }
