@@ -3,82 +3,23 @@
 package ar
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-const (
-	magic      = "!<arch>\n"
-	headerSize = 60
-)
-
-// Members lists a static archive, in the System V or the BSD variant of ar(5).
-func Members(data []byte) ([]objfile.Member, error) {
-	if bytes.HasPrefix(data, []byte("!<thin>\n")) {
-		return nil, errors.New("a thin archive holds only the names of its members; profile those files")
-	}
-	if !bytes.HasPrefix(data, []byte(magic)) {
-		return nil, objfile.ErrUnknownFormat
-	}
-	var members []objfile.Member
-	var longNames []byte
-	for pos := len(magic); pos < len(data); pos += pos & 1 {
-		if len(data)-pos < headerSize {
-			return nil, fmt.Errorf("archive is cut short in the header at %#x", pos)
-		}
-		header := string(data[pos : pos+headerSize])
-		size, err := strconv.Atoi(strings.TrimSpace(header[48:58]))
-		if err != nil || size < 0 || header[58:] != "`\n" {
-			return nil, fmt.Errorf("damaged archive header at %#x", pos)
-		}
-		if pos += headerSize; size > len(data)-pos {
-			return nil, fmt.Errorf("archive is cut short: the member at %#x needs %d bytes", pos, size)
-		}
-		m := objfile.Member{Name: strings.TrimSpace(header[:16]), Offset: int64(pos), Data: data[pos : pos+size]}
-		m.Modified, _ = strconv.ParseInt(strings.TrimSpace(header[16:28]), 10, 64)
-		if m.Name == "//" {
-			longNames = m.Data
-		}
-		resolveName(&m, longNames)
-		members = append(members, m)
-		pos += size
-	}
-	return members, nil
-}
-
-func resolveName(m *objfile.Member, longNames []byte) {
-	if length, ok := strings.CutPrefix(m.Name, "#1/"); ok {
-		if n, err := strconv.Atoi(length); err == nil && n >= 0 && n <= len(m.Data) {
-			m.Name, m.Data = strings.TrimRight(string(m.Data[:n]), "\x00"), m.Data[n:]
-			m.Offset += int64(n)
-		}
-	} else if offset, ok := strings.CutPrefix(m.Name, "/"); ok {
-		m.Name = ""
-		if n, err := strconv.Atoi(offset); err == nil && n >= 0 && n < len(longNames) {
-			m.Name = string(longNames[n : n+max(0, bytes.IndexAny(longNames[n:], "\n\x00"))])
-		}
-	}
-	if m.Name = strings.TrimSuffix(m.Name, "/"); strings.HasPrefix(m.Name, "__.SYMDEF") {
-		m.Name = ""
-	}
-}
-
-// library presents a static archive as one binary, its objects laid out one after another.
+// library presents a static library as one binary, its objects laid out one after another.
 type library struct {
 	bin         *objfile.Binary
 	openMember  MemberOpener
 	objects     []objectMember
 	nextAddress uint64
-	// ltoMembers have no machine code, for the reason that lto gives for the first.
+	// ltoMembers were compiled for link-time optimisation, and lto describes the first of them.
 	ltoMembers []string
 	lto        *objfile.LTOError
 }
@@ -141,6 +82,7 @@ func (a *library) open(m objfile.Member) (*objfile.Binary, error) {
 	return a.openMember(m.Data, a.nextAddress)
 }
 
+// add adds the sections of a member. One that is not an object file is a single section.
 func (a *library) add(m objfile.Member) error {
 	object, err := a.open(m)
 	var lto *objfile.LTOError
@@ -173,10 +115,12 @@ func (a *library) add(m objfile.Member) error {
 	return nil
 }
 
+// warner returns a function that adds the member's name to a warning.
 func (o *objectMember) warner(warn func(error)) func(error) {
 	return func(err error) { warn(fmt.Errorf("member %s: %w", o.Name, err)) }
 }
 
+// Symbols returns the symbols of all members.
 func (a *library) Symbols(warn func(error)) []objfile.Symbol {
 	if a.lto != nil {
 		warn(a.ltoWarning())
@@ -191,6 +135,7 @@ func (a *library) Symbols(warn func(error)) []objfile.Symbol {
 	return all
 }
 
+// DWARF returns a set of debug sections for each member that has any.
 func (a *library) DWARF() []objfile.DebugSections {
 	var all []objfile.DebugSections
 	for _, o := range a.objects {
@@ -202,6 +147,7 @@ func (a *library) DWARF() []objfile.DebugSections {
 	return all
 }
 
+// Metadata reports the table entries of all members.
 func (a *library) Metadata(to *objfile.Metadata, warn func(error)) {
 	for _, o := range a.objects {
 		first := len(to.Entries)

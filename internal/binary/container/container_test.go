@@ -11,6 +11,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/binary/container"
+	"github.com/binsize/binsize/internal/binary/isa"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/testing/objfiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
@@ -110,6 +111,22 @@ func TestRelocationsOfDebugSectionsAreDebugInfo(t *testing.T) {
 			if found < 0 || o.Sections[found].Kind != want {
 				t.Errorf("%s: %s is missing or not of the kind %v", name, sections[i], want)
 			}
+		}
+	}
+}
+
+// Scanning and disassembling find an instruction set by the name of its architecture.
+func TestArchitecturesAreInTheTableOfInstructionSets(t *testing.T) {
+	for name, want := range map[string]isa.Family{
+		"elf/shapes-x86": isa.X86, "elf/shapes-x86_64.o": isa.X86, "pe/x86.dll": isa.X86, "pe/x64.dll": isa.X86, "macho/zoo-x86_64": isa.X86,
+		"elf/shapes-arm64": isa.Arm64, "pe/arm64.dll": isa.Arm64, "macho/zoo-arm64": isa.Arm64,
+		"containers/arm64ec.obj": isa.Arm64, "containers/arm64x.dll": isa.Arm64,
+		"elf/shapes-thumb": isa.Arm, "elf/shapes-riscv": isa.RISCV, "firmware/xtensa.elf": isa.Xtensa,
+		"elf/shapes-mips": isa.MIPS, "elf/shapes-ppc64": isa.PowerPC, "owners/shop-s390x.so": isa.S390,
+		"wasm/tally64.wasm": isa.Wasm, "containers/libwasm.a": isa.Wasm,
+	} {
+		if arch := objfiletest.Fixture(t, name).Arch; isa.Lookup(arch).Family != want {
+			t.Errorf("%s is for %q, which the table has as %+v", name, arch, isa.Lookup(arch))
 		}
 	}
 }

@@ -28,11 +28,11 @@ const (
 	encodingOmitted      = 0xff
 )
 
-// frameRecord is a record of .eh_frame: an FDE, which describes a stretch of code,
+// frameRecord is a record of .eh_frame: an FDE, which describes a range of code,
 // or else a CIE or a terminator.
 type frameRecord struct {
 	offset, size int64 // within the section
-	describes    bool
+	isFDE        bool
 	start, span  uint64 // of the code
 	handlers     uint64 // address of its exception table, or 0
 }
@@ -139,7 +139,7 @@ func (r *reader) cie() commonInfo {
 func (r *reader) fde(cie commonInfo, record *frameRecord) {
 	record.start = r.pointer(cie.code)
 	record.span = r.number(cie.code &^ encodingSigned)
-	record.describes = true
+	record.isFDE = true
 	if cie.handlers != encodingOmitted && r.ULEB() > 0 {
 		record.handlers = r.pointer(cie.handlers)
 	}
@@ -174,7 +174,7 @@ func (r *reader) records(visit func(frameRecord)) error {
 	return nil
 }
 
-// Symbols returns a nameless symbol for each stretch of code that the
+// Symbols returns a nameless symbol for each range of code that the
 // .eh_frame section s describes. [Metadata] reports what is broken.
 func Symbols(b *objfile.Binary, s *objfile.Section) []objfile.Symbol {
 	var symbols []objfile.Symbol
@@ -199,7 +199,7 @@ func RelocatedMetadata(b *objfile.Binary, s *objfile.Section, contents []byte, t
 	var tables []ExceptionTable
 	r := newReader(b, s, contents)
 	err := r.records(func(record frameRecord) {
-		if !record.describes {
+		if !record.isFDE {
 			to.Mark(s.FileOffset+record.offset, record.size, format.RangeHeaders)
 			return
 		}
@@ -265,7 +265,7 @@ func IndexMetadata(b *objfile.Binary, s *objfile.Section, to *objfile.Metadata, 
 	}
 }
 
-// ExceptionTable is the address of a language-specific data area, and of its function.
+// ExceptionTable is a language-specific data area (LSDA), with the function that it is for.
 type ExceptionTable struct{ Address, Function uint64 }
 
 // ExceptionMetadata gives exception tables to their functions. A table does not
@@ -290,7 +290,7 @@ func ExceptionMetadata(b *objfile.Binary, tables []ExceptionTable, to *objfile.M
 	}
 }
 
-// holdsExceptionTables knows the name as ELF, Mach-O and PE's eight letters spell it.
+// holdsExceptionTables recognises the name in ELF, in Mach-O, and truncated to eight bytes in PE.
 func holdsExceptionTables(section string) bool {
 	return strings.Contains(section, "gcc_exc") || strings.HasPrefix(section, ".ARM.extab")
 }

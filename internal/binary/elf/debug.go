@@ -14,16 +14,16 @@ import (
 
 // describeDebug marks a DWARF section, which may be compressed in one of two ways.
 func (e *reader) describeDebug(section *objfile.Section, s *elf.Section) {
-	for _, prefix := range []string{".debug_", ".zdebug_"} {
-		if name, ok := strings.CutPrefix(s.Name, prefix); ok {
-			section.Debug = strings.TrimSuffix(name, ".dwo")
-			if contents := e.debugContents(section, s); contents.Size != section.Size {
-				section.InflatedSize = contents.Size
-			}
-		}
+	e.bin.MarkDebug(section, ".")
+	if section.Debug == "" {
+		return
+	}
+	if size := e.debugContents(section, s).Size; size != section.Size {
+		section.InflatedSize = size
 	}
 }
 
+// debugContents returns a DWARF section, and reads its compression header if it has one.
 func (e *reader) debugContents(section *objfile.Section, s *elf.Section) objfile.DebugSection {
 	if s.Flags&elf.SHF_COMPRESSED == 0 {
 		return e.bin.DebugContents(section)

@@ -4,23 +4,20 @@ package elf
 
 import (
 	"bytes"
-	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// reader reads ELF, as the System V gABI defines it. bin.Sections starts with
-// one entry for each of file.Sections, so their indexes agree.
+// reader reads one file. bin.Sections starts with one entry for each of
+// file.Sections, so their indexes agree.
 type reader struct {
 	file *elf.File
 	bin  *objfile.Binary
@@ -61,15 +58,16 @@ func newReader(data []byte, firstAddress uint64) (*reader, error) {
 	}
 	file, err := elf.NewFile(bytes.NewReader(data))
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, fmt.Errorf("ELF file is cut short: its headers reach past its %d bytes", len(data))
-	} else if err != nil {
+		return nil, fmt.Errorf("ELF file is truncated: its headers reach past its %d bytes", len(data))
+	}
+	if err != nil {
 		return nil, fmt.Errorf("damaged ELF headers: %w", err)
 	}
 	bin := &objfile.Binary{
 		Module:      format.Module{Format: "elf", Arch: archName(file), FileSize: int64(len(data))},
 		Data:        data,
 		ByteOrder:   file.ByteOrder,
-		PointerSize: 4 * int(file.Class),
+		PointerSize: readFileHeader(data).word,
 	}
 	e := &reader{file: file, bin: bin}
 	e.descriptors = sync.OnceValue(e.readDescriptors)
@@ -79,7 +77,11 @@ func newReader(data []byte, firstAddress uint64) (*reader, error) {
 		e.relocationsOf = e.indexRelocations()
 	}
 	for _, step := range []func() error{e.readSegments, e.readSections, e.addHeaders} {
-		if err := cmp.Or(step(), bin.CheckLimits()); err != nil {
+		if err := step(); err != nil {
+			return nil, err
+		}
+		// The cost of each step depends on what the one before found.
+		if err := bin.CheckLimits(); err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +99,10 @@ func newReader(data []byte, firstAddress uint64) (*reader, error) {
 }
 
 func archName(f *elf.File) string {
-	bits := map[elf.Class]string{elf.ELFCLASS32: "32", elf.ELFCLASS64: "64"}[f.Class]
+	bits := "32"
+	if f.Class == elf.ELFCLASS64 {
+		bits = "64"
+	}
 	switch f.Machine {
 	case elf.EM_386:
 		return "x86"
@@ -108,7 +113,10 @@ func archName(f *elf.File) string {
 	case elf.EM_LOONGARCH:
 		return "loongarch" + bits
 	case elf.EM_MIPS:
-		return "mips" + strings.TrimPrefix(bits, "32")
+		if f.Class == elf.ELFCLASS64 {
+			return "mips64"
+		}
+		return "mips"
 	}
 	return strings.ToLower(strings.TrimPrefix(f.Machine.String(), "EM_"))
 }
@@ -140,155 +148,19 @@ func (e *reader) program(kind elf.ProgType) *elf.Prog {
 	return nil
 }
 
-func (e *reader) readSegments() error {
-	for _, p := range e.file.Progs {
-		switch p.Type {
-		case elf.PT_TLS:
-			e.bin.ThreadLocal = p.Vaddr
-		case elf.PT_LOAD:
-			perms := objfile.Permissions(p.Flags&elf.PF_R != 0, p.Flags&elf.PF_W != 0, p.Flags&elf.PF_X != 0)
-			name := fmt.Sprintf("LOAD %d (%s)", len(e.bin.Segments), perms)
-			// A debug file may keep the program headers of the binary that it came from.
-			have := uint64(len(e.bin.Data))
-			if err := e.checkExtent("segment "+name, p.Off, p.Filesz); err != nil && len(e.file.Sections) == 0 {
-				return err
-			}
-			if err := objfile.CheckMemory(p.Vaddr, p.Memsz); err != nil {
-				return fmt.Errorf("damaged ELF headers: segment %s %w", name, err)
-			}
-			offset := min(p.Off, have)
-			size := min(p.Filesz, have-offset)
-			e.bin.Segments = append(e.bin.Segments, objfile.Segment{
-				Name: name, Permissions: perms, FileOffset: int64(offset), FileSize: int64(size),
-				Address: p.Vaddr, MemorySize: max(p.Memsz, size),
-			})
-		}
-	}
-	return nil
-}
-
-func (e *reader) readSections() error {
-	if len(e.file.Sections) <= 1 {
-		e.file.Sections = e.rebuildSections()
-		e.rebuilt, e.bin.MergedSections = true, true
-	}
-	e.bin.Sections = make([]objfile.Section, len(e.file.Sections))
-	for i, s := range e.file.Sections {
-		if s.Type == elf.SHT_NULL {
-			continue
-		}
-		section := &e.bin.Sections[i]
-		section.Name, section.Kind = s.Name, sectionKind(s)
-		if s.Name == "" {
-			section.Name = fmt.Sprintf("section %d", i)
-		}
-		section.FileOffset = int64(min(s.Offset, uint64(len(e.bin.Data))))
-		section.Alignment = s.Addralign
-		section.Strings = s.Flags&elf.SHF_STRINGS != 0 && s.Entsize <= 1
-		if s.Type != elf.SHT_NOBITS {
-			if err := e.checkExtent("section "+section.Name, s.Offset, s.FileSize); err != nil {
-				return err
-			}
-			section.Size = int64(s.FileSize)
-			e.describeDebug(section, s)
-		}
-		if s.Flags&elf.SHF_ALLOC != 0 {
-			if err := objfile.CheckMemory(s.Addr, s.Size); err != nil {
-				return fmt.Errorf("damaged ELF headers: section %s %w", section.Name, err)
-			}
-			e.placeInMemory(section, s)
-		}
-	}
-	return nil
-}
-
-func (e *reader) placeInMemory(section *objfile.Section, s *elf.Section) {
-	section.Loaded, section.Address = true, s.Addr
-	section.Permissions = objfile.Permissions(true, s.Flags&elf.SHF_WRITE != 0, s.Flags&elf.SHF_EXECINSTR != 0)
-	if s.Type == elf.SHT_NOBITS {
-		section.Zerofill = int64(s.Size)
-		section.Overlaps = s.Flags&elf.SHF_TLS != 0
-	}
-	// Some linkers leave all physical addresses at zero.
-	physical := slices.ContainsFunc(e.file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD && p.Paddr != 0 })
-	loads := 0
-	for _, p := range e.file.Progs {
-		if p.Type != elf.PT_LOAD {
-			continue
-		}
-		loads++
-		// Overlays share their addresses, so the offset must fit too.
-		if s.Addr-p.Vaddr < p.Memsz && (s.Type == elf.SHT_NOBITS || s.Offset-p.Off < p.Filesz) {
-			section.Segment = e.bin.Segments[loads-1].Name
-			if physical && p.Paddr != p.Vaddr && section.Size > 0 {
-				section.Copied, section.LoadAddress = true, p.Paddr+(s.Offset-p.Off)
-			}
-			return
-		}
-	}
-}
-
-// Section types that debug/elf has no name for.
-const (
-	shtRELR        elf.SectionType = 19
-	shtARMExidx    elf.SectionType = 0x70000001
-	shtCREL        elf.SectionType = 0x40000014
-	shtAndroidREL  elf.SectionType = 0x60000001
-	shtAndroidRELA elf.SectionType = 0x60000002
-	shtAndroidRELR elf.SectionType = 0x6fffff00
-)
-
-func sectionKind(s *elf.Section) format.SectionKind {
-	named := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(s.Name, p) })
-	}
-	switch s.Type {
-	case elf.SHT_REL, elf.SHT_RELA, shtCREL, shtRELR, shtAndroidREL, shtAndroidRELA, shtAndroidRELR:
-		return format.SectionRelocations
-	case elf.SHT_SYMTAB, elf.SHT_DYNSYM, elf.SHT_SYMTAB_SHNDX, elf.SHT_HASH, elf.SHT_GNU_HASH,
-		elf.SHT_GNU_VERSYM, elf.SHT_GNU_VERDEF, elf.SHT_GNU_VERNEED:
-		return format.SectionSymbols
-	case elf.SHT_STRTAB:
-		if s.Name == ".shstrtab" {
-			return format.SectionHeaders
-		}
-		return format.SectionSymbols
-	case elf.SHT_NOTE, elf.SHT_DYNAMIC:
-		return format.SectionMetadata
-	}
-	switch {
-	case named(".debug", ".gnu.debuglto_", ".zdebug", ".stab", ".gdb_index", ".gnu_debugdata", ".mdebug"):
-		return format.SectionDebug
-	case named(".eh_frame", ".gcc_except_table", ".ARM.exidx", ".ARM.extab", ".sframe"):
-		return format.SectionUnwind
-	case s.Flags&elf.SHF_EXECINSTR != 0:
-		return format.SectionCode
-	case s.Flags&elf.SHF_ALLOC == 0, named(".got", ".opd", ".interp", ".gopclntab", ".data.rel.ro.gopclntab"):
-		return format.SectionMetadata
-	}
-	return format.SectionData
-}
-
-// addHeaders reads the file header again, since debug/elf keeps no offsets.
+// addHeaders adds a pseudo-section for the ELF header and for each table of headers.
 func (e *reader) addHeaders() error {
-	c := cursor.New(e.bin.Data, e.bin.ByteOrder)
-	c.Seek(24 + uint64(e.bin.PointerSize))
-	programs, sections := c.Uint(e.bin.PointerSize), c.Uint(e.bin.PointerSize)
-	c.Skip(6) // e_flags, e_ehsize
-	programSize := uint64(c.U16()) * uint64(len(e.file.Progs))
-	c.Skip(2)
-	sectionSize := uint64(c.U16()) * uint64(len(e.file.Sections))
+	header, sectionCount := readFileHeader(e.bin.Data), len(e.file.Sections)
 	if e.rebuilt {
-		sectionSize = 0
+		sectionCount = 0
 	}
-	c.Skip(4)
 	for _, h := range []struct {
 		name         string
 		offset, size uint64
 	}{
-		{"ELF header", 0, uint64(c.Pos())},
-		{"program headers", programs, programSize},
-		{"section headers", sections, sectionSize},
+		{"ELF header", 0, header.size},
+		{"program headers", header.programsOffset, header.programEntrySize * uint64(len(e.file.Progs))},
+		{"section headers", header.sectionsOffset, header.sectionEntrySize * uint64(sectionCount)},
 	} {
 		if err := e.checkExtent("the table of "+h.name, h.offset, h.size); err != nil {
 			return err
@@ -300,6 +172,7 @@ func (e *reader) addHeaders() error {
 	return nil
 }
 
+// findBase sets BaseAddress to the lowest address that is in use.
 func (e *reader) findBase() {
 	base := uint64(math.MaxUint64)
 	for _, s := range e.bin.Segments {

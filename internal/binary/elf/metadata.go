@@ -12,7 +12,7 @@ import (
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// tableReader finds whom the entries of an ELF file's tables serve.
+// tableReader finds the symbol that each entry of the file's tables serves.
 type tableReader struct {
 	*reader
 	to    *objfile.Metadata
@@ -59,7 +59,7 @@ func (e *reader) Metadata(to *objfile.Metadata, warn func(error)) {
 	e.descriptors().metadata(to, firstEntry)
 }
 
-// expectedEntries is a rough count, which spares copying the entries as they grow.
+// expectedEntries estimates the number of entries, so that they can be allocated at once.
 func (e *reader) expectedEntries() int {
 	var n int64
 	for i := range e.bin.Sections {
@@ -71,7 +71,7 @@ func (e *reader) expectedEntries() int {
 	return int(min(n, int64(len(e.bin.Data))/24))
 }
 
-// add gives a stretch of a section the owner of another entry.
+// add records an entry for a part of a section.
 func (t *tableReader) add(s *objfile.Section, offset, size int, owner objfile.Entry) {
 	if size := min(int64(size), s.Size-int64(offset)); offset >= 0 && size > 0 {
 		t.to.Add(s.FileOffset+int64(offset), size, owner)
@@ -147,7 +147,7 @@ func isPLT(s *objfile.Section) bool {
 	return s.Kind == format.SectionCode && (s.Name == ".plt" || s.Name == ".iplt" || strings.HasPrefix(s.Name, ".plt."))
 }
 
-// slotSection gives each word to what its relocation names, or else to what it holds.
+// slotSection gives each word to the target of its relocation, or else to what it points to.
 func (t *tableReader) slotSection(s *objfile.Section) {
 	word := t.bin.PointerSize
 	for offset := 0; offset < int(s.Size); offset += word {

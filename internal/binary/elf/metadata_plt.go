@@ -31,10 +31,11 @@ func (t *tableReader) plt(s *objfile.Section, entrySize int) {
 		return
 	}
 	for _, layout := range pltLayouts[t.file.Machine] {
-		// A word for thread-local storage comes last and has no entry.
 		room := int(s.Size) - layout.header - layout.trailer
 		n := room / layout.entry
-		if room%layout.entry != 0 || n != len(t.lazySlots) && (layout.trailer == 0 || n < 0 || n > len(t.lazySlots)) {
+		// A layout with a trailer is for TLS descriptors, whose words come last and have no entries.
+		fits := n == len(t.lazySlots) || layout.trailer > 0 && n >= 0 && n < len(t.lazySlots)
+		if room%layout.entry != 0 || !fits {
 			continue
 		}
 		t.add(s, 0, layout.header, objfile.HeaderEntry)
@@ -58,9 +59,12 @@ func (t *tableReader) x86PLT(s *objfile.Section, entrySize int) {
 	}
 	for offset := 0; offset+entrySize <= len(code); offset += entrySize {
 		owner, ok := t.slots[t.x86Slot(code[offset:offset+entrySize], s.Address+uint64(offset))]
-		if index := offset/entrySize - 1; !ok && s.Name == ".plt" && index >= 0 && index < len(t.lazySlots) {
+		index := offset/entrySize - 1 // the PLT starts with a header of the same size
+		switch {
+		case ok:
+		case s.Name == ".plt" && index >= 0 && index < len(t.lazySlots):
 			owner = t.slots[t.lazySlots[index]]
-		} else if !ok {
+		default:
 			owner = objfile.HeaderEntry
 		}
 		t.add(s, offset, entrySize, owner)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
@@ -85,7 +86,7 @@ func (r *relocationReader) dynamic(relocation relocationEntry) objfile.Entry {
 	return objfile.Entry{Owner: from}
 }
 
-// static is dynamic for a relocation that the linker reads, as in an object file.
+// static records the pointer that the linker will write, and returns the relocation's owner.
 func (r *relocationReader) static(relocation relocationEntry, patched *objfile.Section) objfile.Entry {
 	from := relocation.offset
 	if !r.to.Unlinked { // kept by --emit-relocs
@@ -103,7 +104,8 @@ func (r *relocationReader) static(relocation relocationEntry, patched *objfile.S
 	if r.file.Machine == elf.EM_X86_64 && patched.Kind == format.SectionCode && elf.R_X86_64(relocation.kind) == elf.R_X86_64_PC32 {
 		to += 4 // the processor counts from the end of the field
 	}
-	// Where an addend is in place depends on the instruction, so a section's symbol says too little.
+	// An addend in place is encoded in the instruction, which is not decoded here.
+	// Without it, the symbol of a section does not say what the target is.
 	if !r.inPlace || symbol.kind != elf.STT_SECTION {
 		r.to.Pointers = append(r.to.Pointers, objfile.Pointer{From: from, To: to})
 	}
@@ -124,7 +126,8 @@ func (r *relocationReader) relr() {
 		}
 		for rest := entry >> 1; rest != 0; rest &= rest - 1 {
 			owner := r.dynamic(relocationEntry{offset: next + uint64(word*bits.TrailingZeros64(rest))})
-			if rest == entry>>1 || rest&(rest-1) == 0 {
+			isFirst, isLast := rest == entry>>1, rest&(rest-1) == 0
+			if isFirst || isLast {
 				r.add(r.section, offset, word, owner)
 			}
 		}
@@ -132,47 +135,73 @@ func (r *relocationReader) relr() {
 	}
 }
 
-// android reads the APS2 form of Bionic's linker: groups of relocations, each
-// with the fields that its members have in common.
+// The flags of a group of Android's packed relocations. The first three also name the fields of a relocation.
+const (
+	groupedByInfo   = 1
+	groupedByStep   = 2
+	groupedByAddend = 4
+	groupHasAddends = 8
+)
+
+// packedFields are the fields of the latest of Android's packed relocations.
+type packedFields struct {
+	step   int64 // the distance from the word that the one before patches
+	info   int64
+	addend int64
+}
+
+// read reads the fields that the flags name.
+func (f *packedFields) read(c *cursor.Cursor, flags int64) {
+	if flags&groupedByStep != 0 {
+		f.step = c.SLEB()
+	}
+	if flags&groupedByInfo != 0 {
+		f.info = c.SLEB()
+	}
+	if flags&groupedByAddend != 0 {
+		f.addend += c.SLEB()
+	}
+}
+
+func (f *packedFields) symbol(pointerSize int) int {
+	if pointerSize == 4 {
+		return int(uint32(f.info) >> 8)
+	}
+	return int(uint64(f.info) >> 32)
+}
+
+// android reads the APS2 form of Bionic's linker. Relocations come in groups. A
+// group's header has the fields that its members share, and each member has the rest.
 func (r *relocationReader) android() {
-	const sameInfo, sameStep, sameAddend, hasAddend = 1, 2, 4, 8
 	c := r.cursor(r.section)
 	if string(c.Bytes(4)) != "APS2" {
 		c.Failf("unknown packing")
 	}
 	left := c.SLEB()
-	// Members may take no room, but each patches a word of the file.
+	// A member may take no bytes in the table, but each patches a word of the file.
 	if left > int64(len(r.bin.Data)/r.bin.PointerSize) {
 		c.Failf("%d relocations are too many", left)
 	}
-	relocation := relocationEntry{offset: uint64(c.SLEB())}
-	var step, info int64
-	read := func(fields int64) {
-		if fields&sameStep != 0 {
-			step = c.SLEB()
-		}
-		if fields&sameInfo != 0 {
-			info = c.SLEB()
-		}
-		if fields&sameAddend != 0 {
-			relocation.addend += c.SLEB()
-		}
+	address := uint64(c.SLEB())
+	var fields packedFields
+	start := 0
+	add := func(owner objfile.Entry) {
+		r.add(r.section, start, c.Pos()-start, owner)
+		start = c.Pos()
 	}
-	for start := 0; left > 0 && c.Err() == nil; {
+	for left > 0 && c.Err() == nil {
 		members, flags := c.SLEB(), c.SLEB()
-		fields := int64(sameInfo | sameStep | sameAddend)
-		if flags&hasAddend == 0 {
-			relocation.addend, fields = 0, sameInfo|sameStep
+		present := int64(groupedByInfo | groupedByStep | groupedByAddend)
+		if flags&groupHasAddends == 0 {
+			present &^= groupedByAddend
+			fields.addend = 0
 		}
-		read(fields & flags)
-		r.add(r.section, start, c.Pos()-start, objfile.HeaderEntry)
-		for start = c.Pos(); members > 0 && left > 0 && c.Err() == nil; members, left, start = members-1, left-1, c.Pos() {
-			read(fields &^ flags)
-			relocation.offset += uint64(step)
-			if relocation.symbol = int(uint64(info) >> 32); r.bin.PointerSize == 4 {
-				relocation.symbol = int(uint32(info) >> 8)
-			}
-			r.add(r.section, start, c.Pos()-start, r.dynamic(relocation))
+		fields.read(&c, present&flags)
+		add(objfile.HeaderEntry)
+		for ; members > 0 && left > 0 && c.Err() == nil; members, left = members-1, left-1 {
+			fields.read(&c, present&^flags)
+			address += uint64(fields.step)
+			add(r.dynamic(relocationEntry{offset: address, symbol: fields.symbol(r.bin.PointerSize), addend: fields.addend}))
 		}
 	}
 	if err := c.Err(); err != nil {

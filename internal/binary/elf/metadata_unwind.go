@@ -13,8 +13,16 @@ import (
 // unwindFixups has each processor's relocation for a 32-bit distance, which is
 // how unwind tables in an object file refer to code.
 var unwindFixups = map[elf.Machine]uint32{
-	elf.EM_X86_64: 2, elf.EM_386: 2, elf.EM_ARM: 42, elf.EM_AARCH64: 261, elf.EM_RISCV: 57, elf.EM_LOONGARCH: 99,
-	elf.EM_MIPS: 248, elf.EM_PPC: 26, elf.EM_PPC64: 26, elf.EM_S390: 5,
+	elf.EM_X86_64:    uint32(elf.R_X86_64_PC32),
+	elf.EM_386:       uint32(elf.R_386_PC32),
+	elf.EM_ARM:       uint32(elf.R_ARM_PREL31),
+	elf.EM_AARCH64:   uint32(elf.R_AARCH64_PREL32),
+	elf.EM_RISCV:     uint32(elf.R_RISCV_32_PCREL),
+	elf.EM_LOONGARCH: uint32(elf.R_LARCH_32_PCREL),
+	elf.EM_MIPS:      uint32(elf.R_MIPS_PC32),
+	elf.EM_PPC:       uint32(elf.R_PPC_REL32),
+	elf.EM_PPC64:     uint32(elf.R_PPC64_REL32),
+	elf.EM_S390:      uint32(elf.R_390_PC32),
 }
 
 // linkedUnwind returns the contents of an unwind table, relocated if this is an object file.
@@ -68,7 +76,7 @@ func (e *reader) armEntries(section int) iter.Seq2[int, ehframe.ExceptionTable] 
 func (t *tableReader) armIndex(section int, s *objfile.Section) {
 	for offset, entry := range t.armEntries(section) {
 		owner := objfile.Entry{Owner: entry.Function}
-		if len(t.image.AppendBounds(nil, entry.Function, 0)) == 0 {
+		if !t.image.IsCode(entry.Function) {
 			owner = objfile.HeaderEntry // the linker's mark of where the code ends
 		}
 		t.add(s, offset, armIndexEntrySize, owner)
@@ -80,11 +88,13 @@ func (t *tableReader) armIndex(section int, s *objfile.Section) {
 
 // unwindSymbols returns the functions that the unwind tables know of, without names.
 func (e *reader) unwindSymbols() []objfile.Symbol {
+	if e.bin.Unlinked {
+		return nil
+	}
 	var symbols []objfile.Symbol
 	image := e.bin.LoadedImage()
 	for i := range e.file.Sections {
 		switch s := &e.bin.Sections[i]; {
-		case e.file.Type == elf.ET_REL:
 		case s.Name == ".eh_frame":
 			symbols = append(symbols, ehframe.Symbols(e.bin, s)...)
 		case e.isARMIndex(i):

@@ -10,38 +10,46 @@ import (
 
 // fixup is what a relocation in debug info does with the value of its symbol.
 type fixup struct {
-	bits int  // width of the field; 0 for a ULEB128 number
-	sign int8 // 0 sets the field, 1 adds to it, -1 subtracts from it
+	bits      int // the width of the field, or 0 for a ULEB128 number
+	operation operation
 }
 
-// fixups has the relocations that compilers use in DWARF, from each processor's psABI.
+type operation uint8
+
+const (
+	set operation = iota
+	add
+	subtract
+)
+
+// fixups has the relocations that compilers use in DWARF, by their numbers in each processor's psABI.
 var fixups = map[elf.Machine]map[uint32]fixup{
-	elf.EM_X86_64:  {1: {64, 0}, 10: {32, 0}, 11: {32, 0}, 17: {64, 0}, 21: {32, 0}},
-	elf.EM_386:     {1: {32, 0}, 32: {32, 0}},
-	elf.EM_ARM:     {2: {32, 0}, 38: {32, 0}, 106: {32, 0}},
-	elf.EM_AARCH64: {257: {64, 0}, 258: {32, 0}},
-	elf.EM_MIPS:    {2: {32, 0}, 18: {64, 0}},
-	elf.EM_PPC:     {1: {32, 0}, 24: {32, 0}},
-	elf.EM_PPC64:   {1: {32, 0}, 38: {64, 0}},
-	elf.EM_S390:    {4: {32, 0}, 22: {64, 0}},
-	elf.EM_SPARC:   {3: {32, 0}, 23: {32, 0}},
-	elf.EM_SPARCV9: {3: {32, 0}, 23: {32, 0}, 32: {64, 0}, 54: {64, 0}},
-	elf.EM_XTENSA:  {1: {32, 1}},
-	elf.EM_AVR:     {1: {32, 0}, 4: {16, 0}},
-	elf.EM_BPF:     {2: {64, 0}, 3: {32, 0}},
+	elf.EM_X86_64:  {1: {64, set}, 10: {32, set}, 11: {32, set}, 17: {64, set}, 21: {32, set}},
+	elf.EM_386:     {1: {32, set}, 32: {32, set}},
+	elf.EM_ARM:     {2: {32, set}, 38: {32, set}, 106: {32, set}},
+	elf.EM_AARCH64: {257: {64, set}, 258: {32, set}},
+	elf.EM_MIPS:    {2: {32, set}, 18: {64, set}},
+	elf.EM_PPC:     {1: {32, set}, 24: {32, set}},
+	elf.EM_PPC64:   {1: {32, set}, 38: {64, set}},
+	elf.EM_S390:    {4: {32, set}, 22: {64, set}},
+	elf.EM_SPARC:   {3: {32, set}, 23: {32, set}},
+	elf.EM_SPARCV9: {3: {32, set}, 23: {32, set}, 32: {64, set}, 54: {64, set}},
+	elf.EM_XTENSA:  {1: {32, add}},
+	elf.EM_AVR:     {1: {32, set}, 4: {16, set}},
+	elf.EM_BPF:     {2: {64, set}, 3: {32, set}},
 	elf.EM_RISCV: {
-		1: {32, 0}, 2: {64, 0}, 33: {8, 1}, 34: {16, 1}, 35: {32, 1}, 36: {64, 1},
-		37: {8, -1}, 38: {16, -1}, 39: {32, -1}, 40: {64, -1},
-		54: {8, 0}, 55: {16, 0}, 56: {32, 0}, 60: {0, 0}, 61: {0, -1},
+		1: {32, set}, 2: {64, set}, 33: {8, add}, 34: {16, add}, 35: {32, add}, 36: {64, add},
+		37: {8, subtract}, 38: {16, subtract}, 39: {32, subtract}, 40: {64, subtract},
+		54: {8, set}, 55: {16, set}, 56: {32, set}, 60: {0, set}, 61: {0, subtract},
 	},
 	elf.EM_LOONGARCH: {
-		1: {32, 0}, 2: {64, 0}, 47: {8, 1}, 48: {16, 1}, 50: {32, 1}, 51: {64, 1},
-		52: {8, -1}, 53: {16, -1}, 55: {32, -1}, 56: {64, -1}, 107: {0, 1}, 108: {0, -1},
+		1: {32, set}, 2: {64, set}, 47: {8, add}, 48: {16, add}, 50: {32, add}, 51: {64, add},
+		52: {8, subtract}, 53: {16, subtract}, 55: {32, subtract}, 56: {64, subtract}, 107: {0, add}, 108: {0, subtract},
 	},
 }
 
 // relocate applies a table of relocations to a debug section of an object file.
-// Other kinds than those in fixups serve location lists, which are not read.
+// It skips the kinds that fixups lacks, which occur only in location lists.
 func (e *reader) relocate(data []byte, table int) error {
 	known, ok := fixups[e.file.Machine]
 	if !ok {
@@ -55,7 +63,7 @@ func (e *reader) relocate(data []byte, table int) error {
 			continue
 		}
 		if !relocations.hasAddends() {
-			f.sign = 1
+			f.operation = add
 		}
 		c := cursor.New(data, e.bin.ByteOrder)
 		c.Seek(r.offset)
@@ -69,14 +77,18 @@ func (e *reader) relocate(data []byte, table int) error {
 			return fmt.Errorf("relocation %w", err)
 		}
 		value := e.address(symbols.at(r.symbol)) + uint64(r.addend)
-		if f.sign != 0 {
-			value = old + uint64(f.sign)*value
+		switch f.operation {
+		case add:
+			value = old + value
+		case subtract:
+			value = old - value
 		}
 		f.store(data[r.offset:c.Pos()], value, e.bin.ByteOrder)
 	}
 	return nil
 }
 
+// store writes a value into a field, and keeps the length of a ULEB128 number.
 func (f fixup) store(field []byte, value uint64, order binary.ByteOrder) {
 	for i := range field {
 		switch {

@@ -116,7 +116,8 @@ func (e *reader) address(s symbolEntry) uint64 {
 
 func (s symbolEntry) isFunction() bool { return s.kind == elf.STT_FUNC || s.kind == elf.STT_GNU_IFUNC }
 
-// Symbols adds the bounds of functions from the unwind tables, if the binary is stripped.
+// Symbols returns the named symbols. For a stripped binary it adds the bounds of
+// the functions that the unwind tables describe.
 func (e *reader) Symbols(warn func(error)) []objfile.Symbol {
 	if e.file.SectionByType(elf.SHT_SYMTAB) != nil {
 		return e.namedSymbols(warn)
@@ -140,7 +141,8 @@ func (e *reader) namedSymbols(warn func(error)) []objfile.Symbol {
 	for _, s := range table.all() {
 		name := table.name(s)
 		if s.kind == elf.STT_FILE {
-			if file = name; file == "go.go" { // the Go linker's name for all of a program
+			file = name
+			if name == "go.go" { // the Go linker's name for all of a program
 				file = ""
 			}
 		}
@@ -178,7 +180,7 @@ func (e *reader) markers() map[string]uint64 {
 	return markers
 }
 
-// convertSymbol returns false for what owns no bytes: imports, labels and markers.
+// convertSymbol returns false for symbols that own no bytes: imports, labels and markers.
 func (e *reader) convertSymbol(s symbolEntry, name string) (objfile.Symbol, bool) {
 	section := e.file.Sections[s.section]
 	if s.section == 0 || name == "" || section.Flags&elf.SHF_ALLOC == 0 || s.kind == elf.STT_SECTION {
@@ -198,7 +200,7 @@ func (e *reader) convertSymbol(s symbolEntry, name string) (objfile.Symbol, bool
 	case s.kind == elf.STT_NOTYPE && s.local && s.size == 0 && strings.Contains(name, "."):
 		return objfile.Symbol{}, false // NASM's local labels
 	case s.size == 0 && symbol.Data && !strings.HasPrefix(name, "go:"):
-		return objfile.Symbol{}, false // a linker's marker, such as __bss_start; Go's own what follows them
+		return objfile.Symbol{}, false // linkers' markers, such as __bss_start, except that Go's name the data after them
 	case s.isFunction() && e.file.Machine == elf.EM_PPC64 && !inCode:
 		d, ok := e.descriptors().holding(symbol.Address)
 		symbol.Address, symbol.Section = d.function, d.functionSection

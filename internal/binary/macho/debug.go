@@ -7,9 +7,10 @@ import (
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// describeDebug recognises a DWARF section, whose name may have been cut to 16 bytes.
+// describeDebug recognises a DWARF section, whose name may have been truncated to 16 bytes.
 func (f *reader) describeDebug(s *objfile.Section) {
-	if f.MarkDebug(s, "__"); s.Debug == "" || len(s.Name) != 16 {
+	f.MarkDebug(s, "__")
+	if s.Debug == "" || len(s.Name) != 16 {
 		return
 	}
 	for _, whole := range []string{"str_offsets", "line_str", "rnglists", "loclists", "pubnames", "pubtypes", "gdb_scripts"} {

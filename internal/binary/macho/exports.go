@@ -25,7 +25,7 @@ func (f *reader) walkExports(visit func(*exportNode)) error {
 		return nil
 	}
 	var name []byte
-	budget := len(f.exports.Data) // a tree reads no byte twice
+	budget := len(f.exports.Data) // a walk of a tree reads no byte twice, so one that reads more has met a cycle
 	for pending := []edge{{}}; len(pending) > 0; {
 		e := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
@@ -49,7 +49,8 @@ func (f *reader) walkExports(visit func(*exportNode)) error {
 		if c.Err() != nil {
 			return c.Err()
 		}
-		if budget -= c.Pos() - node.from; budget < 0 {
+		budget -= c.Pos() - node.from
+		if budget < 0 {
 			return errors.New("its nodes form a cycle")
 		}
 		visit(&node)

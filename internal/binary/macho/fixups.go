@@ -10,6 +10,40 @@ import (
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
+// The opcodes of rebase info, which are the high four bits of a byte. The low four are an immediate operand.
+const (
+	rebaseDone = iota
+	rebaseSetType
+	rebaseSetSegmentAndOffset
+	rebaseAddOffset
+	rebaseAddScaledImmediate
+	rebaseImmediateTimes
+	rebaseTimes
+	rebaseAndAddOffset
+	rebaseTimesSkipping
+)
+
+// The opcodes of binding info, which have the same layout.
+const (
+	bindDone = iota
+	bindSetLibraryImmediate
+	bindSetLibrary
+	bindSetSpecialLibrary
+	bindSetSymbol
+	bindSetType
+	bindSetAddend
+	bindSetSegmentAndOffset
+	bindAddOffset
+	bindOnce
+	bindAndAddOffset
+	bindAndAddScaledImmediate
+	bindTimesSkipping
+	bindThreaded // used on early arm64e
+)
+
+// bindOperands is the number of ULEB128 operands of each opcode that binds.
+var bindOperands = [...]int{bindOnce: 0, bindAndAddOffset: 1, bindAndAddScaledImmediate: 0, bindTimesSkipping: 2}
+
 // rebaseInfo gives each run of opcodes to the data that it patches.
 func (t *tableReader) rebaseInfo() error {
 	c := t.cursor(t.rebases)
@@ -21,26 +55,26 @@ func (t *tableReader) rebaseInfo() error {
 		immediate := uint64(op & 0x0f)
 		var count, skip uint64
 		switch op >> 4 {
-		case 0: // done
+		case rebaseDone:
 			return nil
-		case 1: // set the type
-		case 2:
+		case rebaseSetType:
+		case rebaseSetSegmentAndOffset:
 			if immediate >= uint64(len(t.segments)) {
 				c.Failf("there is no segment %d", immediate)
 				break
 			}
 			address = t.segments[immediate].Address + c.ULEB()
-		case 3:
+		case rebaseAddOffset:
 			address += c.ULEB()
-		case 4:
+		case rebaseAddScaledImmediate:
 			address += immediate * width
-		case 5:
+		case rebaseImmediateTimes:
 			count = immediate
-		case 6:
+		case rebaseTimes:
 			count = c.ULEB()
-		case 7:
+		case rebaseAndAddOffset:
 			count, skip = 1, c.ULEB()
-		case 8:
+		case rebaseTimesSkipping:
 			count, skip = c.ULEB(), c.ULEB()
 		default:
 			c.Failf("opcode %#x is unknown", op)
@@ -58,6 +92,7 @@ func (t *tableReader) rebaseInfo() error {
 	return c.Err()
 }
 
+// rebase records count pointers that lie stride bytes apart, and returns the address after them.
 func (t *tableReader) rebase(address, count, stride uint64) (next uint64) {
 	for range count {
 		if target := t.loaded.Pointer(address); target != 0 {
@@ -75,26 +110,31 @@ func (t *tableReader) bindInfo(table objfile.Extent) error {
 	for from := 0; c.Len() > 0; {
 		op := c.U8()
 		switch op >> 4 {
-		case 0: // done; lazy bindings have one each, and the table is padded with them
-			if from != c.Pos()-1 || table.Offset == t.lazyBinds.Offset && from > 0 && table.Data[from-1] != 0 {
+		case bindDone:
+			// This opcode is a zero byte. It ends each lazy binding, and also pads the table.
+			endsRun := from != c.Pos()-1
+			endsLazyBinding := table.Offset == t.lazyBinds.Offset && from > 0 && table.Data[from-1] != 0
+			if endsRun || endsLazyBinding {
 				t.to.AddWithin(table, from, c.Pos(), owner)
 			}
 			from = c.Pos()
-		case 1, 3, 5: // set the library or the type
-		case 2, 6, 7, 8: // set the library, the addend or the address
+		case bindSetLibraryImmediate, bindSetSpecialLibrary, bindSetType:
+		case bindSetLibrary, bindSetAddend, bindSetSegmentAndOffset, bindAddOffset:
 			c.ULEB()
-		case 4:
-			if owner = t.named(c.CString()); op&0x08 != 0 { // overrides a weak definition, and binds nothing
+		case bindSetSymbol:
+			const overridesWeak = 0x08 // such a symbol is only announced, and no binding follows
+			owner = t.named(c.CString())
+			if op&overridesWeak != 0 {
 				t.to.AddWithin(table, from, c.Pos(), owner)
 				from = c.Pos()
 			}
-		case 9, 10, 11, 12: // bind, with no, one, no and two operands
-			for range [...]int{0, 1, 0, 2}[op>>4-9] {
+		case bindOnce, bindAndAddOffset, bindAndAddScaledImmediate, bindTimesSkipping:
+			for range bindOperands[op>>4] {
 				c.ULEB()
 			}
 			t.to.AddWithin(table, from, c.Pos(), owner)
 			from = c.Pos()
-		case 13: // threaded binding on early arm64e
+		case bindThreaded:
 			if op&0x0f == 0 {
 				c.ULEB()
 			}
@@ -105,6 +145,7 @@ func (t *tableReader) bindInfo(table objfile.Extent) error {
 	return c.Err()
 }
 
+// chainedFixups gives each import its entry and its name, and records the pointers of the chains.
 func (t *tableReader) chainedFixups() error {
 	if t.fixups.Size() == 0 {
 		return nil
@@ -117,7 +158,7 @@ func (t *tableReader) chainedFixups() error {
 	}
 	t.to.AddWithin(t.fixups, 0, int(imports), objfile.HeaderEntry)
 	c.Seek(uint64(imports))
-	size := 2 << importFormat
+	size := 2 << importFormat // 4, 8 or 16 bytes
 	for range c.Count(uint64(count), size) {
 		entry := c.Sub(uint64(size))
 		offset := entry.U32() >> 9
@@ -136,7 +177,8 @@ func (t *tableReader) chainedFixups() error {
 		if offset := c.U32(); offset != 0 {
 			segment := t.cursor(t.fixups)
 			segment.Seek(uint64(starts) + uint64(offset))
-			if t.segmentChains(&segment, &budget); segment.Err() != nil {
+			t.segmentChains(&segment, &budget)
+			if segment.Err() != nil {
 				return segment.Err()
 			}
 		}
@@ -144,7 +186,8 @@ func (t *tableReader) chainedFixups() error {
 	return c.Err()
 }
 
-// segmentChains follows the chain of each page. Pages and links both use up the budget.
+// segmentChains follows the chain of each page. Each page and each link uses up one
+// unit of the budget, which bounds the work on a damaged file.
 func (t *tableReader) segmentChains(c *cursor.Cursor, budget *int) {
 	const noChain = 0x8000 // also set where a page has several, which only 32-bit formats need
 	c.Skip(4)
@@ -152,15 +195,17 @@ func (t *tableReader) segmentChains(c *cursor.Cursor, budget *int) {
 	c.Skip(4)
 	for page := range uint64(c.Count(uint64(c.U16()), 2)) {
 		offset := uint64(c.U16())
-		for *budget--; offset&noChain == 0 && offset < pageSize && *budget >= 0; *budget-- {
+		*budget--
+		for ; offset&noChain == 0 && offset < pageSize && *budget >= 0; *budget-- {
 			at := address + page*pageSize + offset
 			target, rebase, next := chainedPointer(pointerFormat, t.loaded.Pointer(at), t.BaseAddress)
 			if rebase {
 				t.to.Pointers = append(t.to.Pointers, objfile.Pointer{From: at, To: target})
 			}
-			if offset += next; next == 0 {
+			if next == 0 {
 				break
 			}
+			offset += next
 		}
 		if *budget < 0 {
 			c.Failf("it patches more pointers than the file has room for")

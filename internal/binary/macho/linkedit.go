@@ -11,13 +11,17 @@ type linkEditTable struct {
 	name      string
 	kind      format.SectionKind
 	entrySize int
-	keep      *objfile.Extent // nil if nothing reads it
+	keep      *objfile.Extent // where to store its extent, or nil if nothing reads it
 }
 
 // linkEditTables returns the tables that a command locates, and how many bytes come before them.
 func (f *reader) linkEditTables(command uint32) (tables []linkEditTable, skip uint64) {
 	const symbols, relocations, metadata = format.SectionSymbols, format.SectionRelocations, format.SectionMetadata
-	switch command &^ 0x80000000 { // the top bit says that dyld must know the command
+	one := func(name string, kind format.SectionKind, entrySize int, keep *objfile.Extent) ([]linkEditTable, uint64) {
+		return []linkEditTable{{name, kind, entrySize, keep}}, 0
+	}
+	const requiredByDyld = 0x80000000
+	switch command &^ requiredByDyld {
 	case 0x02: // LC_SYMTAB
 		return []linkEditTable{{"symbol table", symbols, f.symbolSize(), &f.symtab}, {"string table", symbols, 1, &f.strtab}}, 0
 	case 0x0b: // LC_DYSYMTAB
@@ -32,25 +36,32 @@ func (f *reader) linkEditTables(command uint32) (tables []linkEditTable, skip ui
 			{"weak binding info", symbols, 1, &f.weakBinds}, {"lazy binding info", symbols, 1, &f.lazyBinds},
 			{"export trie", symbols, 1, &f.exports},
 		}, 0
-	default:
-		if table, ok := map[uint32]linkEditTable{
-			0x16: {"two-level hints", symbols, 4, nil},
-			0x1d: {"code signature", metadata, 1, &f.signature},
-			0x1e: {"segment split info", relocations, 1, nil},
-			0x26: {"function starts", symbols, 1, &f.functionStarts},
-			0x29: {"data in code", metadata, 1, &f.dataInCode},
-			0x2b: {"code signing requirements", metadata, 1, nil},
-			0x2e: {"optimization hints", metadata, 1, nil},
-			0x33: {"export trie", symbols, 1, &f.exports},
-			0x34: {"chained fixups", relocations, 1, &f.fixups},
-			0x36: {"atom info", metadata, 1, nil},
-			0x37: {"function variants", metadata, 1, nil},
-			0x38: {"function variant fixups", relocations, 1, nil},
-		}[command&^0x80000000]; ok {
-			tables = append(tables, table)
-		}
-		return tables, 0
+	case 0x16: // LC_TWOLEVEL_HINTS
+		return one("two-level hints", symbols, 4, nil)
+	case 0x1d: // LC_CODE_SIGNATURE
+		return one("code signature", metadata, 1, &f.signature)
+	case 0x1e: // LC_SEGMENT_SPLIT_INFO
+		return one("segment split info", relocations, 1, nil)
+	case 0x26: // LC_FUNCTION_STARTS
+		return one("function starts", symbols, 1, &f.functionStarts)
+	case 0x29: // LC_DATA_IN_CODE
+		return one("data in code", metadata, 1, &f.dataInCode)
+	case 0x2b: // LC_DYLIB_CODE_SIGN_DRS
+		return one("code signing requirements", metadata, 1, nil)
+	case 0x2e: // LC_LINKER_OPTIMIZATION_HINT
+		return one("optimization hints", metadata, 1, nil)
+	case 0x33: // LC_DYLD_EXPORTS_TRIE
+		return one("export trie", symbols, 1, &f.exports)
+	case 0x34: // LC_DYLD_CHAINED_FIXUPS
+		return one("chained fixups", relocations, 1, &f.fixups)
+	case 0x36: // LC_ATOM_INFO
+		return one("atom info", metadata, 1, nil)
+	case 0x37: // LC_FUNCTION_VARIANTS
+		return one("function variants", metadata, 1, nil)
+	case 0x38: // LC_FUNCTION_VARIANT_FIXUPS
+		return one("function variant fixups", relocations, 1, nil)
 	}
+	return nil, 0
 }
 
 // readLinkEdit appends the tables that a load command locates to parts.

@@ -28,12 +28,12 @@ const (
 // reader is a thin file, or one slice of a universal one.
 type reader struct {
 	*objfile.Binary
-	image    []byte // the slice, from whose start its own offsets count
+	image    []byte // the slice; the offsets in its headers count from its start
 	start    int64  // of image in Data
 	shift    uint64 // added to the addresses in the file
 	cpu      macho.Cpu
 	fileType macho.Type
-	segments []objfile.Segment // all of them, as fixups number them
+	segments []objfile.Segment // all segments, loaded or not, since fixups refer to them by index
 	headers  []sectionHeader   // the real sections, which come first in Sections
 
 	// The parts of __LINKEDIT.
@@ -73,14 +73,15 @@ func OpenObject(data []byte, firstAddress uint64) (*objfile.Binary, error) {
 // byteOrder returns nil unless data starts as a thin Mach-O file does.
 func byteOrder(data []byte) binary.ByteOrder {
 	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if len(data) >= 4 && order.Uint32(data)&^1 == macho.Magic32 {
+		if len(data) >= 4 && (order.Uint32(data) == macho.Magic32 || order.Uint32(data) == macho.Magic64) {
 			return order
 		}
 	}
 	return nil
 }
 
-// openThin reads the headers. It moves an object file up by shift, so that several can lie side by side.
+// openThin reads the headers. It adds shift to every address, so that the
+// members of a static library can lie side by side.
 func openThin(data []byte, image objfile.Extent, shift uint64) (*objfile.Binary, error) {
 	order := byteOrder(image.Data)
 	f := &reader{Binary: &objfile.Binary{Data: data, ByteOrder: order, PointerSize: 4}, image: image.Data, start: image.Offset, shift: shift}
@@ -146,7 +147,7 @@ func (f *reader) readCommands(commands *cursor.Cursor, count uint32) ([]objfile.
 	return parts, nil
 }
 
-// within returns a stretch of the slice, and fails c if there is no such thing.
+// within returns a part of the slice. It fails c if that lies beyond the end.
 func (f *reader) within(c *cursor.Cursor, what string, offset, size uint64) objfile.Extent {
 	e, ok := objfile.Extent{Offset: f.start, Data: f.image}.Part(offset, size)
 	if !ok && size > 0 {

@@ -48,7 +48,7 @@ func (f *reader) Metadata(to *objfile.Metadata, warn func(error)) {
 	t.to.AddWithin(f.signature, 0, len(f.signature.Data), objfile.HeaderEntry)
 }
 
-// named returns the symbol of a stored name: the binary's own, or else an import.
+// named returns the owner for a stored name: a symbol of the binary, or else an import.
 func (t *tableReader) named(raw string) objfile.Entry {
 	if address, ok := t.defined[raw]; ok {
 		return objfile.Entry{Owner: address}
@@ -95,7 +95,7 @@ func (t *tableReader) symbolTable() {
 			t.to.AddWithin(t.strtab, int(n.nameOffset), int(n.nameOffset)+len(n.raw)+1, owner)
 		}
 	}
-	if len(t.strtab.Data) > 1 && t.strtab.Data[0] == ' ' { // the linker's name for what has none
+	if len(t.strtab.Data) > 1 && t.strtab.Data[0] == ' ' { // the linker gives this name to nameless symbols
 		t.to.AddWithin(t.strtab, 0, 2, objfile.HeaderEntry)
 	}
 }
@@ -131,10 +131,13 @@ func (t *tableReader) indirectTables() {
 
 // stubHelper finds the code that a lazy pointer leads to until it is bound.
 func (t *tableReader) stubHelper(pointer uint64, owner objfile.Entry) {
-	header, size := 24, 12
-	if t.cpu == macho.CpuAmd64 {
+	var header, size int
+	switch t.cpu {
+	case macho.CpuAmd64:
 		header, size = 16, 10
-	} else if t.cpu != macho.CpuArm64 {
+	case macho.CpuArm64:
+		header, size = 24, 12
+	default:
 		return
 	}
 	target := t.loaded.Pointer(pointer)

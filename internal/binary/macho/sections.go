@@ -22,10 +22,10 @@ const (
 	sectionThreadLocalZerofill = 0x12
 	sectionThreadLocalPointers = 0x14
 
-	attributeInstructions = 0x80000400 // only, or some
+	attributeInstructions = 0x80000400 // S_ATTR_PURE_INSTRUCTIONS or S_ATTR_SOME_INSTRUCTIONS
 )
 
-// sectionHeader is what a section's header says beyond Section.
+// sectionHeader has the fields of a section's header that [objfile.Section] lacks.
 type sectionHeader struct {
 	kind          uint8
 	firstIndirect uint32
@@ -48,7 +48,7 @@ func (f *reader) readSegment(parts []objfile.Section, c *cursor.Cursor, width in
 		c.Failf("segment %s %w", segment.Name, err)
 	}
 	f.segments = append(f.segments, segment)
-	// __PAGEZERO only keeps addresses free.
+	// __PAGEZERO only reserves addresses.
 	loaded := segment.MemorySize > 0 && protection != 0 && segment.Name != "__DWARF"
 	if loaded {
 		f.Segments = append(f.Segments, segment)

@@ -47,12 +47,14 @@ type nlist struct {
 func (n *nlist) is(kind uint8) bool { return n.kind&(symbolStabMask|symbolTypeMask) == kind }
 func (n *nlist) name() string       { return symbolName(n.raw) }
 
-// symbolName also gives a thread-local variable's first value the name of the variable.
+// symbolName removes the leading underscore from a stored name. It also gives the
+// initial value of a thread-local variable the name of the variable.
 func symbolName(raw string) string {
 	return strings.TrimSuffix(strings.TrimPrefix(raw, "_"), "$tlv$init")
 }
 
-// isLabel reports whether the assembler made the name up. Such bytes belong to their users.
+// isLabel reports whether the assembler made the name up. Such a symbol is left
+// out, so that its bytes go to the code that uses them.
 func (n *nlist) isLabel() bool {
 	return n.raw == "" || n.kind&symbolExternal == 0 && (n.raw[0] == 'l' || n.raw[0] == 'L' || strings.HasPrefix(n.raw, "GCC_except_table"))
 }
@@ -153,8 +155,8 @@ func (f *reader) definitions() map[string]uint64 {
 	return addresses
 }
 
-// debugMap reads the stabs. For each object they are its source's folder and
-// name, its own path, its symbols, and a source without a name.
+// debugMap reads the stabs. For each object file they list the folder and the
+// name of its source, its own path, and its symbols. A source stab without a name ends the list.
 func (f *reader) debugMap() []objfile.LinkedObject {
 	var objects []objfile.LinkedObject
 	var current map[string]objfile.LinkedSymbol
@@ -177,7 +179,7 @@ func (f *reader) debugMap() []objfile.LinkedObject {
 			function = ""
 		case n.isLabel():
 		case n.kind == stabFunction || n.kind == stabStatic:
-			function = strings.TrimPrefix(n.raw, "_") // a variable's first value keeps its suffix
+			function = strings.TrimPrefix(n.raw, "_") // the initial value of a thread-local variable keeps its suffix
 			current[function] = objfile.LinkedSymbol{Address: n.value}
 		case n.kind == stabGlobal: // has no address of its own
 			if address, ok := globals()[n.raw]; ok {

@@ -50,7 +50,7 @@ func fatSlices(data []byte) ([]fatSlice, error) {
 		c.Skip(uint64(width)) // alignment
 		image, ok := objfile.WholeFile(data).Part(offset, size)
 		if !ok || c.Err() != nil {
-			return nil, fmt.Errorf("universal binary is cut short: a slice of %d bytes at %#x, but the file has %d", size, offset, len(data))
+			return nil, fmt.Errorf("universal binary is truncated: a slice of %d bytes at %#x, but the file has %d", size, offset, len(data))
 		}
 		images[i] = fatSlice{image, arch, int64(8 + int(count)*(8+3*width))}
 	}

@@ -26,17 +26,19 @@ func (t *tableReader) unwindInfo() error {
 
 	c.Seek(uint64(index))
 	var lsdaFrom, lsdaTo uint32
-	var done uint32 // pages come in order, so none is read twice
+	var done uint32 // the end of the last page; pages come in order, so an earlier one is skipped
 	for i := range c.Count(uint64(count), 12) {
 		function, page, lsda := c.U32(), c.U32(), c.U32()
 		t.to.AddWithin(table, c.Pos()-12, c.Pos(), objfile.HeaderEntry)
-		if lsdaTo = lsda; i == 0 {
+		if i == 0 {
 			lsdaFrom = lsda
 		}
+		lsdaTo = lsda
 		if page != 0 && page >= done {
 			p := t.cursor(table)
 			p.Seek(uint64(page))
-			if t.unwindPage(table, &p, t.BaseAddress+uint64(function)); p.Err() != nil {
+			t.unwindPage(table, &p, t.BaseAddress+uint64(function))
+			if p.Err() != nil {
 				return p.Err()
 			}
 			done = uint32(p.Pos())
@@ -50,8 +52,8 @@ func (t *tableReader) unwindInfo() error {
 	return c.Err()
 }
 
-// unwindPage reads a second-level page. Neighbours that unwind alike have one
-// entry between them, which goes to the first.
+// unwindPage reads a second-level page. Consecutive functions that unwind in the
+// same way share one entry, which goes to the first of them.
 func (t *tableReader) unwindPage(table objfile.Extent, c *cursor.Cursor, first uint64) {
 	const regular, compressed = 2, 3
 	page := c.Pos()

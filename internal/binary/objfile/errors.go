@@ -6,7 +6,7 @@ import (
 )
 
 // ErrUnknownFormat means that the bytes are not a binary, as opposed to a damaged one.
-var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, or an archive of them")
+var ErrUnknownFormat = errors.New("not an ELF, PE, Mach-O or WebAssembly file, or a static library of them")
 
 // DebugFileKind describes a file that holds debug info but not the program itself.
 type DebugFileKind string
@@ -37,5 +37,6 @@ type LTOError struct {
 }
 
 func (e *LTOError) Error() string {
-	return fmt.Sprintf("holds %s for link-time optimisation (LTO) in place of machine code; profile the linked binary, or compile without %s", e.Form, e.Flag)
+	return fmt.Sprintf("holds %s for link-time optimisation (LTO) in place of machine code; "+
+		"profile the linked binary, or compile without %s", e.Form, e.Flag)
 }

@@ -7,20 +7,21 @@ import (
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// Extent is a stretch of the file that is known to lie within it.
+// Extent is a run of bytes of the file, with its offset there.
 type Extent struct {
 	Offset int64
 	Data   []byte
 }
 
+// Size returns the number of bytes.
 func (e Extent) Size() int64 { return int64(len(e.Data)) }
 
-// Part returns a stretch of e, and whether e holds it.
+// Part returns a part of e. It reports false if the part reaches past the end of e.
 func (e Extent) Part(offset, size uint64) (Extent, bool) {
 	if n := uint64(len(e.Data)); offset > n || size > n-offset {
 		return Extent{}, false
 	}
-	return Extent{e.Offset + int64(offset), e.Data[offset : offset+size]}, true
+	return Extent{Offset: e.Offset + int64(offset), Data: e.Data[offset : offset+size]}, true
 }
 
 // ExtentOf returns the contents of a section, which may be nil.
@@ -31,11 +32,11 @@ func (b *Binary) ExtentOf(s *Section) Extent {
 	return Extent{s.FileOffset, b.Contents(s)}
 }
 
-// Part returns a stretch of the file, or refuses one that lies beyond its end.
+// Part returns a part of the file. If that reaches past the end, the error names it as what.
 func (b *Binary) Part(what string, offset, size uint64) ([]byte, error) {
 	e, ok := WholeFile(b.Data).Part(offset, size)
 	if !ok && size > 0 {
-		return nil, fmt.Errorf("file is cut short: %s needs %d bytes at %#x, but the file has %d", what, size, offset, len(b.Data))
+		return nil, fmt.Errorf("file is truncated: %s needs %d bytes at %#x, but the file has %d", what, size, offset, len(b.Data))
 	}
 	return e.Data, nil
 }

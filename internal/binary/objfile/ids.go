@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// BreakpadID formats an identifier, cut or padded to 16 bytes, as a GUID whose
+// BreakpadID formats an identifier, truncated or padded to 16 bytes, as a GUID whose
 // first three fields are stored in the given order, followed by an age.
 func BreakpadID(id []byte, order binary.ByteOrder, age uint32) string {
 	var guid [16]byte
@@ -19,7 +19,8 @@ func BreakpadID(id []byte, order binary.ByteOrder, age uint32) string {
 	return fmt.Sprintf("%X%x", guid, age)
 }
 
-// TextID is the identifier that Breakpad and samply use for a binary without one.
+// TextID returns the identifier that Breakpad and samply give a binary that has no
+// build ID: the XOR of the 16-byte blocks in the first page of its code.
 func TextID(text []byte) []byte {
 	id := make([]byte, 16)
 	for i, b := range text[:min(len(text), 4096)] {

@@ -19,8 +19,10 @@ const maxInflation = 1100
 // inflater returns the size bytes that data inflates to. See [DebugSection.Load] for ready.
 type inflater func(data []byte, size int, ready func(prefix []byte)) ([]byte, error)
 
+// InflateZstd decompresses a section that is compressed with Zstandard.
 func InflateZstd(data []byte, size int, ready func([]byte)) ([]byte, error) {
-	const step, longWindow = 1 << 20, 1 << 27 // that of zstd --long
+	const step = 1 << 20
+	const longWindow = 1 << 27 // the window of zstd --long
 	r, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(max(uint64(size), longWindow)))
 	if err != nil {
 		return nil, err
@@ -47,6 +49,7 @@ func gnuCompressed(data []byte) DebugSection {
 	return Compressed(data[12:], binary.BigEndian.Uint64(data[4:]), inflate.Zlib)
 }
 
+// Compressed returns a debug section that inflates to size bytes when it is loaded.
 func Compressed(data []byte, size uint64, expand inflater) DebugSection {
 	if size > maxInflation*uint64(len(data)) || size > math.MaxInt/2 {
 		return Unreadable(fmt.Errorf("%d bytes claim to inflate to %d, over the limit of %d times", len(data), size, maxInflation))
@@ -60,6 +63,7 @@ func Compressed(data []byte, size uint64, expand inflater) DebugSection {
 	}}
 }
 
+// Unreadable returns a debug section that fails with err when it is loaded.
 func Unreadable(err error) DebugSection {
 	return DebugSection{Load: func(func([]byte)) ([]byte, error) { return nil, err }}
 }

@@ -9,10 +9,12 @@ const (
 	MaxZerofill = 1 << 42
 	// maxSegments bounds the search for each section's segment.
 	maxSegments = 4096
-	// MaxOverlap bounds how many times over the sections may cover the file, since each is read on its own.
+	// MaxOverlap bounds the total size of the sections, as a multiple of the file's size.
+	// Each section is read separately, so overlapping ones could make a small file slow to read.
 	MaxOverlap = 8
 )
 
+// ErrOverlap means that a file exceeds [MaxOverlap].
 var ErrOverlap = fmt.Errorf("its sections or their names overlap beyond the limit of %d times the file's size", MaxOverlap)
 
 // CheckLimits refuses headers that would make a small file slow to read.
@@ -22,7 +24,8 @@ func (b *Binary) CheckLimits() error {
 	}
 	var covered int64
 	for i := range b.Sections {
-		if covered += b.Sections[i].Size + int64(len(b.Sections[i].Name)); covered > MaxOverlap*int64(len(b.Data)) {
+		covered += b.Sections[i].Size + int64(len(b.Sections[i].Name))
+		if covered > MaxOverlap*int64(len(b.Data)) {
 			return ErrOverlap
 		}
 	}
@@ -33,7 +36,8 @@ func (b *Binary) CheckLimits() error {
 func CheckMemory(address, size uint64) error {
 	if size > MaxZerofill {
 		return fmt.Errorf("has %d bytes, over the limit of %d TiB", size, MaxZerofill>>40)
-	} else if address+size < address {
+	}
+	if address+size < address {
 		return fmt.Errorf("has %d bytes at %#x, which is past the last address", size, address)
 	}
 	return nil

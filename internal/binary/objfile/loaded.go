@@ -14,6 +14,7 @@ type LoadedImage struct {
 	order []int32 // the real sections that have an address and contents, by address
 }
 
+// LoadedImage indexes the sections by address.
 func (b *Binary) LoadedImage() LoadedImage {
 	image := LoadedImage{bin: b}
 	for i := range b.Sections {
@@ -25,7 +26,7 @@ func (b *Binary) LoadedImage() LoadedImage {
 	return image
 }
 
-// Index returns the section whose contents hold an address, or format.None.
+// Index returns the index of the section whose contents hold an address, or format.None.
 func (m LoadedImage) Index(address uint64) int32 {
 	after := sort.Search(len(m.order), func(i int) bool { return m.bin.Sections[m.order[i]].Address > address })
 	if after > 0 {
@@ -62,6 +63,12 @@ func (b *Binary) Word(data []byte) uint64 {
 		return uint64(b.ByteOrder.Uint32(data))
 	}
 	return b.ByteOrder.Uint64(data)
+}
+
+// IsCode reports whether an address is in a section of code.
+func (m LoadedImage) IsCode(address uint64) bool {
+	s := m.Section(address)
+	return s != nil && s.Kind == format.SectionCode
 }
 
 // AppendBounds adds a nameless function, if there is code at its address.

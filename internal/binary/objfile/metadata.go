@@ -18,13 +18,14 @@ type Metadata struct {
 	Anchor uint64
 }
 
-// Entry is a stretch of a table, and whom it serves. Entries that overlap and
-// serve different owners, such as a name that ends another, are shared.
+// Entry is a part of a table, with the symbol that it serves: the function that an
+// unwind entry describes, for example. Bytes in several entries with different
+// owners count as shared. That happens where a linker tail-merges two names.
 type Entry struct {
 	FileOffset int64
 	Size       int64
-	// Owner is the address of any byte of what the entry serves, or with Import,
-	// an index in Imports. It is unused unless Kind is content.
+	// Owner is the address of any byte of what the entry serves. If Import is set,
+	// it is an index in Imports. It is unused unless Kind is content.
 	Owner  uint64
 	Import bool
 	Kind   format.RangeKind
@@ -33,25 +34,27 @@ type Entry struct {
 // Pointer says that the data at From holds the address To.
 type Pointer struct{ From, To uint64 }
 
-// The owners of entries that serve no one symbol.
+// These are the owners to pass to [Metadata.Add] for bytes that serve no single symbol.
 var (
 	HeaderEntry  = Entry{Kind: format.RangeHeaders}
 	SharedEntry  = Entry{Kind: format.RangeShared}
 	PaddingEntry = Entry{Kind: format.RangePadding}
 )
 
-// ImportEntry is the owner of the entries that serve an import.
+// ImportEntry returns the owner to pass to [Metadata.Add] for bytes that serve an import.
 func ImportEntry(index int) Entry { return Entry{Owner: uint64(index), Import: true} }
 
-// Add records that some file bytes have the owner of another entry.
+// Add records an entry for some file bytes. It ignores the owner's offset and size.
 func (m *Metadata) Add(offset, size int64, owner Entry) {
 	owner.FileOffset, owner.Size = offset, size
 	m.Entries = append(m.Entries, owner)
 }
 
-// AddWithin is add for what a table has between two offsets.
+// AddWithin is [Metadata.Add] for the bytes between two offsets in a table.
+// It leaves out any that lie past the end of the table.
 func (m *Metadata) AddWithin(table Extent, from, to int, owner Entry) {
-	if to = min(to, len(table.Data)); from < to {
+	to = min(to, len(table.Data))
+	if from < to {
 		m.Add(table.Offset+int64(from), int64(to-from), owner)
 	}
 }
@@ -61,7 +64,7 @@ func (m *Metadata) Serves(offset, size int64, address uint64) {
 	m.Add(offset, size, Entry{Owner: address})
 }
 
-// AddImport returns the index by which servesImport refers to a name.
+// AddImport adds a name to Imports, and returns its index.
 func (m *Metadata) AddImport(name string) int {
 	m.Imports = append(m.Imports, name)
 	return len(m.Imports) - 1

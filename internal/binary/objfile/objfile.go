@@ -13,24 +13,29 @@ import (
 // Binary is one module. Addresses are virtual addresses, as objdump shows them,
 // and file offsets count from the start of Data.
 type Binary struct {
-	// Module lacks Name, Path and DebugPath, and lacks DebugName if that is the
-	// binary's own. No address is below its BaseAddress. The slices of a
-	// universal binary tile the file between them.
+	// The readers leave Module's Name, Path and DebugPath empty, and set DebugName
+	// only if it differs from the binary's name. No address is below BaseAddress.
+	// The modules of one file cover it with no gap or overlap.
 	format.Module
 	Data        []byte
 	ByteOrder   binary.ByteOrder
 	PointerSize int
 
 	// Sections are in any order and lie within the module's part of the file.
-	// What they leave uncovered becomes pseudo-sections later.
+	// They need not cover all of it.
 	Sections []Section
-	// Segments give those gaps their addresses.
+	// Segments give addresses to the bytes that are in no section.
 	Segments []Segment
-	// ThreadLocal is the address of the image of the thread-local block.
+	// ThreadLocal is the address of the initial contents of thread-local storage.
+	// Debug info gives a thread-local variable as an offset from there.
 	ThreadLocal uint64
-	// ThreadDescriptor is set if debug info gives the address of a thread-local
-	// variable's descriptor in place of an offset in that block. It is the size of one.
+	// ThreadDescriptor is not 0 if debug info gives the address of a thread-local
+	// variable's descriptor instead, as in Mach-O. It is the size of a descriptor.
 	ThreadDescriptor uint64
+
+	// The fields below are the ways in which containers differ. Code outside the
+	// container packages tests these, and never Format.
+
 	// SeparateCode says that code has an address space of its own, in which no data lies.
 	SeparateCode bool
 	// Library says that this is a static library. Its sections name their members.
@@ -38,8 +43,9 @@ type Binary struct {
 	// Unlinked says that this is an object file or a library of them. Their
 	// sections have no addresses yet, so they are laid out one after another.
 	Unlinked bool
-	// MergedSections says that the file does not record the linker's finer sections.
-	// Those that could be recognised are parts of a Segment of the binary.
+	// MergedSections says that the file records only coarse segments, as a PE image
+	// or an ELF file without section headers does. Each table that the reader finds
+	// in a segment is a section of its own, and the rest is named for the segment.
 	MergedSections bool
 	// RelativeAddresses says that the platform's tools, such as its linker maps,
 	// may count addresses from BaseAddress.
@@ -51,16 +57,17 @@ type Binary struct {
 	Markers func() map[string]uint64
 	// DebugOnly is set if the file has the format of a binary but holds only debug info.
 	DebugOnly DebugFileKind
-	Links     Links
+
+	Links Links
 	Tables
 }
 
-// Tables reads the parts of a binary that take time. What is unreadable goes to
-// warn, and the rest is returned.
+// Tables reads the parts of a binary that are slow to read, on demand. Its methods
+// report damaged parts to warn, and still return the rest.
 type Tables interface {
 	// Symbols returns the functions and data objects that the binary defines.
 	Symbols(warn func(error)) []Symbol
-	// DWARF returns the debug sections: one set, one for each member of an archive, or none.
+	// DWARF returns the debug sections: one set, one for each member of a static library, or none.
 	DWARF() []DebugSections
 	// Metadata reports the entries of unwind, relocation, symbol and other tables.
 	Metadata(to *Metadata, warn func(error))
@@ -70,21 +77,21 @@ type Tables interface {
 // Address is absolute, and its ModuleID is unset.
 type Section struct {
 	format.Section
-	// Member is the archive member that it belongs to, if any.
+	// Member is the library member that it belongs to, if any.
 	Member string
 	// Alignment is what its address must be a multiple of, or 0 if that is unknown.
 	Alignment uint64
 	// Overlaps marks thread-local zero-fill, whose addresses are also those of the next section.
 	Overlaps bool
-	// Strings marks a section that is known to hold only zero-ended strings.
+	// Strings marks a section that is known to hold only NUL-terminated strings.
 	Strings bool
 	// Debug is the name of a DWARF section without prefix, as in "info".
 	Debug string
-	// InflatedSize is set if the section is compressed.
+	// InflatedSize is the size of its contents if it is compressed, and otherwise 0.
 	InflatedSize int64
 }
 
-// Segment is a stretch of the file that is mapped as a whole.
+// Segment is a part of the file that is mapped as a whole.
 type Segment struct {
 	Name        string
 	Permissions string
@@ -96,70 +103,17 @@ type Segment struct {
 
 // Symbol is a function or a data object. Several may share an address.
 type Symbol struct {
-	Name    string // as the compiler mangled it, less any prefix of the container's; empty if only its bounds are known
+	// Name is mangled, but lacks any prefix that the container adds, such as Mach-O's
+	// underscore. It is empty for a function of which only the bounds are known.
+	Name    string
 	Address uint64
-	Size    uint64 // 0: up to the next symbol or the section's end
-	Section int32  // index in Sections
-	Data    bool
+	Size    uint64 // 0 if it reaches to the next symbol or the section's end
+	Section int32  // an index in Sections
+	Data    bool   // it is not a function
 	Local   bool
-	Strong  bool // global and not weak, so it is not one of several copies
+	Strong  bool // it is global and not weak, so the linker did not choose among copies
 	Thumb   bool
-	File    string // source or object file that the symbol table gives for it, if any
-}
-
-// Links is what a binary says of debug info that lies elsewhere.
-type Links struct {
-	Convention Convention
-	Path       string // .gnu_debuglink, the PDB's path, or Wasm's external_debug_info
-	CRC        uint32 // of the file that .gnu_debuglink names
-	Shared     string // .gnu_debugaltlink or .debug_sup: the file that dwz moved common entries to
-	// SharedID is that file's build ID, in lower-case hex.
-	SharedID string
-	// Soname is the name that a shared library gives itself. Breakpad knows the library by it.
-	Soname string
-	// MiniDebugInfo is an xz-compressed binary that holds further symbols (.gnu_debugdata).
-	MiniDebugInfo []byte
-	// DebugMap, if not nil, lists the object files in which a Mach-O linker left the debug info.
-	DebugMap func() []LinkedObject
-}
-
-// LinkedObject is an object file that went into a binary.
-type LinkedObject struct {
-	Path     string // as in "lib.a(member.o)" for a member of an archive
-	Source   string
-	Modified int64                   // in Unix seconds, or 0 if the linker did not say
-	Symbols  map[string]LinkedSymbol // by name; what the linker dropped is not there
-}
-
-// LinkedSymbol is where a symbol of an object file ended up.
-type LinkedSymbol struct {
-	Address uint64
-	Size    uint64 // 0 for data
-}
-
-// DebugSections maps the name of a DWARF section, without prefix, to its contents.
-type DebugSections struct {
-	Member string // the archive member that they come from, if any
-	ByName map[string]DebugSection
-	// Split has the sections of split DWARF: those named *.dwo, and a package's
-	// "cu_index" and "tu_index". A file may have both sets.
-	Split map[string]DebugSection
-	// Globals has the value of each WebAssembly global that DWARF adds to the
-	// address of a variable, such as the thread-local base. Any other is 0.
-	Globals map[uint32]uint64
-}
-
-// DebugSection is a section that may need inflating or relocating before use.
-type DebugSection struct {
-	Size int64 // once inflated
-	// Load returns the contents. If ready is not nil, Load may call it with ever
-	// longer prefixes of them on the way, so that work can start early.
-	Load func(ready func(prefix []byte)) ([]byte, error)
-}
-
-// Stored returns a debug section that is usable as it is in the file.
-func Stored(data []byte) DebugSection {
-	return DebugSection{Size: int64(len(data)), Load: func(func([]byte)) ([]byte, error) { return data, nil }}
+	File    string // the source or object file that the symbol table gives for it, if any
 }
 
 // Contents returns the bytes that a section has in the file.
@@ -175,17 +129,22 @@ func (b *Binary) Section(name string) *Section {
 	return nil
 }
 
-// Pseudo describes bytes that are in no section of the binary's own.
+// Pseudo describes bytes that are in none of the binary's own sections, such as a header.
 func Pseudo(name string, kind format.SectionKind, offset, size int64) Section {
 	return Section{Section: format.Section{Name: "[" + name + "]", Kind: kind, Pseudo: true, FileOffset: offset, Size: size}}
 }
 
+// Permissions spells out the access to memory, as in "r-x".
 func Permissions(read, write, execute bool) string {
 	p := []byte("---")
-	for i, set := range []bool{read, write, execute} {
-		if set {
-			p[i] = "rwx"[i]
-		}
+	if read {
+		p[0] = 'r'
+	}
+	if write {
+		p[1] = 'w'
+	}
+	if execute {
+		p[2] = 'x'
 	}
 	return string(p)
 }
@@ -199,11 +158,11 @@ func RelocationsOf(s *Section, offset, size int64) Section {
 	return Pseudo("relocations", format.SectionRelocations, offset, size)
 }
 
-// Member is a file in a static archive.
+// Member is a file in a static library.
 type Member struct {
-	Name   string // empty for the archive's own tables
-	Offset int64  // of Data in the archive
+	Name   string // empty for the library's own tables
+	Offset int64  // of Data in the library
 	Data   []byte
-	// Modified is in Unix seconds, or 0 in a reproducible archive.
+	// Modified is in Unix seconds, or 0 in a reproducible build.
 	Modified int64
 }

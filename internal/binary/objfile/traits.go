@@ -7,18 +7,6 @@ import (
 	"github.com/binsize/binsize/format"
 )
 
-// Convention is a platform's way of naming and storing the debug files of a binary.
-type Convention uint8
-
-// The conventions. A static library has none.
-const (
-	NoConvention        Convention = iota
-	GNUConvention                  // .gnu_debuglink, .build-id folders and debuginfod; a debug file keeps the build ID and the section headers
-	MicrosoftConvention            // a PDB, known by its path and its debug ID
-	AppleConvention                // a .dSYM bundle, known by its UUID
-	WebConvention                  // a URL, relative to the binary
-)
-
 // MainCode returns the main section of code, or nil.
 func (b *Binary) MainCode() *Section {
 	if text := b.Section(".text"); text != nil {

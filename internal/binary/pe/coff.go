@@ -18,7 +18,7 @@ const (
 )
 
 // coffFile reads what Windows images and object files share: the section table,
-// the symbol table and DWARF. It follows Microsoft's "PE Format".
+// the symbol table and DWARF.
 type coffFile struct {
 	bin      *objfile.Binary
 	machine  uint16
@@ -30,8 +30,8 @@ type coffFile struct {
 	strings    []byte // follows the symbols
 }
 
-// coffSection is an entry of the section table. It becomes the Sections of the
-// binary from first up to end.
+// coffSection is an entry of the section table. Splitting may turn it into several
+// of the binary's Sections, whose indexes run from first up to end.
 type coffSection struct {
 	objfile.Section
 	header     pe.SectionHeader32
@@ -63,14 +63,16 @@ func newCOFF(data []byte, machine uint16) coffFile {
 }
 
 // findSymbols locates the symbol and string tables, if there are any.
-func (f *coffFile) findSymbols(offset, count uint32) (err error) {
+func (f *coffFile) findSymbols(offset, count uint32) error {
 	if offset == 0 {
 		return nil
 	}
 	f.symbolsAt = int64(offset)
-	if f.symbols, err = f.bin.Part("the symbol table", uint64(offset), uint64(count)*uint64(f.symbolSize)); err != nil {
+	symbols, err := f.bin.Part("the symbol table", uint64(offset), uint64(count)*uint64(f.symbolSize))
+	if err != nil {
 		return err
 	}
+	f.symbols = symbols
 	c := cursor.Little(f.bin.Data)
 	c.Seek(uint64(f.stringsAt()))
 	f.strings, err = f.bin.Part("the string table", uint64(f.stringsAt()), uint64(c.U32()))
@@ -79,7 +81,7 @@ func (f *coffFile) findSymbols(offset, count uint32) (err error) {
 
 func (f *coffFile) stringsAt() int64 { return f.symbolsAt + int64(len(f.symbols)) }
 
-// addSymbolSections gives the symbol and string tables their rows.
+// addSymbolSections adds pseudo-sections for the symbol and string tables.
 func (f *coffFile) addSymbolSections() {
 	f.addPseudo("symbol table", format.SectionSymbols, f.symbolsAt, int64(len(f.symbols)))
 	f.addPseudo("string table", format.SectionSymbols, f.stringsAt(), int64(len(f.strings)))
@@ -106,7 +108,8 @@ func (f *coffFile) readSectionTable(offset, count uint64) error {
 		flags := s.header.Characteristics
 		s.Name = f.sectionName(s.header.Name[:])
 		s.Kind = coffSectionKind(s.Name, flags)
-		if s.Loaded = s.Kind != format.SectionDebug; s.Loaded {
+		s.Loaded = s.Kind != format.SectionDebug
+		if s.Loaded {
 			s.Permissions = objfile.Permissions(flags&pe.IMAGE_SCN_MEM_READ != 0, flags&pe.IMAGE_SCN_MEM_WRITE != 0, flags&pe.IMAGE_SCN_MEM_EXECUTE != 0)
 		}
 	}

@@ -14,64 +14,82 @@ import (
 type importWalker struct {
 	*imageFile
 	to *objfile.Metadata
-	// budget is how many more imports the file has room for, should its tables overlap.
+	// budget is how many more imports the file has room for. It bounds the work if tables overlap.
 	budget int
 }
 
+// importDescriptor has the RVAs of what an image imports from one library.
+type importDescriptor struct {
+	name   uint32
+	lookup uint32 // the table that names each import
+	// slots are all the tables that have a slot for each import, or 0. The address
+	// table comes first, because code refers to that one.
+	slots [4]uint32
+}
+
+func readImportDescriptor(c *cursor.Cursor) importDescriptor {
+	lookup := c.U32()
+	c.Skip(8) // the time stamp and the forwarder chain
+	name, addresses := c.U32(), c.U32()
+	if lookup == 0 { // until the image is loaded, the address table names the imports too
+		return importDescriptor{name: name, lookup: addresses, slots: [4]uint32{addresses}}
+	}
+	return importDescriptor{name: name, lookup: lookup, slots: [4]uint32{addresses, lookup}}
+}
+
+func readDelayDescriptor(c *cursor.Cursor) importDescriptor {
+	c.Skip(4) // attributes
+	name := c.U32()
+	c.Skip(4) // the module's handle
+	addresses, lookup, bound, unload := c.U32(), c.U32(), c.U32(), c.U32()
+	c.Skip(4) // the time stamp
+	return importDescriptor{name: name, lookup: lookup, slots: [4]uint32{addresses, lookup, bound, unload}}
+}
+
 func (p *imageFile) importMetadata(to *objfile.Metadata) error {
-	return p.walkImports(to, pe.IMAGE_DIRECTORY_ENTRY_IMPORT, func(c *cursor.Cursor) (name, lookup uint32, others [3]uint32) {
-		lookup, _, _, name, others[0] = c.U32(), c.U32(), c.U32(), c.U32(), c.U32()
-		if lookup == 0 { // until it is loaded, the address table is a copy
-			return name, others[0], [3]uint32{}
-		}
-		return name, lookup, others
-	})
+	return p.walkImports(to, pe.IMAGE_DIRECTORY_ENTRY_IMPORT, readImportDescriptor)
 }
 
 func (p *imageFile) delayImportMetadata(to *objfile.Metadata) error {
-	return p.walkImports(to, pe.IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT, func(c *cursor.Cursor) (name, lookup uint32, others [3]uint32) {
-		_, name, _, others[0] = c.U32(), c.U32(), c.U32(), c.U32()
-		lookup, others[1], others[2], _ = c.U32(), c.U32(), c.U32(), c.U32()
-		return name, lookup, others
-	})
+	return p.walkImports(to, pe.IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT, readDelayDescriptor)
 }
 
-// walkImports reads a list of libraries. Of each, descriptor reads the RVAs of its
-// name, of its lookup table, and of the other tables that have a slot for each import.
-func (p *imageFile) walkImports(to *objfile.Metadata, directory int, descriptor func(*cursor.Cursor) (name, lookup uint32, others [3]uint32)) error {
+// walkImports reads a list of libraries, and gives each import its slots and its name.
+func (p *imageFile) walkImports(to *objfile.Metadata, directory int, readDescriptor func(*cursor.Cursor) importDescriptor) error {
 	if p.directories[directory].VirtualAddress == 0 {
 		return nil
 	}
 	w := importWalker{p, to, len(p.bin.Data) / p.bin.PointerSize}
 	for c := p.at(p.directories[directory].VirtualAddress); ; {
 		start := c.Pos()
-		name, lookup, others := descriptor(&c)
+		d := readDescriptor(&c)
 		if c.Err() != nil {
 			return c.Err()
 		}
 		to.Mark(int64(start), int64(c.Pos()-start), format.RangeHeaders)
-		if name == 0 {
+		if d.name == 0 {
 			return nil
 		}
-		library, offset, err := p.stringAt(name)
+		library, offset, err := p.stringAt(d.name)
 		if err != nil {
 			return err
 		}
 		to.Mark(offset, int64(len(library)+1), format.RangeHeaders)
-		if err := w.library(library, lookup, others); err != nil {
+		if err := w.library(library, d); err != nil {
 			return fmt.Errorf("%s: %w", library, err)
 		}
 	}
 }
 
-func (w *importWalker) library(library string, lookup uint32, others [3]uint32) error {
+func (w *importWalker) library(library string, d importDescriptor) error {
 	size := w.bin.PointerSize
-	for c, slot := w.at(lookup), uint32(0); ; slot += uint32(size) {
+	for c, slot := w.at(d.lookup), uint32(0); ; slot += uint32(size) {
 		value := c.Uint(size)
 		if c.Err() != nil {
 			return c.Err()
 		}
-		if w.budget--; w.budget < 0 {
+		w.budget--
+		if w.budget < 0 {
 			return errors.New("tables overlap")
 		}
 		owner := objfile.HeaderEntry
@@ -82,8 +100,7 @@ func (w *importWalker) library(library string, lookup uint32, others [3]uint32) 
 			}
 			owner = objfile.ImportEntry(index)
 		}
-		// The address table comes first, since that is what code refers to.
-		for _, table := range [...]uint32{others[0], lookup, others[1], others[2]} {
+		for _, table := range d.slots {
 			if at := w.at(table + slot); table != 0 && at.Len() >= size {
 				w.to.Add(int64(at.Pos()), int64(size), owner)
 			}
@@ -103,7 +120,8 @@ func (w *importWalker) name(library string, slot uint64) (int, error) {
 	start := c.Pos()
 	c.Skip(2)
 	name := c.CString()
-	if c.Align(2); c.Err() != nil {
+	c.Align(2)
+	if c.Err() != nil {
 		return 0, c.Err()
 	}
 	index := w.to.AddImport(name)
@@ -111,7 +129,7 @@ func (w *importWalker) name(library string, slot uint64) (int, error) {
 	return index, nil
 }
 
-// stringAt returns the zero-ended string at an RVA, and its file offset.
+// stringAt returns the NUL-terminated string at an RVA, and its file offset.
 func (p *imageFile) stringAt(rva uint32) (string, int64, error) {
 	c := p.at(rva)
 	offset := int64(c.Pos())

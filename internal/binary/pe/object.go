@@ -23,7 +23,8 @@ type objectFile struct {
 	relocations []cursor.Cursor // by section; their offsets are the file's
 }
 
-// OpenObject reads the headers, and lays the sections out from firstAddress as a linker would.
+// OpenObject reads an object file, and lays out its sections from firstAddress as
+// a linker would. It returns [objfile.ErrUnknownFormat] for any other file.
 func OpenObject(data []byte, firstAddress uint64) (*objfile.Binary, error) {
 	const anonymous, importStub = 0xffff, 0
 	c := cursor.Little(data)
@@ -35,7 +36,8 @@ func OpenObject(data []byte, firstAddress uint64) (*objfile.Binary, error) {
 		machine, _ = c.U16(), c.U32()
 		if version == importStub || coffArchs[machine] == "" {
 			return nil, objfile.ErrUnknownFormat
-		} else if string(c.Bytes(16)) != coffBigClass {
+		}
+		if string(c.Bytes(16)) != coffBigClass {
 			return nil, objfile.ErrMSVCLTO
 		}
 		c.Skip(16)
@@ -110,7 +112,8 @@ func (o *objectFile) placeSections(next uint64) error {
 		if err := o.findRelocations(i); err != nil {
 			return err
 		}
-		if room -= o.relocations[i].Len(); room < 0 {
+		room -= o.relocations[i].Len()
+		if room < 0 {
 			return errors.New("damaged COFF headers: tables of relocations overlap")
 		}
 	}
@@ -126,7 +129,8 @@ func (o *objectFile) findRelocations(section int) error {
 	}
 	c := cursor.Little(o.bin.Data)
 	c.Seek(offset)
-	if first := c; s.header.Characteristics&overflow != 0 {
+	if s.header.Characteristics&overflow != 0 {
+		first := c
 		count = uint64(first.U32())
 	}
 	if _, err := o.bin.Part("the relocations of "+s.Name, offset, count*coffRelocationSize); err != nil {
@@ -149,26 +153,29 @@ type coffFixup struct {
 	inSection bool // it adds the symbol's offset in its section, not its address
 }
 
-var coffFixups = map[[2]uint16]coffFixup{
-	{pe.IMAGE_FILE_MACHINE_I386, 0x6}:  {size: 4},
-	{pe.IMAGE_FILE_MACHINE_I386, 0x7}:  {size: 4},
-	{pe.IMAGE_FILE_MACHINE_I386, 0xb}:  {size: 4, inSection: true},
-	{pe.IMAGE_FILE_MACHINE_I386, 0x14}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_AMD64, 0x1}: {size: 8},
-	{pe.IMAGE_FILE_MACHINE_AMD64, 0x2}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_AMD64, 0x3}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_AMD64, 0x4}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_AMD64, 0xb}: {size: 4, inSection: true},
-	{pe.IMAGE_FILE_MACHINE_ARMNT, 0x1}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_ARMNT, 0x2}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_ARMNT, 0xf}: {size: 4, inSection: true},
-	{pe.IMAGE_FILE_MACHINE_ARM64, 0x1}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_ARM64, 0x2}: {size: 4},
-	{pe.IMAGE_FILE_MACHINE_ARM64, 0x8}: {size: 4, inSection: true},
-	{pe.IMAGE_FILE_MACHINE_ARM64, 0xe}: {size: 8},
+// relocationType is a type of relocation, whose number depends on the machine.
+type relocationType struct{ machine, number uint16 }
+
+var coffFixups = map[relocationType]coffFixup{
+	{pe.IMAGE_FILE_MACHINE_I386, 0x6}:  {size: 4},                  // DIR32
+	{pe.IMAGE_FILE_MACHINE_I386, 0x7}:  {size: 4},                  // DIR32NB
+	{pe.IMAGE_FILE_MACHINE_I386, 0xb}:  {size: 4, inSection: true}, // SECREL
+	{pe.IMAGE_FILE_MACHINE_I386, 0x14}: {size: 4},                  // REL32
+	{pe.IMAGE_FILE_MACHINE_AMD64, 0x1}: {size: 8},                  // ADDR64
+	{pe.IMAGE_FILE_MACHINE_AMD64, 0x2}: {size: 4},                  // ADDR32
+	{pe.IMAGE_FILE_MACHINE_AMD64, 0x3}: {size: 4},                  // ADDR32NB
+	{pe.IMAGE_FILE_MACHINE_AMD64, 0x4}: {size: 4},                  // REL32
+	{pe.IMAGE_FILE_MACHINE_AMD64, 0xb}: {size: 4, inSection: true}, // SECREL
+	{pe.IMAGE_FILE_MACHINE_ARMNT, 0x1}: {size: 4},                  // ADDR32
+	{pe.IMAGE_FILE_MACHINE_ARMNT, 0x2}: {size: 4},                  // ADDR32NB
+	{pe.IMAGE_FILE_MACHINE_ARMNT, 0xf}: {size: 4, inSection: true}, // SECREL
+	{pe.IMAGE_FILE_MACHINE_ARM64, 0x1}: {size: 4},                  // ADDR32
+	{pe.IMAGE_FILE_MACHINE_ARM64, 0x2}: {size: 4},                  // ADDR32NB
+	{pe.IMAGE_FILE_MACHINE_ARM64, 0x8}: {size: 4, inSection: true}, // SECREL
+	{pe.IMAGE_FILE_MACHINE_ARM64, 0xe}: {size: 8},                  // ADDR64
 }
 
-// coffRelocation is a relocation against a symbol that the object defines, or else has no target.
+// coffRelocation is a relocation. Its target is nil unless the object defines its symbol.
 type coffRelocation struct {
 	entryAt int64  // in the file
 	offset  uint32 // of the field in its section
@@ -181,16 +188,18 @@ func (o *objectFile) eachRelocation(section int, visit func(coffRelocation)) {
 	contents := o.bin.Contents(&o.bin.Sections[o.sections[section].first])
 	for c := o.relocations[section]; c.Len() >= coffRelocationSize; {
 		r := coffRelocation{entryAt: int64(c.Pos()), offset: c.U32()}
-		symbol, fixup := o.symbolAt(c.U32()), coffFixups[[2]uint16{o.machine, c.U16()}]
+		symbol, fixup := o.symbolAt(c.U32()), coffFixups[relocationType{o.machine, c.U16()}]
 		if uint64(r.offset)+uint64(fixup.size) <= uint64(len(contents)) && fixup.size > 0 {
 			field := cursor.Little(contents[r.offset:])
-			if r.size, r.value = fixup.size, field.Uint(fixup.size); r.size == 4 {
+			r.size, r.value = fixup.size, field.Uint(fixup.size)
+			if r.size == 4 {
 				r.value = uint64(int32(r.value))
 			}
 		}
 		if symbol.section >= 1 && int(symbol.section) <= len(o.sections) {
 			r.target = &o.sections[symbol.section-1]
-			if r.value += uint64(symbol.value); !fixup.inSection {
+			r.value += uint64(symbol.value)
+			if !fixup.inSection {
 				r.value += r.target.Address
 			}
 		}
@@ -227,7 +236,7 @@ func (o *objectFile) Metadata(to *objfile.Metadata, _ func(error)) {
 		if !s.Loaded {
 			continue
 		}
-		var function uint64 // that the entry of .pdata at hand describes
+		var function uint64 // the one that the current entry of .pdata describes
 		o.eachRelocation(i, func(r coffRelocation) {
 			from := s.Address + uint64(r.offset)
 			to.Serves(r.entryAt, coffRelocationSize, from)
@@ -239,8 +248,8 @@ func (o *objectFile) Metadata(to *objfile.Metadata, _ func(error)) {
 				function = r.value
 				to.Serves(s.FileOffset+int64(r.offset), int64(size), function)
 			case r.target.Kind == format.SectionUnwind && r.value-r.target.Address < uint64(r.target.Size):
-				c := cursor.Little(o.bin.Data[:r.target.FileOffset+r.target.Size])
-				c.Seek(uint64(r.target.FileOffset) + r.value - r.target.Address)
+				c := o.bin.ExtentOf(&r.target.Section).FileCursor(o.bin.Data)
+				c.Skip(r.value - r.target.Address)
 				if info := unwindForm(o.machine).readInfo(c); info.size > 0 {
 					to.Serves(info.offset, info.size, function)
 				}

@@ -17,8 +17,8 @@ type mergedTable struct {
 	lo, hi int64 // file offsets
 }
 
-// splitSections fills the binary's Sections, giving merged tables rows of their
-// own. The parts of one section share its name as their Segment.
+// splitSections fills the binary's Sections, and makes each merged table a section of
+// its own. The parts of one section share its name as their Segment.
 func (p *imageFile) splitSections() {
 	parts := p.findParts()
 	slices.SortStableFunc(parts, func(a, b mergedTable) int { return cmp.Compare(a.lo, b.lo) })
@@ -36,8 +36,8 @@ func (p *imageFile) splitSections() {
 				if p.isAlignment(part.hi, next) {
 					part.hi = next
 				}
-				p.cut(&rest, part.lo, s.Name, s.Kind)
-				p.cut(&rest, part.hi, part.name, coffSectionKind(part.name, 0))
+				p.splitOff(&rest, part.lo, s.Name, s.Kind)
+				p.splitOff(&rest, part.hi, part.name, coffSectionKind(part.name, 0))
 			}
 		}
 		if rest.Size+rest.Zerofill > 0 {
@@ -53,8 +53,8 @@ func (p *imageFile) isAlignment(lo, hi int64) bool {
 	return lo <= hi && bytes.HasPrefix(zeros[:], p.bin.Data[lo:hi])
 }
 
-// cut makes a section of what rest has before a file offset.
-func (p *imageFile) cut(rest *objfile.Section, end int64, name string, kind format.SectionKind) {
+// splitOff removes the bytes before a file offset from rest, and makes a section of them.
+func (p *imageFile) splitOff(rest *objfile.Section, end int64, name string, kind format.SectionKind) {
 	head := *rest
 	head.Name, head.Kind, head.Size, head.Zerofill = name, kind, end-rest.FileOffset, 0
 	if head.Size > 0 {
@@ -83,20 +83,20 @@ func (p *imageFile) findParts() []mergedTable {
 	// No directory gives the extent of these. Metadata reports what is broken in them.
 	var imports, delayed objfile.Metadata
 	_, _ = p.importMetadata(&imports), p.delayImportMetadata(&delayed)
-	parts = append(parts, p.stretches(".idata", imports.Entries)...)
-	for _, part := range p.stretches(".didat", delayed.Entries) {
-		const descriptorSize = 32 // less is a library's name, which MSVC keeps among other strings
+	parts = append(parts, p.runs(".idata", imports.Entries)...)
+	for _, part := range p.runs(".didat", delayed.Entries) {
+		const descriptorSize = 32 // a shorter run is a library's name, which MSVC keeps among other strings
 		if part.hi-part.lo >= descriptorSize {
 			parts = append(parts, part)
 		}
 	}
-	return append(parts, p.stretches(".xdata", p.unwindInfos())...)
+	return append(parts, p.runs(".xdata", p.unwindInfos())...)
 }
 
-// stretches joins the entries of a table that have only alignment between them.
-// A table that is strewn among other data has none.
-func (p *imageFile) stretches(name string, entries []objfile.Entry) []mergedTable {
-	const maxStretches = 8
+// runs joins the entries of a table that have only alignment padding between them.
+// It returns nothing for a table that is scattered among other data.
+func (p *imageFile) runs(name string, entries []objfile.Entry) []mergedTable {
+	const maxRuns = 8
 	slices.SortFunc(entries, func(a, b objfile.Entry) int { return cmp.Compare(a.FileOffset, b.FileOffset) })
 	var parts []mergedTable
 	for _, e := range entries {
@@ -108,7 +108,8 @@ func (p *imageFile) stretches(name string, entries []objfile.Entry) []mergedTabl
 				continue
 			}
 		}
-		if parts = append(parts, mergedTable{name, lo, hi}); len(parts) > maxStretches {
+		parts = append(parts, mergedTable{name, lo, hi})
+		if len(parts) > maxRuns {
 			return nil
 		}
 	}

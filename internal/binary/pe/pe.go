@@ -47,12 +47,12 @@ func Open(data []byte) ([]*objfile.Binary, error) {
 
 func openImage(data []byte) (*objfile.Binary, error) {
 	c := cursor.Little(data)
-	c.Seek(0x3c)
+	c.Seek(0x3c) // where the MS-DOS header has the offset of the PE header
 	c.Seek(uint64(c.U32()))
 	var header pe.FileHeader
 	signature := c.Bytes(4)
 	if _, err := binary.Decode(c.Bytes(20), binary.LittleEndian, &header); err != nil {
-		return nil, fmt.Errorf("PE file is cut short: its headers reach past its %d bytes", len(data))
+		return nil, fmt.Errorf("PE file is truncated: its headers reach past its %d bytes", len(data))
 	}
 	if string(signature) != "PE\x00\x00" {
 		return nil, errors.New("an MS-DOS or 16-bit Windows program, which is not supported")
@@ -96,17 +96,17 @@ func (p *imageFile) readOptionalHeader(offset uint32, header []byte) error {
 	case magic != magic64 && c.Err() == nil:
 		return fmt.Errorf("damaged PE headers: the optional header starts with %#x", magic)
 	}
-	c.Seek(32 - uint64(p.bin.PointerSize))
+	c.Seek(32 - uint64(p.bin.PointerSize)) // ImageBase
 	p.bin.BaseAddress = c.Uint(p.bin.PointerSize)
-	c.Seek(56)
+	c.Seek(56) // SizeOfImage
 	p.imageSize, p.headersSize = c.U32(), c.U32()
-	c.Seek(76 + 4*uint64(p.bin.PointerSize))
+	c.Seek(76 + 4*uint64(p.bin.PointerSize)) // NumberOfRvaAndSizes
 	p.directoriesAt = offset + uint32(c.Pos()) + 4
 	for i := range min(c.U32(), uint32(len(p.directories))) {
 		p.directories[i] = pe.DataDirectory{VirtualAddress: c.U32(), Size: c.U32()}
 	}
 	if c.Err() != nil {
-		return errors.New("PE file is cut short in its optional header")
+		return errors.New("PE file is truncated in its optional header")
 	}
 	if p.bin.BaseAddress > math.MaxUint64-1<<34 {
 		return fmt.Errorf("damaged PE headers: an image does not fit at %#x", p.bin.BaseAddress)
@@ -231,7 +231,7 @@ func (p *imageFile) Symbols(warn func(error)) []objfile.Symbol {
 	return append(symbols, p.functionBounds()...)
 }
 
-// ehFrame returns the unwind section of 32-bit MinGW, whose name may be cut short.
+// ehFrame returns the unwind section of 32-bit MinGW, whose name may be truncated to eight bytes.
 func (p *imageFile) ehFrame() *objfile.Section {
 	return cmp.Or(p.bin.Section(".eh_frame"), p.bin.Section(".eh_fram"))
 }

@@ -23,7 +23,7 @@ var resourceTypes = map[uint32]string{
 type resourceWalker struct {
 	*imageFile
 	root    uint32 // RVA that the tree's offsets count from
-	budget  int    // how many more bytes the tree can have, unless it has a cycle
+	budget  int    // how many more bytes a tree without a cycle can have
 	symbols []objfile.Symbol
 	headers objfile.Metadata
 }
@@ -50,13 +50,15 @@ func (p *imageFile) resourceMetadata(to *objfile.Metadata) {
 	to.Entries = append(to.Entries, r.headers.Entries...)
 }
 
-// node returns a cursor over size bytes of the tree, and marks them.
+// node returns a cursor over size bytes of the tree, and marks them as headers.
 func (r *resourceWalker) node(offset uint32, size int) cursor.Cursor {
 	c := r.at(r.root + offset)
-	if r.budget -= size; r.budget < 0 {
+	r.budget -= size
+	if r.budget < 0 {
 		c.Fail(errors.New("the tree has a cycle"))
 	}
-	if c = c.Sub(uint64(size)); c.Len() > 0 {
+	c = c.Sub(uint64(size))
+	if c.Len() > 0 {
 		r.headers.Mark(int64(c.Pos()), int64(size), format.RangeHeaders)
 	}
 	return c

@@ -23,7 +23,7 @@ type coffSymbol struct {
 	name     string
 	nameAt   uint32 // in the string table, or 0 if the entry holds the name
 	value    uint32
-	section  int32 // from 1; 0 for an undefined symbol, and below for none
+	section  int32 // counted from 1; 0 for an undefined symbol, and negative for one in no section
 	function bool
 	class    uint8
 	aux      []byte
@@ -38,10 +38,14 @@ func (f *coffFile) symbolAt(index uint32) coffSymbol {
 	const firstReserved = 0xff00
 	if f.symbolSize > coffSymbolSize {
 		s.section = int32(c.U32())
-	} else if s.section = int32(c.U16()); s.section >= firstReserved {
-		s.section = -1
+	} else {
+		s.section = int32(c.U16())
+		if s.section >= firstReserved {
+			s.section = -1
+		}
 	}
-	s.function = c.U16()>>4 == 2
+	const functionType = 2 // IMAGE_SYM_DTYPE_FUNCTION
+	s.function = c.U16()>>4 == functionType
 	s.class = c.U8()
 	s.aux = c.Bytes(uint64(c.U8()) * uint64(f.symbolSize))
 	return s
@@ -53,7 +57,8 @@ func (f *coffFile) symbolName(field []byte) (name string, offset uint32) {
 	if c.U32() != 0 {
 		return objfile.PaddedString(field), 0
 	}
-	if offset = c.U32(); offset == 0 {
+	offset = c.U32()
+	if offset == 0 {
 		return "", 0
 	}
 	return cursor.StringAt(f.strings, uint64(offset)), offset
@@ -91,9 +96,15 @@ func (s coffSymbol) isDefinition() bool {
 	return !isSection && !coffLabel.MatchString(s.name)
 }
 
-// coffLabel matches the marks that GNU's linker script puts at the ends of
-// sections, the stand-ins of weak symbols, and literals, which are named by their text instead.
-var coffLabel = regexp.MustCompile(`^(\.weak\.|\?\?_C@|__rt_psrelocs_|__+(data|bss|IAT|tls|crt_x[a-z])_(start|end)__$|__+RUNTIME_PSEUDO_RELOC_LIST_END__$)`)
+// coffLabel matches the symbols that should not name their bytes.
+var coffLabel = regexp.MustCompile(strings.Join([]string{
+	`^\.weak\.`, // the default definition of a weak symbol
+	`^\?\?_C@`,  // a string literal, which is named by its text instead
+	// The rest are the marks that GNU's linker script puts at the ends of sections.
+	`^__rt_psrelocs_`,
+	`^__+(data|bss|IAT|tls|crt_x[a-z])_(start|end)__$`,
+	`^__+RUNTIME_PSEUDO_RELOC_LIST_END__$`,
+}, "|"))
 
 // holdsSymbols tells code and data from the tables whose entries serve them.
 func (f *coffFile) holdsSymbols(section int32) bool {
@@ -114,7 +125,8 @@ func (f *coffFile) tableSymbols() []objfile.Symbol {
 		}
 		symbol := f.newSymbol(f.bin.Undecorated(s.name), address, section)
 		// The GNU linker calls the objects that it makes up "fake".
-		if symbol.Local = s.class == coffStatic; symbol.Local && file != "fake" {
+		symbol.Local = s.class == coffStatic
+		if symbol.Local && file != "fake" {
 			symbol.File = file
 		}
 		symbols = append(symbols, symbol)
@@ -136,20 +148,24 @@ func (f *coffFile) symbolMetadata(to *objfile.Metadata) {
 	if len(f.strings) >= 4 {
 		to.Mark(f.stringsAt(), 4, format.RangeHeaders)
 	}
-	// gcc calls the unwind data of the input section .text$f .pdata$f and .xdata$f.
+	// GCC puts the unwind data of the input section .text$f into .pdata$f and .xdata$f.
 	functions := map[string]uint64{}
 	for i, s := range f.allSymbols() {
 		group, function, _ := strings.Cut(s.name, "$")
+		functionAddress, isKnownFunction := functions[function]
+		imported, isImportPointer := strings.CutPrefix(s.name, "__imp_")
+		address, section := f.place(s)
 		entry := objfile.HeaderEntry
-		imported, isPointer := strings.CutPrefix(s.name, "__imp_")
-		if address, section := f.place(s); s.class == coffExternal && (isPointer || s.section == 0 && to.Unlinked) {
+		switch {
+		case s.class == coffExternal && (isImportPointer || s.section == 0 && f.bin.Unlinked):
 			entry = objfile.ImportEntry(to.AddImport(f.bin.Undecorated(imported)))
-		} else if f.holdsSymbols(section) {
-			if entry = (objfile.Entry{Owner: address}); group == ".text" && function != "" {
+		case f.holdsSymbols(section):
+			entry = objfile.Entry{Owner: address}
+			if group == ".text" && function != "" {
 				functions[function] = address
 			}
-		} else if address, ok := functions[function]; ok && (group == ".pdata" || group == ".xdata") {
-			entry = objfile.Entry{Owner: address}
+		case isKnownFunction && (group == ".pdata" || group == ".xdata"):
+			entry = objfile.Entry{Owner: functionAddress}
 		}
 		to.Add(f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux)), entry)
 		if s.class == coffFileName {

@@ -176,7 +176,7 @@ func (p *imageFile) unwindInfos() []objfile.Entry {
 		}
 	}
 	slices.SortFunc(uses, func(a, b use) int {
-		return cmp.Compare(uint64(a.info)<<32|uint64(a.function), uint64(b.info)<<32|uint64(b.function))
+		return cmp.Or(cmp.Compare(a.info, b.info), cmp.Compare(a.function, b.function))
 	})
 	entries := make([]objfile.Entry, 0, len(uses))
 	for lo, hi := 0, 0; lo < len(uses); lo = hi {

@@ -19,10 +19,21 @@ const (
 	opI32Const  = 0x41
 	opI64Const  = 0x42
 	opI32Add    = 0x6a
+	opI32Sub    = 0x6b
+	opI32Mul    = 0x6c
 	opI64Add    = 0x7c
+	opI64Sub    = 0x7d
+	opI64Mul    = 0x7e
 	// memory.init is a prefix and a number.
 	opMiscPrefix   = 0xfc
 	miscMemoryInit = 8
+)
+
+// The modes of a data segment.
+const (
+	activeSegment         = iota // is copied into memory 0 at the address that it states
+	passiveSegment               // is copied by code
+	activeSegmentInMemory        // also states its memory
 )
 
 // readData makes a section of each data segment.
@@ -37,11 +48,11 @@ func (m *module) readData() error {
 	for i := range uint64(c.Count(c.ULEB(), 2)) {
 		s := objfile.Section{Section: format.Section{Segment: "DATA", Name: cmp.Or(names[i], "DATA"), Kind: format.SectionData}}
 		switch mode := c.ULEB(); mode {
-		case 0:
+		case activeSegment:
 			s.Address, s.Loaded = readOffset(&c)
-		case 1:
+		case passiveSegment:
 			s.Address, s.Loaded = start.segments[i]
-		case 2:
+		case activeSegmentInMemory:
 			memory := c.ULEB()
 			s.Address, s.Loaded = readOffset(&c)
 			s.Loaded = s.Loaded && memory == 0
@@ -50,7 +61,8 @@ func (m *module) readData() error {
 		}
 		s.Size = int64(len(c.Bytes(c.ULEB())))
 		s.FileOffset = int64(c.Pos()) - s.Size
-		if s.Loaded = s.Loaded && s.Address < objfile.MaxZerofill; s.Loaded {
+		s.Loaded = s.Loaded && s.Address < objfile.MaxZerofill
+		if s.Loaded {
 			// Linear memory is all writable, but the name says what the program does.
 			s.Permissions = objfile.Permissions(true, !strings.HasPrefix(s.Name, ".rodata"), false)
 		} else {
@@ -76,9 +88,10 @@ func (m *module) addDataHeader(from, to int64) {
 }
 
 // readOffset evaluates a constant expression, if it is a sum. A global counts as
-// 0: it is the base of a position-independent module.
+// 0, since it is the base of a position-independent module.
 func readOffset(c *cursor.Cursor) (sum uint64, ok bool) {
-	for ok = true; c.Err() == nil; {
+	ok = true
+	for c.Err() == nil {
 		switch op := c.U8(); op {
 		case opEnd:
 			return sum, ok
@@ -89,7 +102,7 @@ func readOffset(c *cursor.Cursor) (sum uint64, ok bool) {
 		case opGlobalGet:
 			c.ULEB()
 		case opI32Add, opI64Add:
-		case opI32Add + 1, opI32Add + 2, opI64Add + 1, opI64Add + 2: // subtract, multiply
+		case opI32Sub, opI32Mul, opI64Sub, opI64Mul:
 			ok = false
 		default:
 			c.Failf("instruction %#x is not constant", op)

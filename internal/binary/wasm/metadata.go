@@ -87,7 +87,7 @@ func (w *tableReader) elements() {
 	readVector(&c, func(uint64) {
 		from, mode := c.Pos(), c.ULEB()
 		if mode >= expressions {
-			c.Failf("a segment of expressions")
+			c.Failf("segments of expressions are not read")
 		}
 		if mode == explicit {
 			c.ULEB() // table
@@ -102,8 +102,8 @@ func (w *tableReader) elements() {
 	})
 }
 
-// functionList reads a vector whose items start with a function's index. What
-// precedes the items, starting at from, is headers.
+// functionList reads a vector whose items start with a function's index. The bytes
+// from the offset from up to the first item count as headers.
 func (w *tableReader) functionList(c *cursor.Cursor, from int, skipRest func()) {
 	count := c.Count(c.ULEB(), 1)
 	if c.Err() == nil {
@@ -111,7 +111,8 @@ func (w *tableReader) functionList(c *cursor.Cursor, from int, skipRest func()) 
 	}
 	for range count {
 		from, index := c.Pos(), c.ULEB()
-		if skipRest(); c.Err() != nil {
+		skipRest()
+		if c.Err() != nil {
 			return
 		}
 		w.function(from, c.Pos(), index)

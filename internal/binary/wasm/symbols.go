@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// What an import or an export is.
+// The kinds of import and export.
 const (
 	functionKind = iota
 	tableKind
@@ -55,6 +56,7 @@ func readVector(c *cursor.Cursor, read func(index uint64)) {
 	}
 }
 
+// warnOf reports the error of a cursor over a section, if it has one.
 func warnOf(warn func(error), section string, c *cursor.Cursor) {
 	if c.Err() != nil {
 		warn(fmt.Errorf("%s %w", section, c.Err()))
@@ -87,7 +89,8 @@ func (m *module) imports(warn func(error)) []external {
 	readVector(&c, func(uint64) {
 		entry := external{from: c.Pos()}
 		entry.name = readName(&c) + "." + readName(&c)
-		switch entry.kind = c.U8(); entry.kind {
+		entry.kind = c.U8()
+		switch entry.kind {
 		case functionKind:
 			c.ULEB()
 		case tableKind:
@@ -104,7 +107,8 @@ func (m *module) imports(warn func(error)) []external {
 		default:
 			c.Failf("an import of kind %d is not supported", entry.kind)
 		}
-		if entry.to = c.Pos(); c.Err() == nil {
+		entry.to = c.Pos()
+		if c.Err() == nil {
 			entries = append(entries, entry)
 		}
 	})
@@ -148,7 +152,8 @@ func (m *module) exports(warn func(error)) []external {
 	readVector(&c, func(uint64) {
 		entry := external{from: c.Pos()}
 		entry.name, entry.kind, entry.index = readName(&c), c.U8(), c.ULEB()
-		if entry.to = c.Pos(); c.Err() == nil {
+		entry.to = c.Pos()
+		if c.Err() == nil {
 			entries = append(entries, entry)
 		}
 	})
@@ -164,7 +169,7 @@ func (m *module) Symbols(warn func(error)) []objfile.Symbol {
 	symbols := make([]objfile.Symbol, len(space.bodies))
 	code := int32(0)
 	for i := range m.Sections {
-		if m.Sections[i].Permissions == "r-x" {
+		if m.Sections[i].Kind == format.SectionCode {
 			code = int32(i)
 		}
 	}

@@ -78,7 +78,7 @@ type module struct {
 type fileReader struct {
 	data    []byte
 	modules []*objfile.Binary
-	loose   []objfile.Section // a component's own, since the last module
+	loose   []objfile.Section // the sections that no module has taken yet
 	end     int64             // of the last module
 }
 
@@ -131,27 +131,32 @@ func (f *fileReader) read(e objfile.Extent, depth int) error {
 	case depth > maxNesting:
 		return errors.New("components are nested too deeply")
 	}
-	names := [][]string{moduleSectionNames, componentSectionNames}[layer]
+	isComponent, names := layer == 1, moduleSectionNames
+	if isComponent {
+		names = componentSectionNames
+	}
 	sections, err := f.frame(e, names)
 	if err != nil {
 		return err
 	}
 	f.loose = append(f.loose, objfile.Pseudo("Wasm header", format.SectionHeaders, e.Offset, headerSize))
-	if layer == 0 {
+	if !isComponent {
 		return f.newModule(e.Offset + e.Size()).read(sections)
 	}
 	for _, s := range sections {
 		f.loose = append(f.loose, s.headerSection())
 		if s.id != componentModule && s.id != componentNested {
 			f.loose = append(f.loose, s.section(format.SectionMetadata))
-		} else if err := f.read(s.contents, depth+1); err != nil {
+			continue
+		}
+		if err := f.read(s.contents, depth+1); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// frame splits what follows the header into sections. One without a name goes by its number.
+// frame splits what follows the header into sections. One with an unknown id is named by that number.
 func (f *fileReader) frame(e objfile.Extent, names []string) ([]framedSection, error) {
 	c := f.cursor(e)
 	var sections []framedSection
@@ -168,7 +173,7 @@ func (f *fileReader) frame(e objfile.Extent, names []string) ([]framedSection, e
 			s.name = fmt.Sprintf("section %d", s.id)
 		}
 		if contents.Err() != nil {
-			return nil, fmt.Errorf("the section at %#x is cut short", s.header)
+			return nil, fmt.Errorf("the section at %#x is truncated", s.header)
 		}
 		s.contents = objfile.Extent{Offset: int64(contents.Pos()), Data: contents.Rest()}
 		sections = append(sections, s)
@@ -181,8 +186,8 @@ func (m *module) cursor(e objfile.Extent) cursor.Cursor     { return e.FileCurso
 
 func readName(c *cursor.Cursor) string { return cursor.String(c.Bytes(c.ULEB())) }
 
-// headerSection covers the id, the size and any name. Segments here are whole
-// Wasm sections, with their headers.
+// headerSection covers the id, the size and any name. Its Segment is the
+// name of the Wasm section, so that a segment is a whole section with its header.
 func (s *framedSection) headerSection() objfile.Section {
 	header := objfile.Pseudo("section headers", format.SectionHeaders, s.header, s.contents.Offset-s.header)
 	header.Segment = s.name

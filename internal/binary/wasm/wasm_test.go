@@ -144,7 +144,7 @@ func TestBrokenWasmIsRefused(t *testing.T) {
 		nested = wasmComponent(wasmSection(4, nested))
 	}
 	for want, data := range map[string][]byte{
-		"cut short":         whole[:len(whole)-1],
+		"truncated":         whole[:len(whole)-1],
 		"version 2":         []byte("\x00asm\x02\x00\x00\x00"),
 		"two CODE sections": slices.Concat(whole, wasmSection(10, []byte{0})),
 		"nested too deeply": nested,
