@@ -39,6 +39,8 @@ type Options struct {
 	// Base, if set, is an older build. The output then shows what has changed
 	// since, with negative sizes for what shrank.
 	Base *format.Profile
+	// BaseName is what HTML output calls the base, such as "release 1.9".
+	BaseName string
 	// Releases, oldest first, give HTML output a chart of the selection's size in each.
 	Releases []Release
 }

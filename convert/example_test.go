@@ -14,7 +14,7 @@ func ExampleWrite() {
 
 	result, err := convert.Write(os.Stdout, p, convert.Options{
 		Format:   convert.Folded,
-		Subtrees: []string{"app::geo"},
+		Subtrees: []string{"app::scope:geo"},
 		ByScope:  true,
 	})
 	if err != nil {

@@ -115,19 +115,19 @@ func plainWriter(write writeFunc) func(context.Context, Options) (writeFunc, err
 
 // reportWriter loads the releases for the report's chart, if there are any.
 func reportWriter(_ context.Context, opts Options) (writeFunc, error) {
-	var history *report.History
+	page := report.Options{BaseName: opts.BaseName}
 	if len(opts.Releases) > 0 {
 		releases := make([]report.Release, len(opts.Releases))
 		for i, release := range opts.Releases {
 			releases[i] = report.Release(release)
 		}
 		var err error
-		history, err = report.LoadHistory(releases, selection.Options(opts.selection()))
+		page.History, err = report.LoadHistory(releases, selection.Options(opts.selection()))
 		if err != nil {
 			return nil, err
 		}
 	}
-	return func(w *bufio.Writer, v *view.View) error { return report.Write(w, v, history) }, nil
+	return func(w *bufio.Writer, v *view.View) error { return report.Write(w, v, page) }, nil
 }
 
 func (f Format) valid() bool { return int(f) < len(formats) }

@@ -19,13 +19,25 @@ import (
 
 // inputs has the paths of the profiles to convert.
 type inputs struct {
-	profile string // "" for the only profile in the current folder
-	base    string // "" if there is none
+	profile     string // "" for the only profile in the current folder
+	base        string // "" if there is none
+	baseRelease string // the name of the base, if it is a release
 
 	// These are set if the PROFILE argument is an archive.
 	archive  string
 	name     string // the product and release, for naming the output
 	releases []convert.Release
+}
+
+// baseName returns what to call the base in an output, which should not reveal this machine's folders.
+func (in inputs) baseName() string {
+	switch {
+	case in.baseRelease != "":
+		return "release " + in.baseRelease
+	case filepath.IsAbs(in.base):
+		return filepath.Base(in.base)
+	}
+	return filepath.ToSlash(filepath.Clean(in.base))
 }
 
 func findInputs(call cli.Call, f *flags) (inputs, error) {
@@ -71,7 +83,7 @@ func findReleases(dir string, f *flags) (inputs, error) {
 		// A base that is not a release may be a profile outside the archive.
 		base, notRelease := find(f.base)
 		if notRelease == nil {
-			in.base = base.Dir
+			in.base, in.baseRelease = base.Dir, base.Name
 		} else if _, err := os.Stat(f.base); errors.Is(err, fs.ErrNotExist) {
 			return inputs{}, notRelease
 		}
@@ -94,6 +106,7 @@ func (j *job) load(opener *load.Opener, in inputs) (name string, err error) {
 		if err != nil {
 			return "", err
 		}
+		j.options.BaseName = in.baseName()
 	}
 	j.options.Releases = in.releases
 	name = strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".zip"), ".binsize")

@@ -8,73 +8,100 @@ import (
 	"github.com/binsize/binsize/internal/render/view"
 )
 
+// nodes has one row for each node of the page's tree, in preorder: a node is
+// followed by all its descendants. The first is the root.
+type nodes struct {
+	Depth []int32 `json:"depth"`
+	// Name, File and Kind are indexes into page.Names. A kind is a word such as "section" or "inlined".
+	Name []int32 `json:"name"`
+	File []int32 `json:"file"`
+	Kind []int32 `json:"kind"`
+	// Tone is an index into page.Categories, or -1. Without a category file, it is a built-in category of package view.
+	Tone []int32 `json:"tone"`
+	// Self is the bytes that are in none of the node's children. The page adds them up.
+	Self []int64 `json:"self"`
+	// Only a diff has Old, which is Self in the base, and Churn, the part of those that was added or removed.
+	Old   []int64 `json:"old,omitempty"`
+	Churn []int64 `json:"churn,omitempty"`
+}
+
 // kindFolded is the kind of a node that stands for the folded children of its parent.
 const kindFolded = "folded"
 
-// A nodeList builds the page's table of nodes.
-type nodeList struct {
-	nodes
-	names  index.Table[string]
-	isDiff bool
+// sizes are a node's bytes. Only a diff uses old and churn.
+type sizes struct{ size, old, churn int64 }
+
+// A nodeLister builds the page's table of nodes.
+type nodeLister struct {
+	*view.View
+	nodes nodes
+	ids   []int32 // the row of each tree node that is kept
+
+	names    *index.Table[string]
+	children *tree.Children
+	tones    []int32
+	churn    []int64
 }
 
-// add adds an empty node and returns its id.
-func (l *nodeList) add(parent int32, name, file, kind string, tone int32) int32 {
-	l.Parent = append(l.Parent, parent)
-	l.Name = append(l.Name, l.names.ID(name))
-	l.File = append(l.File, l.names.ID(file))
-	l.Kind = append(l.Kind, l.names.ID(kind))
-	l.Tone = append(l.Tone, tone)
-	l.Size = append(l.Size, 0)
-	if l.isDiff {
-		l.Old = append(l.Old, 0)
-		l.Churn = append(l.Churn, 0)
+// listNodes returns the nodes that the view keeps, and the row that each has.
+// The folded children of a node become one child named "[other]".
+func listNodes(v *view.View, names *index.Table[string]) (nodes, []int32) {
+	l := &nodeLister{
+		View:     v,
+		ids:      make([]int32, v.Tree.Len()),
+		names:    names,
+		children: v.Tree.Children(),
+		tones:    tones(v),
+		churn:    v.Tree.Weights(),
 	}
-	return int32(len(l.Parent) - 1)
+	l.addSubtree(tree.Root, 0)
+	return l.nodes, l.ids
 }
 
-// listNodes returns the nodes that the view keeps, and the strings that they
-// refer to. The folded children of a node become one child named "[other]".
-func listNodes(v *view.View) (nodes, []string) {
-	t := v.Tree
-	list := nodeList{isDiff: t.Base != nil}
-	tones, churn := tones(v), t.Weights()
-
-	keepsChild := make([]bool, t.Len())
-	for n := int32(1); int(n) < t.Len(); n++ {
-		if v.Survivor[n] == n {
-			keepsChild[t.Parent[n]] = true
-		}
+func (l *nodeLister) addSubtree(n, depth int32) {
+	t := l.Tree
+	file := ""
+	if t.Kind[n].IsFunction() {
+		file = l.File(l.Definition(n))
 	}
-	ids := make([]int32, t.Len())      // the page's id for each node that is kept
-	otherIDs := make([]int32, t.Len()) // the id of each node's "[other]" child, or 0
-	for n := range int32(t.Len()) {
-		var id int32
-		switch parent := t.Parent[n]; {
-		case n == tree.Root:
-			id = list.add(format.None, "all", "", t.Kind[n].String(), tones[n])
-		case v.Survivor[n] == n:
-			file := ""
-			if t.Kind[n].IsFunction() {
-				file = v.File(v.Definition(n))
-			}
-			id = list.add(ids[parent], v.Label(n), file, t.Kind[n].String(), tones[n])
-			ids[n] = id
-		case v.Survivor[n] == parent && keepsChild[parent]: // a node that lost all its children looks like a leaf
-			if otherIDs[parent] == 0 {
-				otherIDs[parent] = list.add(ids[parent], group.Other, "", kindFolded, tones[parent])
-			}
-			id = otherIDs[parent]
-		default:
+	self := sizes{size: t.Self[n]}
+	if t.Base != nil {
+		self.old = t.Base.Self[n]
+		self.churn = max(self.size-self.old, self.old-self.size)
+	}
+	l.ids[n] = l.add(depth, l.Label(n), file, t.Kind[n].String(), l.tones[n], self)
+
+	var folded sizes
+	for _, child := range l.children.Of(n) {
+		if l.Survivor[child] == child {
+			l.addSubtree(child, depth+1)
 			continue
 		}
-		list.Size[id] += t.Total[n]
-		if list.isDiff {
-			list.Old[id] += t.Base.Total[n]
-			list.Churn[id] += churn[n]
+		folded.size += t.Total[child]
+		if t.Base != nil {
+			folded.old += t.Base.Total[child]
+			folded.churn += l.churn[child]
 		}
 	}
-	return list.nodes, list.names.Values()
+	if folded != (sizes{}) {
+		l.add(depth+1, group.Other, "", kindFolded, l.tones[n], folded)
+	}
+}
+
+// add adds a row and returns its number.
+func (l *nodeLister) add(depth int32, name, file, kind string, tone int32, self sizes) int32 {
+	t := &l.nodes
+	t.Depth = append(t.Depth, depth)
+	t.Name = append(t.Name, l.names.ID(name))
+	t.File = append(t.File, l.names.ID(file))
+	t.Kind = append(t.Kind, l.names.ID(kind))
+	t.Tone = append(t.Tone, tone)
+	t.Self = append(t.Self, self.size)
+	if l.Base != nil {
+		t.Old = append(t.Old, self.old)
+		t.Churn = append(t.Churn, self.churn)
+	}
+	return int32(len(t.Depth) - 1)
 }
 
 // tones returns the category that colours each node.

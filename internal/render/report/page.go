@@ -11,10 +11,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/binsize/binsize/internal/base/escape"
 )
 
-// page is the data that the script shows. page/model.js declares the same types.
+// page is the data that the script shows. page/data.js declares the same types.
 type page struct {
 	Title   string   `json:"title"`
 	Facts   []string `json:"facts"`   // such as the architecture and the labels
@@ -25,22 +27,9 @@ type page struct {
 	Categories []string `json:"categories,omitempty"`
 	Names      []string `json:"names"`
 	Nodes      nodes    `json:"nodes"`
+	Terms      terms    `json:"terms"`
+	Parts      parts    `json:"parts"`
 	History    *History `json:"history,omitempty"`
-}
-
-// nodes has one row per node of the tree. The first is the root, and parents come before their children.
-type nodes struct {
-	Parent []int32 `json:"parent"`
-	// Name, File and Kind are indexes into page.Names. A kind is a word such as "section" or "inlined".
-	Name []int32 `json:"name"`
-	File []int32 `json:"file"`
-	Kind []int32 `json:"kind"`
-	// Tone is an index into page.Categories, or -1. Without a category file, it is a built-in category of package view.
-	Tone []int32 `json:"tone"`
-	Size []int64 `json:"size"`
-	// Only a diff has Old and Churn. Churn is the bytes that were added or removed anywhere within the node.
-	Old   []int64 `json:"old,omitempty"`
-	Churn []int64 `json:"churn,omitempty"`
 }
 
 //go:embed page
@@ -48,7 +37,10 @@ var files embed.FS
 
 // modules are joined into one script, because an inline script cannot import.
 // Each must come after those that it imports, and no two may share a top-level name.
-var modules = []string{"text", "dom", "model", "colors", "squarify", "tooltip", "treemap", "table", "chart", "main"}
+var modules = []string{
+	"text", "dom", "data", "tree", "search", "model", "address", "theme", "crumbs",
+	"colors", "squarify", "tooltip", "treemap", "table", "chart", "main",
+}
 
 var moduleSyntax = regexp.MustCompile(`(?m)^(import .*\n|export )`)
 
@@ -59,8 +51,12 @@ func embedded(name string) string {
 
 // write writes the page. Its Content Security Policy allows only its own script
 // and style, and lets it load nothing.
-func (p *page) write(w io.Writer) error {
-	data, err := json.Marshal(p) // this escapes "<", so no name can close the script element
+func (p *page) write(w io.Writer, compress bool) error {
+	mediaType, encode := "application/json", p.plainJSON
+	if compress {
+		mediaType, encode = "application/gzip", p.gzippedJSON
+	}
+	data, err := encode()
 	if err != nil {
 		return err
 	}
@@ -73,11 +69,36 @@ func (p *page) write(w io.Writer) error {
 		"{{policy}}", "default-src 'none'; img-src data:; style-src "+hashSource(style)+"; script-src "+hashSource(script.String()),
 		"{{title}}", html.EscapeString(strings.ToValidUTF8(p.Title, "\uFFFD")),
 		"{{style}}", style,
-		"{{data}}", string(escape.AppendJSON(nil, data)),
+		"{{type}}", mediaType,
+		"{{data}}", data,
 		"{{script}}", script.String(),
 	).WriteString(w, embedded("index.html"))
 	return err
 }
+
+func (p *page) plainJSON() (string, error) {
+	data, err := json.Marshal(p) // this escapes "<", so no name can close the script element
+	return string(escape.AppendJSON(nil, data)), err
+}
+
+// gzippedJSON returns the data gzipped and in base64.
+func (p *page) gzippedJSON() (string, error) {
+	var compressed bytes.Buffer
+	zipped, err := gzip.NewWriterLevel(&compressed, gzipLevel)
+	if err != nil {
+		return "", err
+	}
+	encoder := json.NewEncoder(zipped)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(p); err != nil {
+		return "", err
+	}
+	err = zipped.Close()
+	return base64.StdEncoding.EncodeToString(compressed.Bytes()), err
+}
+
+// gzipLevel is the lowest level at which this library uses lazy matching, which suits long, similar names.
+const gzipLevel = 7
 
 // hashSource returns the expression with which a Content Security Policy allows one inline script or style.
 func hashSource(text string) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/render/downsample"
+	"github.com/binsize/binsize/internal/render/index"
 	"github.com/binsize/binsize/internal/render/view"
 )
 
@@ -37,23 +38,41 @@ func Weights(t *tree.Tree) []int64 {
 	return weights
 }
 
-// Write writes the report. If history is not nil, the page has a chart of it.
-func Write(w io.Writer, v *view.View, history *History) error {
+// Options has what a report shows besides the view.
+type Options struct {
+	History  *History // for a chart of releases; may be nil
+	BaseName string   // what a diff calls the old build; may be ""
+}
+
+// maxPlainNodes is the size of the largest tree whose data is left as plain JSON,
+// where other tools can read it. It does not depend on what is folded, so that
+// folding more always gives a smaller page.
+const maxPlainNodes = 10_000
+
+// Write writes the report.
+func Write(w io.Writer, v *view.View, opts Options) error {
 	p := &page{
 		Title:   title(v),
-		Facts:   facts(v, history),
+		Facts:   facts(v, opts.History),
 		Measure: measures[v.Selection.Domain],
 		Note:    foldingNote(v),
-		History: history,
+		History: opts.History,
 	}
 	if v.Base != nil {
 		p.Base = "before"
+		if opts.BaseName != "" {
+			p.Base += ", " + opts.BaseName
+		}
 	}
 	if v.Categories != nil {
 		p.Categories = v.Categories.Names
 	}
-	p.Nodes, p.Names = listNodes(v)
-	return p.write(w)
+	var names index.Table[string]
+	var rows []int32
+	p.Nodes, rows = listNodes(v, &names)
+	p.Terms, p.Parts = listParts(v, rows, &names)
+	p.Names = names.Values()
+	return p.write(w, v.Tree.Len() > maxPlainNodes)
 }
 
 func title(v *view.View) string {

@@ -14,13 +14,20 @@ import (
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
-const markup = `</script><img src=x onerror=alert(1)>`
+const (
+	markup = `</script><img src=x onerror=alert(1)>`
+	module = "<b>app</title>"
 
-// app has 1000 bytes and then those of a table.
+	// These are selectors for the steps of the path, and the names in the table.
+	crumbs = "#crumbs button"
+	names  = "tbody .name"
+)
+
+// app returns a profile with 1000 bytes of code, whose last function has the given name, and a table of the given size.
 func app(table int64, last string) *format.Profile {
 	var b profiletest.Builder
 	main := profiletest.Frame{Name: "main", Path: "/src/main.c"}
-	b.Module(format.Module{Name: "<b>app</title>", Format: "elf"})
+	b.Module(format.Module{Name: module, Format: "elf"})
 	b.Section(format.Section{Name: ".text", Kind: format.SectionCode})
 	b.Bytes(300, main)
 	b.Bytes(200, main, profiletest.Frame{Name: "util::parse<int>(char const*)", Path: "/src/util.h"})
@@ -42,15 +49,17 @@ func (b *browser) open(t *testing.T, p *format.Profile, opts convert.Options) {
 	b.call("Page.navigate", object{"url": "file://" + path})
 	b.want("document.querySelector('#crumbs button') && decodeURI(location.pathname)", path)
 	t.Cleanup(func() {
-		if b.eval("0"); len(b.problems) > 0 {
+		b.eval("0") // a round trip collects the events so far
+		if len(b.problems) > 0 {
 			t.Errorf("the browser reported %s", b.problems)
 		}
 	})
 }
 
 func TestInChromium(t *testing.T) {
-	const module, crumbs, names = "<b>app</title>", "#crumbs button", "tbody .name"
 	b := startBrowser(t)
+	testSearch(t, b)
+	testLinksAndLayout(t, b)
 
 	t.Run("zoom", func(t *testing.T) {
 		b.open(t, app(250, "exit"), convert.Options{})
@@ -89,7 +98,8 @@ func TestInChromium(t *testing.T) {
 		b.wantTexts(names, ".text", ".rodata")
 	})
 	t.Run("diff", func(t *testing.T) {
-		b.open(t, app(900, "quit"), convert.Options{Base: app(250, "exit")})
+		b.open(t, app(900, "quit"), convert.Options{Base: app(250, "exit"), BaseName: "release 1.9"})
+		b.wantTexts("#figures dt", "before, release 1.9", "after, in the file", "change")
 		b.wantTexts("#figures dd", "1.25 kB", "1.90 kB", "+650 B (+52.0%)")
 		b.wantTexts("tbody tr:first-child td", ".rodata", "250 B", "900 B", "+650 B", "+260.0%", "76.5%")
 		b.wantTexts(".cell:not(.group) b", "table", "quit", "exit")
@@ -116,6 +126,8 @@ func TestInChromium(t *testing.T) {
 		b.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": "dark"}}})
 		b.want(background, "rgb(15, 17, 21)")
 		b.point("document.getElementById('theme')", true)
+		b.want(background, "rgb(244, 245, 247)")
+		b.open(t, app(250, "exit"), convert.Options{})
 		b.want(background, "rgb(244, 245, 247)")
 	})
 }

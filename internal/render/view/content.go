@@ -60,8 +60,9 @@ type Content struct {
 // A Build is the selection from one profile.
 type Build struct {
 	*selection.Selection
+	Leaves []int32 // the tree node of each range, or None if it is not selected
+
 	sign       int64   // 1, or -1 for the base
-	leaves     []int32 // the tree node of each range, or None if it is not selected
 	categories []int32 // the category of each range, or None; nil without a category file
 }
 
@@ -100,9 +101,9 @@ func Arrange(p *format.Profile, opts Options) (*Content, error) {
 		c.Tree = tree.Build(builds[0].Selection, opts.GroupBy)
 	} else {
 		c.Tree = tree.Diff(builds[1].Selection, builds[0].Selection, opts.GroupBy)
-		builds[1].leaves = c.Tree.Base.Leaf
+		builds[1].Leaves = c.Tree.Base.Leaf
 	}
-	builds[0].leaves = c.Tree.Leaf
+	builds[0].Leaves = c.Tree.Leaf
 
 	weights := opts.Weights
 	if weights == nil {

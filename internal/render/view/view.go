@@ -52,7 +52,7 @@ func (c *Content) Fold(plan downsample.Plan) *View {
 	v.Survivor = c.Tree.Survivors(func(n int32) bool { return c.Ranking.Keeps(plan, n) })
 	var sumOf index.Map[Place]
 	for build := range c.Builds {
-		for i, leaf := range c.Builds[build].leaves {
+		for i, leaf := range c.Builds[build].Leaves {
 			if leaf == format.None || v.detail(leaf).HasAddresses() {
 				continue
 			}
@@ -82,7 +82,7 @@ func (v *View) detail(leaf int32) downsample.Detail {
 // row returns range i of a build as a row.
 func (v *View) row(build, i int) Row {
 	b := &v.Builds[build]
-	leaf, p := b.leaves[i], b.Profile
+	leaf, p := b.Leaves[i], b.Profile
 	r := Row{
 		Place:  Place{Node: v.Survivor[leaf], Category: format.None, path: format.None, stack: format.None},
 		Detail: v.detail(leaf),
@@ -119,7 +119,7 @@ func (v *View) Rows() iter.Seq[Row] {
 	}
 	// Rows with addresses are too many to store. They are made here, and merged with the sums.
 	return func(yield func(Row) bool) {
-		sums, leaves := v.sums, v.Builds[0].leaves
+		sums, leaves := v.sums, v.Builds[0].Leaves
 		for i := 0; i < len(leaves); i++ {
 			var r Row
 			switch {
@@ -144,7 +144,7 @@ func (v *View) Rows() iter.Seq[Row] {
 // extends reports whether range i can be added to r, which ends just before it,
 // because folding has removed all that told them apart.
 func (v *View) extends(r Row, i int) bool {
-	leaves, ranges := v.Builds[0].leaves, &v.Profile.Ranges
+	leaves, ranges := v.Builds[0].Leaves, &v.Profile.Ranges
 	if i == len(leaves) || leaves[i] == format.None || v.Survivor[leaves[i]] != r.Node {
 		return false
 	}

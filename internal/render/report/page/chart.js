@@ -4,9 +4,9 @@ import { byId, fillSwitch, make, onResize } from "./dom.js";
 import { changeClass, changeText, growthText, sizeText } from "./text.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
-/** @typedef {import("./model.js").Releases} Releases */
+/** @typedef {import("./data.js").Releases} Releases */
 
-// Where the parts are, in pixels.
+// Positions in pixels. The bars of the changes start at the line "changes", and are at most "reach" high.
 const PLOT = { left: 64, right: 28, top: 10, bottom: 180, changes: 212, reach: 22, labels: 253 };
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {string} [text] */
@@ -17,7 +17,7 @@ function shape(tag, attributes, text = "") {
   return element;
 }
 
-/** @param {import("./model.js").Series} series @param {number} index */
+/** @param {import("./data.js").Series} series @param {number} index */
 const bandColor = (series, index) => seriesColor(series.name === "[other]" ? -1 : index);
 
 export class Chart {
@@ -37,36 +37,37 @@ export class Chart {
       this.draw();
     });
     press(0);
-    const rest = () => {
+    const reset = () => {
       this.mark(shown);
       hideTooltip();
     };
-    this.element.addEventListener("pointerleave", rest);
-    this.element.addEventListener("blur", rest);
+    this.element.addEventListener("pointerleave", reset);
+    this.element.addEventListener("blur", reset);
     this.element.addEventListener("pointermove", (event) => {
       const x = event.x - this.element.getBoundingClientRect().left;
-      this.tell(Math.floor((x - PLOT.left) / this.step()));
+      this.showDetails(Math.floor((x - PLOT.left) / this.columnWidth()));
     });
     this.element.addEventListener("keydown", (event) => {
       const to = { ArrowLeft: this.chosen - 1, ArrowRight: this.chosen + 1, Home: 0, End: releases.length }[event.key];
       if (to === undefined) return;
       event.preventDefault();
-      this.tell(to);
+      this.showDetails(to);
     });
     onResize(this.element, () => this.draw());
     this.draw();
   }
 
-  step() {
+  columnWidth() {
     return (this.element.clientWidth - PLOT.left - PLOT.right) / this.releases.length;
   }
 
   /** @param {number} release */
   x(release) {
-    return PLOT.left + (release + 0.5) * this.step();
+    return PLOT.left + (release + 0.5) * this.columnWidth();
   }
 
   draw() {
+    // Choose a round distance that gives about four grid lines.
     const most = Math.max(4, ...this.totals);
     const power = 10 ** Math.floor(Math.log10(most / 4));
     const tick = power * ([1, 2, 2.5, 5].find((factor) => factor * power >= most / 4) ?? 10);
@@ -89,7 +90,7 @@ export class Chart {
   }
 
   /**
-   * Each release is a step, since nothing lies between two.
+   * The stacked bands. They are drawn as steps, because there are no sizes between two releases.
    * @param {(bytes: number) => number} y
    */
   bands(y) {
@@ -108,7 +109,7 @@ export class Chart {
   changes() {
     const deltas = this.totals.map((total, i) => total - (this.totals[i - 1] ?? total));
     const most = Math.max(...deltas.map(Math.abs));
-    const width = Math.min(28, this.step() * 0.7);
+    const width = Math.min(28, this.columnWidth() * 0.7);
     return deltas.flatMap((delta, i) => {
       if (delta === 0) return [];
       const height = Math.max(1, (PLOT.reach * Math.abs(delta)) / most);
@@ -119,7 +120,8 @@ export class Chart {
 
   labels() {
     const names = this.releases.map((name) => (name.length > 16 ? `${name.slice(0, 15)}…` : name));
-    const every = Math.ceil((7 * Math.max(...names.map((name) => name.length)) + 20) / this.step());
+    // Label only as many releases as there is room for, always including the last.
+    const every = Math.ceil((7 * Math.max(...names.map((name) => name.length)) + 20) / this.columnWidth());
     return names.flatMap((name, i) =>
       (names.length - 1 - i) % every ? [] : [shape("text", { x: this.x(i), y: PLOT.labels, "text-anchor": "middle" }, name)],
     );
@@ -132,7 +134,7 @@ export class Chart {
   }
 
   /** @param {number} release */
-  tell(release) {
+  showDetails(release) {
     this.mark(release);
     const i = this.chosen;
     /** @param {Node | string} key @param {string} name @param {number[]} sizes */

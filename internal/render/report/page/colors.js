@@ -1,13 +1,14 @@
 // Colours, as hue, chroma and shade. style.css fits them to the theme.
+import { isDiff, page } from "./data.js";
 import { make } from "./dom.js";
-import { isDiff, isRest, page } from "./model.js";
+import { isRemainder, tintOf } from "./model.js";
 
 /**
  * @typedef {import("./model.js").Item} Item
  * @typedef {{hue: number, chroma: number, shade: number}} Color
  */
 
-/** In the order of the tones in report.go. Tints run through span degrees from hue. */
+/** The built-in categories, in the order of Go's package view. An item's tint adds up to span degrees to the hue. */
 const TONES = [
   { name: "Other", hue: 200, span: 0, chroma: 0.04 },
   { name: "Code", hue: 292, span: -125, chroma: 0.105 },
@@ -21,7 +22,7 @@ const TONES = [
 const GREY = { hue: 260, chroma: 0.012, shade: 0.3 };
 
 /**
- * One of a row of distinct colours, or grey for -1.
+ * A distinct colour for each index, or grey for -1. Successive hues differ by the golden angle.
  * @param {number} index @returns {Color}
  */
 export const seriesColor = (index) => (index < 0 ? GREY : { hue: (255 + index * 137.5) % 360, chroma: 0.11, shade: 0.6 });
@@ -29,16 +30,19 @@ export const seriesColor = (index) => (index < 0 ? GREY : { hue: (255 + index * 
 /** @param {number} growth from -1 to 1 @returns {Color} */
 function growthColor(growth) {
   if (growth === 0) return GREY;
-  const strength = Math.abs(growth) ** 0.4; // a few percent must show
+  const strength = Math.abs(growth) ** 0.4; // so that a change of a few percent is visible
   return { hue: growth > 0 ? 32 : 250, chroma: 0.02 + 0.135 * strength, shade: 0.3 + 0.7 * strength };
 }
 
+/** @param {{size: number, delta: number}} bytes */
+export const changeColor = ({ size, delta }) => growthColor(delta / Math.max(size, size - delta, 1));
+
 /** @param {Item} item @returns {Color} */
 export function colorOf(item) {
-  if (isDiff) return growthColor((item.size - item.old) / Math.max(item.size, item.old, 1));
+  if (isDiff) return changeColor(item);
   if (page.categories) return seriesColor(item.tone);
   const { hue, span, chroma } = TONES[item.tone];
-  return { hue: hue + span * item.tint, chroma: isRest(item) ? chroma * 0.6 : chroma, shade: 0.6 };
+  return { hue: hue + span * tintOf(item), chroma: isRemainder(item) ? chroma * 0.6 : chroma, shade: 0.6 };
 }
 
 /**
@@ -58,7 +62,7 @@ export const swatch = (color) => paint(make("i", "swatch"), color);
 /** @param {string} name @param {Color} color */
 export const legendEntry = (name, color) => make("li", "", swatch(color), name);
 
-/** What the colours of the treemap mean. */
+/** The entries of the treemap's legend. */
 export function legend() {
   if (isDiff) {
     const steps = { Removed: -1, Shrank: -0.2, Same: 0, Grew: 0.2, Added: 1 };

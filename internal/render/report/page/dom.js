@@ -1,4 +1,4 @@
-// Building the page. Strings only ever become text nodes.
+// Helpers for building the page. A string always becomes a text node, never markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} K
@@ -23,7 +23,7 @@ export function button(label, onClick) {
 }
 
 /**
- * Fills a group with buttons of which one is pressed, and returns what marks another.
+ * Fills a group with buttons, and returns a function that marks one of them as pressed.
  * @param {HTMLElement} group @param {string[]} labels @param {(index: number) => void} onChoose
  */
 export function fillSwitch(group, labels, onChoose) {

@@ -1,120 +1,140 @@
-// Wires the parts together. The address holds the view, so Back and links work.
+// Connects the parts of the page, and draws its header and status line.
+import { readAddress, writeAddress } from "./address.js";
 import { Chart } from "./chart.js";
 import { legend } from "./colors.js";
-import { button, byId, fillSwitch, make } from "./dom.js";
-import { isDiff, items, labelOf, makeView, page, pathTo, whole } from "./model.js";
+import { drawCrumbs } from "./crumbs.js";
+import { isDiff, page } from "./data.js";
+import { byId, fillSwitch, make, onResize } from "./dom.js";
+import { labelOf, pathTo, setView, topItem } from "./model.js";
+import { exactCommand } from "./search.js";
 import { TreeTable } from "./table.js";
 import { changeClass, changeText, countText, growthText, shareText, sizeText } from "./text.js";
+import { setUpTheme } from "./theme.js";
 import { Treemap } from "./treemap.js";
 
-const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
-const state = { root: whole, query: "", byChange: false };
+/** How long the search waits for the next key, in milliseconds. */
+const TYPING_PAUSE = 120;
 
-/** @param {import("./model.js").Item} root */
-const zoomTo = (root) => root !== state.root && go({ root }, true);
+const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
+
+/** @type {import("./address.js").State} */
+const state = { root: topItem, query: "", byChange: false };
 
 const treemap = new Treemap(zoomTo);
 const treeTable = new TreeTable(zoomTo);
-const pressArea = fillSwitch(byId("areas"), isDiff ? ["What changed", "Everything"] : [], (i) => go({ byChange: i === 0 }, false));
+const pressArea = fillSwitch(byId("areas"), isDiff ? ["What changed", "Everything"] : [], (i) => update({ byChange: i === 0 }, false));
 
-/** @param {Partial<typeof state>} change @param {boolean} isStep whether Back undoes it */
-function go(change, isStep) {
+/** @param {import("./model.js").Item} root */
+function zoomTo(root) {
+  if (root !== state.root) update({ root }, true);
+}
+
+/** @param {string} query */
+function searchFor(query) {
+  // Back undoes the start or the end of a search, but not each key in between.
+  const startsOrEnds = (query === "") !== (state.query === "");
+  if (query !== state.query) update({ query }, startsOrEnds);
+}
+
+/** @param {Partial<typeof state>} change @param {boolean} isNewEntry whether Back undoes it */
+function update(change, isNewEntry) {
   Object.assign(state, change);
-  const address = new URLSearchParams({ node: String(state.root.id) });
-  if (state.query) address.set("search", state.query);
-  if (isDiff) address.set("area", state.byChange ? "change" : "size");
-  try {
-    history[isStep ? "pushState" : "replaceState"](null, "", `#${address}`);
-  } catch {
-    // A sandboxed frame, in which CI systems show files, has no history.
+  writeAddress(state, isNewEntry);
+  drawView();
+}
+
+function followAddress() {
+  const address = readAddress();
+  Object.assign(state, address.state);
+  searchBox.value = state.query;
+  drawView();
+  if (address.missing !== undefined) {
+    showNotice(`The link leads to “${address.missing}”, which is not in this report. This is ${labelOf(state.root)}, which held it.`);
   }
-  render();
 }
 
-function readAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  state.root = items[Number(address.get("node")) || -1] ?? whole;
-  state.query = searchBox.value = address.get("search") ?? "";
-  state.byChange = isDiff && (address.get("area") ?? (whole.churn > 0 ? "change" : "size")) === "change";
-  render();
-}
-
-function render() {
-  const view = makeView(state.root, state.query, state.byChange);
+function drawView() {
+  const view = setView(state.root, state.query, state.byChange);
   pressArea(state.byChange ? 0 : 1);
-  renderCrumbs();
+  drawCrumbs(state.root, zoomTo);
   byId("status").textContent = statusText(view);
+  if (view.isLowerBound) {
+    showNotice("Parts that are folded into [other] cannot be searched, so there may be more. For the exact number, run ",
+      make("code", "", exactCommand(view.query)), " with the profile and selection of this report.");
+  } else {
+    showNotice();
+  }
   treemap.draw(view);
   treeTable.draw(view);
 }
 
-function renderCrumbs() {
-  const nav = byId("crumbs");
-  const hadFocus = nav.contains(document.activeElement);
-  const crumbs = pathTo(state.root).map((item) => Object.assign(button(labelOf(item), () => zoomTo(item)), { title: item.name }));
-  const last = crumbs[crumbs.length - 1];
-  last.ariaCurrent = "location";
-  nav.replaceChildren(...crumbs.flatMap((crumb, i) => (i ? [make("span", "muted", "›"), crumb] : [crumb])));
-  if (hadFocus) last.focus();
+/** @param {...(Node | string)} parts nothing, to hide the notice */
+function showNotice(...parts) {
+  byId("notice").replaceChildren(...parts);
+  byId("notice").hidden = parts.length === 0;
 }
 
 /** @param {import("./model.js").View} view */
-function statusText({ root, hits }) {
-  const shown = hits ?? [root];
-  const size = shown.reduce((sum, item) => sum + item.size, 0);
-  const old = shown.reduce((sum, item) => sum + item.old, 0);
-  const parts = [`${countText(size)} bytes`];
-  if (hits) parts.unshift(`${countText(hits.length)} ${hits.length === 1 ? "match" : "matches"}`);
-  if (isDiff) parts.push(changeText(size - old));
-  else if (hits || root !== whole) parts.push(`${shareText(size, whole.size)} of all`);
-  if (hits && page.note) parts.push("not counting what is in [other]");
+function statusText({ root, hits, isLowerBound }) {
+  const parts = [];
+  if (hits) parts.push(`${countText(hits.length)} ${hits.length === 1 ? "match" : "matches"}`);
+  parts.push(`${isLowerBound ? "at least " : ""}${countText(root.size)} bytes`);
+  if (isDiff) parts.push(changeText(root.delta));
+  else if (hits || root !== topItem) parts.push(`${shareText(root.size, topItem.fullSize)} of all`);
   return parts.join(" · ");
 }
 
-function renderHeader() {
+/** Draws what never changes. It runs before any search, so the sizes are those of everything. */
+function drawHeader() {
   /** @param {string} label @param {string} value @param {string} [style] */
-  const figure = (label, value, style) => make("div", "", make("dt", "", label), make("dd", style, value));
-  const delta = whole.size - whole.old;
-  const figures = [figure((isDiff ? "after, " : "") + page.measure, sizeText(whole.size))];
+  const addFigure = (label, value, style) => byId("figures").append(make("div", "", make("dt", "", label), make("dd", style, value)));
+  const { size, old, delta } = topItem;
   if (isDiff) {
-    figures.unshift(figure(page.base, sizeText(whole.old), "muted"));
-    figures.push(
-      figure(`${sizeText((whole.churn + delta) / 2)} added, ${sizeText((whole.churn - delta) / 2)} removed`,
-        changeText(delta) + (delta ? ` (${growthText(whole.old, whole.size)})` : ""), changeClass(delta)),
-    );
+    addFigure(page.base, sizeText(old), "muted");
+    addFigure(`after, ${page.measure}`, sizeText(size));
+    addFigure("change", changeText(delta) + (delta ? ` (${growthText(old, size)})` : ""), changeClass(delta));
+  } else {
+    addFigure(page.measure, sizeText(size));
   }
-  byId("figures").append(...figures);
   byId("facts").textContent = page.facts.join("  ·  ");
   byId("note").textContent = page.note;
   byId("legend").append(...legend());
 }
 
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const typing = event.target === searchBox;
+/**
+ * Acts on a key that works anywhere on the page, and returns whether it is one.
+ * @param {string} key @param {boolean} inSearchBox
+ */
+function handleKey(key, inSearchBox) {
   const outer = pathTo(state.root).at(-2);
-  if (event.key === "Escape" && searchBox.value) go({ query: (searchBox.value = "") }, false);
-  else if (typing && (event.key === "Enter" || event.key === "ArrowDown")) treeTable.focus(0);
-  else if (!typing && event.key === "/") searchBox.select();
-  else if (!typing && outer && (event.key === "Backspace" || event.key === "Escape")) zoomTo(outer);
-  else return;
-  event.preventDefault();
+  if (key === "Escape" && searchBox.value) {
+    searchBox.value = "";
+    searchFor("");
+  } else if (inSearchBox && (key === "Enter" || key === "ArrowDown")) {
+    treeTable.focus(0);
+  } else if (!inSearchBox && key === "/") {
+    searchBox.select();
+  } else if (!inSearchBox && outer && (key === "Backspace" || key === "Escape")) {
+    zoomTo(outer);
+  } else {
+    return false;
+  }
+  return true;
 }
 
-let typingPause = 0;
+let typingTimer = 0;
 searchBox.addEventListener("input", () => {
-  clearTimeout(typingPause);
-  typingPause = setTimeout(() => go({ root: whole, query: searchBox.value }, false), 120);
+  clearTimeout(typingTimer);
+  typingTimer = setTimeout(() => searchFor(searchBox.value), TYPING_PAUSE);
 });
-byId("theme").addEventListener("click", () => {
-  const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (handleKey(event.key, event.target === searchBox)) event.preventDefault();
 });
-addEventListener("keydown", onKey);
-addEventListener("popstate", readAddress);
+addEventListener("popstate", followAddress);
 
-renderHeader();
+setUpTheme();
+drawHeader();
 if (page.history) new Chart(page.history);
-readAddress();
+followAddress();
+onResize(byId("map"), () => drawCrumbs(state.root, zoomTo));

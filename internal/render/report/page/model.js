@@ -1,123 +1,183 @@
-// The tree, and which of its bytes are in view.
+// The nodes that are on screen, as objects, and the view that decides which of their bytes count.
+import { page } from "./data.js";
+import { search } from "./search.js";
 import { briefName } from "./text.js";
+import { allBytes, ends, kindOf, nameOf, parents } from "./tree.js";
 
 /**
- * @typedef {{name: string, bytes: number[]}} Series
- * @typedef {{releases: string[], shown: number, stacks: {by: string, series: Series[]}[]}} Releases
- * @typedef {Record<"parent" | "name" | "file" | "kind" | "tone" | "size", number[]>} Columns
- *
- * @typedef {object} Page What report.go writes.
- * @property {string} title
- * @property {string[]} facts
- * @property {string} measure
- * @property {string} note
- * @property {string} base
- * @property {string[]} [categories]
- * @property {string[]} names
- * @property {Columns & {old?: number[], churn?: number[]}} nodes
- * @property {Releases} [history]
- *
- * @typedef {object} Item A node of the tree.
- * @property {number} id
- * @property {Item | undefined} parent
- * @property {Item[]} children
- * @property {string} name
- * @property {string} file
- * @property {string} kind
- * @property {number} tone
- * @property {number} size
- * @property {number} self the part of size that is in no child
- * @property {number} old
- * @property {number} churn
- * @property {number} tint from 0 to 1, and near that of its siblings
- * @property {number} weight its area in the view
- * @property {boolean} taken whether the search takes all of it
- *
  * @typedef {object} View
- * @property {Item} root what is zoomed to
- * @property {string} query in lower case
- * @property {boolean} byChange whether area shows churn
- * @property {Item[] | undefined} hits the outermost matches below root, if only those are shown
+ * @property {Item} root the item that is zoomed to
+ * @property {string} query the text that is searched for, or ""
+ * @property {boolean} byChange whether area shows churn instead of size
+ * @property {Item[] | undefined} hits the outermost matches below root; undefined if all of root counts
+ * @property {boolean} isLowerBound whether root has folded bytes that could not be searched
  */
 
-/** @type {Page} */
-export const page = JSON.parse(document.getElementById("data")?.textContent ?? "");
+/** What setView last chose. The sizes of every item follow it. */
+const current = {
+  query: "",
+  byChange: false,
+  /** @type {import("./search.js").Found | undefined} */
+  found: undefined,
+  /** @type {Map<Item, {start: number, width: number}>} */
+  tints: new Map(),
+};
 
-export const isDiff = page.nodes.old !== undefined;
+/** @type {Map<number, Item>} */
+const itemCache = new Map();
 
-/** @type {Item[]} Parents come before their children. */
-export const items = [];
-page.nodes.parent.forEach((parentId, id) => {
-  const { name, file, kind, tone, size, old, churn } = page.nodes;
-  const parent = items[parentId];
-  items.push({
-    id, parent, children: [], name: page.names[name[id]], file: page.names[file[id]] ?? "", kind: page.names[kind[id]],
-    tone: tone[id], size: size[id], self: size[id], old: (old ?? size)[id], churn: churn?.[id] ?? 0,
-    tint: 0.5, weight: 0, taken: true,
-  });
-  if (parent) {
-    parent.children.push(items[id]);
-    parent.self -= size[id];
+/** @param {number} id */
+function itemOf(id) {
+  const item = itemCache.get(id) ?? new Item(id);
+  itemCache.set(id, item);
+  return item;
+}
+
+/** A node of the tree. During a search, its sizes count only the bytes that match. */
+export class Item {
+  /** @type {Item[] | undefined} */
+  #children;
+
+  /** @param {number} id */
+  constructor(id) {
+    this.id = id;
+    this.name = nameOf(id);
+    this.kind = kindOf(id);
+    this.file = page.names[page.nodes.file[id]];
+    this.tone = page.nodes.tone[id];
+    this.hasChildren = ends[id] > id + 1;
   }
-});
 
-/** The whole: the module, if there is just one. */
-export const whole = items[0].children.length === 1 ? items[0].children[0] : items[0];
+  /** @returns {Item | undefined} */
+  get parent() {
+    return this.id === 0 ? undefined : itemOf(parents[this.id]);
+  }
+
+  /** The children, largest first. */
+  get children() {
+    if (!this.#children) {
+      this.#children = [];
+      for (let child = this.id + 1; child < ends[this.id]; child = ends[child]) this.#children.push(itemOf(child));
+    }
+    return this.#children;
+  }
+
+  get size() {
+    return (current.found?.totals ?? allBytes).size[this.id];
+  }
+
+  get old() {
+    return (current.found?.totals ?? allBytes).old[this.id];
+  }
+
+  get churn() {
+    return (current.found?.totals ?? allBytes).churn[this.id];
+  }
+
+  get delta() {
+    return this.size - this.old;
+  }
+
+  /** The part of size that is in no child. */
+  get self() {
+    if (this.isWhole) return page.nodes.self[this.id];
+    return this.children.reduce((rest, child) => rest - child.size, this.size);
+  }
+
+  /** The size without regard to any search. */
+  get fullSize() {
+    return allBytes.size[this.id];
+  }
+
+  /** The item's area in the treemap. */
+  get weight() {
+    return current.byChange ? this.churn : this.size;
+  }
+
+  /** Whether all of the item's bytes count. */
+  get isWhole() {
+    return !current.found || current.found.whole[this.id] === 1;
+  }
+}
+
+/** The top of the page's tree. It is the module, if there is only one. */
+export const topItem = itemOf(0).children.length === 1 ? itemOf(0).children[0] : itemOf(0);
 
 /** @param {Item} item */
 export const isGroup = (item) => ["root", "module", "section", "folder", "file", "scope"].includes(item.kind);
 
-/** @param {Item} item */
-export const isRest = (item) => item.kind === "unnamed" || item.kind === "folded";
+/**
+ * Whether an item is bytes without an owner, or folded bytes.
+ * @param {Item} item
+ */
+export const isRemainder = (item) => item.kind === "unnamed" || item.kind === "folded";
 
 /** @param {Item} item */
-export const labelOf = (item) => (isGroup(item) || isRest(item) ? item.name : briefName(item.name));
+export const labelOf = (item) => (isGroup(item) || isRemainder(item) ? item.name : briefName(item.name));
 
 /**
- * The items from the whole down to one.
+ * The items from the top down to the given one.
  * @param {Item} item @returns {Item[]}
  */
-export const pathTo = (item) => (item === whole || !item.parent ? [item] : [...pathTo(item.parent), item]);
+export const pathTo = (item) => (item === topItem || !item.parent ? [item] : [...pathTo(item.parent), item]);
 
 /**
- * Where an item is, as text.
+ * The ancestors of an item, as text.
  * @param {Item} item
  */
 export const placeOf = (item) => pathTo(item).slice(1, -1).map(labelOf).join(" › ");
 
 /**
- * Divides a span of tints among an item's children, by their sizes.
- * @param {Item} item @param {number} from @param {number} span @param {boolean} [divide] or give each the same
+ * A number from 0 to 1 that varies an item's hue. Each section, and the item that
+ * is zoomed to, divide that interval among their descendants by size, down to files.
+ * @param {Item} item
  */
-function spreadTints(item, from, span, divide = isGroup(item) && item.kind !== "file") {
-  item.tint = from + span / 2;
-  if (item.kind === "section") [from, span] = [0, 1];
-  for (const child of item.children.sort((a, b) => b.size - a.size)) {
-    const share = divide && item.size ? (span * child.size) / item.size : span;
-    spreadTints(child, from, share);
-    if (divide) from += share;
+export function tintOf(item) {
+  const { start, width } = tintInterval(item);
+  return start + width / 2;
+}
+
+/** @param {Item} item @returns {{start: number, width: number}} */
+function tintInterval(item) {
+  const all = { start: 0, width: 1 };
+  const { parent } = item;
+  const known = current.tints.get(item);
+  if (known || !parent) return known ?? all;
+
+  const outer = parent.kind === "section" ? all : tintInterval(parent);
+  const divides = outer.width === 1 || (isGroup(parent) && parent.kind !== "file");
+  if (!divides || parent.fullSize === 0) return outer;
+  let { start } = outer;
+  for (const child of parent.children) {
+    const width = (outer.width * child.fullSize) / parent.fullSize;
+    current.tints.set(child, { start, width });
+    start += width;
   }
+  return current.tints.get(item) ?? all;
 }
 
 /**
- * Sets each item's weight for a view, and returns that.
- * @param {Item} root @param {string} query @param {boolean} byChange @returns {View}
+ * Chooses which bytes count, and returns the view.
+ * @param {Item} root @param {string} text what is in the search box @param {boolean} byChange @returns {View}
  */
-export function makeView(root, query, byChange) {
-  query = query.trim().toLowerCase();
-  /** @type {Item[]} */
+export function setView(root, text, byChange) {
+  const query = text.trim();
+  if (query !== current.query) current.found = query ? search(query, topItem.id) : undefined;
+  current.query = query;
+  current.byChange = byChange;
+  current.tints = new Map([[root, { start: 0, width: 1 }]]);
+
+  const { found } = current;
+  if (!found || root.isWhole) return { root, query, byChange, hits: undefined, isLowerBound: false };
   const hits = [];
-  /** @param {Item} item @param {boolean} inside whether it is below root */
-  const weigh = (item, inside) => {
-    const inherited = item === whole ? query === "" : (item.parent?.taken ?? false);
-    item.taken = inherited || (item !== whole && item.name.toLowerCase().includes(query));
-    if (item.taken && !inherited && inside) hits.push(item);
-    item.weight = 0;
-    for (const child of item.children) item.weight += weigh(child, inside || item === root);
-    if (item.taken) item.weight = byChange ? item.churn : item.size;
-    return item.weight;
-  };
-  weigh(whole, false);
-  spreadTints(root, 0, 1, true);
-  return { root, query, byChange, hits: root.taken ? undefined : hits };
+  for (let node = root.id + 1; node < ends[root.id]; ) {
+    const isHit = found.whole[node] || found.partly[node];
+    if (isHit) hits.push(itemOf(node));
+    node = isHit ? ends[node] : node + 1;
+  }
+  let isLowerBound = false;
+  for (let node = root.id; node < ends[root.id] && !isLowerBound; node++) {
+    isLowerBound = !found.whole[node] && kindOf(node) === "folded";
+  }
+  return { root, query, byChange, hits, isLowerBound };
 }

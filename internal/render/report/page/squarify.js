@@ -22,21 +22,31 @@ export function squarify(weights, { x, y, w, h }) {
       boxes.push(upright ? { x, y: y + along, w: thickness, h: length } : { x: x + along, y, w: length, h: thickness });
       along += length;
     }
-    if (upright) [x, w] = [x + thickness, w - thickness];
-    else [y, h] = [y + thickness, h - thickness];
+    if (upright) {
+      x += thickness;
+      w -= thickness;
+    } else {
+      y += thickness;
+      h -= thickness;
+    }
   }
   return boxes;
 }
 
 /**
- * Takes areas for as long as that makes the row's worst box more square.
+ * Returns the areas for the next row. A row grows for as long as that improves its worst aspect ratio.
  * @param {number[]} areas @param {number} start @param {number} side
  */
 function nextRow(areas, start, side) {
-  let [sum, least, most, best] = [0, Infinity, 0, Infinity];
+  let sum = 0;
+  let least = Infinity;
+  let most = 0;
+  let best = Infinity;
   let end = start;
   for (; end < areas.length; end++) {
-    [sum, least, most] = [sum + areas[end], Math.min(least, areas[end]), Math.max(most, areas[end])];
+    sum += areas[end];
+    least = Math.min(least, areas[end]);
+    most = Math.max(most, areas[end]);
     const square = (sum / side) ** 2;
     const worst = Math.max(most / square, square / least);
     if (worst > best) break;

@@ -1,14 +1,16 @@
-// The tree table. Only the rows that are open exist.
+// The tree table. It makes rows only for the children of items that are open.
 import { colorOf, paint, swatch } from "./colors.js";
+import { isDiff } from "./data.js";
 import { button, byId, make } from "./dom.js";
-import { isDiff, isGroup, isRest, placeOf } from "./model.js";
+import { isGroup, isRemainder, placeOf } from "./model.js";
+import { patternOf } from "./search.js";
 import { changeClass, changeText, countText, growthText, shareText, sizeText } from "./text.js";
 
 /**
  * @typedef {import("./model.js").Item} Item
  * @typedef {import("./model.js").View} View
  * @typedef {{item: Item, level: number, more: boolean, element: HTMLTableRowElement}} Row
- * A row with more stands for the children of its item that are not listed yet.
+ * If more is set, the row stands for the children of its item that are not listed yet.
  *
  * @typedef {object} Column
  * @property {string} title
@@ -28,14 +30,16 @@ function bytesCell(bytes, style = "", text = sizeText(bytes)) {
 
 /** @param {Item} item @param {View} view */
 function nameCell(item, view) {
-  const at = view.query ? item.name.toLowerCase().indexOf(view.query) : -1;
+  const at = view.query ? item.name.search(patternOf(view.query)) : -1;
   const end = at + view.query.length;
   const parts = at < 0 ? [item.name] : [item.name.slice(0, at), make("mark", "", item.name.slice(at, end)), item.name.slice(end)];
-  const name = make("span", `name ${isGroup(item) ? "" : isRest(item) ? "muted" : "code"}`, ...parts);
+  const name = make("span", "name", ...parts);
+  if (!isGroup(item)) name.classList.add(isRemainder(item) ? "muted" : "code");
   name.title = item.file ? `${item.name}\n${item.file}` : item.name;
   const line = make("div", "", swatch(colorOf(item)), name);
   if (item.kind === "inlined") line.append(make("span", "tag", "inlined"));
-  if (view.hits && !item.parent?.taken) line.append(make("span", "where", placeOf(item)));
+  if (view.hits && !item.isWhole && item.size < item.fullSize) line.append(make("span", "tag", "in part"));
+  if (view.hits && !item.parent?.isWhole) line.append(make("span", "where", placeOf(item)));
   return make("td", "", line);
 }
 
@@ -45,9 +49,6 @@ function shareCell(item, view) {
   bar.style.width = `${(100 * item.weight) / (view.root.weight || 1)}%`;
   return make("td", "wide muted", make("span", "meter", bar), shareText(item.weight, view.root.weight));
 }
-
-/** @param {Item} item */
-const deltaOf = (item) => item.size - item.old;
 
 /** @type {Column[]} */
 const SIZE_COLUMNS = [
@@ -61,14 +62,14 @@ const DIFF_COLUMNS = [
   { title: "New", value: (item) => item.size, cell: (item) => bytesCell(item.size) },
   {
     title: "Change",
-    value: (item) => Math.abs(deltaOf(item)),
-    cell: (item) => bytesCell(deltaOf(item), changeClass(deltaOf(item)), changeText(deltaOf(item))),
+    value: (item) => Math.abs(item.delta),
+    cell: (item) => bytesCell(item.delta, changeClass(item.delta), changeText(item.delta)),
   },
   {
     title: "Growth",
     style: "minor",
-    value: (item) => deltaOf(item) / (item.old || 1e-9),
-    cell: (item) => make("td", `minor ${changeClass(deltaOf(item))}`, growthText(item.old, item.size)),
+    value: (item) => item.delta / (item.old || 1e-9),
+    cell: (item) => make("td", `minor ${changeClass(item.delta)}`, growthText(item.old, item.size)),
   },
 ];
 
@@ -78,6 +79,12 @@ const COLUMNS = [
   ...(isDiff ? DIFF_COLUMNS : SIZE_COLUMNS),
   { title: "Share", style: "wide", value: (item) => item.weight, cell: shareCell },
 ];
+
+/** @param {number | string} a @param {number | string} b */
+function compareValues(a, b) {
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
+}
 
 export class TreeTable {
   element = /** @type {HTMLTableElement} */ (byId("table"));
@@ -100,7 +107,7 @@ export class TreeTable {
     const body = this.element.tBodies[0];
     body.addEventListener("click", (event) => {
       const row = rowOf(event);
-      if (row && event.detail === 2 && !row.more && row.item.children.length > 0) zoom(row.item);
+      if (row && event.detail === 2 && !row.more && row.item.hasChildren) zoom(row.item);
       else if (row && getSelection()?.isCollapsed) this.toggle(row);
     });
     body.addEventListener("keydown", (event) => {
@@ -112,8 +119,9 @@ export class TreeTable {
   /** @param {View} view */
   draw(view) {
     if (view.byChange !== this.view?.byChange) {
-      const title = view.byChange ? "Change" : isDiff ? "New" : "Size";
-      [this.column, this.descending] = [COLUMNS.find((column) => column.title === title) ?? this.column, true];
+      const titles = view.byChange ? ["Change"] : ["New", "Size"];
+      this.column = COLUMNS.find((column) => titles.includes(column.title)) ?? this.column;
+      this.descending = true;
     }
     this.view = view;
     this.headers[COLUMNS.length - 1].children[0].textContent = view.byChange ? "Share of what changed" : "Share";
@@ -124,8 +132,9 @@ export class TreeTable {
   /** @param {number} focus the row to focus, or -1 */
   refresh(focus) {
     if (!this.view) return;
+    const order = this.descending ? "descending" : "ascending";
     this.headers.forEach((header, i) => {
-      header.ariaSort = COLUMNS[i] !== this.column ? null : this.descending ? "descending" : "ascending";
+      header.ariaSort = COLUMNS[i] === this.column ? order : null;
     });
     this.rows = [];
     this.list(this.view.root, 0, this.view);
@@ -140,12 +149,12 @@ export class TreeTable {
     if (!limit) return;
     const { value } = this.column;
     const sign = this.descending ? -1 : 1;
-    const children = ((level === 0 && view.hits) || parent.children)
-      .filter((child) => !view.byChange || child.churn > 0)
-      .sort((a, b) => sign * (value(a) < value(b) ? -1 : value(a) > value(b) ? 1 : 0));
+    const children = (level === 0 && view.hits ? view.hits : parent.children)
+      .filter((child) => (view.byChange ? child.churn > 0 : child.size + child.old > 0))
+      .sort((a, b) => sign * compareValues(value(a), value(b)));
     for (const item of children.slice(0, limit)) {
       const element = make("tr", "", ...COLUMNS.map((column) => column.cell(item, view)));
-      if (item.children.length > 0) element.ariaExpanded = String(this.open.has(item));
+      if (item.hasChildren) element.ariaExpanded = String(this.open.has(item));
       this.add({ item, level, more: false, element });
       this.list(item, level + 1, view);
     }
@@ -179,11 +188,13 @@ export class TreeTable {
   /** @param {Row} row */
   toggle(row) {
     const { item } = row;
-    if (row.more) this.open.set(item, (this.open.get(item) ?? 0) + 4 * PAGE_ROWS);
-    else if (item.children.length === 0) return this.focus(this.rows.indexOf(row));
-    else if (!this.open.delete(item)) {
-      // A chain of only children opens at once.
-      for (let next = item; next.children.length > 0; next = next.children[0]) {
+    if (row.more) {
+      this.open.set(item, (this.open.get(item) ?? 0) + 4 * PAGE_ROWS);
+    } else if (this.open.has(item)) {
+      this.open.delete(item);
+    } else {
+      // An only child opens along with its parent.
+      for (let next = item; next.hasChildren; next = next.children[0]) {
         this.open.set(next, PAGE_ROWS);
         if (next.children.length > 1) break;
       }
@@ -204,8 +215,8 @@ export class TreeTable {
       ArrowRight: expanded ? index + 1 : index,
       ArrowLeft: this.rows.findLastIndex((other, i) => i < index && other.level < row.level),
     };
-    const toggles = { true: "ArrowLeft", false: "ArrowRight" }[expanded ?? ""];
-    if (key === " " || key === toggles || (key === "Enter" && row.more)) this.toggle(row);
+    const toggles = (key === "ArrowLeft" && expanded === "true") || (key === "ArrowRight" && expanded === "false");
+    if (key === " " || toggles || (key === "Enter" && row.more)) this.toggle(row);
     else if (key === "Enter") this.zoom(expanded ? row.item : (row.item.parent ?? row.item));
     else if (key in moves) this.focus(moves[key]);
     else return false;

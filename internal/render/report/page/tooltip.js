@@ -1,37 +1,50 @@
-// The box that follows the pointer or the keyboard's choice.
+// The box that describes what the pointer or the keyboard is on.
+import { isDiff } from "./data.js";
 import { byId, make } from "./dom.js";
-import { isDiff, placeOf, whole } from "./model.js";
+import { placeOf, topItem } from "./model.js";
 import { changeClass, changeText, countText, growthText, shareText, sizeText } from "./text.js";
 
 const tooltip = byId("tooltip");
+
+/**
+ * Where the tooltip starts along one axis: after the pointer if it fits there, and otherwise before.
+ * @param {number} pointer @param {number} length of the tooltip @param {number} room in the window
+ */
+function tooltipStart(pointer, length, room) {
+  const gap = 16;
+  const start = pointer + gap + length < room - gap ? pointer + gap : pointer - gap - length;
+  return Math.max(4, Math.min(start, room - length - 4));
+}
 
 /** @param {HTMLElement[]} lines @param {number} x @param {number} y */
 export function showTooltip(lines, x, y) {
   tooltip.replaceChildren(...lines);
   tooltip.hidden = false;
-  const { offsetWidth: w, offsetHeight: h } = tooltip;
-  tooltip.style.left = `${Math.max(4, x + 16 + w < innerWidth - 16 ? x + 16 : x - 12 - w)}px`;
-  tooltip.style.top = `${Math.max(4, y + 16 + h < innerHeight ? y + 16 : y - 12 - h)}px`;
+  tooltip.style.left = `${tooltipStart(x, tooltip.offsetWidth, innerWidth)}px`;
+  tooltip.style.top = `${tooltipStart(y, tooltip.offsetHeight, innerHeight)}px`;
 }
 
 export function hideTooltip() {
   tooltip.hidden = true;
 }
 
-/** @param {import("./model.js").Item} item */
+/**
+ * The lines of an item's tooltip.
+ * @param {import("./model.js").Item} item
+ */
 export function describe(item) {
-  const share = shareText(item.size, whole.size);
-  const exact = item.size < 1000 ? "" : ` · ${countText(item.size)} bytes`;
+  const details = item.size < 1000 ? [] : [`${countText(item.size)} bytes`];
+  details.push(`${shareText(item.size, topItem.fullSize)} of all`);
   const lines = [
     make("b", "", item.name),
-    make("p", "", make("strong", "", sizeText(item.size)), `${exact} · ${share} of all`),
+    make("p", "", make("strong", "", sizeText(item.size)), ` · ${details.join(" · ")}`),
   ];
   if (isDiff) {
-    const delta = item.size - item.old;
-    const change = `${changeText(delta)} (${growthText(item.old, item.size)}), from ${sizeText(item.old)}`;
-    lines.push(make("p", changeClass(delta), delta ? change : "The same size as before"));
+    const change = `${changeText(item.delta)} (${growthText(item.old, item.size)}), from ${sizeText(item.old)}`;
+    lines.push(make("p", changeClass(item.delta), item.delta ? change : "The same size as before"));
   }
-  if (item.kind === "inlined") lines.push(make("p", "muted", `Inlined${item.file && ` from ${item.file}`}`));
+  if (!item.isWhole) lines.push(make("p", "muted", `Only what matches the search, of ${sizeText(item.fullSize)}`));
+  if (item.kind === "inlined") lines.push(make("p", "muted", item.file ? `Inlined from ${item.file}` : "Inlined"));
   else if (item.file) lines.push(make("p", "muted", item.file));
   if (item.kind === "folded") lines.push(make("p", "muted", "Parts too small for this report"));
   return [...lines, make("p", "muted", placeOf(item))];

@@ -1,7 +1,8 @@
 // The treemap: nested boxes, as deep as there is room for.
-import { colorOf, paint } from "./colors.js";
+import { changeColor, colorOf, paint } from "./colors.js";
+import { isDiff } from "./data.js";
 import { byId, make, onResize } from "./dom.js";
-import { isDiff, isGroup, isRest, labelOf } from "./model.js";
+import { isGroup, isRemainder, labelOf } from "./model.js";
 import { squarify } from "./squarify.js";
 import { changeText, countText, sizeText } from "./text.js";
 import { describe, hideTooltip, showTooltip } from "./tooltip.js";
@@ -10,20 +11,21 @@ import { describe, hideTooltip, showTooltip } from "./tooltip.js";
  * @typedef {import("./model.js").Item} Item
  * @typedef {import("./model.js").View} View
  * @typedef {import("./squarify.js").Box} Box
- * @typedef {{item: Item, box: Box, element: HTMLElement, crowd: number}} Cell
- * A cell with a crowd stands for that many children of its item, which are too small to draw.
+ * @typedef {{item: Item, box: Box, element: HTMLElement, smallCount: number}} Cell
+ * If smallCount is not 0, the cell stands for that many children of its item, which are too small to draw.
  */
 
-const HEADER = 18; // pixels above a group's children
-const INSET = 2;
-const LEAST_AREA = 90;
-const LETTER = 6.6; // about how wide one is
+// These are in pixels.
+const HEADER = 18; // above a group's children
+const INSET = 2; // on their other sides
+const LEAST_AREA = 90; // of a box that is drawn
+const LETTER = 6.6; // the average width of a letter
 
 export class Treemap {
   element = byId("map");
   /** @type {Map<EventTarget | null, Cell>} */
   cells = new Map();
-  /** @type {Cell[]} What the arrows move among. */
+  /** @type {Cell[]} The cells that the arrow keys move among. */
   outermost = [];
   /** @type {Cell | undefined} */
   chosen;
@@ -35,11 +37,11 @@ export class Treemap {
     /** @param {Cell | undefined} cell */
     this.open = (cell) => {
       // A leaf opens in its parent, among its siblings.
-      const item = cell?.item.children.length === 0 ? cell.item.parent : cell?.item;
+      const item = cell?.item.hasChildren ? cell.item : cell?.item.parent;
       if (item) zoom(item);
     };
     this.element.addEventListener("click", (event) => this.open(this.cells.get(event.target)));
-    this.element.addEventListener("pointermove", (event) => this.tell(this.cells.get(event.target), event.x, event.y));
+    this.element.addEventListener("pointermove", (event) => this.showDetails(this.cells.get(event.target), event.x, event.y));
     this.element.addEventListener("pointerleave", hideTooltip);
     this.element.addEventListener("blur", hideTooltip);
     this.element.addEventListener("keydown", (event) => this.key(event));
@@ -49,31 +51,32 @@ export class Treemap {
   /** @param {View} view */
   draw(view) {
     const previous = this.view?.root;
-    const from = [...this.cells.values()].find((cell) => cell.item === view.root && view.root !== previous)?.box;
-    [this.view, this.outermost] = [view, []];
+    const zoomedFrom = [...this.cells.values()].find((cell) => cell.item === view.root && view.root !== previous)?.box;
+    this.view = view;
+    this.outermost = [];
     this.cells.clear();
     hideTooltip();
     if (view.root.weight === 0) {
-      const why = view.hits?.length === 0 ? "No name matches." : view.byChange ? "Nothing changed." : "There are no bytes here.";
-      this.element.replaceChildren(make("p", "", why));
+      this.element.replaceChildren(make("p", "", whyEmpty(view)));
       this.choose(undefined);
       return;
     }
     const { clientWidth: w, clientHeight: h } = this.element;
     const box = { x: 0, y: 0, w: w + 1, h: h + 1 };
-    this.place(view.root, box, 0, this.divide(view.root, box).length > 0 ? "children" : "item");
+    if (this.divide(view.root, box).length > 0) this.placeChildren(view.root, box, 0);
+    else this.place(view.root, box, 0);
     const layer = make("div", "", ...[...this.cells.values()].map((cell) => cell.element));
     this.element.replaceChildren(layer);
     this.choose(this.outermost.find((cell) => cell.item === previous) ?? this.outermost[0]);
-    if (from && !matchMedia("(prefers-reduced-motion)").matches) {
-      const start = `translate(${from.x}px, ${from.y}px) scale(${from.w / w}, ${from.h / h})`;
+    if (zoomedFrom && !matchMedia("(prefers-reduced-motion)").matches) {
+      const start = `translate(${zoomedFrom.x}px, ${zoomedFrom.y}px) scale(${zoomedFrom.w / w}, ${zoomedFrom.h / h})`;
       layer.animate({ transform: [start, "none"] }, { duration: 180, easing: "ease-out" });
     }
   }
 
   /**
-   * Lays out the children that are large enough, then the others as one. What
-   * is left over stands for the item's own bytes.
+   * Divides a box into a part for each child that is large enough, one for the
+   * smaller children together, and one for the item's own bytes.
    * @param {Item} item @param {Box} box
    */
   divide(item, box) {
@@ -81,63 +84,72 @@ export class Treemap {
     const shown = item.children.filter((child) => child.weight >= least).sort((a, b) => b.weight - a.weight);
     if (shown.length === 0) return [];
     const small = item.children.filter((child) => child.weight > 0 && child.weight < least);
-    const parts = shown.map((child) => ({ item: child, weight: child.weight, crowd: 0 }));
-    parts.push({ item, weight: small.reduce((sum, child) => sum + child.weight, 0), crowd: small.length });
+    /** @type {{item: Item, weight: number, children: Item[]}[]} Only the part for the small children lists any. */
+    const parts = shown.map((child) => ({ item: child, weight: child.weight, children: [] }));
+    parts.push({ item, weight: small.reduce((sum, child) => sum + child.weight, 0), children: small });
     const own = item.weight - parts.reduce((sum, part) => sum + part.weight, 0);
-    const all = [...parts, { item, weight: own, crowd: 0 }].filter((part) => part.weight > 0);
+    const all = [...parts, { item, weight: own, children: [] }].filter((part) => part.weight > 0);
     return squarify(all.map((part) => part.weight), box).map((box, i) => ({ ...all[i], box }));
   }
 
-  /**
-   * @param {Item} item @param {Box} box @param {number} depth
-   * @param {"item" | "children"} what
-   */
-  place(item, box, depth, what = "item") {
-    if (what === "children") {
-      for (const part of this.divide(item, box)) {
-        if (part.item !== item) this.place(part.item, part.box, depth);
-        else if (part.crowd) this.addCrowd(item, part.box, part.crowd, part.weight);
-        else if (depth === 0) this.addOwn(item, part.box, part.weight);
-      }
-      return;
+  /** @param {Item} item @param {Box} box @param {number} depth */
+  placeChildren(item, box, depth) {
+    for (const part of this.divide(item, box)) {
+      if (part.item !== item) this.place(part.item, part.box, depth);
+      else if (part.children.length > 0) this.addSmall(item, part.box, part.children);
+      else if (depth === 0) this.addOwn(item, part.box);
     }
+  }
+
+  /** @param {Item} outer @param {Box} box @param {number} depth */
+  place(outer, box, depth) {
+    let item = outer;
     let label = labelOf(item);
-    for (let only; (only = onlyBranch(item)); item = only) label += (only.kind === "scope" ? "::" : "/") + only.name;
+    for (let only = onlyBranch(item); only; only = onlyBranch(item)) {
+      label += (only.kind === "scope" ? "::" : "/") + only.name;
+      item = only;
+    }
     const inner = { x: box.x + INSET, y: box.y + HEADER, w: box.w - 2 * INSET, h: box.h - HEADER - INSET };
     const [leastW, leastH] = isGroup(item) ? [56, 26] : [90, 44];
     const parts = inner.w >= leastW && inner.h >= leastH ? this.divide(item, inner) : [];
-    // A box that would show little but a crowd says more with its own name.
-    const nested = parts.length > 0 && !parts.some((part) => part.crowd && part.weight > 0.6 * item.weight);
+    // If a box would mostly show "N smaller", its own name says more.
+    const nested = parts.length > 0 && !parts.some((part) => part.children.length > 0 && part.weight > 0.6 * item.weight);
 
     const color = colorOf(item);
     // Groups are paler than what is in them.
     const shade = nested ? Math.min(0.04 + depth * 0.08, 0.4) : color.shade;
     const chroma = nested ? color.chroma * Math.min(0.3 + depth * 0.08, 0.6) : color.chroma;
-    const cell = this.add(item, box, nested ? "group" : isRest(item) ? "rest" : "", label, this.figure(item));
+    const leafStyle = isRemainder(item) ? "rest" : "";
+    const cell = this.add(item, box, nested ? "group" : leafStyle, label, this.figure(item));
     paint(cell.element, { ...color, shade, chroma });
     if (depth === 0) this.outermost.push(cell);
-    if (nested) this.place(item, inner, depth + 1, "children");
+    if (nested) this.placeChildren(item, inner, depth + 1);
   }
 
-  /** @param {Item} item */
-  figure(item) {
-    if (!item.taken) return sizeText(item.weight);
-    const delta = item.size - item.old;
+  /**
+   * The number that is written in a box.
+   * @param {{size: number, delta: number}} bytes
+   */
+  figure({ size, delta }) {
     if (this.view?.byChange) return changeText(delta);
-    return sizeText(item.size) + (isDiff && delta ? ` · ${changeText(delta)}` : "");
+    return sizeText(size) + (isDiff && delta ? ` · ${changeText(delta)}` : "");
   }
 
-  /** @param {Item} item @param {Box} box @param {number} crowd @param {number} weight */
-  addCrowd(item, box, crowd, weight) {
-    const color = colorOf(item);
-    const cell = this.add(item, box, "rest", box.w > 90 ? `${countText(crowd)} smaller` : "", sizeText(weight));
+  /** @param {Item} item @param {Box} box @param {Item[]} small */
+  addSmall(item, box, small) {
+    const bytes = sumOf(small);
+    const color = isDiff ? changeColor(bytes) : colorOf(item);
+    const cell = this.add(item, box, "rest", box.w > 90 ? `${countText(small.length)} smaller` : "", this.figure(bytes));
     paint(cell.element, { ...color, chroma: color.chroma * 0.6 });
-    cell.crowd = crowd;
+    cell.smallCount = small.length;
   }
 
-  /** @param {Item} item @param {Box} box @param {number} weight */
-  addOwn(item, box, weight) {
-    paint(this.add(item, box, "", "[self]", sizeText(weight)).element, { ...colorOf(item), chroma: 0.03, shade: 0.2 });
+  /** @param {Item} item @param {Box} box */
+  addOwn(item, box) {
+    const children = sumOf(item.children);
+    const own = { size: item.size - children.size, delta: item.delta - children.delta };
+    const color = isDiff ? changeColor(own) : colorOf(item);
+    paint(this.add(item, box, "", "[self]", this.figure(own)).element, { ...color, chroma: 0.03, shade: 0.2 });
   }
 
   /** @param {Item} item @param {Box} box @param {string} style @param {string} label @param {string} figure */
@@ -151,22 +163,22 @@ export class Treemap {
       const lines = group ? 1 : Math.max(1, Math.min(3, Math.floor((h - 18) / 15)));
       element.style.setProperty("--lines", String(lines));
       const letters = (w - 8) / LETTER;
-      // Neighbours tend to share a scope, so that is the first to go.
+      // Neighbours tend to share a scope, so the scope is dropped first.
       if (!isGroup(item) && label.length > letters * Math.max(1, lines - 1)) label = label.replace(/^[\w: ]+::/, "");
       element.append(make("b", "", ...(lines > 1 ? withBreaks(label, letters) : [label])));
       const room = LETTER * figure.length + 8 + (group ? LETTER * Math.min(label.length, 20) + 6 : 0);
       if (w >= room && h >= 32) element.append(make("span", "", figure));
     }
-    const cell = { item, box, element, crowd: 0 };
+    const cell = { item, box, element, smallCount: 0 };
     this.cells.set(element, cell);
     return cell;
   }
 
   /** @param {Cell | undefined} cell @param {number} x @param {number} y */
-  tell(cell, x, y) {
+  showDetails(cell, x, y) {
     if (!cell) return hideTooltip();
-    const crowd = cell.crowd ? [make("p", "muted", `${countText(cell.crowd)} small parts of`)] : [];
-    showTooltip([...crowd, ...describe(cell.item)], x, y);
+    const heading = cell.smallCount ? [make("p", "muted", `${countText(cell.smallCount)} small parts of`)] : [];
+    showTooltip([...heading, ...describe(cell.item)], x, y);
   }
 
   /** @param {Cell | undefined} cell */
@@ -192,12 +204,28 @@ export class Treemap {
     const cell = neighbour(this.chosen, this.outermost, directions[event.key]);
     this.choose(cell);
     const { left, top, width, height } = cell.element.getBoundingClientRect();
-    this.tell(cell, left + Math.min(width / 2, 80), top + Math.min(height / 2, 30));
+    this.showDetails(cell, left + Math.min(width / 2, 80), top + Math.min(height / 2, 30));
   }
 }
 
+/** @param {Item[]} items */
+function sumOf(items) {
+  const sum = { size: 0, delta: 0 };
+  for (const item of items) {
+    sum.size += item.size;
+    sum.delta += item.delta;
+  }
+  return sum;
+}
+
+/** @param {View} view */
+function whyEmpty({ root, hits, byChange }) {
+  if (hits?.length === 0) return `No name matches in ${labelOf(root)}.`;
+  return byChange ? "Nothing changed." : "There are no bytes here.";
+}
+
 /**
- * A name that may wrap between its words, if the first of them fits on a line.
+ * Lets a name wrap between its words, provided that its first word fits on a line.
  * @param {string} name @param {number} letters
  */
 function withBreaks(name, letters) {
@@ -206,7 +234,7 @@ function withBreaks(name, letters) {
 }
 
 /**
- * The one folder or scope that holds all of another, if there is one: they share a box.
+ * The subfolder or inner scope that holds all of a folder or scope, if there is one. The two share a box.
  * @param {Item} item
  */
 function onlyBranch(item) {
@@ -215,7 +243,7 @@ function onlyBranch(item) {
 }
 
 /**
- * The nearest cell in a direction, or else the same one.
+ * The nearest cell in a direction. If there is none, it is the cell to start from.
  * @param {Cell} from @param {Cell[]} cells @param {number[]} direction
  */
 function neighbour(from, cells, [dx, dy]) {
@@ -225,12 +253,17 @@ function neighbour(from, cells, [dx, dy]) {
     return dx + dy > 0 ? [start, start + length, across, across + width] : [-start - length, -start, across, across + width];
   };
   const [, end, low, high] = turn(from.box);
-  let [best, least] = [from, Infinity];
+  let best = from;
+  let least = Infinity;
   for (const cell of cells) {
     const [start, , otherLow, otherHigh] = turn(cell.box);
     const apart = Math.max(0, otherLow - high + 0.1, low - otherHigh + 0.1);
+    // Prefer a cell that is in line with this one, then the nearest, then the best aligned.
     const distance = start - end + 100 * apart + Math.abs(otherLow - low) / 1e4;
-    if (cell !== from && start > end - 0.01 && distance < least) [best, least] = [cell, distance];
+    if (cell !== from && start > end - 0.01 && distance < least) {
+      best = cell;
+      least = distance;
+    }
   }
   return best;
 }
