@@ -3,11 +3,11 @@ package convert
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/names/srcpath"
 	"github.com/binsize/binsize/internal/render/callgrind"
 	"github.com/binsize/binsize/internal/render/downsample"
@@ -17,6 +17,7 @@ import (
 	"github.com/binsize/binsize/internal/render/pprof"
 	"github.com/binsize/binsize/internal/render/report"
 	"github.com/binsize/binsize/internal/render/view"
+	"github.com/binsize/binsize/query"
 )
 
 // Format is an output format.
@@ -114,16 +115,21 @@ func plainWriter(write writeFunc) func(context.Context, Options) (writeFunc, err
 }
 
 // reportWriter loads the releases for the report's chart, if there are any.
-func reportWriter(_ context.Context, opts Options) (writeFunc, error) {
+func reportWriter(ctx context.Context, opts Options) (writeFunc, error) {
 	page := report.Options{BaseName: opts.BaseName}
-	if len(opts.Releases) > 0 {
-		releases := make([]report.Release, len(opts.Releases))
-		for i, release := range opts.Releases {
-			releases[i] = report.Release(release)
+	var releases []query.Release
+	shown := len(opts.Releases) - 1
+	for i, release := range opts.Releases {
+		releases = append(releases, query.Release{Name: release.Name, Path: release.Path})
+		if release.Shown {
+			shown = i
 		}
+	}
+	if len(releases) > 0 {
 		var err error
-		page.History, err = report.LoadHistory(releases, selection.Options(opts.selection()))
-		if err != nil {
+		page.History, err = report.LoadHistory(ctx, releases, shown, opts.selection())
+		// The selection may match only in a base that is not a release. There is nothing to chart then.
+		if _, noMatch := errors.AsType[*query.NoMatchError](err); err != nil && !noMatch {
 			return nil, err
 		}
 	}

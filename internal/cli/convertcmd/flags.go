@@ -8,7 +8,6 @@ import (
 
 	"github.com/binsize/binsize/convert"
 	"github.com/binsize/binsize/internal/analysis/checkout"
-	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/load"
 	"github.com/binsize/binsize/internal/cli/queryflags"
@@ -22,7 +21,7 @@ type flags struct {
 	options convert.Options // the fields that a flag sets directly
 
 	selection           query.Selection
-	groupBy             tree.GroupBy
+	groupBy             query.TreeGrouping
 	minBytes, maxOutput cli.Size
 	perInstruction      bool
 
@@ -40,7 +39,7 @@ func addFlags(set *pflag.FlagSet) *flags {
 	set.FuncP("format", "f", "write `FORMAT`: "+strings.Join(formats, ", ")+" (default: by the output's name, or firefox)", f.setFormat)
 	cli.Complete(set, "format", formats...)
 	queryflags.Selection(set, &f.selection)
-	set.Var(&f.groupBy, "group-by", "arrange functions by source path or by scope")
+	queryflags.GroupBy(set, &f.groupBy)
 	set.StringVar(&f.options.Categories, "categories", "", "sort bytes into the categories that the TOML `FILE` defines")
 	set.IntVar(&f.options.MaxDepth, "max-depth", 0, "keep `N` levels, of which the module is the first, and fold the rest into them")
 	set.Var(&f.minBytes, "min-bytes", "fold nodes under this `SIZE` into their parents")
@@ -100,7 +99,7 @@ func (f *flags) conversionOptions() convert.Options {
 	}
 	o.Subtrees, o.Include, o.Exclude = f.selection.Subtrees, f.selection.Include, f.selection.Exclude
 	o.Domain, o.Inlined = f.selection.Domain, f.selection.Inlined
-	o.ByScope = f.groupBy == tree.ByScope
+	o.ByScope = f.groupBy == query.TreeByScope
 	o.MinBytes, o.MaxOutput = int64(f.minBytes), int64(f.maxOutput)
 	if f.set.Changed("max-output") && f.maxOutput == 0 {
 		o.MaxOutput = -1

@@ -15,6 +15,7 @@ import (
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/load"
 	"github.com/binsize/binsize/internal/store/archive"
+	"github.com/binsize/binsize/query"
 )
 
 // inputs has the paths of the profiles to convert.
@@ -56,7 +57,7 @@ func findInputs(call cli.Call, f *flags) (inputs, error) {
 
 // findReleases picks the releases of an archive that the flags name.
 func findReleases(dir string, f *flags) (inputs, error) {
-	releases, err := archive.List(dir, f.product)
+	releases, err := query.Releases(dir, f.product)
 	if err != nil {
 		return inputs{}, err
 	}
@@ -64,10 +65,10 @@ func findReleases(dir string, f *flags) (inputs, error) {
 	if first.Product != shown.Product {
 		return inputs{}, cli.Usagef("%s has several products, such as %q and %q; choose one with --product", dir, first.Product, shown.Product)
 	}
-	find := func(name string) (archive.Release, error) {
-		i := slices.IndexFunc(releases, func(r archive.Release) bool { return r.Name == name })
+	find := func(name string) (query.Release, error) {
+		i := slices.IndexFunc(releases, func(r query.Release) bool { return r.Name == name })
 		if i < 0 {
-			return archive.Release{}, fmt.Errorf("%s: no release is called %q; binsize-query history lists them", dir, name)
+			return query.Release{}, fmt.Errorf("%s: no release is called %q; binsize-query history lists them", dir, name)
 		}
 		return releases[i], nil
 	}
@@ -78,18 +79,18 @@ func findReleases(dir string, f *flags) (inputs, error) {
 		}
 	}
 
-	in := inputs{profile: shown.Dir, base: f.base, archive: dir, name: safeName(shown.Product + "-" + shown.Name)}
+	in := inputs{profile: shown.Path, base: f.base, archive: dir, name: safeName(shown.Product + "-" + shown.Name)}
 	if f.base != "" {
 		// A base that is not a release may be a profile outside the archive.
 		base, notRelease := find(f.base)
 		if notRelease == nil {
-			in.base, in.baseRelease = base.Dir, base.Name
+			in.base, in.baseRelease = base.Path, base.Name
 		} else if _, err := os.Stat(f.base); errors.Is(err, fs.ErrNotExist) {
 			return inputs{}, notRelease
 		}
 	}
 	for _, r := range releases {
-		in.releases = append(in.releases, convert.Release{Name: r.Name, Path: r.Dir, Shown: r == shown})
+		in.releases = append(in.releases, convert.Release{Name: r.Name, Path: r.Path, Shown: r == shown})
 	}
 	return in, nil
 }

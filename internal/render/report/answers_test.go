@@ -160,3 +160,27 @@ func testLinksAndLayout(t *testing.T, b *browser) {
 		b.want("[...document.querySelectorAll('#crumbs button')].every(e => e.scrollWidth <= e.clientWidth)", true)
 	})
 }
+
+// withPackages has ten large packages, and a small one with a function in the given file.
+func withPackages(small int64, file string) *format.Profile {
+	var b profiletest.Builder
+	b.Module(format.Module{Name: "app"})
+	b.Section(format.Section{Name: ".text", Kind: format.SectionCode})
+	for i := range 10 {
+		name := fmt.Sprint("large", i)
+		b.Bytes(int64(9000-i), profiletest.Frame{Name: name + "::run()", Package: name, Path: "/src/" + name + ".cc"})
+	}
+	b.Bytes(small, profiletest.Frame{Name: "small::lex()", Package: "small", Path: file})
+	return b.Profile()
+}
+
+func testChanges(t *testing.T, b *browser) {
+	before, after := withPackages(900, "/src/large0.cc"), withPackages(200, "/src/lexer/lexer.cc")
+	t.Run("the chart names what changed", func(t *testing.T) {
+		b.open(t, after, convert.Options{Releases: []convert.Release{
+			{Name: "1", Path: profiletest.Write(t, before)}, {Name: "2", Path: profiletest.Write(t, after)},
+		}})
+		b.point(find("#stacks button", "By package"), true)
+		b.wantTexts("#series li", "large0", "large1", "large2", "large3", "large4", "large5", "small", "[other]")
+	})
+}

@@ -60,6 +60,7 @@ func TestInChromium(t *testing.T) {
 	b := startBrowser(t)
 	testSearch(t, b)
 	testLinksAndLayout(t, b)
+	testChanges(t, b)
 
 	t.Run("zoom", func(t *testing.T) {
 		b.open(t, app(250, "exit"), convert.Options{})
