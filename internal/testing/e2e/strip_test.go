@@ -29,9 +29,9 @@ func TestStrippedIsWhatStripLeaves(t *testing.T) {
 			for _, n := range p.RangeBytes(format.DomainStripped) {
 				ranges += n
 			}
-			// Strip also lays out headers and string tables afresh, which moves a few hundred bytes.
+			// Strip also lays out headers and string tables afresh, which can save one 512-byte block of a PE file.
 			got, want := p.Total(format.DomainStripped), info.Size()
-			if slack := 300 + want/100; got != ranges || got < want-slack || got > want+slack {
+			if slack := 512 + want/100; got != ranges || got < want-slack || got > want+slack {
 				t.Errorf("the sections have %d bytes and the ranges %d, but llvm-strip leaves %d", got, ranges, want)
 			}
 		})
