@@ -75,7 +75,7 @@ var (
 	ownership = []column.Name{column.RangeKind, column.RangeSymbol, column.RangeUnit, column.Strings}
 	outermost = with(ownership, column.SymbolFunction, column.FunctionKind)
 	innermost = []column.Name{column.RangeStack, column.StackParent, column.StackFunction}
-	sources   = with(outermost, column.Units, column.FunctionPath)
+	sources   = with(outermost, column.Units, column.FunctionName, column.FunctionPath)
 	functions = with(outermost, column.FunctionName, column.FunctionPath, column.Aliases)
 )
 

@@ -191,6 +191,17 @@ func TestDebugSectionsAreOneRow(t *testing.T) {
 	}
 }
 
+func TestReservedMemoryKeepsItsName(t *testing.T) {
+	p := build(func(b *profiletest.Builder) {
+		b.Bytes(8, profiletest.Frame{Name: "[stack]", Kind: format.FunctionObject})
+	})
+	for _, d := range []group.Dimension{group.Unit, group.Dir, group.File, group.Symbol} {
+		if rows := group.By(p, d, p.Ranges.Size, group.Options{}); len(rows) != 1 || rows[0].Name != "[stack]" {
+			t.Errorf("by %s: got %+v", d, rows)
+		}
+	}
+}
+
 func TestParts(t *testing.T) {
 	p := profiletest.Small()
 	want := []group.Row{{Name: ".rodata", Bytes: 128}, {Name: ".text", Bytes: 88}}

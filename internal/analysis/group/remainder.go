@@ -20,7 +20,15 @@ const (
 	Other     = "[other]"      // in no category, or in rows that a limit hides
 )
 
-var remainders = [...]string{Padding, Headers, Shared, Unowned, DebugInfo, NoSource, NoSegment, NoRegion, Other}
+// The symbols that extraction makes for the memory that a linker script reserves.
+// They have no unit or file, and keep their names in those dimensions.
+const (
+	reservedStack = "[stack]"
+	reservedHeap  = "[heap]"
+	reservedBoth  = "[heap and stack]"
+)
+
+var remainders = [...]string{Padding, Headers, Shared, Unowned, DebugInfo, NoSource, NoSegment, NoRegion, Other, reservedStack, reservedHeap, reservedBoth}
 
 // The key of a remainder is the bitwise complement of its index in remainders, and so is negative.
 const (
@@ -33,6 +41,9 @@ const (
 	keyNoSegment
 	keyNoRegion
 	keyOther
+	keyStack
+	keyHeap
+	keyHeapAndStack
 )
 
 // IsRemainder reports whether a name is that of a remainder.
@@ -56,6 +67,21 @@ func withoutSymbol(p *format.Profile, i int) int32 {
 
 func isDebugInfo(p *format.Profile, i int) bool {
 	return p.Sections[p.Ranges.SectionID[i]].Kind == format.SectionDebug
+}
+
+// withoutSource is [remainder] for the dimensions of units and files.
+func withoutSource(p *format.Profile, i int, ifOwned int32) int32 {
+	if symbol := p.Ranges.SymbolID[i]; symbol != format.None {
+		switch p.Text(p.Functions.NameID[p.Symbols.FunctionID[symbol]]) {
+		case reservedStack:
+			return keyStack
+		case reservedHeap:
+			return keyHeap
+		case reservedBoth:
+			return keyHeapAndStack
+		}
+	}
+	return remainder(p, i, ifOwned)
 }
 
 // remainder returns the key for a range in which a dimension found nothing to

@@ -57,7 +57,7 @@ func byUnit(p *format.Profile, opts Options) keys {
 			if unit := p.Ranges.UnitID[i]; unit != format.None {
 				return unit
 			}
-			return remainder(p, i, keyUnowned)
+			return withoutSource(p, i, keyUnowned)
 		},
 		row: func(key int32) Row { return Row{Name: UnitName(&p.Units[key])} },
 	}
@@ -98,7 +98,7 @@ func byFile(p *format.Profile, opts Options) keys {
 			if unit := p.Ranges.UnitID[i]; unit != format.None && p.Units[unit].Source != "" {
 				return firstUnit + unit
 			}
-			return remainder(p, i, keyNoSource)
+			return withoutSource(p, i, keyNoSource)
 		},
 		row: func(key int32) Row {
 			if key >= firstUnit {
