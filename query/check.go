@@ -75,9 +75,9 @@ type CheckOptions struct {
 	NoBase     bool
 	Categories *Categories // may be nil
 
-	// By, ThenBy and Limit choose the rows of the causes, as in [TopOptions]. The default is by symbol.
-	By, ThenBy Dimension
-	Limit      int
+	// By and Limit choose the rows of the causes, as in [TopOptions]. The default is by symbol.
+	By    Dimension
+	Limit int
 }
 
 // CheckResult has a verdict for each budget, in their order.
@@ -214,10 +214,10 @@ func checkBudget(ctx context.Context, b Budget, current, base *budget.Build, opt
 	s.Domain = exceeded.Domain
 	if base != nil && exceeded.Bytes > exceeded.Old {
 		v.Growth, err = growthOf(ctx, within(base), within(current),
-			DiffOptions{Selection: s, By: by, ThenBy: opts.ThenBy, Categories: opts.Categories, Limit: opts.Limit})
+			DiffOptions{Selection: s, By: by, Categories: opts.Categories, Limit: opts.Limit})
 	} else {
 		v.Largest, err = topOf(ctx, within(current),
-			TopOptions{Selection: s, By: by, ThenBy: opts.ThenBy, Categories: opts.Categories, Limit: opts.Limit})
+			TopOptions{Selection: s, By: by, Categories: opts.Categories, Limit: opts.Limit})
 	}
 	return v, err
 }

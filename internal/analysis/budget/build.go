@@ -67,13 +67,11 @@ func (build *Build) Select(b *Budget, domain format.Domain, columns ...string) (
 	if err != nil {
 		return nil, err
 	}
-	s.Bytes = slices.Clone(s.Bytes) // it may be the profile's own column
+	inCategory := make([]bool, len(s.Bytes))
 	for i, id := range build.classify(s.Index) {
-		if id != wanted {
-			s.Total -= s.Bytes[i]
-			s.Bytes[i] = 0
-		}
+		inCategory[i] = id == wanted
 	}
+	s.Keep(inCategory)
 	return s, nil
 }
 

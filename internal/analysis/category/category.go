@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spf13/pflag"
-
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/rulefile"
@@ -43,11 +41,6 @@ type usage struct {
 	matched bool   // whether any range passed its filter
 	took    bool   // whether it was the first rule for any range
 	found   []bool // for each term, whether it matched anything
-}
-
-// Flag registers --categories.
-func Flag(flags *pflag.FlagSet) *string {
-	return flags.String("categories", "", "sort bytes into the categories that the TOML `FILE` defines")
 }
 
 // keys are the keys of a [[category]] entry.

@@ -53,8 +53,9 @@ func newLayout(data *dataset.Dataset) (*layout, error) {
 	return l, nil
 }
 
-// unlinkedModules marks the static libraries, and the modules in which nothing
-// shows that a linker has laid them out: no segment, and no loaded header or gap.
+// unlinkedModules marks the modules whose addresses count from the start of each section.
+// That is narrower than [format.Profile.Linked]: a single Mach-O or WebAssembly object
+// lays out its own sections, in segments, and nm shows those addresses.
 func unlinkedModules(p *format.Profile) []bool {
 	unlinked := slices.Repeat([]bool{true}, len(p.Modules))
 	for _, s := range p.Sections {

@@ -62,9 +62,7 @@ func runAnnotate(flags *pflag.FlagSet) func(*call) error {
 		if err != nil {
 			return adviseOnName(err)
 		}
-		for _, match := range result.Matches {
-			cli.Notef(c.stderr, "%s", match)
-		}
+		c.reportMatches("", result.Matches)
 		for _, path := range result.Read {
 			c.addInput(path)
 		}

@@ -11,10 +11,6 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/budget"
-	"github.com/binsize/binsize/internal/analysis/dataset"
-	"github.com/binsize/binsize/internal/analysis/diff"
-	"github.com/binsize/binsize/internal/analysis/group"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
@@ -39,7 +35,7 @@ growth limit must hold both for the file and for the stripped file.`,
 
 // check is the flags of the subcommand.
 type check struct {
-	*grouping
+	*groupFlags
 	byFlags  query.Budget
 	file     string
 	basePath string
@@ -56,7 +52,7 @@ func runCheck(flags *pflag.FlagSet) func(*call) error {
 	flags.StringVar(&k.product, "product", "", "the `NAME` of the product, if --base is an archive of several")
 	flags.BoolVar(&k.noBase, "no-base", false, "this is the first build: check sizes, but not growth")
 	flags.BoolVar(&k.byFlags.AllowEmpty, "allow-empty", false, "let a selector or expression match nothing")
-	k.grouping = groupingFlags(flags, group.Symbol, 10)
+	k.groupFlags = addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 10})
 	return k.run
 }
 
@@ -70,12 +66,11 @@ func setLimit(limit *string) func(string) error {
 }
 
 func (k *check) run(c *call) error {
-	by := k.by // here, categories are for budgets, and do not imply --by category
-	if err := k.prepare(); err != nil {
+	if err := k.prepare(c); err != nil {
 		return err
 	}
-	k.by = by
-	k.byFlags.Selection = query.Selection(k.selection)
+	c.addInput(k.file)
+	k.byFlags.Selection = k.selection
 	k.byFlags.ExplicitDomain = c.flagSet.Changed("domain")
 	budgets, err := k.budgets()
 	if err != nil {
@@ -85,12 +80,7 @@ func (k *check) run(c *call) error {
 	if err != nil {
 		return err
 	}
-	opts := query.CheckOptions{NoBase: k.noBase}
-	if *k.categoriesFile != "" {
-		if opts.Categories, err = query.ReadCategories(*k.categoriesFile); err != nil {
-			return err
-		}
-	}
+	opts := query.CheckOptions{NoBase: k.noBase, Categories: k.categories, By: k.by, Limit: k.limit()}
 	if opts.Base, err = k.openBase(c, p); err != nil {
 		return err
 	}
@@ -98,20 +88,8 @@ func (k *check) run(c *call) error {
 	if err != nil {
 		return adviseOnBudget(err)
 	}
-	if opts.Categories != nil {
-		for _, warning := range opts.Categories.Warnings() {
-			cli.Warnf(c.stderr, "%s", warning)
-		}
-	}
-	var causes []*table.Table
-	for i := range budgets {
-		why, err := k.causes(c, p, opts.Base, budgets[i], &result.Verdicts[i])
-		if err != nil {
-			return err
-		}
-		causes = append(causes, why)
-	}
-	return k.report(c, result, causes)
+	k.warn(c)
+	return k.report(c, result)
 }
 
 // budgets returns the budget that the flags make, if any, and those of the file.
@@ -195,18 +173,23 @@ func adviseOnBudget(err error) error {
 }
 
 // report writes the table of all budgets, and then the causes for each that is
-// exceeded, which are nil for the others. It returns an error if any is exceeded.
-func (k *check) report(c *call, result *query.CheckResult, causes []*table.Table) error {
+// exceeded. It returns an error if any is.
+func (k *check) report(c *call, result *query.CheckResult) error {
 	t := verdictTable(result.Verdicts, k.basePath != "")
 	tables, rows := []*table.Table{t}, t.Objects()
 	var excesses []string
-	for i, why := range causes {
-		causeRows := []table.Object{}
-		if why != nil {
-			tables, causeRows = append(tables, why), why.Objects()
+	for i, v := range result.Verdicts {
+		causes := []table.Object{}
+		switch {
+		case v.Growth != nil:
+			causes = diffLayout(v.Growth).objects(v.Growth.Rows)
+			tables = append(tables, titled("What grew in "+v.Name, diffResultTable(v.Growth, c.format)))
+		case v.Largest != nil:
+			causes = topLayout(v.Largest).objects(v.Largest.Rows)
+			tables = append(tables, titled("The largest in "+v.Name, topResultTable(v.Largest, c.format)))
 		}
-		rows[i] = rows[i].With("causes", causeRows)
-		excesses = append(excesses, result.Verdicts[i].Excesses()...)
+		rows[i] = rows[i].With("causes", causes)
+		excesses = append(excesses, v.Excesses()...)
 	}
 	value := table.Object{}.With("ok", result.OK())
 	if k.noBase {
@@ -278,46 +261,7 @@ func optionalCell(n format.Optional[int64]) any {
 	return n.Value
 }
 
-// causes lists what grew within a budget or, if nothing did, what is largest.
-func (k *check) causes(c *call, p, base *query.Profile, b query.Budget, v *query.Verdict) (*table.Table, error) {
-	if v.OK() {
-		return nil, nil
-	}
-	size := v.BudgetSize
-	if (&query.Verdict{BudgetSize: size}).OK() {
-		size = *v.Stripped
-	}
-	limited := budget.Budget{Selection: selection.Options(b.Selection), Category: b.Category, Region: b.Region}
-	within := func(p *query.Profile) func(*grouping) (*grouped, error) {
-		return func(g *grouping) (*grouped, error) {
-			tables, err := p.Tables(c.ctx)
-			if err != nil {
-				return nil, err
-			}
-			build := budget.Build{Data: dataset.New(tables), Categories: k.categories}
-			s, err := build.Select(&limited, size.Domain)
-			if err != nil {
-				return nil, err
-			}
-			return g.groupSelection(s), nil
-		}
-	}
-	current, after, err := k.build(within(p))
-	if err != nil {
-		return nil, err
-	}
-	if base == nil || size.Bytes <= size.Old {
-		t := topTable(k.by, current, k.limit)
-		t.Title = "The largest in " + v.Name
-		return t, nil
-	}
-	old, before, err := k.build(within(base))
-	if err != nil {
-		return nil, err
-	}
-	a := &alignment{by: k.by, builds: []*grouped{old, current}, rows: diff.Align(k.by, []diff.Build{before, after})}
-	rows, hidden := a.cut((*diff.Row).Delta, func(r *diff.Row) bool { return r.Delta() > 0 }, k.limit)
-	t := diffTable(a, rows, hidden)
-	t.Title = "What grew in " + v.Name
-	return t, nil
+func titled(title string, t *table.Table) *table.Table {
+	t.Title = title
+	return t
 }

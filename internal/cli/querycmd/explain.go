@@ -62,9 +62,7 @@ func runExplain(flags *pflag.FlagSet) func(*call) error {
 		if err != nil {
 			return err
 		}
-		for _, match := range result.Matches {
-			cli.Notef(c.stderr, "%s", match)
-		}
+		c.reportMatches("", result.Matches)
 		e := explanation{ExplainResult: result, path: p.Name, selection: opts.Selection}
 		if !c.forPeople() {
 			return c.write(e.tableForPrograms())
