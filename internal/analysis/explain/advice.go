@@ -11,8 +11,7 @@ import (
 type toolchain uint8
 
 const (
-	gnu         toolchain = iota // GCC, and Clang with a linker like GNU's
-	gnuUnlinked                  // the same, for object files, static libraries and kernel modules
+	gnu toolchain = iota // GCC, and Clang with a linker like GNU's
 	apple
 	microsoft
 	wasm
@@ -49,8 +48,7 @@ var gnuAdvice = advice{
 }
 
 var adviceFor = map[toolchain]advice{
-	gnu:         gnuAdvice,
-	gnuUnlinked: gnuAdvice.withStrip("strip -g"), // the linker needs the symbols
+	gnu: gnuAdvice,
 	apple: {
 		strip:      "strip",
 		code:       "-Os -flto -Wl,-dead_strip",
@@ -87,9 +85,13 @@ var adviceFor = map[toolchain]advice{
 	},
 }
 
-func (a advice) withStrip(setting string) advice {
-	a.strip = setting
-	return a
+// stripAdvice returns the setting for stripping. A file that is still to be linked
+// must keep its symbols. Both GNU's and Apple's strip take -S for that.
+func (a advice) stripAdvice(p *format.Profile) string {
+	if !slices.Contains(p.Linked(), true) {
+		return "strip -S, which removes only the debug info"
+	}
+	return a.strip
 }
 
 // toolchainOf guesses what built a profile: from its main language, or else from its container.
@@ -110,8 +112,6 @@ func toolchainOf(p *format.Profile, bytes []int64) toolchain {
 		return wasm
 	case strings.HasSuffix(strings.ToLower(m.DebugName), ".pdb"):
 		return microsoft
-	case !slices.ContainsFunc(p.Sections, func(s format.Section) bool { return s.Segment != "" }):
-		return gnuUnlinked
 	}
 	return gnu
 }

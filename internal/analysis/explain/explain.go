@@ -69,7 +69,7 @@ type analysis struct {
 func Explain(p *format.Profile, bytes []int64, domain format.Domain, limit int) Report {
 	removed, left := strip(p, bytes, domain)
 	a := &analysis{Profile: p, bytes: left, advice: adviceFor[toolchainOf(p, bytes)]}
-	removed.Advice = a.advice.strip
+	removed.Advice = a.advice.stripAdvice(p)
 	for _, n := range left {
 		a.total += n
 	}
