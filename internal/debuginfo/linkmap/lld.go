@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// parseLLD reads lld's map of an ELF file, or the like one that /lldmap writes
-// of a PE file. After the numbers, the indentation tells an output section from
+// parseLLD reads lld's map of an ELF file, or the similar map of a PE file that
+// /lldmap writes. After the numbers, the indentation tells an output section from
 // an input and a symbol:
 //
 //	 VMA      LMA     Size Align Out     In      Symbol
@@ -14,6 +14,7 @@ import (
 //	1000     1000       20     4         main.o:(.text.main)
 //	1000     1000       20     1                 main
 func parseLLD(lines []string) []Section {
+	const sectionIndent, symbolIndent = 1, 17
 	heading := slices.IndexFunc(lines, func(line string) bool {
 		return strings.Contains(line, " Align ") && strings.HasSuffix(strings.TrimSpace(line), " Symbol")
 	})
@@ -31,11 +32,12 @@ func parseLLD(lines []string) []Section {
 		_, rest = field(rest) // alignment
 		text := strings.TrimSpace(rest)
 		file, _, isInput := strings.Cut(text, ":(")
-		switch indent := len(rest) - len(strings.TrimLeft(rest, " ")); {
+		indent := len(rest) - len(strings.TrimLeft(rest, " "))
+		switch {
 		case !hasAddress || !hasSize:
-		case indent == 1:
+		case indent == sectionIndent:
 			sections = append(sections, Section{Name: text, Address: address, Size: size})
-		case indent < 17 && isInput && file != "<internal>" && len(sections) > 0:
+		case indent < symbolIndent && isInput && file != "<internal>" && len(sections) > 0:
 			sections[len(sections)-1].add(address, size, file)
 		}
 	}

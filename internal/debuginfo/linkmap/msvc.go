@@ -10,7 +10,7 @@ import (
 
 // parseMSVC reads the map of Microsoft's linker, or of lld-link's /map. It lists
 // the groups that make up each section, and then symbols without sizes, so a
-// symbol's object is taken to reach up to the next symbol or group:
+// symbol's object file is assumed to extend to the next symbol or group:
 //
 //	0001:00000000 000001c4H .text$mn       CODE
 //	0001:00000020       puts       0000000140001020 f   libcmt:puts.obj
@@ -33,6 +33,7 @@ func parseMSVC(lines []string) []Section {
 			s.Inputs = append(s.Inputs, msvcInput(offset, rest))
 		} else if size, err := strconv.ParseUint(strings.TrimSuffix(word, "H"), 16, 32); err == nil {
 			s.Size = max(s.Size, offset+size)
+			// A group's start ends the input before it. It goes first, so that a symbol at the same offset prevails.
 			s.Inputs = slices.Insert(s.Inputs, 0, Input{Offset: offset})
 		}
 	}
@@ -43,6 +44,7 @@ func parseMSVC(lines []string) []Section {
 	return sections
 }
 
+// sectionAndOffset reads a place such as "0001:00000020".
 func sectionAndOffset(place string) (section, offset uint64, ok bool) {
 	if len(place) != len("0001:00000000") || place[4] != ':' {
 		return 0, 0, false

@@ -8,13 +8,16 @@ import (
 )
 
 const (
-	// none is the offset of a file or of function data that does not exist.
-	none = math.MaxUint32
+	// noOffset marks a file or function data that does not exist.
+	noOffset = math.MaxUint32
+
+	// indexEntrySize is the size of the runtime's functab: the offsets of a function's code and of its record.
+	indexEntrySize = 8
 
 	valuesInlineIndex = 2 // PCDATA_InlTreeIndex
 )
 
-// The kinds of function data.
+// The kinds of function data, which internal/abi calls FUNCDATA_*.
 const (
 	dataArgumentMaps = iota
 	dataLocalMaps
@@ -29,61 +32,63 @@ const (
 // function is the runtime's _func.
 type function struct {
 	address uint64
-	room    uint64 // up to the next function
+	room    uint64 // the distance to the next function
 	name    uint32 // offset in names
 	unit    uint32 // index of its compile unit's first entry in unitFiles
 	// Offsets in values, of the tables that give each instruction's frame size, file and line.
 	frameSizes, files, lines uint32
-	// Arrays of offsets, in values and in funcData.
+	// These are arrays of 32-bit offsets, in the table's values and in its funcData.
 	values, data []byte
-	record       region
+	record       chunk
 }
 
 // function reads the i-th function, and reports whether it is intact.
 func (t *table) function(i int) (function, bool) {
-	c := t.cursor(t.functions.from(8 * uint64(i)))
-	entry, record, next := c.U32(), t.functions.from(uint64(c.U32())), c.U32()
+	c := t.cursor(t.functions.from(indexEntrySize * uint64(i)))
+	entry := c.U32()
+	record := t.functions.from(uint64(c.U32()))
+	next := c.U32()
 	f := function{address: t.textAddress(entry), room: uint64(next - entry)}
 	c = t.cursor(record)
-	repeated := c.U32()
+	entryInRecord := c.U32()
 	f.name = c.U32()
 	c.Skip(8) // the size of the arguments, and where deferred calls return
 	f.frameSizes, f.files, f.lines = c.U32(), c.U32(), c.U32()
-	values := c.U32()
+	valuesCount := c.U32()
 	f.unit = c.U32()
 	if t.magic == magic120 {
 		c.Skip(4) // first line
 	}
 	c.Skip(3) // id and flags
-	data := c.U8()
-	f.values, f.data = c.Bytes(4*uint64(values)), c.Bytes(4*uint64(data))
+	dataCount := c.U8()
+	f.values, f.data = c.Bytes(4*uint64(valuesCount)), c.Bytes(4*uint64(dataCount))
 	f.record = record.first(uint64(c.Pos()))
-	return f, c.Err() == nil && repeated == entry && next >= entry && values <= math.MaxUint8
+	return f, c.Err() == nil && entryInRecord == entry && next >= entry && valuesCount <= math.MaxUint8
 }
 
 func (t *table) name(offset uint32) string { return cursor.StringAt(t.names.data, uint64(offset)) }
 
-// fileOffset returns where in files the name of one of a function's files is, or none.
+// fileOffset returns the offset in files of the name of a file that f uses, or noOffset.
 func (t *table) fileOffset(f *function, file int32) uint32 {
 	if offset, ok := t.uint32At(t.unitFiles.data, 4*(uint64(f.unit)+uint64(file))); ok && file >= 0 {
 		return offset
 	}
-	return none
+	return noOffset
 }
 
 func (t *table) fileName(f *function, file int32) string {
 	return cursor.StringAt(t.files.data, uint64(t.fileOffset(f, file)))
 }
 
-// dataOf returns the function data of a kind, and whatever follows it.
-func (t *table) dataOf(f *function, kind int) region {
-	if offset, ok := t.uint32At(f.data, 4*uint64(kind)); ok && offset != none {
+// dataOf returns the function data of a kind. Its size is not stored, so the result runs to the end of the section.
+func (t *table) dataOf(f *function, kind int) chunk {
+	if offset, ok := t.uint32At(f.data, 4*uint64(kind)); ok && offset != noOffset {
 		return t.funcData.from(uint64(offset))
 	}
-	return region{}
+	return chunk{}
 }
 
-// step gives a value to the instructions up to an offset in their function.
+// step gives a value to the instructions from the end of the previous step up to end, an offset in their function.
 type step struct {
 	end   uint32
 	value int32
@@ -92,8 +97,8 @@ type step struct {
 // steps is a decoded table of values by instruction.
 type steps []step
 
-// decode appends the table at an offset of values to dst, and returns its size in
-// bytes. Each step is a change of value in zigzag form, and a number of instructions.
+// decode appends to dst the table at an offset in values, and returns its encoded size.
+// Each step is two varints: the zigzag-encoded change of the value, and a number of instructions.
 func (t *table) decode(dst steps, f *function, offset uint32) (steps, int) {
 	if offset == 0 {
 		return dst, 0
@@ -134,7 +139,7 @@ func (s steps) end() uint32 {
 // inlinedCall is an entry of a function's inline tree.
 type inlinedCall struct {
 	name uint32
-	site uint32 // offset of an instruction that has the call's position
+	site uint32 // the offset of an instruction whose file and line are those of the call
 }
 
 func (t *table) inlinedCallSize() uint64 {
@@ -144,8 +149,9 @@ func (t *table) inlinedCallSize() uint64 {
 	return 16
 }
 
-// inlineTree reads which call each instruction is from, and the calls. A call's
-// parent is the one that its site is from, so the highest index gives their number.
+// inlineTree appends to indexes the inlined call that each instruction belongs to,
+// and appends those calls to calls. Their number is not stored. But each call has at
+// least one instruction, if only the site of a call within it, so the highest index gives it.
 func (t *table) inlineTree(indexes steps, calls []inlinedCall, f *function) (steps, []inlinedCall) {
 	offset, _ := t.uint32At(f.values, 4*valuesInlineIndex)
 	indexes, _ = t.decode(indexes, f, offset)
@@ -156,8 +162,9 @@ func (t *table) inlineTree(indexes steps, calls []inlinedCall, f *function) (ste
 	c := t.cursor(t.dataOf(f, dataInlineTree))
 	for range c.Count(min(count, f.room), int(t.inlinedCallSize())) {
 		entry := c.Sub(t.inlinedCallSize())
-		if entry.Skip(4); t.magic == magic118 {
-			entry.Skip(8) // the position, which the site gives too
+		entry.Skip(4) // the function's id, and padding
+		if t.magic == magic118 {
+			entry.Skip(8) // the file and line, which the site gives too
 		}
 		calls = append(calls, inlinedCall{name: entry.U32(), site: entry.U32()})
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 // Metadata gives the bytes of the Go runtime's tables to the functions and
-// types that they describe. [Reader] reports a table that cannot be read.
+// types that they describe. It is silent about a table that cannot be read, since
+// the reader from [AddReader] reports that.
 func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 	t, _ := open(b)
 	if t == nil {
@@ -30,25 +31,25 @@ func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 
 	c := &claimer{table: t, entries: slices.Concat(append(parts, to.Entries)...)}
 	for i := range uint64(t.count) {
-		row := t.functions.from(8 * i).first(8)
+		row := t.functions.from(indexEntrySize * i).first(indexEntrySize)
 		entry, _ := t.uint32At(row.data, 0)
-		c.serves(row, t.textAddress(entry))
+		c.assign(row, t.textAddress(entry))
 	}
 	c.headers(t.header)
-	c.headers(t.functions.from(8 * uint64(t.count)).first(4))
+	c.headers(t.functions.from(indexEntrySize * uint64(t.count)).first(4)) // the end of the last function
 	for slots := t.unitFiles; len(slots.data) >= 4; slots = slots.from(4) {
-		if offset, _ := t.uint32At(slots.data, 0); offset == none { // a file whose code was all dropped
+		if offset, _ := t.uint32At(slots.data, 0); offset == noOffset { // the linker dropped all the code of this file
 			c.headers(slots.first(4))
 		}
 	}
-	t.objects(c.serves)
+	t.objects(c.assign)
 	to.Entries = c.entries
 }
 
-// tableIndex is what one must know of all functions to find the bytes of each.
+// tableIndex has the facts about all functions that are needed to find the bytes of any one.
 type tableIndex struct {
-	outlined   map[uint32]bool // the names of functions that have code of their own
-	dataStarts []uint64        // sorted addresses of function data, which has no sizes
+	outlined   map[uint32]bool // the name offsets of the functions that are not only inlined
+	dataStarts []uint64        // the sorted addresses of all function data, whose sizes are not stored
 }
 
 func (t *table) index(functions []function) *tableIndex {
@@ -67,35 +68,39 @@ func (t *table) index(functions []function) *tableIndex {
 	return index
 }
 
-// claimer collects entries. The linker stores equal tables once, and those end up shared.
+// claimer collects entries. The linker stores equal tables only once, so several
+// functions may claim the same bytes, which then count as shared.
 type claimer struct {
 	*table
 	*tableIndex
 	entries []objfile.Entry
-	steps   steps
-	calls   []inlinedCall
-	seen    []uint32
+
+	// These are buffers that are reused for each function.
+	steps steps
+	calls []inlinedCall
+	ids   []uint32
 }
 
-func (c *claimer) serves(r region, owner uint64) {
+// assign gives the bytes of r to the function or type at the address owner.
+func (c *claimer) assign(r chunk, owner uint64) {
 	if len(r.data) > 0 {
 		c.entries = append(c.entries, objfile.Entry{FileOffset: r.offset, Size: int64(len(r.data)), Owner: owner})
 	}
 }
 
-func (c *claimer) headers(r region) {
+func (c *claimer) headers(r chunk) {
 	c.entries = append(c.entries, objfile.Entry{FileOffset: r.offset, Size: int64(len(r.data)), Kind: format.RangeHeaders})
 }
 
-// text returns the zero-ended string at an offset of r.
-func text(r region, offset uint32) region {
+// cString returns the string at an offset in r, including its terminating zero.
+func cString(r chunk, offset uint32) chunk {
 	r = r.from(uint64(offset))
 	return r.first(uint64(bytes.IndexByte(r.data, 0) + 1))
 }
 
 func (c *claimer) claimFunction(f *function) {
-	c.serves(f.record, f.address)
-	c.serves(text(c.names, f.name), f.address)
+	c.assign(f.record, f.address)
+	c.assign(cString(c.names, f.name), f.address)
 	c.claimValues(f, f.frameSizes)
 	c.claimValues(f, f.lines)
 	for i := uint64(0); i < uint64(len(f.values)); i += 4 {
@@ -103,53 +108,64 @@ func (c *claimer) claimFunction(f *function) {
 		c.claimValues(f, offset)
 	}
 
-	c.claimValues(f, f.files)
-	c.seen = c.seen[:0]
-	for _, s := range c.steps {
-		c.seen = append(c.seen, uint32(s.value))
-	}
-	for _, file := range c.distinct() {
-		if offset := c.fileOffset(f, int32(file)); offset != none {
-			c.serves(c.unitFiles.from(4*(uint64(f.unit)+uint64(file))).first(4), f.address)
-			c.serves(text(c.files, offset), f.address)
-		}
-	}
-
+	c.claimFiles(f)
 	c.steps, c.calls = c.inlineTree(c.steps[:0], c.calls[:0], f)
-	c.seen = c.seen[:0]
-	for _, call := range c.calls {
-		c.seen = append(c.seen, call.name)
+	c.claimInlinedNames(f, c.calls)
+	for kind := range len(f.data) / 4 {
+		c.claimData(f, kind, len(c.calls))
 	}
-	for _, name := range c.distinct() {
-		if !c.outlined[name] {
-			c.serves(text(c.names, name), f.address)
+}
+
+// claimFiles claims the function's table of files, and the entry and name of each file in it.
+func (c *claimer) claimFiles(f *function) {
+	c.ids = c.ids[:0]
+	for _, s := range c.claimValues(f, f.files) {
+		c.ids = append(c.ids, uint32(s.value))
+	}
+	for _, file := range distinct(c.ids) {
+		if offset := c.fileOffset(f, int32(file)); offset != noOffset {
+			c.assign(c.unitFiles.from(4*(uint64(f.unit)+uint64(file))).first(4), f.address)
+			c.assign(cString(c.files, offset), f.address)
 		}
 	}
-	for kind := range len(f.data) / 4 {
-		c.claimData(f, kind)
+}
+
+// claimInlinedNames claims the names of the callees that have no code of their own.
+func (c *claimer) claimInlinedNames(f *function, calls []inlinedCall) {
+	c.ids = c.ids[:0]
+	for _, call := range calls {
+		c.ids = append(c.ids, call.name)
+	}
+	for _, name := range distinct(c.ids) {
+		if !c.outlined[name] {
+			c.assign(cString(c.names, name), f.address)
+		}
 	}
 }
 
-func (c *claimer) distinct() []uint32 {
-	slices.Sort(c.seen)
-	return slices.Compact(c.seen)
+// distinct removes repeats, in place.
+func distinct(ids []uint32) []uint32 {
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
-// claimValues leaves the table in c.steps.
-func (c *claimer) claimValues(f *function, offset uint32) {
+// claimValues claims the table at an offset in values. It returns the decoded table, which the next call overwrites.
+func (c *claimer) claimValues(f *function, offset uint32) steps {
 	var size int
 	c.steps, size = c.decode(c.steps[:0], f, offset)
-	c.serves(c.values.from(uint64(offset)).first(uint64(size)), f.address)
+	c.assign(c.values.from(uint64(offset)).first(uint64(size)), f.address)
+	return c.steps
 }
 
-// claimData takes function data up to where the next starts. Before Go 1.26
-// other things lie in between, so it takes less where the data tells its size.
-func (c *claimer) claimData(f *function, kind int) {
+// claimData claims the function data of a kind. That ends at the latest where the next
+// function data starts. Before Go 1.26 other things may lie in between, so the size is
+// computed from the contents where the kind allows that.
+func (c *claimer) claimData(f *function, kind, inlinedCalls int) {
 	r := c.dataOf(f, kind)
 	if len(r.data) == 0 {
 		return
 	}
-	size := uint64(64) // more than the small kinds need, should one come last
+	size := uint64(64) // an upper bound for the other kinds, in case no function data follows
 	data := c.cursor(r)
 	switch kind {
 	case dataArgumentMaps, dataLocalMaps:
@@ -157,7 +173,7 @@ func (c *claimer) claimData(f *function, kind int) {
 	case dataStackObjects:
 		size = c.words(1) + 16*data.Uint(c.PointerSize)
 	case dataInlineTree:
-		size = uint64(len(c.calls)) * c.inlinedCallSize()
+		size = uint64(inlinedCalls) * c.inlinedCallSize()
 	case dataArguments:
 		size = uint64(bytes.IndexByte(r.first(256).data, 0xff) + 1)
 	case dataWrapped:
@@ -169,5 +185,5 @@ func (c *claimer) claimData(f *function, kind int) {
 			size = gap
 		}
 	}
-	c.serves(r.first(size), f.address)
+	c.assign(r.first(size), f.address)
 }

@@ -49,10 +49,10 @@ type module struct {
 	knownLayout     bool
 	textParts       []textPart
 	types, typesEnd uint64
-	funcData        region
+	funcData        chunk
 
 	packedTypes          bool
-	typeLinks, itabLinks region // offsets and pointers; with packedTypes, the descriptors and itabs themselves
+	typeLinks, itabLinks chunk // offsets and pointers; with packedTypes, the descriptors and itabs themselves
 }
 
 // textPart gives the address of some code, where the text is too large for one section.
@@ -68,14 +68,14 @@ func (t *table) readModule() error {
 	if !ok {
 		return errors.New("no moduledata refers to the function table")
 	}
-	fields := moduleFields{&t.memory, address}
+	fields := moduleFields{&t.image, address}
 	shared := module{text: fields.word(fieldText), buckets: fields.word(fieldBuckets)}
 	firstEntry, _ := t.uint32At(t.functions.data, 0)
 	if fields.word(fieldMinPC) != shared.text+uint64(firstEntry) {
 		return errUnknownModule
 	}
 	t.functions = t.functions.first(fields.word(fieldFunctionsSize))
-	t.count = min(t.count, (len(t.functions.data)-4)/8)
+	t.count = min(t.count, (len(t.functions.data)-4)/indexEntrySize)
 	for _, l := range layouts {
 		if l.magic != t.magic {
 			continue
@@ -91,27 +91,27 @@ func (t *table) readModule() error {
 
 // moduleFields reads the moduledata at an address.
 type moduleFields struct {
-	memory  *memory
+	image   *image
 	address uint64
 }
 
 func (f moduleFields) word(field uint64) uint64 {
-	return f.memory.word(f.address + f.memory.words(field))
+	return f.image.word(f.address + f.image.words(field))
 }
 
 // slice returns the elements of a slice, or nothing if the field is not one that a linker wrote.
-func (f moduleFields) slice(field, elementSize uint64) region {
+func (f moduleFields) slice(field, elementSize uint64) chunk {
 	length, capacity := f.word(field+1), f.word(field+2)
 	if length != capacity {
-		return region{}
+		return chunk{}
 	}
-	return f.memory.at(f.word(field)).first(length * elementSize)
+	return f.image.at(f.word(field)).first(length * elementSize)
 }
 
 // read adds to m the fields that depend on the layout.
 func (f moduleFields) read(l layout, m module) module {
 	const maxTextParts = 256
-	mem := f.memory
+	mem := f.image
 	m.knownLayout, m.packedTypes = true, l.packedTypes
 	m.types, m.typesEnd, m.funcData = f.word(l.types), f.word(l.typesEnd), mem.at(f.word(l.funcData))
 	for parts := f.slice(l.textParts, mem.words(3)); len(parts.data) > 0 && len(m.textParts) < maxTextParts; parts = parts.from(mem.words(3)) {
@@ -140,7 +140,7 @@ func (t *table) hasValidTypes() bool {
 		offset, _ := t.uint32At(t.typeLinks.data, 0)
 		first = t.types + uint64(offset)
 	}
-	_, ok := (&typeWalker{table: t}).descriptor(first)
+	_, ok := t.descriptor(first)
 	return ok
 }
 
@@ -184,7 +184,7 @@ func (t *table) release() int {
 		if start < 0 {
 			continue
 		}
-		c := t.cursor(t.regionOf(s).from(uint64(start) + headerSize))
+		c := t.cursor(t.chunkOf(s).from(uint64(start) + headerSize))
 		if match := releaseNumber.FindStringSubmatch(cursor.String(c.Bytes(c.ULEB()))); match != nil {
 			minor, _ := strconv.Atoi(match[1]) // a number that is too large gives the largest int
 			return minor
@@ -198,10 +198,12 @@ func (t *table) isModule(address uint64) bool {
 	return t.word(address) == t.header.address && t.word(address+t.words(1)) == t.names.address
 }
 
+// findModule searches the writable data for the moduledata, which starts with a pointer to the table.
 func (t *table) findModule() (uint64, bool) {
 	want := make([]byte, 8)
 	t.ByteOrder.PutUint64(want, t.header.address)
-	if want = want[:t.PointerSize]; t.PointerSize == 4 {
+	want = want[:t.PointerSize]
+	if t.PointerSize == 4 {
 		t.ByteOrder.PutUint32(want, uint32(t.header.address))
 	}
 	for i := range t.Sections {
@@ -209,12 +211,13 @@ func (t *table) findModule() (uint64, bool) {
 		if !strings.Contains(s.Permissions, "w") {
 			continue
 		}
-		for r := t.regionOf(s); ; r = r.from(1) {
+		for r := t.chunkOf(s); ; r = r.from(1) {
 			pos := bytes.Index(r.data, want)
 			if pos < 0 {
 				break
 			}
-			if r = r.from(uint64(pos)); t.isModule(r.address) {
+			r = r.from(uint64(pos))
+			if t.isModule(r.address) {
 				return r.address, true
 			}
 		}
@@ -222,10 +225,10 @@ func (t *table) findModule() (uint64, bool) {
 	return 0, false
 }
 
-// findRelocatedModule serves position-independent files whose pointers are only in their relocations.
+// findRelocatedModule is findModule for a position-independent file that stores pointers only in its relocations.
 func (t *table) findRelocatedModule() (uint64, bool) {
 	var tables objfile.Metadata
-	t.Metadata(&tables, func(error) {}) // whoever reads the tables for their own sake warns
+	t.Metadata(&tables, func(error) {}) // the extraction reads these tables too, and gives the warnings
 	t.relocated = make(map[uint64]uint64, len(tables.Pointers))
 	for _, p := range tables.Pointers {
 		t.relocated[p.From] = p.To
