@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
+	"os"
+	"path/filepath"
 
 	"github.com/binsize/binsize/extract"
 	"github.com/binsize/binsize/format"
@@ -35,4 +38,20 @@ func ExampleOptions_warn() {
 		log.Fatal(err)
 	}
 	// Output: only symbols are known
+}
+
+// The binary can come from any file system, such as a zip file. Its debug file is found there too.
+func ExampleInputs() {
+	release := os.DirFS("../testdata")
+	data, err := fs.ReadFile(release, "locate/walk")
+	if err != nil {
+		log.Fatal(err)
+	}
+	input := extract.Input{Name: "locate/walk", Data: data, FS: release}
+	p, err := extract.Inputs(context.Background(), []extract.Input{input}, extract.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(p.Modules[0].Name, "has its debug info in", filepath.Base(p.Modules[0].DebugPath))
+	// Output: walk has its debug info in walk.debug
 }

@@ -10,6 +10,7 @@ package extract
 
 import (
 	"context"
+	"io/fs"
 	"net/http"
 	"time"
 
@@ -72,6 +73,26 @@ type Servers struct {
 // module for each. If ctx is cancelled, it stops early and returns ctx's error.
 func Files(ctx context.Context, paths []string, opts Options) (*format.Profile, error) {
 	return attribute.Files(ctx, paths, opts.internal())
+}
+
+// Input is a binary that is not on the disk, such as a download or a member of a zip file.
+type Input struct {
+	// Name is the binary's slash-separated path in FS. Its last element names the module.
+	Name string
+	// Data is the binary's contents. They must not change during the extraction.
+	Data []byte
+	// FS, if not nil, is searched for the binary's debug files in the same way as
+	// the disk is for [Files]. The paths in [Options] still refer to the disk.
+	FS fs.FS
+}
+
+// Inputs is like [Files], for binaries that are in memory.
+func Inputs(ctx context.Context, inputs []Input, opts Options) (*format.Profile, error) {
+	converted := make([]attribute.Input, len(inputs))
+	for i, in := range inputs {
+		converted[i] = attribute.Input(in)
+	}
+	return attribute.Inputs(ctx, converted, opts.internal())
 }
 
 func (o Options) internal() attribute.Options {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/names/srcpath"
@@ -18,9 +19,11 @@ import (
 // maxSourceSize leaves room for an amalgamation such as sqlite3.c.
 const maxSourceSize = 16 << 20
 
-// sourceFiles collects what is known about the version of each source file
-// that was compiled. It is indexed by the id of the file's path.
-type sourceFiles []sourceFile
+// sourceFiles collects, across all modules, what is known about the source files that were compiled.
+type sourceFiles struct {
+	spellings srcpath.Spellings
+	byPathID  []sourceFile
+}
 
 type sourceFile struct {
 	path string
@@ -28,49 +31,74 @@ type sourceFile struct {
 	// It is zero if that is unknown.
 	built time.Time
 
-	algorithm, checksum string // from the debug info, if it has one
+	algorithm, sum string // from the debug info, if it has them; the sum is raw bytes
 	// ambiguous says that units were compiled from different files with this
 	// path, so that no one text is right for all of them.
 	ambiguous bool
 }
 
-// add records the source files of a unit. The ids are those of its paths.
-func (files *sourceFiles) add(u *debuginfo.Unit, ids []int32, built time.Time) {
-	for i, id := range ids {
-		if int(id) >= len(*files) {
-			*files = append(*files, make(sourceFiles, int(id)+1-len(*files))...)
+// unifySpellings gives each file one path in all the units, and in those of earlier modules.
+func (files *sourceFiles) unifySpellings(units []*debuginfo.Unit) {
+	files.spellings.Unify(func(yield func(*string) bool) {
+		for _, u := range units {
+			if !yield(&u.Source) {
+				return
+			}
+			for i := range u.Paths {
+				if !yield(&u.Paths[i]) {
+					return
+				}
+			}
 		}
-		f := &(*files)[id]
-		if f.path == "" {
-			f.path, f.built = strings.ToValidUTF8(u.Paths[i], "\uFFFD"), built
-		} else if built.Before(f.built) {
-			f.built = built
+	})
+}
+
+// add records the source files of a module that was built by the given time.
+func (files *sourceFiles) add(b *builder.Builder, units []*debugUnit, built time.Time) {
+	for _, u := range units {
+		for _, id := range u.pathIDs {
+			for len(files.byPathID) <= int(id) {
+				files.byPathID = append(files.byPathID, sourceFile{})
+			}
+			f := &files.byPathID[id]
+			if f.path == "" || built.Before(f.built) {
+				f.path, f.built = b.Path(id), built
+			}
 		}
-	}
-	for _, c := range u.Checksums {
-		f := &(*files)[ids[c.Path]]
-		switch {
-		case f.algorithm == "":
-			f.algorithm, f.checksum = c.Algorithm, string(c.Sum)
-		case f.algorithm == c.Algorithm && f.checksum != string(c.Sum):
-			f.ambiguous = true
+		for _, c := range u.Checksums {
+			files.byPathID[u.pathIDs[c.Path]].addChecksum(c)
 		}
 	}
 }
 
-// checksums returns the sources table for the files that p refers to.
-func (files sourceFiles) checksums(ctx context.Context, p *format.Profile) ([]format.Source, error) {
+func (f *sourceFile) addChecksum(c debuginfo.Checksum) {
+	switch {
+	case f.algorithm == "":
+		f.algorithm, f.sum = c.Algorithm, string(c.Sum)
+	case f.algorithm == c.Algorithm && f.sum != string(c.Sum):
+		f.ambiguous = true
+	}
+}
+
+// checksums returns the sources table for the files that p refers to. It stops early if ctx is cancelled.
+func (files *sourceFiles) checksums(ctx context.Context, p *format.Profile) []format.Source {
 	used := usedPaths(p)
-	rows := make([]format.Source, len(files))
-	parallel.For(len(files), func(i int) {
-		id, found := slices.BinarySearch(p.Strings, files[i].path)
+	candidates := make([]format.Source, len(files.byPathID))
+	parallel.For(len(candidates), func(i int) {
+		f := &files.byPathID[i]
+		id, found := slices.BinarySearch(p.Strings, f.path)
 		if found && used[id] && ctx.Err() == nil {
-			rows[i] = files[i].row(p.Strings[id])
+			candidates[i] = f.row(p.Strings[id]) // unlike f.path, this string outlives the input
 		}
 	})
-	rows = slices.DeleteFunc(rows, func(s format.Source) bool { return s.Checksum == "" })
+	var rows []format.Source
+	for _, row := range candidates {
+		if row.Checksum != "" {
+			rows = append(rows, row)
+		}
+	}
 	slices.SortFunc(rows, func(a, b format.Source) int { return strings.Compare(a.Path, b.Path) })
-	return slices.Clone(rows), ctx.Err()
+	return rows
 }
 
 // usedPaths reports for each of p's strings whether it is the path of a source file.
@@ -92,7 +120,7 @@ func (f *sourceFile) row(path string) format.Source {
 		return format.Source{}
 	}
 	if f.algorithm != "" {
-		return format.Source{Path: path, Algorithm: f.algorithm, Checksum: hex.EncodeToString([]byte(f.checksum))}
+		return format.Source{Path: path, Algorithm: f.algorithm, Checksum: hex.EncodeToString([]byte(f.sum))}
 	}
 	text, ok := readUnchangedSince(path, f.built)
 	if !ok {

@@ -4,84 +4,107 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
 )
 
-// findDebugInfo finds that of each input. Each named debug file must serve at least one.
-func findDebugInfo(ctx context.Context, inputs []*input, files *mapped.Files, opts *Options) error {
-	find := func(in *input, debugFile string) (locate.Found, error) {
-		servers := opts.Servers
-		servers.Progress = opts.Progress
-		return locate.DebugInfo(ctx, locate.Input{Binary: in.Binary, Path: in.path, Neighbours: files}, files, locate.Options{
-			DebugFile: debugFile, DebugDirs: opts.DebugDirs, Symbols: servers, Warn: opts.Warn,
-		})
+// findDebugInfo returns the debug info of each binary. Each of the debug files
+// that the options name must match at least one.
+func findDebugInfo(ctx context.Context, binaries []binary, disk mapped.FS, opts Options) ([]locate.Found, error) {
+	find := func(bin binary, debugFile string) (locate.Found, error) {
+		return locate.DebugInfo(ctx,
+			locate.Input{Binary: bin.Binary, Path: bin.file.path, Neighbours: bin.file.neighbours}, disk,
+			locate.Options{DebugFile: debugFile, DebugDirs: opts.DebugDirs, Symbols: opts.Servers, Warn: opts.Warn})
 	}
-	served := map[*input]bool{}
+	all := make([]locate.Found, len(binaries))
+	matched := make([]bool, len(binaries))
 	for _, debugFile := range opts.DebugFiles {
-		used, refusal := false, fmt.Errorf("%s: every binary has a debug file already", debugFile)
-		for _, in := range inputs {
-			if served[in] {
+		used := false
+		whyUnused := fmt.Errorf("%s: every binary has a debug file already", debugFile)
+		for i, bin := range binaries {
+			if matched[i] {
 				continue
 			}
-			found, err := find(in, debugFile)
+			found, err := find(bin, debugFile)
 			if _, ok := errors.AsType[*locate.MismatchError](err); ok {
-				refusal = err
+				whyUnused = err
 				continue
-			} else if err != nil {
-				return err
 			}
-			in.debug, served[in], used = found, true, true
+			if err != nil {
+				return nil, err
+			}
+			all[i], matched[i] = found, true
+			used = true
 		}
 		if !used {
-			return refusal
+			return nil, whyUnused
 		}
 	}
-	for _, in := range inputs {
-		if !served[in] {
-			var err error
-			if in.debug, err = find(in, ""); err != nil {
-				return err
+	for i, bin := range binaries {
+		if !matched[i] {
+			found, err := find(bin, "")
+			if err != nil {
+				return nil, err
 			}
+			all[i] = found
 		}
-		if len(in.debug.Readers) == 0 {
-			opts.Warn(noDebugInfo(in))
-		} else if path, err := filepath.Abs(in.debug.Path); err == nil && in.debug.Path != "" {
-			in.DebugPath = path
-			// Stripping a binary makes it newer than the build, and so than its debug file.
-			if info, err := os.Stat(path); err == nil && info.ModTime().Before(in.built) {
-				in.built = info.ModTime()
-			}
+		if len(all[i].Readers) == 0 {
+			opts.Warn(noDebugInfo(bin, all[i].Tried))
 		}
 	}
-	return nil
+	return all, nil
+}
+
+// debugPath returns the absolute path of the file that holds a binary's debug info, or "" if there is none.
+func debugPath(bin binary, debug locate.Found) string {
+	if len(debug.Readers) == 0 || debug.Path == "" {
+		return ""
+	}
+	path, err := bin.file.neighbours.Abs(debug.Path)
+	if err != nil {
+		return ""
+	}
+	return path
+}
+
+// buildTime returns a time by which a binary had been built, or zero if it is not on the disk.
+func buildTime(bin binary, debug locate.Found) time.Time {
+	// Stripping a binary makes it newer than its debug file.
+	info, err := bin.file.neighbours.Stat(debugPath(bin, debug))
+	if err == nil && info.ModTime().Before(bin.file.modified) {
+		return info.ModTime()
+	}
+	return bin.file.modified
 }
 
 // ErrNoDebugInfo is the warning that no debug info was found for a binary.
 var ErrNoDebugInfo = errors.New("no debug info, so no source lines or inlined calls")
 
-var buildAdvice = map[objfile.Convention]string{
-	objfile.GNUConvention:       "compile with -g (gcc, clang), and do not strip",
-	objfile.MicrosoftConvention: "compile with /Z7 and link with /DEBUG (MSVC), or compile with -g (gcc, clang)",
-	objfile.WebConvention:       "compile and link with -g (clang, emcc), and give wasm-opt -g",
-	objfile.AppleConvention:     "compile with -g (clang), and run dsymutil",
-}
-
-func noDebugInfo(in *input) error {
-	advice, ok := buildAdvice[in.Links.Convention]
-	if !ok {
-		advice = buildAdvice[objfile.GNUConvention]
-	}
-	places := append([]string{"the binary itself"}, in.debug.Tried...)
+func noDebugInfo(bin binary, tried []string) error {
+	places := append([]string{"the binary itself"}, tried...)
 	return fmt.Errorf(`%s: %w
   Looked in:
     %s
   To build with it:
     %s
-    with Cargo, set debug = true under [profile.release]`, in.path, ErrNoDebugInfo, strings.Join(places, "\n    "), advice)
+    with Cargo, set debug = true under [profile.release]`,
+		bin.file.path, ErrNoDebugInfo, strings.Join(places, "\n    "), buildAdvice(bin.Links.Convention))
+}
+
+// buildAdvice says how to build with debug info on a platform.
+func buildAdvice(platform objfile.Convention) string {
+	switch platform {
+	case objfile.MicrosoftConvention:
+		return "compile with /Z7 and link with /DEBUG (MSVC), or compile with -g (gcc, clang)"
+	case objfile.AppleConvention:
+		return "compile with -g (clang), and run dsymutil"
+	case objfile.WebConvention:
+		return "compile and link with -g (clang, emcc), and give wasm-opt -g"
+	default:
+		return "compile with -g (gcc, clang), and do not strip"
+	}
 }

@@ -4,30 +4,32 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/base/cursor"
 )
 
-// minDuplicate is the size below which equal contents are mostly chance.
+// minDuplicate is the size below which equal contents are mostly a coincidence.
 const minDuplicate = 16
 
-// findDuplicates finds the constant objects that repeat an earlier one. Writable
-// ones may come to differ, and so may those that the loader puts pointers in.
-func (m *module) findDuplicates() {
-	first := map[string]int32{}
-	for i, s := range m.symbols[m.firstSymbol:] {
-		section := &m.layout.sections[s.section-m.firstSection]
-		if s.size < minDuplicate || section.Kind != format.SectionData || strings.Contains(section.Permissions, "w") ||
-			m.functions[m.frames[s.frame].Function].kind != format.FunctionObject {
+// markDuplicates marks the read-only variables that have the same contents as an
+// earlier one. It skips writable sections, whose contents the loader or the program may change.
+func markDuplicates(b *builder.Builder, m *module) {
+	originals := map[string]int32{}
+	for id, s := range m.symbols(b) {
+		section := m.sectionOf(s)
+		readOnlyData := section.Kind == format.SectionData && !strings.Contains(section.Permissions, "w")
+		if !readOnlyData || s.Size < minDuplicate || b.FunctionOf(s.Frame).Kind != format.FunctionObject {
 			continue
 		}
-		contents := m.layout.contents(section, section.pos+s.start, section.pos+s.start+s.size)
+		pos := m.positionOf(s)
+		contents := m.contents(section, pos, pos+s.Size)
 		if cursor.IsZero(contents) {
 			continue
 		}
-		if original, ok := first[cursor.String(contents)]; ok {
-			m.duplicates[m.firstSymbol+int32(i)] = original
+		if original, ok := originals[cursor.String(contents)]; ok {
+			b.MarkDuplicate(id, original)
 		} else {
-			first[cursor.String(contents)] = m.firstSymbol + int32(i)
+			originals[cursor.String(contents)] = id
 		}
 	}
 }

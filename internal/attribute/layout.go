@@ -7,24 +7,24 @@ import (
 	"sort"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/base/cursor"
-	"github.com/binsize/binsize/internal/base/interval"
+	"github.com/binsize/binsize/internal/binary/isa"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// layout tiles a binary with sections, and numbers all its bytes, in the file
-// and in memory only, in one row. Claims are made on those positions, since
-// neither offsets nor addresses name every byte once.
+// layout maps all bytes of a binary into one linear space of positions, in which
+// its sections follow each other without gaps. Claims are made on positions,
+// because zero-fill has no file offset, and an address may be missing or ambiguous.
 type layout struct {
-	bin      *objfile.Binary
-	sections []section // in order of position
-	inFile   []int32   // those with bytes in the file
-	// zerofill has, for each of the binary's sections, where its zero-fill starts.
-	zerofill []uint64
-	loaded   []loadedSection // the binary's real sections, by address
+	bin          *objfile.Binary
+	instructions isa.Set
+	sections     []section // ordered by position
+
+	inFile         []int32         // the indexes of the sections that have bytes in the file
+	zerofillStarts []uint64        // for each of the binary's sections, the position of its zero-fill
+	loaded         []loadedSection // ordered by address
 }
 
-// section is one of the binary's sections, what overlaps left of one, or a gap.
+// section is a section of the profile: one of the binary's, the part of one that no other overlaps, or a gap.
 type section struct {
 	objfile.Section
 	index int32 // in the binary's sections, or none
@@ -33,240 +33,138 @@ type section struct {
 
 func (s *section) end() uint64 { return s.pos + uint64(s.Size+s.Zerofill) }
 
+// loadedSection is the address range of one of the binary's sections.
 type loadedSection struct {
 	lo, hi uint64
-	reach  uint64 // the highest hi so far
-	index  int32
+	maxHi  uint64 // of this section and all before it
+	index  int32  // in the binary's sections
 }
 
 func newLayout(bin *objfile.Binary) *layout {
-	l := &layout{bin: bin, zerofill: make([]uint64, len(bin.Sections))}
-	l.tileFile()
-	l.addZerofill()
-	l.addMemoryGaps()
-	slices.SortStableFunc(l.sections, func(a, b section) int {
-		// Memory-only sections follow the bytes that they extend.
-		return cmp.Or(cmp.Compare(a.FileOffset, b.FileOffset), cmp.Compare(min(a.Size, 1), min(b.Size, 1)), cmp.Compare(a.Address, b.Address))
-	})
-	pos := uint64(0)
+	instructions := isa.Lookup(bin.Arch)
+	l := &layout{
+		bin:            bin,
+		instructions:   instructions,
+		sections:       disjointSections(bin, instructions),
+		zerofillStarts: make([]uint64, len(bin.Sections)),
+		loaded:         loadedSections(bin),
+	}
+	var pos uint64
 	for i := range l.sections {
 		s := &l.sections[i]
-		s.pos, pos = pos, pos+uint64(s.Size+s.Zerofill)
+		s.pos = pos
+		pos = s.end()
 		if s.Size > 0 {
 			l.inFile = append(l.inFile, int32(i))
 		}
 		if s.Zerofill > 0 && s.index != none {
-			l.zerofill[s.index] = s.pos + uint64(s.Size)
+			l.zerofillStarts[s.index] = s.pos + uint64(s.Size)
 		}
 	}
-	l.indexAddresses()
 	return l
 }
 
-// tileFile gives each file byte to one section: headers first, then the earlier section, then a gap.
-func (l *layout) tileFile() {
-	const rankGap, rankMappedGap, rankSection, rankHeaders = 0, 1, 2, 3
-	start, end := l.bin.FileOffset, l.bin.FileOffset+l.bin.FileSize
-	var spans []interval.Span
-	add := func(offset, size int64, rank int32, id int) {
-		if lo, hi := max(offset, start), min(offset+size, end); lo < hi {
-			spans = append(spans, interval.Span{Lo: uint64(lo), Hi: uint64(hi), Rank: rank, ID: int32(id)})
-		}
-	}
-	add(start, end-start, rankGap, 0)
-	for i, s := range l.bin.Segments {
-		add(s.FileOffset, s.FileSize, rankMappedGap, i)
-	}
-	for i, s := range l.bin.Sections {
-		if s.Pseudo && s.Kind == format.SectionHeaders {
-			add(s.FileOffset, s.Size, rankHeaders, i)
-		} else {
-			add(s.FileOffset, s.Size, rankSection, i)
-		}
-	}
-	for _, span := range interval.Flatten(nil, spans) {
-		offset, size := int64(span.Lo), int64(span.Hi-span.Lo)
-		s := section{index: none}
-		if span.Rank >= rankSection {
-			s = section{Section: l.bin.Sections[span.ID], index: span.ID}
-			s.trim(offset, size)
-		} else {
-			s.Section.Section = l.gap(offset, size)
-		}
-		if s.Pseudo && !s.Loaded {
-			l.findSegment(&s.Section.Section)
-		}
-		l.sections = append(l.sections, s)
-	}
-}
-
-func (s *section) trim(offset, size int64) {
-	if offset+size != s.FileOffset+s.Size {
-		s.Zerofill = 0
-	}
-	if s.Loaded {
-		s.Address += uint64(offset - s.FileOffset)
-	}
-	if s.Copied {
-		s.LoadAddress += uint64(offset - s.FileOffset)
-	}
-	s.FileOffset, s.Size = offset, size
-}
-
-func (l *layout) gap(offset, size int64) format.Section {
-	s := format.Section{Name: "[gap]", Pseudo: true, FileOffset: offset, Size: size}
-	switch data := l.bin.Data[offset : offset+size]; {
-	case cursor.IsZero(data) || isCodeFill(l.bin.Arch, data):
-		s.Name, s.Kind = "[padding]", format.SectionPadding
-	case offset+size == int64(len(l.bin.Data)):
-		s.Name = "[trailing data]"
-	}
-	return s
-}
-
-// findSegment gives a pseudo-section its address, if it is mapped.
-func (l *layout) findSegment(s *format.Section) {
-	for _, segment := range l.bin.Segments {
-		if s.FileOffset >= segment.FileOffset && s.FileOffset+s.Size <= segment.FileOffset+segment.FileSize {
-			s.Segment, s.Permissions = segment.Name, segment.Permissions
-			s.Loaded, s.Address = true, segment.Address+uint64(s.FileOffset-segment.FileOffset)
-			return
-		}
-	}
-}
-
-// addZerofill adds the zero-fill that no section with file bytes has brought along.
-func (l *layout) addZerofill() {
-	have := map[int32]bool{}
-	for _, s := range l.sections {
-		if s.Zerofill > 0 {
-			have[s.index] = true
-		}
-	}
-	for i, s := range l.bin.Sections {
-		if s.Zerofill > 0 && !have[int32(i)] {
-			s.Address += uint64(s.Size)
-			s.FileOffset, s.Size = l.offsetAfter(s.FileOffset+s.Size, s.Segment), 0
-			l.sections = append(l.sections, section{Section: s, index: int32(i)})
-		}
-	}
-}
-
-// offsetAfter returns where in the order of the file a memory-only section belongs.
-func (l *layout) offsetAfter(offset int64, segment string) int64 {
-	for _, s := range l.bin.Segments {
-		if s.Name == segment && (offset <= s.FileOffset || offset > s.FileOffset+s.FileSize) {
-			offset = s.FileOffset + s.FileSize
-		}
-	}
-	return min(max(offset, l.bin.FileOffset), l.bin.FileOffset+l.bin.FileSize)
-}
-
-// addMemoryGaps adds the parts of segments that are in neither the file nor a section.
-func (l *layout) addMemoryGaps() {
-	var spans []interval.Span
-	for i, s := range l.bin.Segments {
-		spans = append(spans, interval.Span{Lo: s.Address + uint64(s.FileSize), Hi: s.Address + s.MemorySize, ID: int32(i)})
-	}
-	for _, s := range l.sections {
-		if s.Loaded && !s.Overlaps {
-			spans = append(spans, interval.Span{Lo: s.Address, Hi: s.Address + uint64(s.Size+s.Zerofill), Rank: 1})
-		}
-	}
-	for _, span := range interval.Flatten(nil, spans) {
-		if span.Rank > 0 {
-			continue
-		}
-		segment := l.bin.Segments[span.ID]
-		l.sections = append(l.sections, section{index: none, Section: objfile.Section{Section: format.Section{
-			Segment: segment.Name, Name: "[padding]", Kind: format.SectionPadding, Pseudo: true, Permissions: segment.Permissions,
-			FileOffset: l.offsetAfter(0, segment.Name), Zerofill: int64(span.Hi - span.Lo), Loaded: true, Address: span.Lo,
-		}}})
-	}
-}
-
-func (l *layout) indexAddresses() {
-	for i, s := range l.bin.Sections {
+// loadedSections returns the sections in which a symbol can lie, ordered by address.
+func loadedSections(bin *objfile.Binary) []loadedSection {
+	var loaded []loadedSection
+	for i, s := range bin.Sections {
 		if s.Loaded && s.Kind != format.SectionHeaders && s.Kind != format.SectionPadding && s.Size+s.Zerofill > 0 {
-			l.loaded = append(l.loaded, loadedSection{lo: s.Address, hi: s.Address + uint64(s.Size+s.Zerofill), index: int32(i)})
+			loaded = append(loaded, loadedSection{lo: s.Address, hi: s.Address + uint64(s.Size+s.Zerofill), index: int32(i)})
 		}
 	}
-	slices.SortStableFunc(l.loaded, func(a, b loadedSection) int { return cmp.Compare(a.lo, b.lo) })
-	reach := uint64(0)
-	for i := range l.loaded {
-		reach = max(reach, l.loaded[i].hi)
-		l.loaded[i].reach = reach
+	slices.SortStableFunc(loaded, func(a, b loadedSection) int { return cmp.Compare(a.lo, b.lo) })
+	var maxHi uint64
+	for i := range loaded {
+		maxHi = max(maxHi, loaded[i].hi)
+		loaded[i].maxHi = maxHi
 	}
+	return loaded
 }
 
-// sectionsAt yields the binary's sections that hold an address. Overlays,
-// thread-local data and WebAssembly's two address spaces make it several.
+// sectionsAt yields the indexes of the binary's sections that hold an address. There
+// may be several because of overlays, thread-local data, or WebAssembly's two address spaces.
 func (l *layout) sectionsAt(address uint64) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		first := sort.Search(len(l.loaded), func(i int) bool { return l.loaded[i].reach > address })
+		first := sort.Search(len(l.loaded), func(i int) bool { return l.loaded[i].maxHi > address })
 		for _, s := range l.loaded[first:] {
-			if s.lo > address || address < s.hi && !yield(s.index) {
+			if s.lo > address {
+				return
+			}
+			if address < s.hi && !yield(s.index) {
 				return
 			}
 		}
 	}
 }
 
-// sectionFor returns the binary's section that most likely holds the code or the data at an address, or none.
-func (l *layout) sectionFor(address uint64, code bool) int32 {
-	best := int32(none)
+// likeliestSection returns the index of the binary's section that most likely
+// holds the code, or the data, at an address. It returns none if no section does.
+func (l *layout) likeliestSection(address uint64, code bool) int32 {
+	fallback := int32(none)
 	for i := range l.sectionsAt(address) {
-		if s := &l.bin.Sections[i]; (s.Kind == format.SectionCode) == code && !s.Overlaps {
+		s := &l.bin.Sections[i]
+		if (s.Kind == format.SectionCode) == code && !s.Overlaps {
 			return i
-		} else if best == none && !l.bin.SeparateCode {
-			best = i
+		}
+		if fallback == none && !l.bin.SeparateCode {
+			fallback = i
 		}
 	}
-	return best
+	return fallback
 }
 
+// isCode reports whether a section of code holds an address.
 func (l *layout) isCode(address uint64) bool {
-	i := l.sectionFor(address, true)
+	i := l.likeliestSection(address, true)
 	return i != none && l.bin.Sections[i].Kind == format.SectionCode
 }
 
-// place returns the position of an address in one of the binary's sections, and
-// how many bytes of that section lie from there on. That is 0 if it lies outside.
-func (l *layout) place(index int32, address uint64) (pos, room uint64) {
+// place is a position, with the position at which its section ends. The zero value means nowhere.
+type place struct{ pos, limit uint64 }
+
+func (p place) valid() bool { return p.pos < p.limit }
+
+// endFor returns where something of the given size ends if it starts at p and must stay in its section.
+func (p place) endFor(size uint64) uint64 { return p.pos + min(size, p.limit-p.pos) }
+
+// placeAddress returns the place of an address in one of the binary's sections, whose index may be none.
+func (l *layout) placeAddress(index int32, address uint64) place {
 	if index < 0 || int(index) >= len(l.bin.Sections) {
-		return 0, 0
+		return place{}
 	}
 	s := &l.bin.Sections[index]
-	switch offset := address - s.Address; {
+	offset := address - s.Address // wraps around if the address is below the section
+	switch {
 	case offset >= uint64(s.Size+s.Zerofill):
-		return 0, 0
+		return place{}
 	case offset >= uint64(s.Size):
-		return l.zerofill[index] + offset - uint64(s.Size), uint64(s.Size+s.Zerofill) - offset
+		start := l.zerofillStarts[index]
+		return place{pos: start + offset - uint64(s.Size), limit: start + uint64(s.Zerofill)}
 	default:
 		return l.placeOffset(s.FileOffset + int64(offset))
 	}
 }
 
-// placeOffset is place for a byte of the file.
-func (l *layout) placeOffset(offset int64) (pos, room uint64) {
+// placeOffset returns the place of a byte of the file.
+func (l *layout) placeOffset(offset int64) place {
 	i := sort.Search(len(l.inFile), func(i int) bool {
 		s := &l.sections[l.inFile[i]]
 		return s.FileOffset+s.Size > offset
 	})
 	if i == len(l.inFile) || offset < l.bin.FileOffset {
-		return 0, 0
+		return place{}
 	}
 	s := &l.sections[l.inFile[i]]
-	pos = s.pos + uint64(offset-s.FileOffset)
-	return pos, s.end() - pos
+	return place{pos: s.pos + uint64(offset-s.FileOffset), limit: s.end()}
 }
 
-// sectionOf returns the index in sections of the one that holds a position.
-func (l *layout) sectionOf(pos uint64) int {
+// sectionIndexAt returns the index in l.sections of the section that holds a position.
+func (l *layout) sectionIndexAt(pos uint64) int {
 	return sort.Search(len(l.sections), func(i int) bool { return l.sections[i].end() > pos })
 }
 
-// contents returns the file's bytes from lo up to hi in a section. Zero-fill has none.
+// contents returns the bytes that the file has for a section's positions from lo up to hi. Zero-fill has none.
 func (l *layout) contents(s *section, lo, hi uint64) []byte {
-	return l.bin.Contents(&s.Section)[min(lo-s.pos, uint64(s.Size)):min(hi-s.pos, uint64(s.Size))]
+	size := uint64(s.Size)
+	return l.bin.Contents(&s.Section)[min(lo-s.pos, size):min(hi-s.pos, size)]
 }

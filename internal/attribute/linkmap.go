@@ -3,8 +3,10 @@ package attribute
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/regions"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/interval"
@@ -14,76 +16,85 @@ import (
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-// mapSection is a section of a linker map, and the index of the binary's that it describes.
+// linkerOutput is what a linker map or a linker script says about a binary. Either field may be empty.
+type linkerOutput struct {
+	sections []mapSection
+	regions  []linkmap.Region
+}
+
+// mapSection is a section of a linker map, and the index of the binary's section that it describes.
 type mapSection struct {
 	linkmap.Section
 	index int32
 }
 
-// findMaps gives each linker map or linker script to the input that it describes.
-func findMaps(inputs []*input, files *mapped.Files, paths []string) error {
+// matchMaps reads linker maps and linker scripts, and returns what they say about
+// each binary. Each of them must describe at least one.
+func matchMaps(binaries []binary, disk mapped.FS, paths []string) ([]linkerOutput, error) {
+	linked := make([]linkerOutput, len(binaries))
 	for _, path := range paths {
-		data, err := files.Open(path)
+		data, err := disk.Open(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		m, err := linkmap.Read(data)
-		switch {
-		case err != nil:
-		case len(m.Sections) > 0:
-			err = giveMap(inputs, m)
-		default:
-			err = giveScript(inputs, m.Regions)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if len(m.Sections) > 0 {
+			err = assignMap(linked, binaries, m)
+		} else {
+			err = assignScript(linked, binaries, m.Regions)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	return nil
+	return linked, nil
 }
 
-// giveMap gives a linker map to the first input that it matches and that has none yet.
-func giveMap(inputs []*input, m linkmap.Map) error {
-	refusal := errors.New("every binary has a linker map already")
-	for _, in := range inputs {
-		if in.linkMap != nil {
+// assignMap stores a linker map in linked, for the first binary that it matches and that has none yet.
+func assignMap(linked []linkerOutput, binaries []binary, m linkmap.Map) error {
+	whyUnused := errors.New("every binary has a linker map already")
+	for i, bin := range binaries {
+		if linked[i].sections != nil {
 			continue
 		}
-		matched, err := matchMap(in.Binary, m.Sections)
+		sections, err := matchSections(bin.Binary, m.Sections)
 		if err != nil {
-			refusal = fmt.Errorf("is not the map of this build of %s: %w", in.path, err)
+			whyUnused = fmt.Errorf("is not the map of this build of %s: %w", bin.file.path, err)
 			continue
 		}
-		in.linkMap = matched
+		linked[i].sections = sections
 		if len(m.Regions) > 0 {
-			in.regions = m.Regions
+			linked[i].regions = m.Regions
 		}
 		return nil
 	}
-	return refusal
+	return whyUnused
 }
 
-// giveScript gives the regions of a linker script to each input that lies in them and has none yet.
-func giveScript(inputs []*input, declared []linkmap.Region) error {
-	fits := false
-	for _, in := range inputs {
-		if !regions.Holds(declared, in.Binary) {
+// assignScript stores the regions of a linker script in linked, for each binary that lies in them and has none yet.
+func assignScript(linked []linkerOutput, binaries []binary, declared []linkmap.Region) error {
+	used := false
+	for i, bin := range binaries {
+		if !regions.Holds(declared, bin.Binary) {
 			continue
 		}
-		fits = true
-		if in.regions == nil {
-			in.regions = declared
+		used = true
+		if linked[i].regions == nil {
+			linked[i].regions = declared
 		}
 	}
-	if !fits {
-		return fmt.Errorf("is not the linker script of %s: most of the binary lies outside its memory regions", inputs[0].path)
+	if !used {
+		return fmt.Errorf("is not the linker script of %s: most of the binary lies outside its memory regions", binaries[0].file.path)
 	}
 	return nil
 }
 
-// matchMap pairs the loaded sections of a binary with those of a map. A map has
-// no build ID, so their addresses and sizes are all that can show it to be stale.
-func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, error) {
+// matchSections pairs the loaded sections of a binary with those of a map. A map has
+// no build ID, so only their addresses and sizes can show that it is from another build.
+func matchSections(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, error) {
 	var matched []mapSection
 	for _, s := range sections {
 		if bin.RelativeAddresses && s.Address < bin.BaseAddress {
@@ -93,10 +104,10 @@ func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, er
 		if index == none {
 			continue
 		}
-		own := &bin.Sections[index]
-		size, slack := bin.LinkedSize(own)
-		if own.Address != s.Address || size < s.Size || size-s.Size > slack {
-			return nil, fmt.Errorf("%s has %d bytes at %#x in the map, but %d at %#x in the binary", own.Name, s.Size, s.Address, size, own.Address)
+		actual := &bin.Sections[index]
+		size, slack := bin.LinkedSize(actual)
+		if actual.Address != s.Address || size < s.Size || size-s.Size > slack {
+			return nil, fmt.Errorf("%s has %d bytes at %#x in the map, but %d at %#x in the binary", actual.Name, s.Size, s.Address, size, actual.Address)
 		}
 		matched = append(matched, mapSection{s, index})
 	}
@@ -106,74 +117,82 @@ func matchMap(bin *objfile.Binary, sections []linkmap.Section) ([]mapSection, er
 	return matched, nil
 }
 
-// sectionNamed returns the loaded section that has the name of a map's, best at its address, or none.
+// sectionNamed returns the index of the binary's loaded section that has the name
+// of a map's section, or none. It prefers one at the same address.
 func sectionNamed(bin *objfile.Binary, s *linkmap.Section) int32 {
 	found := int32(none)
 	for i := range bin.Sections {
-		switch own := &bin.Sections[i]; {
-		case !own.Loaded || own.Pseudo || own.Size+own.Zerofill == 0:
-		case own.Address == s.Address && (s.Name == "" || s.Name == own.Name || s.Name == own.Segment):
+		actual := &bin.Sections[i]
+		if !actual.Loaded || actual.Pseudo || actual.Size+actual.Zerofill == 0 {
+			continue
+		}
+		switch {
+		case actual.Address == s.Address && (s.Name == "" || s.Name == actual.Name || s.Name == actual.Segment):
 			return int32(i)
-		case own.Name == s.Name:
+		case actual.Name == s.Name:
 			found = int32(i)
 		}
 	}
 	return found
 }
 
-// addMap adds the extents that a linker map gives. An object file is the unit
-// that debug info has for nearly all that it describes of it, or else a new one.
-func (m *module) addMap(sections []mapSection) {
+// addMapExtents adds an extent for each input section in a linker map. If the
+// debug info already has a unit for an object file, the extents go to that unit.
+func addMapExtents(b *builder.Builder, m *module, extents unitExtents, sections []mapSection, debug *debugInfo) unitExtents {
 	var objects intern.Table[format.Unit]
-	var spans []interval.Span
+	var byObject []interval.Span // the ID of a span is an index in objects
 	for _, s := range sections {
 		for _, in := range s.Inputs {
 			object := objects.ID(format.Unit{ModuleID: m.id, Object: srcpath.Clean(in.Object), Archive: srcpath.Clean(in.Archive)})
-			pos, room := m.layout.place(s.index, s.Address+in.Offset)
-			if room == 0 { // a later part of a split section
-				pos, room = m.layout.place(m.layout.sectionFor(s.Address+in.Offset, false), s.Address+in.Offset)
+			address := s.Address + in.Offset
+			at := m.placeAddress(s.index, address)
+			if !at.valid() { // it may lie in a later part of a section that was split
+				at = m.placeAddress(m.likeliestSection(address, false), address)
 			}
-			if room > 0 {
-				spans = append(spans, extentSpan(pos, pos+min(room, in.Size), object, format.EvidenceMap))
+			if at.valid() {
+				byObject = append(byObject, interval.Span{Lo: at.pos, Hi: at.endFor(in.Size), ID: object})
 			}
 		}
 	}
-	if len(spans) == 0 {
-		return
+	if len(byObject) == 0 {
+		return extents
 	}
-	spans = interval.Flatten(nil, spans)
-	units := m.describedObjects(spans, len(objects.Values))
+	byObject = interval.Flatten(nil, byObject)
+
+	units := describedUnits(byObject, len(objects.Values), debug)
 	for i, object := range objects.Values {
 		if units[i] == none {
-			units[i] = m.units.ID(object)
-		} else if unit := &m.units.Values[units[i]]; unit.Object == "" {
-			unit.Object, unit.Archive = object.Object, object.Archive
+			units[i] = b.UnitID(object)
+		} else if b.Unit(units[i]).Object == "" {
+			b.SetObject(units[i], object.Object, object.Archive)
 		}
 	}
-	for i := range spans {
-		spans[i].ID = units[spans[i].ID]
+	spans := make([]interval.Span, 0, len(byObject)+len(extents))
+	for _, s := range byObject {
+		spans = append(spans, newExtent(s.Lo, s.Hi, units[s.ID], format.EvidenceMap))
 	}
-	m.extents = interval.Flatten(nil, append(spans, m.extents...))
+	return interval.Flatten(nil, append(spans, extents...))
 }
 
-// describedObjects returns the unit, or none, of each of the n objects that are the IDs of spans.
-func (m *module) describedObjects(spans []interval.Span, n int) []int32 {
-	type share struct{ object, unit int32 }
-	shares, totals := map[share]uint64{}, make([]uint64, n)
-	for _, b := range m.bodies {
-		if span, ok := interval.At(spans, b.pos); ok && b.source.unit != none {
-			size := max(1, min(b.Size, b.room))
-			shares[share{span.ID, b.source.unit}] += size
+// describedUnits returns the unit that the debug info has for each object file,
+// or none. That unit must have at least three quarters of the object's described
+// bytes, which it does not if the object is the output of link-time optimisation.
+func describedUnits(byObject []interval.Span, objectCount int, debug *debugInfo) []int32 {
+	type pair struct{ object, unit int32 }
+	sizes := map[pair]uint64{}
+	totals := make([]uint64, objectCount)
+	for _, body := range debug.bodies {
+		span, ok := interval.At(byObject, body.pos)
+		if ok && body.unit.id != none {
+			size := max(1, body.endFor(body.Size)-body.pos)
+			sizes[pair{span.ID, body.unit.id}] += size
 			totals[span.ID] += size
 		}
 	}
-	units := make([]int32, n)
-	for i := range units {
-		units[i] = none
-	}
-	for s, size := range shares {
-		if 4*size >= 3*totals[s.object] {
-			units[s.object] = s.unit
+	units := slices.Repeat([]int32{none}, objectCount)
+	for p, size := range sizes {
+		if 4*size >= 3*totals[p.object] {
+			units[p.object] = p.unit
 		}
 	}
 	return units

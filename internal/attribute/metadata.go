@@ -4,120 +4,136 @@ import (
 	"math/bits"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/base/interval"
-	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// claimMetadata gives each entry of the binary's tables to the owner of what it serves.
-func (m *module) claimMetadata() {
-	owners, entries := m.settle(), interval.SortedBy(m.meta.Entries, func(e *objfile.Entry) uint64 { return uint64(e.FileOffset) }, nil)
-	m.claims, m.spans = memory.Grow(m.claims, len(entries)), memory.Grow(m.spans, len(entries))
-	imports := map[string]int32{}
-	var last claim // of the entry that reaches furthest
-	var reach uint64
+// claimMetadata claims each entry of the binary's tables for the owner of what
+// the entry describes. It adds a symbol for each import; importUnits has the unit of each import's users.
+func claimMetadata(b *builder.Builder, m *module, claims *claimSet, metadata *objfile.Metadata, importUnits []int32, extents unitExtents) {
+	winners := claims.winners()
+	entries := radix.Sorted(metadata.Entries, func(e *objfile.Entry) uint64 { return uint64(e.FileOffset) }, nil)
+	claims.reserve(len(entries), len(entries))
+	imports := importSymbols{}
+	// Entries overlap where the linker has tail-merged their strings, for example.
+	var furthest claim // of the entry that ends last so far
+	var furthestEnd uint64
 	for _, e := range entries {
-		pos, room := m.layout.placeOffset(e.FileOffset)
-		if room == 0 || e.Size <= 0 {
+		at := m.placeOffset(e.FileOffset)
+		if !at.valid() || e.Size <= 0 {
 			continue
 		}
-		end := pos + min(room, uint64(e.Size))
-		c := noClaim
+		end := at.endFor(uint64(e.Size))
+		c := noOwner
 		switch {
 		case e.Kind != format.RangeContent:
 			c.kind = e.Kind
 		case e.Import:
-			c = m.importClaim(imports, m.meta.Imports[e.Owner], pos, end).usedBy(m.importUnits[e.Owner])
+			c.symbol = imports.findOrAdd(b, m, metadata.Imports[e.Owner], at.pos, end)
+			c.frame = b.Symbols[c.symbol].Frame
+			c = c.usedBy(importUnits[e.Owner])
 		default:
-			c = m.ownerOf(e.Owner, owners)
+			c = ownerOfAddress(b, m, claims, winners, extents, e.Owner)
 		}
-		if c == noClaim {
+		if c == noOwner {
 			continue
-		} else if c.kind == format.RangeContent || c.kind == format.RangeShared {
+		}
+		if c.kind == format.RangeContent || c.kind == format.RangeShared {
 			c.evidence = format.EvidenceMetadata
 		}
-		if pos < reach && c != last {
-			m.claim(pos, min(end, reach), rankShared, sharedBy(c, last))
+		if at.pos < furthestEnd && c != furthest {
+			claims.add(at.pos, min(end, furthestEnd), rankShared, overlapOf(c, furthest))
 		}
-		m.claim(pos, end, rankMetadata, c)
-		if end > reach {
-			last, reach = c, end
+		claims.add(at.pos, end, rankMetadata, c)
+		if end > furthestEnd {
+			furthest, furthestEnd = c, end
 		}
 	}
-	m.meta = objfile.Metadata{}
 }
 
-// sharedBy returns the claim on bytes that two different claims cover.
-func sharedBy(a, b claim) claim {
-	c := noClaim
+// overlapOf returns the claim on the bytes that two entries with different owners cover.
+func overlapOf(a, b claim) claim {
+	c := noOwner
 	c.evidence = format.EvidenceMetadata
-	if c.kind = format.RangeShared; a.unit == b.unit && a.unit != none {
-		c.kind, c.unit = format.RangeContent, a.unit
+	if a.unit == b.unit && a.unit != none {
+		c.unit = a.unit
+	} else {
+		c.kind = format.RangeShared
 	}
 	return c
 }
 
-// ownerOf returns a claim for the owner of an address, or noClaim.
-func (m *module) ownerOf(address uint64, owners []interval.Span) claim {
-	pos, room := m.layout.place(m.layout.sectionFor(address, true), address)
-	c := noClaim
-	if room == 0 {
+// ownerOfAddress returns a claim for the symbol or the unit that owns an address, or noOwner.
+func ownerOfAddress(b *builder.Builder, m *module, claims *claimSet, winners []interval.Span, extents unitExtents, address uint64) claim {
+	at := m.placeAddress(m.likeliestSection(address, true), address)
+	if !at.valid() {
+		return noOwner
+	}
+	span, ok := interval.At(winners, at.pos)
+	if !ok {
+		c := noOwner
+		c.unit = extents.unitAt(at.pos)
 		return c
 	}
-	if span, ok := interval.At(owners, pos); ok {
-		c = m.claims[span.ID]
-		if c.body = none; c.symbol != none {
-			c.frame = m.symbols[c.symbol].frame
-		}
-		return c
+	// The entry belongs to the symbol as a whole, not to a line or an inlined call in it.
+	c := claims.byID[span.ID]
+	c.body = none
+	if c.symbol != none {
+		c.frame = b.Symbols[c.symbol].Frame
 	}
-	c.unit = m.unitAt(pos)
 	return c
 }
 
-// importClaim returns a claim for an import. Its first entry stands in for the body that it lacks.
-func (m *module) importClaim(imports map[string]int32, name string, pos, end uint64) claim {
+// importSymbols has the symbol of each import, by name.
+type importSymbols map[string]int32
+
+// findOrAdd returns the symbol of an import that has a table entry from pos up
+// to end. An import has no body, so its symbol is placed at its first entry.
+func (imports importSymbols) findOrAdd(b *builder.Builder, m *module, name string, pos, end uint64) int32 {
 	id, ok := imports[name]
 	if !ok {
-		id = int32(len(m.symbols))
+		symbol := m.symbolAt(pos, end-pos)
+		symbol.Frame = b.AddFrameFor(builder.Function{Name: name, Path: none, Kind: format.FunctionImport}, none)
+		symbol.LinkageName = name
+		id = b.AddSymbol(symbol)
 		imports[name] = id
-		s := symbol{size: end - pos, unit: none, linkageName: name}
-		s.frame = m.addFrame(function{name: name, path: none, language: m.languages.ID(""), kind: format.FunctionImport}, none)
-		m.setPosition(&s, pos)
-		m.symbols = append(m.symbols, s)
 	}
-	return claim{symbol: id, frame: m.symbols[id].frame, unit: m.symbols[id].unit, body: none}
+	return id
 }
 
-// claimFootprints gives each unit its part of the debug sections.
-func (m *module) claimFootprints() {
+// claimDebugSections claims for each unit its part of the binary's debug sections.
+func claimDebugSections(m *module, claims *claimSet, debug *debugInfo) {
 	sections := map[string]*section{}
-	for i := range m.layout.sections {
-		// An archive's members own their sections whole.
-		if s := &m.layout.sections[i]; s.Debug != "" && s.Member == "" {
+	for i := range m.sections {
+		// The sections of a library member already belong to it as a whole.
+		if s := &m.sections[i]; s.Debug != "" && s.Member == "" {
 			sections[s.Debug] = s
 		}
 	}
-	for _, source := range m.sources {
-		for _, f := range source.Footprint {
+	for _, u := range debug.units {
+		for _, f := range u.Footprint {
 			s := sections[f.Section]
 			if s == nil {
 				continue
 			}
-			c := noClaim
-			if c.unit, c.evidence = source.unit, source.Evidence; c.unit == none {
+			c := noOwner
+			c.unit, c.evidence = u.id, u.Evidence
+			if u.id == none {
 				c.kind = format.RangeShared
 			}
 			if s.InflatedSize > 0 {
 				c.evidence = format.EvidenceProportion
 			}
-			m.claim(s.pos+s.deflated(f.Offset), s.pos+s.deflated(f.Offset+f.Size), rankMetadata, c)
+			claims.add(s.pos+s.storedOffset(f.Offset), s.pos+s.storedOffset(f.Offset+f.Size), rankMetadata, c)
 		}
 	}
 }
 
-// deflated scales an offset in a section's inflated contents to the section as it is stored.
-func (s *section) deflated(offset uint64) uint64 {
+// storedOffset converts an offset in a section's contents to one in the section
+// as it is stored. If the section is compressed, it scales the offset in proportion.
+func (s *section) storedOffset(offset uint64) uint64 {
 	if s.InflatedSize <= 0 {
 		return min(offset, uint64(s.Size))
 	}

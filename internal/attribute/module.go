@@ -3,144 +3,147 @@ package attribute
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"iter"
 	"path/filepath"
-	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/regions"
-	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/mapped"
-	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/binary/objfile"
-	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/debuginfo/locate"
 	"github.com/binsize/binsize/internal/debuginfo/pclntab"
 )
 
-// maxWarnings is how many distinct warnings one binary may give. Damage tends to repeat in every unit.
-const maxWarnings = 8
-
-// module is the state of the work on one binary.
-type module struct {
-	*draft
-	bin    *objfile.Binary
-	id     int32
-	layout *layout
-	symtab *symtab
-	meta   objfile.Metadata
-	warn   func(error)
-
-	firstSection, firstSymbol int32 // in the draft
-
-	sources []*source
-	bodies  []body
-	// claims[i] is made by the spans with ID i.
-	claims []claim
-	spans  []interval.Span
-	// importUnits has, for each of meta's imports, the unit of its users.
-	importUnits []int32
-	// These two are flattened, and fill in what the winning claim does not say.
-	looseLines []interval.Span // ID is an index in bodies
-	extents    []interval.Span // ID is a unit, and Rank tells the evidence
+// moduleInput is a binary with the other files that describe it.
+type moduleInput struct {
+	bin    binary
+	debug  locate.Found
+	linked linkerOutput
 }
 
-func addModule(ctx context.Context, d *draft, in *input, files *mapped.Files, opts *Options) error {
-	var warnings atomic.Int64
-	var given sync.Map
-	sections, used := regions.Assign(in.Binary, in.regions)
-	in.Sections = sections
-	for _, r := range used {
-		r.ModuleID = int32(len(d.profile.Modules))
-		d.profile.Regions = append(d.profile.Regions, r)
-	}
-	m := &module{
-		draft: d, bin: in.Binary, id: int32(len(d.profile.Modules)), layout: newLayout(in.Binary),
-		firstSection: int32(len(d.profile.Sections)), firstSymbol: int32(len(d.symbols)),
-		warn: func(err error) {
-			if _, repeat := given.LoadOrStore(err.Error(), nil); !repeat && warnings.Add(1) <= maxWarnings {
-				opts.Warn(fmt.Errorf("%s: %w", in.path, err))
-			}
-		},
-	}
-	m.describe(in)
-	symbols := append(in.Symbols(m.warn), in.debug.Symbols...)
-	m.symtab = newSymtab(in.Binary, append(symbols, regions.Reserved(in.Binary, symbols)...))
-
-	metadata := parallel.Go(func() {
-		m.symtab.sort()
-		m.profile.Modules[m.id].Checksum = format.ModuleChecksum(in.Data[in.FileOffset : in.FileOffset+in.FileSize])
-		in.Metadata(&m.meta, m.warn)
-		pclntab.Metadata(in.Binary, &m.meta)
+// addModule runs the stages that attribute the bytes of one binary, and adds the
+// result to b. A stage changes only b, and the claims if it is given them.
+func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in moduleInput, disk *mapped.Files, report *reporter) error {
+	// Read the binary and its debug info.
+	report.progress("Reading", 0, 0)
+	bin := in.bin.Binary
+	var memoryRegions []format.Region
+	bin.Sections, memoryRegions = regions.Assign(bin, in.linked.regions)
+	layout := newLayout(bin)
+	symtab := newSymbolTable(bin, in.debug.Symbols, report.warn)
+	var metadata *objfile.Metadata
+	var checksum string
+	tables := parallel.Go(func() {
+		symtab.prepare()
+		metadata = readMetadata(bin, report.warn)
+		checksum = format.ModuleChecksum(bin.Data[bin.FileOffset:][:bin.FileSize])
 	})
-	defer metadata.Wait()
-	var evicted atomic.Int64
-	units := m.readDebugInfo(ctx, in.debug.Readers, func(done, total int64) {
-		opts.Progress("Reading "+in.Name, done, total)
-		// Most of the input is read once, so it need not stay in memory.
-		if eighths := 8 * done / max(total, 1); evicted.Swap(eighths) < eighths {
-			files.Evict()
-		}
-	})
-	metadata.Wait()
+	defer tables.Wait()
+	units := readDebugInfo(ctx, in.debug.Readers, layout, symtab, disk, report)
+	tables.Wait()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	memory.Collect()
 
-	opts.Progress("Placing the bytes of "+in.Name, 0, 0)
-	m.addSources(units, in.built)
-	// Placing bytes keeps only one processor busy, and only adds to the functions.
-	described := d.functions
-	defer parallel.Go(func() { d.naming.readFunctions(described) }).Wait()
-	m.findExtents()
-	m.addMap(in.linkMap)
-	m.claimSymbols()
-	m.findDuplicates()
-	m.claimConstants()
-	m.claimMetadata()
-	m.claimFootprints()
-	m.tile()
-	files.Evict()
+	// Add the module, its sections, and the functions that the debug info describes.
+	report.progress("Placing the bytes of", 0, 0)
+	m := newModule(b, moduleRow(in, checksum), memoryRegions, layout)
+	sources.unifySpellings(units)
+	debug := addDebugInfo(b, m, units, symtab)
+	sources.add(b, debug.units, buildTime(in.bin, in.debug))
+	demangling := b.StartDemangling() // the stages below mostly use one core
+	defer demangling.Wait()
 
-	if more := warnings.Load() - maxWarnings; more > 0 {
-		opts.Warn(fmt.Errorf("%s: %d more warnings are not shown", in.path, more))
+	// Find the unit that each stretch of bytes came from, and the symbols.
+	extents := recordedExtents(b, m, debug)
+	extents = addMapExtents(b, m, extents, in.linked.sections, debug)
+	claims := claimSymbols(b, m, symtab, debug, extents)
+	markDuplicates(b, m)
+	extents = extendToNeighbours(b, m, claims, extents)
+
+	// Follow references, to find the owners of the data that has no symbol.
+	known := knownSymbols(b, m, symtab)
+	owners := findOwners(m, known, metadata)
+	if err := ctx.Err(); err != nil {
+		return err
 	}
+	adoptUsersUnits(b, claims, known, owners.SymbolUnits)
+	claimConstants(b, m, claims, owners.Constants, extents)
+	extents = extendToNeighbours(b, m, claims, extents)
+
+	// Give table entries and debug sections to what they describe, and write the ranges.
+	claimMetadata(b, m, claims, metadata, owners.ImportUnits, extents)
+	metadata = nil // frees its memory for the ranges
+	claimDebugSections(m, claims, debug)
+	tile(b, m, claims, debug, extents)
+	disk.Evict()
 	return ctx.Err()
 }
 
-// describe adds the module and its sections to the profile.
-func (m *module) describe(in *input) {
-	row := in.Module
-	row.DebugName = cmp.Or(row.DebugName, filepath.Base(in.path))
-	own(&row.Name, &row.Arch, &row.BuildID, &row.Path, &row.CodeID, &row.DebugID, &row.DebugName, &row.DebugPath)
-	m.profile.Modules = append(m.profile.Modules, row)
-	for _, s := range m.layout.sections {
-		row := s.Section.Section
-		row.ModuleID = m.id
-		if row.Loaded {
-			row.Address -= in.BaseAddress
+// readMetadata returns the entries of the binary's unwind, relocation, symbol and other tables.
+func readMetadata(bin *objfile.Binary, warn func(error)) *objfile.Metadata {
+	metadata := new(objfile.Metadata)
+	bin.Metadata(metadata, warn)
+	pclntab.Metadata(bin, metadata)
+	return metadata
+}
+
+// moduleRow returns a binary's row in the modules table.
+func moduleRow(in moduleInput, checksum string) format.Module {
+	row := in.bin.Module
+	row.DebugName = cmp.Or(row.DebugName, filepath.Base(in.bin.file.path))
+	row.DebugPath = debugPath(in.bin, in.debug)
+	row.Checksum = checksum
+	return row
+}
+
+// module relates the positions of a binary to its rows in the builder. No stage changes it.
+type module struct {
+	*layout
+	id           int32
+	firstSection int32 // the builder's id for layout.sections[0]
+	firstSymbol  int32 // the builder's symbols from this one on are the module's
+}
+
+// newModule adds a module and its sections to the builder.
+func newModule(b *builder.Builder, row format.Module, memoryRegions []format.Region, l *layout) *module {
+	m := &module{layout: l, id: b.AddModule(row, memoryRegions...), firstSymbol: int32(len(b.Symbols))}
+	for i := range l.sections {
+		s := l.sections[i].Section.Section
+		s.ModuleID = m.id
+		if s.Loaded {
+			s.Address -= row.BaseAddress
 		}
-		own(&row.Name, &row.Segment)
-		m.profile.Sections = append(m.profile.Sections, row)
+		id := b.AddSection(s)
+		if i == 0 {
+			m.firstSection = id
+		}
+	}
+	return m
+}
+
+// symbols yields the module's symbols so far, with their ids.
+func (m *module) symbols(b *builder.Builder) iter.Seq2[int32, *builder.Symbol] {
+	return func(yield func(int32, *builder.Symbol) bool) {
+		for id := m.firstSymbol; int(id) < len(b.Symbols); id++ {
+			if !yield(id, &b.Symbols[id]) {
+				return
+			}
+		}
 	}
 }
 
-func (m *module) readDebugInfo(ctx context.Context, readers []debuginfo.Reader, progress func(done, total int64)) []*debuginfo.Unit {
-	job := &debuginfo.Job{
-		IsCode: m.layout.isCode, SymbolsAt: m.symtab.at, HasSymbols: m.symtab.hasNames,
-		Footprints: slices.ContainsFunc(m.bin.Sections, func(s objfile.Section) bool { return s.Debug == "info" }),
-		Warn:       m.warn, Progress: progress, Canceled: ctx.Err,
-	}
-	var all []*debuginfo.Unit
-	for _, read := range readers {
-		units, err := read(job)
-		if err != nil && ctx.Err() == nil {
-			m.warn(fmt.Errorf("debug info is unreadable: %w", err))
-		}
-		all = append(all, units...)
-	}
-	return all
+// symbolAt returns a symbol without a frame or a unit at a position. It shortens one that would outrun its section.
+func (m *module) symbolAt(pos, size uint64) builder.Symbol {
+	i := m.sectionIndexAt(pos)
+	s := &m.sections[i]
+	return builder.Symbol{Section: m.firstSection + int32(i), Start: pos - s.pos, Size: min(size, s.end()-pos), Frame: none, Unit: none}
 }
+
+// sectionOf returns the section that holds one of the module's symbols.
+func (m *module) sectionOf(s *builder.Symbol) *section { return &m.sections[s.Section-m.firstSection] }
+
+// positionOf returns the position at which one of the module's symbols starts.
+func (m *module) positionOf(s *builder.Symbol) uint64 { return m.sectionOf(s).pos + s.Start }

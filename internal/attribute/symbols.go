@@ -6,215 +6,259 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/base/interval"
-	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// sighting says that a function or object starts at a position: a body of debug info or an entry of the symbol table.
-type sighting struct {
-	pos, room, size uint64
-	body            int32           // index in bodies, or none
-	entry           *objfile.Symbol // or nil
-	weak            bool            // it has only a name, like an entry
+// definition says that a function or a variable starts at a position. It is
+// either a body of the debug info or an entry of the symbol table.
+type definition struct {
+	place
+	size  uint64          // 0 if unknown
+	body  int32           // an index in debugInfo.bodies, or none
+	entry *objfile.Symbol // or nil
+	// described is false if it has only a name: an entry, or a linker's public symbol in the debug info.
+	described bool
 }
 
-// maxPrologue is how far a function's symbol may start before its debug info, as in WebAssembly.
-const maxPrologue = 16
-
-// claimSymbols makes one symbol of all the sightings at each position, and claims its bytes.
-func (m *module) claimSymbols() {
-	all := m.sightings()
-	b := symbolBuilder{module: m, files: m.newFileUnits(), globals: map[string]bool{}}
-	for _, s := range m.symtab.all {
-		if !s.Local && len(m.sources) == 0 {
-			b.globals[s.Name] = true
-		}
+// claimSymbols adds one symbol for all the definitions at each position, and returns the claims of those symbols.
+func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *debugInfo, extents unitExtents) *claimSet {
+	definitions := sortedDefinitions(m, symtab, debug)
+	claims := new(claimSet)
+	claims.reserve(len(definitions), 2*len(definitions))
+	b.ReserveSymbols(len(definitions))
+	adder := symbolAdder{
+		b: b, m: m, debug: debug, extents: extents, claims: claims,
+		files:   newFileUnits(m.id, debug.units),
+		globals: globalNames(symtab, debug),
 	}
-	m.symbols, m.claims, m.spans = memory.Grow(m.symbols, len(all)), memory.Grow(m.claims, len(all)), memory.Grow(m.spans, 2*len(all))
-	var covered uint64 // the end of what is known to have a size
-	for len(all) > 0 {
-		n := groupLength(all)
-		group, pos := all[:n], all[0].pos
-		all = all[n:]
+
+	var sizedEnd uint64 // the furthest end of a symbol with a size
+	for len(definitions) > 0 {
+		n := groupLength(definitions)
+		group, rest := definitions[:n], definitions[n:]
+		definitions = rest
+
+		pos := group[0].pos
 		var size uint64
-		for _, s := range group {
-			size = max(size, s.pos-pos+min(s.size, s.room))
+		for _, d := range group {
+			size = max(size, d.endFor(d.size)-pos)
 		}
 		switch {
 		case size > 0:
-			covered = max(covered, pos+size)
-			b.add(group, size, true)
-		case pos >= covered: // otherwise it is a label inside something else
-			end := pos + group[0].room
-			if len(all) > 0 {
-				end = min(end, all[0].pos)
-			}
-			section := &m.layout.sections[m.layout.sectionOf(pos)]
-			b.add(group, m.layout.trimFill(section, pos, min(end, section.end()))-pos, false)
+			sizedEnd = max(sizedEnd, pos+size)
+			adder.add(group, size, true)
+		case pos < sizedEnd:
+			// It is a label inside another symbol.
+		default:
+			adder.add(group, unsizedEnd(m, group[0], rest)-pos, false)
 		}
 	}
+	return claims
 }
 
-// sightings returns them by position, best first. It sets aside the bodies that have only lines.
-func (m *module) sightings() []sighting {
-	all := make([]sighting, 0, len(m.bodies)+len(m.symtab.all))
-	var loose []interval.Span
-	for i, b := range m.bodies {
-		if b.Frame == none {
-			loose = append(loose, interval.Span{Lo: b.pos, Hi: b.pos + min(b.Size, b.room), ID: int32(i)})
-		} else {
-			all = append(all, sighting{pos: b.pos, room: b.room, size: b.Size, body: int32(i), weak: b.Weak})
-		}
+// unsizedEnd returns where a symbol without a size ends: at the next definition or the end of its section, less any padding.
+func unsizedEnd(m *module, d definition, later []definition) uint64 {
+	s := &m.sections[m.sectionIndexAt(d.pos)]
+	end := min(d.limit, s.end())
+	if len(later) > 0 {
+		end = min(end, later[0].pos)
 	}
-	m.looseLines = interval.Flatten(nil, loose)
-	for i := range m.symtab.all {
-		s := &m.symtab.all[i]
-		if pos, room := m.layout.place(s.Section, s.Address); room > 0 {
-			all = append(all, sighting{pos: pos, room: room, size: s.Size, body: none, entry: s, weak: true})
-		}
-	}
-	return interval.SortedBy(all, func(s *sighting) uint64 { return s.pos }, func(a, b *sighting) int {
-		switch {
-		case a.weak == b.weak:
-			return 0
-		case a.weak:
-			return 1
-		}
-		return -1
-	})
+	return m.trimPadding(s, d.pos, end)
 }
 
-// groupLength returns how many of the first sightings are of one thing.
-func groupLength(all []sighting) int {
-	first, n := all[0], 1
-	for n < len(all) && all[n].pos == first.pos {
+// sortedDefinitions returns the definitions by position, and then the best first.
+func sortedDefinitions(m *module, symtab *symbolTable, debug *debugInfo) []definition {
+	entries := symtab.symbols()
+	all := make([]definition, 0, len(debug.bodies)+len(entries))
+	for i, body := range debug.bodies {
+		if body.Frame != none {
+			all = append(all, definition{place: body.place, size: body.Size, body: int32(i), described: !body.Weak})
+		}
+	}
+	for i := range entries {
+		entry := &entries[i]
+		if at := m.placeAddress(entry.Section, entry.Address); at.valid() {
+			all = append(all, definition{place: at, size: entry.Size, body: none, entry: entry})
+		}
+	}
+	return radix.Sorted(all,
+		func(d *definition) uint64 { return d.pos },
+		func(a, b *definition) int { return falseFirst(!a.described, !b.described) })
+}
+
+// maxPrologue is how far a function's symbol may start before its debug info, as it does in WebAssembly.
+const maxPrologue = 16
+
+// groupLength returns how many of the first definitions are of the same function or variable.
+func groupLength(definitions []definition) int {
+	first := definitions[0]
+	n := 1
+	for n < len(definitions) && definitions[n].pos == first.pos {
 		n++
 	}
-	if first.entry != nil && !first.entry.Data && n < len(all) {
-		if next := all[n]; !next.weak && next.pos-first.pos <= maxPrologue && next.size > 0 && next.pos+next.size == first.pos+first.size {
-			return n + groupLength(all[n:])
-		}
+	if n == len(definitions) || first.entry == nil || first.entry.Data {
+		return n
+	}
+	next := definitions[n]
+	endTogether := next.size > 0 && next.pos+next.size == first.pos+first.size
+	if next.described && endTogether && next.pos-first.pos <= maxPrologue {
+		return n + groupLength(definitions[n:])
 	}
 	return n
 }
 
-type symbolBuilder struct {
-	*module
+// globalNames returns the names of the global symbols of a binary that has no debug info.
+func globalNames(symtab *symbolTable, debug *debugInfo) map[string]bool {
+	if len(debug.units) > 0 {
+		return nil
+	}
+	globals := map[string]bool{}
+	for _, s := range symtab.symbols() {
+		if !s.Local {
+			globals[s.Name] = true
+		}
+	}
+	return globals
+}
+
+// symbolAdder turns groups of definitions into symbols and claims.
+type symbolAdder struct {
+	b       *builder.Builder
+	m       *module
+	debug   *debugInfo
+	extents unitExtents
+	claims  *claimSet
 	files   fileUnits
 	globals map[string]bool
 
-	described, listed []string // scratch: the names from debug info and from symbol tables
+	describedNames, listedNames []string // buffers for addNames
 }
 
-// add makes a symbol. Unless it is sized, its size is only the distance to the next.
-func (b *symbolBuilder) add(group []sighting, size uint64, sized bool) {
+// add adds the symbol for a group. If it is not sized, its size is only the distance to the next.
+func (a *symbolAdder) add(group []definition, size uint64, sized bool) {
 	best := group[0]
-	if i := slices.IndexFunc(group, func(s sighting) bool { return !s.weak }); i >= 0 {
+	if i := slices.IndexFunc(group, func(d definition) bool { return d.described }); i >= 0 {
 		best = group[i]
 	}
-	s := symbol{size: size, unit: b.unitFor(group, best)}
-	b.setPosition(&s, group[0].pos)
-	c := claim{symbol: int32(len(b.symbols)), unit: s.unit, body: best.body, evidence: format.EvidenceSymbol}
+	c := claim{unit: a.unitOf(group, best), body: best.body}
 	rank := rankSymbol
-	if best.body != none {
-		body := &b.bodies[best.body]
-		s.frame, c.evidence = body.source.frame(body.Frame), body.source.Evidence
-	} else if s.frame = b.frameFor(best, s.unit); best.entry.Name == "" {
-		rank, c.evidence = rankBounds, format.EvidenceBounds
+	switch {
+	case best.body != none:
+		body := &a.debug.bodies[best.body]
+		c.frame, c.evidence = body.frameID(), body.unit.Evidence
+	case best.entry.Name != "":
+		c.frame, c.evidence = a.addFrame(best, c.unit), format.EvidenceSymbol
+	default:
+		c.frame, c.evidence = a.addFrame(best, c.unit), format.EvidenceBounds
+		rank = rankBounds
 	}
 	if !sized {
 		rank = rankUnsized
 	}
-	c.frame = s.frame
-	b.nameSymbol(&s, group)
-	b.symbols = append(b.symbols, s)
 
-	id := b.claim(group[0].pos, group[0].pos+size, rank, c)
-	if !best.weak && best.size > 0 {
-		b.spans = append(b.spans, interval.Span{Lo: best.pos, Hi: best.pos + min(best.size, best.room), Rank: int32(rankDescribed), ID: id})
+	pos := group[0].pos
+	symbol := a.m.symbolAt(pos, size)
+	symbol.Frame, symbol.Unit = c.frame, c.unit
+	c.symbol = a.b.AddSymbol(symbol)
+	a.addNames(c.symbol, group)
+	id := a.claims.add(pos, pos+size, rank, c)
+	if best.described && best.size > 0 {
+		a.claims.addSpan(best.pos, best.endFor(best.size), rankDescribed, id)
 	}
 }
 
-func (b *symbolBuilder) unitFor(group []sighting, best sighting) int32 {
+// unitOf returns the unit that a group was compiled in, or none.
+func (a *symbolAdder) unitOf(group []definition, best definition) int32 {
 	if best.body != none {
-		if body := &b.bodies[best.body]; body.Origin != nil {
-			return b.unitOf(body.Origin)
-		} else if body.source.unit != none {
-			return body.source.unit
+		body := &a.debug.bodies[best.body]
+		if body.Origin != nil {
+			return unitID(a.b, a.m, body.Origin)
+		}
+		if body.unit.id != none {
+			return body.unit.id
 		}
 	}
-	unit := b.unitAt(best.pos)
-	for _, s := range group {
-		if unit == none && s.entry != nil {
-			unit = b.files.find(s.entry.File)
+	unit := a.extents.unitAt(best.pos)
+	for _, d := range group {
+		if unit == none && d.entry != nil {
+			unit = a.files.findOrAdd(a.b, d.entry.File)
 		}
 	}
 	return unit
 }
 
-// frameFor adds the frame of a symbol that debug info does not name.
-func (b *symbolBuilder) frameFor(s sighting, unit int32) int32 {
-	f := function{name: s.entry.Name, path: none, language: b.languages.ID("")}
-	if f.name == "" {
-		f.name = fmt.Sprintf("sub_%x", s.entry.Address)
+// addFrame adds the function and the frame for an entry of the symbol table that the debug info does not describe.
+func (a *symbolAdder) addFrame(d definition, unitID int32) int32 {
+	f := builder.Function{Name: d.entry.Name, Path: none}
+	if f.Name == "" {
+		f.Name = fmt.Sprintf("sub_%x", d.entry.Address)
 	}
-	if s.entry.Data {
-		f.kind = format.FunctionObject
+	if d.entry.Data {
+		f.Kind = format.FunctionObject
 	}
-	if unit != none {
-		u := &b.units.Values[unit]
-		f.language = b.languages.ID(u.Language)
-		// The file keeps statics of one name apart. The local part of a global function goes with the rest of it.
-		if whole, _, _ := strings.Cut(f.name, "."); s.entry.File != "" && u.Source != "" && !b.globals[whole] {
-			f.path = b.paths.ID(valid(u.Source))
+	if unitID != none {
+		unit := a.b.Unit(unitID)
+		f.Language = a.b.LanguageID(unit.Language)
+		// The file keeps static functions with the same name apart. But a local part of
+		// a global function, such as "parse.cold", gets no file, so that it merges with the rest.
+		wholeName, _, _ := strings.Cut(f.Name, ".")
+		if d.entry.File != "" && unit.Source != "" && !a.globals[wholeName] {
+			f.Path = a.b.PathID(unit.Source)
 		}
 	}
-	if span, ok := interval.At(b.looseLines, s.pos); ok {
-		body := &b.bodies[span.ID]
-		f.path = body.source.path(body.runsFrom(s.pos)[0].Path)
+	if span, ok := interval.At(a.debug.linesOnly, d.pos); ok {
+		body := &a.debug.bodies[span.ID]
+		f.Path = body.unit.pathID(body.runsFrom(d.pos)[0].Path)
 	}
-	return b.addFrame(f, none)
+	return a.b.AddFrameFor(f, none)
 }
 
-// nameSymbol sets the linkage name and the aliases. A symbol table spells a name
-// otherwise than debug info does, so its names are aliases only if it has more.
-func (b *symbolBuilder) nameSymbol(s *symbol, group []sighting) {
-	b.described, b.listed = b.described[:0], b.listed[:0]
-	for _, sighting := range group {
-		to, name := &b.listed, ""
-		if sighting.entry != nil {
-			name = sighting.entry.Name
+// addNames sets a symbol's linkage name, and adds its aliases.
+//
+// The symbol table and the debug info may spell one name differently. So the
+// table's names become aliases only if it lists more names than the debug info does.
+func (a *symbolAdder) addNames(id int32, group []definition) {
+	described, listed := a.describedNames[:0], a.listedNames[:0]
+	for _, d := range group {
+		if d.described {
+			described = appendName(described, a.nameOf(d))
 		} else {
-			body := &b.bodies[sighting.body]
-			name = b.nameOf(body.source.frame(body.Frame))
-		}
-		if !sighting.weak {
-			to = &b.described
-		}
-		// Repeats are next to each other, or else harmless.
-		if name != "" && (len(*to) == 0 || (*to)[len(*to)-1] != name) {
-			*to = append(*to, name)
+			listed = appendName(listed, a.nameOf(d))
 		}
 	}
-	name := b.nameOf(s.frame)
-	if s.linkageName = name; len(b.listed) > 0 && !slices.Contains(b.listed, name) {
-		s.linkageName = b.listed[0]
+
+	symbol := &a.b.Symbols[id]
+	name := a.b.FunctionOf(symbol.Frame).Name
+	symbol.LinkageName = name
+	if len(listed) > 0 && !slices.Contains(listed, name) {
+		symbol.LinkageName = listed[0]
 	}
-	others := b.described
-	if len(b.listed) > len(b.described) {
-		others = append(others, b.listed...)
+	aliases := described
+	if len(listed) > len(described) {
+		aliases = append(aliases, listed...)
 	}
-	for _, other := range others {
-		if other != name {
-			b.aliases = append(b.aliases, alias{symbol: int32(len(b.symbols)), name: other})
+	for _, alias := range aliases {
+		if alias != name {
+			a.b.AddAlias(id, alias)
 		}
 	}
+	a.describedNames, a.listedNames = aliases, listed
 }
 
-// setPosition sets a symbol's section and start, and keeps its size within that section.
-func (m *module) setPosition(s *symbol, pos uint64) {
-	i := m.layout.sectionOf(pos)
-	section := &m.layout.sections[i]
-	s.section, s.start, s.size = m.firstSection+int32(i), pos-section.pos, min(s.size, section.end()-pos)
+func (a *symbolAdder) nameOf(d definition) string {
+	if d.entry != nil {
+		return d.entry.Name
+	}
+	return a.b.FunctionOf(a.debug.bodies[d.body].frameID()).Name
+}
+
+// appendName appends a name, unless it is empty or repeats the last one. The builder removes any other repeats.
+func appendName(names []string, name string) []string {
+	if name == "" || len(names) > 0 && names[len(names)-1] == name {
+		return names
+	}
+	return append(names, name)
 }

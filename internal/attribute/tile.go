@@ -1,143 +1,145 @@
 package attribute
 
 import (
-	"iter"
-
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/base/interval"
 )
 
-// tile settles the claims and writes the module's ranges, so that each byte is in one.
-func (m *module) tile() {
-	owners := m.settle()
-	expected := len(owners) + len(m.bodies) + len(m.layout.sections)
-	for _, s := range m.sources {
-		expected += len(s.Runs)
+// tile adds the module's ranges: the winning claims, and the gaps between them.
+// Each byte ends up in exactly one range.
+func tile(b *builder.Builder, m *module, claims *claimSet, debug *debugInfo, extents unitExtents) {
+	winners := claims.winners()
+	expected := len(winners) + len(debug.bodies) + len(m.sections)
+	for _, u := range debug.units {
+		expected += len(u.Runs)
 	}
-	m.ranges.reserve(expected)
-	for i := range m.layout.sections {
-		t := tiler{module: m, section: &m.layout.sections[i], sectionID: m.firstSection + int32(i)}
-		for piece := range pieces(owners, t.section.pos, t.section.end()) {
-			if piece.ID == none {
-				t.unclaimed(piece.Lo, piece.Hi)
+	b.ReserveRanges(expected)
+	for i := range m.sections {
+		t := tiler{b: b, layout: m.layout, debug: debug, extents: extents, section: &m.sections[i], sectionID: m.firstSection + int32(i)}
+		for span := range interval.Cover(winners, t.section.pos, t.section.end()) {
+			if span.ID == interval.Gap {
+				t.addUnclaimed(span.Lo, span.Hi)
 			} else {
-				t.claimed(piece.Lo, piece.Hi, m.claims[piece.ID])
+				t.addClaimed(span.Lo, span.Hi, claims.byID[span.ID])
 			}
 		}
 	}
 }
 
-// pieces yields what a flattened list has from lo up to hi, and the gaps in it with ID none.
-func pieces(flat []interval.Span, lo, hi uint64) iter.Seq[interval.Span] {
-	return func(yield func(interval.Span) bool) {
-		for flat = interval.From(flat, lo); lo < hi; {
-			piece := interval.Span{Hi: hi, ID: none}
-			if len(flat) > 0 && flat[0].Lo <= lo {
-				piece, flat = flat[0], flat[1:]
-			} else if len(flat) > 0 {
-				piece.Hi = flat[0].Lo
-			}
-			piece.Lo, piece.Hi = lo, min(piece.Hi, hi)
-			if lo = piece.Hi; !yield(piece) {
-				return
-			}
-		}
-	}
-}
-
-// tiler writes the ranges of one section.
+// tiler adds the ranges of one section. Each of its methods covers the positions from lo up to hi.
 type tiler struct {
-	*module
+	b         *builder.Builder
+	layout    *layout
+	debug     *debugInfo
+	extents   unitExtents
 	section   *section
 	sectionID int32
 }
 
-func (t *tiler) unclaimed(lo, hi uint64) {
-	c := noClaim
+// addUnclaimed adds bytes that have no owner. They may still be headers or padding, or have a unit or lines.
+func (t *tiler) addUnclaimed(lo, hi uint64) {
+	s := t.section
 	switch {
-	case t.section.Kind == format.SectionHeaders:
-		c.kind = format.RangeHeaders
-	case t.section.Kind == format.SectionPadding, t.section.Kind == format.SectionCode && t.layout.isPadding(t.section, lo, hi):
-		c.kind = format.RangePadding
-	}
-	if c.kind != format.RangeContent {
-		t.emit(lo, hi, c, none, 0)
+	case s.Kind == format.SectionHeaders:
+		t.addKind(lo, hi, format.RangeHeaders)
+		return
+	case s.Kind == format.SectionPadding, s.Kind == format.SectionCode && t.layout.isPadding(s, lo, hi):
+		t.addKind(lo, hi, format.RangePadding)
 		return
 	}
-	for piece := range pieces(t.extents, lo, hi) {
-		c := noClaim
-		if t.layout.isPadding(t.section, piece.Lo, piece.Hi) {
-			c.kind = format.RangePadding
-			t.emit(piece.Lo, piece.Hi, c, none, 0)
+	for span := range interval.Cover(t.extents, lo, hi) {
+		if t.layout.isPadding(s, span.Lo, span.Hi) {
+			t.addKind(span.Lo, span.Hi, format.RangePadding)
 			continue
-		} else if piece.ID != none {
-			c.unit, c.evidence = piece.ID, extentEvidence[piece.Rank]
 		}
-		t.withLooseLines(piece.Lo, piece.Hi, c)
+		c := noOwner
+		if span.ID != interval.Gap {
+			c.unit, c.evidence = span.ID, extentEvidence[span.Rank]
+		}
+		t.addUndescribed(span.Lo, span.Hi, c)
 	}
 }
 
-func (t *tiler) claimed(lo, hi uint64, c claim) {
-	if c.unit == none && c.kind == format.RangeContent && len(t.extents) > 0 {
-		c.unit = t.unitAt(lo)
+func (t *tiler) addKind(lo, hi uint64, kind format.RangeKind) {
+	c := noOwner
+	c.kind = kind
+	t.addRange(lo, hi, c, none, 0)
+}
+
+func (t *tiler) addClaimed(lo, hi uint64, c claim) {
+	if c.unit == none && c.kind == format.RangeContent {
+		c.unit = t.extents.unitAt(lo)
 	}
 	if c.body == none {
-		t.withLooseLines(lo, hi, c)
+		t.addUndescribed(lo, hi, c)
 		return
 	}
-	b := &t.bodies[c.body]
-	if b.Data || b.Size == 0 {
-		t.withRuns(lo, hi, c, b)
+	body := &t.debug.bodies[c.body]
+	if body.Data || body.Size == 0 {
+		t.addRuns(lo, hi, c, body)
 		return
 	}
-	// A symbol may be larger than the code that debug info describes.
-	start, end := min(max(lo, b.pos), hi), min(max(lo, b.pos+b.Size), hi)
-	t.withLooseLines(lo, start, c)
-	t.withRuns(start, end, c, b)
-	t.withLooseLines(end, hi, c)
+	// A symbol may be larger than the code that the debug info describes.
+	start := min(max(lo, body.pos), hi)
+	end := min(max(lo, body.pos+body.Size), hi)
+	t.addUndescribed(lo, start, c)
+	t.addRuns(start, end, c, body)
+	t.addUndescribed(end, hi, c)
 }
 
-func (t *tiler) withLooseLines(lo, hi uint64, c claim) {
+// addUndescribed adds bytes that no function of the debug info covers. If they are code, they may still have lines.
+func (t *tiler) addUndescribed(lo, hi uint64, c claim) {
 	if lo == hi || t.section.Kind != format.SectionCode {
-		t.emit(lo, hi, c, none, 0)
+		t.addRange(lo, hi, c, none, 0)
 		return
 	}
-	for piece := range pieces(t.looseLines, lo, hi) {
-		if piece.ID == none {
-			t.emit(piece.Lo, piece.Hi, c, none, 0)
+	for span := range interval.Cover(t.debug.linesOnly, lo, hi) {
+		if span.ID == interval.Gap {
+			t.addRange(span.Lo, span.Hi, c, none, 0)
 		} else {
-			t.withRuns(piece.Lo, piece.Hi, c, &t.bodies[piece.ID])
+			t.addRuns(span.Lo, span.Hi, c, &t.debug.bodies[span.ID])
 		}
 	}
 }
 
-func (t *tiler) withRuns(lo, hi uint64, c claim, b *body) {
+// addRuns adds a range for each run of a body, with the run's line and innermost frame.
+func (t *tiler) addRuns(lo, hi uint64, c claim, body *body) {
 	if lo == hi {
 		return
 	}
-	for runs := b.runsFrom(max(lo, b.pos)); lo < hi; runs = runs[1:] {
-		end := hi
+	for runs := body.runsFrom(max(lo, body.pos)); lo < hi; runs = runs[1:] {
+		run, end := runs[0], hi
 		if len(runs) > 1 {
-			end = min(hi, b.pos+uint64(runs[1].Offset))
+			end = min(hi, body.pos+uint64(runs[1].Offset))
 		}
-		if runs[0].Frame != none {
-			c.frame = b.source.frame(runs[0].Frame)
+		if run.Frame != none {
+			c.frame = body.unit.frameID(run.Frame)
 		}
-		t.emit(lo, end, c, b.source.path(runs[0].Path), runs[0].Line)
+		t.addRange(lo, end, c, body.unit.pathID(run.Path), run.Line)
 		lo = end
 	}
 }
 
-// emit adds a range, or two where it crosses from the file into zero-fill.
-func (t *tiler) emit(lo, hi uint64, c claim, path, line int32) {
-	if edge := t.section.pos + uint64(t.section.Size); lo < edge && edge < hi {
-		t.emit(lo, edge, c, path, line)
-		lo = edge
+// addRange adds a range, or two if the positions cross from the file into zero-fill.
+func (t *tiler) addRange(lo, hi uint64, c claim, path, line int32) {
+	zerofillStart := t.section.pos + uint64(t.section.Size)
+	if lo < zerofillStart && zerofillStart < hi {
+		t.addRange(lo, zerofillStart, c, path, line)
+		lo = zerofillStart
 	}
-	if lo < hi {
-		t.ranges.add(int64(hi-lo), attribution{
-			section: t.sectionID, frame: c.frame, path: path, line: max(line, 0),
-			symbol: c.symbol, unit: c.unit, kind: c.kind, evidence: c.evidence, zerofill: lo-t.section.pos >= uint64(t.section.Size),
-		})
+	if lo >= hi {
+		return
 	}
+	t.b.AddRange(int64(hi-lo), builder.Range{
+		Section:  t.sectionID,
+		Frame:    c.frame,
+		Path:     path,
+		Line:     max(line, 0),
+		Symbol:   c.symbol,
+		Unit:     c.unit,
+		Kind:     c.kind,
+		Evidence: c.evidence,
+		Zerofill: lo >= zerofillStart,
+	})
 }

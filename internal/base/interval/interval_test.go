@@ -1,7 +1,6 @@
 package interval_test
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -36,18 +35,10 @@ func TestFlattenAgreesWithPaintingEachPosition(t *testing.T) {
 	}
 }
 
-func TestSortEqualsTheStandardStableSort(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	for _, n := range []int{0, 1, 30, 49, 700, 5000} {
-		for _, mask := range []uint64{0xf0, 0xffff, 0x8000_0100_0000_0003, 1<<64 - 1} {
-			spans := make([]interval.Span, n)
-			for i := range spans {
-				spans[i] = interval.Span{Lo: random.Uint64() & mask, ID: int32(i)}
-			}
-			want := slices.SortedStableFunc(slices.Values(spans), func(a, b interval.Span) int { return cmp.Compare(a.Lo, b.Lo) })
-			if interval.Sort(spans); !slices.Equal(spans, want) {
-				t.Errorf("%d spans within %#x are out of order", n, mask)
-			}
-		}
+func TestCoverClipsSpansAndFillsGaps(t *testing.T) {
+	flat := []interval.Span{{Lo: 0, Hi: 4, ID: 1}, {Lo: 6, Hi: 7, ID: 2}, {Lo: 7, Hi: 8, ID: 3}, {Lo: 20, Hi: 30, ID: 4}}
+	want := []interval.Span{{Lo: 2, Hi: 4, ID: 1}, {Lo: 4, Hi: 6, ID: interval.Gap}, flat[1], flat[2], {Lo: 8, Hi: 10, ID: interval.Gap}}
+	if got := slices.Collect(interval.Cover(flat, 2, 10)); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

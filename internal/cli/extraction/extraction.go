@@ -5,12 +5,14 @@ package extraction
 
 import (
 	"context"
+	"sync"
 
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/extract"
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/heap"
 )
 
 // Flags holds the options of an extraction. The zero value has the defaults.
@@ -33,7 +35,7 @@ func (f *Flags) Add(flags *pflag.FlagSet) {
 func (f *Flags) Run(ctx context.Context, status *cli.Status, binaries ...string) (*format.Profile, error) {
 	defer status.Clear()
 	opts := f.Options
-	opts.Progress = status.Progress
+	opts.Progress = collectBetweenStages(status.Progress)
 	opts.Warn = func(err error) { status.Warn(withAdvice(err)) }
 	opts.Servers = withEnvironment(opts.Servers, status.Warn)
 	p, err := extract.Files(ctx, binaries, opts)
@@ -41,4 +43,20 @@ func (f *Flags) Run(ctx context.Context, status *cli.Status, binaries ...string)
 		return nil, withAdvice(err)
 	}
 	return p, nil
+}
+
+// collectBetweenStages returns a progress function that also collects garbage when
+// a new stage starts. Each stage leaves much behind, and the next can reuse its memory.
+func collectBetweenStages(progress func(stage string, done, total int64)) func(string, int64, int64) {
+	var mu sync.Mutex
+	var current string
+	return func(stage string, done, total int64) {
+		progress(stage, done, total)
+		mu.Lock()
+		defer mu.Unlock()
+		if stage != current {
+			current = stage
+			heap.Collect()
+		}
+	}
 }

@@ -1,4 +1,4 @@
-package attribute
+package builder
 
 import (
 	"math/rand/v2"
