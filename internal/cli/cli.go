@@ -1,5 +1,5 @@
-// Package cli holds what the commands share: exit codes, help, messages,
-// sizes as people write them, and text that is safe to show in a terminal.
+// Package cli holds what the commands share: flag parsing, help, shell completion,
+// progress, messages and exit codes. Only this package and those below it know of a command line.
 package cli
 
 import (
@@ -23,9 +23,6 @@ const (
 // ErrOverBudget makes a command exit with code 3, also when it is wrapped.
 var ErrOverBudget = errors.New("over budget")
 
-// errDone ends a command that has only had to print its help or version.
-var errDone = errors.New("nothing more to do")
-
 // Run is a whole command. Its arguments do not include the program's name.
 type Run func(args []string, stdin io.Reader, stdout, stderr io.Writer) error
 
@@ -38,7 +35,7 @@ func Main(name string, run Run) {
 
 // Report prints the error that a command returned, if any, and returns its exit code.
 func Report(name string, err error, stderr io.Writer) int {
-	if err == nil || errors.Is(err, errDone) {
+	if err == nil {
 		return exitDone
 	}
 	fmt.Fprintf(stderr, "%s: %s\n", name, safeLines(err.Error()))

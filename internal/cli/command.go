@@ -32,8 +32,6 @@ type Command struct {
 	// once they are parsed. A command has either Setup or Subcommands.
 	Setup       func(*pflag.FlagSet) func(Call) error
 	Subcommands []Command
-
-	Legacy func(Call) error
 }
 
 // AnyNumber is the [Command.MaxArgs] of a command that has no limit.
@@ -74,13 +72,7 @@ func (c Command) build() *cobra.Command {
 	command := &cobra.Command{Use: c.Name, Short: c.Summary, Version: Version(), Args: cobra.ArbitraryArgs}
 	flags := command.Flags()
 	flags.SortFlags = false
-	switch {
-	case c.Legacy != nil:
-		command.DisableFlagParsing = true
-		command.RunE = func(command *cobra.Command, args []string) error {
-			return c.Legacy(Call{command.Context(), args, command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()})
-		}
-	case c.Setup != nil:
+	if c.Setup != nil {
 		run := c.Setup(flags)
 		command.RunE = func(command *cobra.Command, args []string) error {
 			if err := c.checkArgs(command, args); err != nil {
@@ -88,7 +80,7 @@ func (c Command) build() *cobra.Command {
 			}
 			return run(Call{command.Context(), args, command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr()})
 		}
-	default:
+	} else {
 		for _, subcommand := range c.Subcommands {
 			command.AddCommand(subcommand.build())
 		}

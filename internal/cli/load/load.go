@@ -13,31 +13,53 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/extraction"
 	"github.com/binsize/binsize/internal/store/archive"
+	"github.com/binsize/binsize/query"
 	"github.com/binsize/binsize/reader"
 )
 
-// Source is an open profile. A stored one is read only as far as it is asked for.
-type Source struct {
-	Path string
+// Opener opens the PROFILE arguments of one command, and remembers the files
+// behind them, so that the command's output cannot replace one.
+type Opener struct {
+	// Extraction says how to read an argument that is a binary.
+	Extraction extraction.Flags
 
-	stored    *reader.Reader
-	extracted *format.Profile
+	opened []*query.Profile
+	inputs []string
 }
 
-// Open opens a PROFILE argument, which may be empty. Progress and warnings go to stderr.
-func Open(path string, stderr io.Writer) (*Source, error) {
-	if path == "" {
+// Open opens a PROFILE argument, which may be empty. The profile's Name is its
+// path, and it stays open until [Opener.Close]. Progress and warnings go to stderr.
+func (o *Opener) Open(ctx context.Context, path string, stderr io.Writer) (*query.Profile, error) {
+	chosen := path == ""
+	if chosen {
 		var err error
 		if path, err = onlyProfile(); err != nil {
 			return nil, err
 		}
 	}
+	p, err := o.open(ctx, path, stderr)
+	if err != nil {
+		return nil, err
+	}
+	o.opened = append(o.opened, p)
+	modules, err := p.Modules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	o.inputs = append(append(o.inputs, path), profiledFiles(path, modules)...)
+	if chosen {
+		if err := checkCurrent(path, modules); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (o *Opener) open(ctx context.Context, path string, stderr io.Writer) (*query.Profile, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, patherr.Cause(err))
@@ -45,21 +67,22 @@ func Open(path string, stderr io.Writer) (*Source, error) {
 	if archive.Is(path) {
 		return nil, fmt.Errorf("%s: is an archive; use binsize-query history, or name one of its product=P/release=R folders", path)
 	}
-	s := &Source{Path: path}
-	s.stored, err = reader.Open(path)
-	if errors.Is(err, reader.ErrNotProfile) && !info.IsDir() {
-		s.extracted, err = extractBinary(path, stderr)
+	p, err := query.Open(path)
+	// Extraction has a message of its own for a .dSYM bundle.
+	mayBeBinary := !info.IsDir() || strings.EqualFold(filepath.Ext(filepath.Clean(path)), ".dSYM")
+	if !errors.Is(err, reader.ErrNotProfile) || !mayBeBinary {
+		return p, err
 	}
+	tables, err := o.Extraction.Run(ctx, cli.NewStatus(stderr, true), path)
 	if err != nil {
 		return nil, err
 	}
-	return s, nil
+	p = query.New(tables)
+	p.Name = path
+	return p, nil
 }
 
-func extractBinary(path string, stderr io.Writer) (*format.Profile, error) {
-	return new(extraction.Flags).Run(context.Background(), cli.NewStatus(stderr, true), path)
-}
-
+// onlyProfile returns the one profile in the current folder.
 func onlyProfile() (string, error) {
 	found, _ := filepath.Glob("*.binsize") // the pattern is valid
 	found = slices.DeleteFunc(found, func(name string) bool { return strings.HasPrefix(name, ".") })
@@ -72,70 +95,15 @@ func onlyProfile() (string, error) {
 	return "", cli.Usagef("there are several profiles in this folder; name one of %s", strings.Join(found, ", "))
 }
 
-// Close closes the files. What was loaded stays valid.
-func (s *Source) Close() error {
-	if s.stored == nil {
-		return nil
-	}
-	return s.stored.Close()
+// Inputs returns the files and folders for [cli.CheckOutput]: the profiles opened
+// so far, the binaries and debug files that they were made from, and those that the flags name.
+func (o *Opener) Inputs() []string {
+	return slices.Concat(o.inputs, o.Extraction.DebugFiles, o.Extraction.Maps)
 }
 
-// Name returns the last part of the path, without ".binsize".
-func (s *Source) Name() string {
-	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(s.Path), ".zip"), ".binsize")
-}
-
-// Ranges returns how many ranges there are, without loading them.
-func (s *Source) Ranges() int {
-	if s.stored == nil {
-		return s.extracted.Ranges.Len()
+// Close closes all the profiles.
+func (o *Opener) Close() {
+	for _, p := range o.opened {
+		p.Close()
 	}
-	return s.stored.Rows("ranges")
-}
-
-// Load returns a profile that has at least the named tables and columns, and
-// those of earlier calls. See [reader.Reader.Load].
-func (s *Source) Load(names ...string) (*format.Profile, error) {
-	if s.stored == nil {
-		return s.extracted, nil
-	}
-	return s.stored.Load(names...)
-}
-
-// LoadAll returns the whole profile.
-func (s *Source) LoadAll() (*format.Profile, error) {
-	if s.stored == nil {
-		return s.extracted, nil
-	}
-	return s.stored.LoadAll()
-}
-
-// LoadAt returns a profile that has at least the ranges that hold the places.
-// See [reader.Reader.LoadAt].
-func (s *Source) LoadAt(places ...reader.Place) (*format.Profile, error) {
-	if s.stored == nil {
-		return s.extracted, nil
-	}
-	return s.stored.LoadAt(places...)
-}
-
-// IndexColumns is what selectors, expressions and categories read.
-var IndexColumns = []string{
-	"strings", "units", "aliases", "ranges.stack_id", "ranges.symbol_id", "ranges.unit_id", "ranges.path_id",
-	"stacks.parent_id", "stacks.function_id", "stacks.call_path_id",
-	"functions.name_id", "functions.scope_id", "functions.path_id", "functions.kind",
-}
-
-// Select loads what the options need and the named tables and columns, and
-// then is [selection.Apply].
-func (s *Source) Select(o selection.Options, names ...string) (*selection.Selection, error) {
-	names = slices.Concat(names, []string{"modules", "sections", "ranges.size", "ranges.zerofill"})
-	if !o.Whole() {
-		names = append(names, IndexColumns...)
-	}
-	p, err := s.Load(names...)
-	if err != nil {
-		return nil, err
-	}
-	return selection.Apply(p, o)
 }

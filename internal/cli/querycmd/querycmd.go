@@ -43,29 +43,17 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	return command.Run(args, stdin, stdout, stderr)
 }
 
-// subcommand completes a subcommand with the flags that all have.
-func subcommand(name, summary string, sub cli.Command, setup any) cli.Command {
+// subcommand completes a subcommand with the flags that all have. setup registers
+// the subcommand's own flags, and returns the function that runs it.
+func subcommand(name, summary string, sub cli.Command, setup func(*pflag.FlagSet) func(*call) error) cli.Command {
 	sub.Name, sub.Summary = name, summary
-	switch setup := setup.(type) {
-	case func(*call) error:
-		sub.Legacy = func(in cli.Call) error {
-			c := &call{name: name}
+	sub.Setup = func(flags *pflag.FlagSet) func(cli.Call) error {
+		run := setup(flags)
+		c := newCall(flags)
+		return func(in cli.Call) error {
 			c.start(in)
-			defer c.close()
-			return queryflags.Advise(setup(c))
-		}
-	case func(*pflag.FlagSet) func(*call) error:
-		sub.Setup = func(flags *pflag.FlagSet) func(cli.Call) error {
-			run := setup(flags)
-			c := &call{name: name, command: sub, flagSet: flags}
-			c.command.Name = "binsize-query " + name
-			c.addFlags()
-			return func(in cli.Call) error {
-				c.start(in)
-				c.chooseFormat()
-				defer c.close()
-				return queryflags.Advise(run(c))
-			}
+			defer c.opener.Close()
+			return queryflags.Advise(run(c))
 		}
 	}
 	return sub

@@ -183,7 +183,7 @@ func outputRecord(t *testing.T) (lines []string) {
 // goRecord lists what the public packages export, with types.
 func goRecord(t *testing.T) (lines []string) {
 	t.Helper()
-	for name, text := range readAll(t, "format/*.go", "reader/*.go", "writer/*.go", "convert/*.go") {
+	for name, text := range readAll(t, "format/*.go", "reader/*.go", "writer/*.go", "convert/*.go", "extract/*.go", "query/*.go") {
 		if strings.HasSuffix(name, "_test.go") {
 			continue
 		}
