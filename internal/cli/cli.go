@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/binsize/binsize/internal/base/atomicfile"
-	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/cli/heap"
 )
 
 // The exit codes.
@@ -29,7 +29,7 @@ type Run func(args []string, stdin io.Reader, stdout, stderr io.Writer) error
 // Main runs a command on the process's arguments and streams, and exits.
 func Main(name string, run Run) {
 	atomicfile.CleanOnSignal()
-	memory.Tune()
+	heap.Tune()
 	os.Exit(Report(name, run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr), os.Stderr))
 }
 
