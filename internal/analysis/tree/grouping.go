@@ -56,15 +56,6 @@ func ParseGroupBy(name string) (GroupBy, error) {
 // String returns the grouping's name.
 func (g GroupBy) String() string { return groupings[g].name }
 
-// Type implements pflag.Value.
-func (*GroupBy) Type() string { return "path|scope" }
-
-// Set implements pflag.Value.
-func (g *GroupBy) Set(text string) (err error) {
-	*g, err = ParseGroupBy(text)
-	return err
-}
-
 func (b *builder) fileOfFunction(section int32, o owner) int32 {
 	p := b.Profile
 	return b.branch(section, cmp.Or(p.Text(p.Functions.PathID[o.function]), b.source(o.unit)), b.addPath)

@@ -37,6 +37,9 @@ func (k Kind) String() string { return kinds[k] }
 // IsFunction reports whether nodes of this kind refer to a row of the functions table.
 func (k Kind) IsFunction() bool { return k >= KindFunction }
 
+// hasLabel reports whether nodes of this kind refer to one of the tree's labels, and not into the profile.
+func (k Kind) hasLabel() bool { return k != KindModule && k != KindSection && !k.IsFunction() }
+
 // Root is the node that holds everything.
 const Root = 0
 

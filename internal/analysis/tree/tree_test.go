@@ -167,6 +167,31 @@ libapp.so.2 225 from 170
 	}
 }
 
+func TestDiffFollowsAFunctionToAnotherFile(t *testing.T) {
+	build := func(file string, size, initA, initB int64) *selection.Selection {
+		var b profiletest.Builder
+		b.Module(format.Module{Name: "app"})
+		b.Section(format.Section{Name: ".text", Kind: format.SectionCode})
+		b.Bytes(size, profiletest.Frame{Name: "parse", Path: "/src/" + file})
+		b.Bytes(initA, profiletest.Frame{Name: "init", Path: "/src/a.c"})
+		b.Bytes(initB, profiletest.Frame{Name: "init", Path: "/src/b.c"})
+		return selected(t, b.Profile(), selection.Options{})
+	}
+	tree := Diff(build("old/util.c", 100, 20, 10), build("parser.c", 110, 10, 20), ByPath)
+	const want = `
+app 140 from 130
+ .text 140 from 130
+  parser.c 110 from 100
+   parse 110 from 100
+  b.c 20 from 10
+   init 20 from 10
+  a.c 10 from 20
+   init 10 from 20`
+	if diff := cmp.Diff(want, outline(tree, tree.Within(0, 0))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func BenchmarkBuild(b *testing.B) {
 	s := selected(b, profiletest.Random(1, 1_000_000), selection.Options{})
 	for b.Loop() {
