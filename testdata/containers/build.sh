@@ -24,7 +24,7 @@ for name in scale offset; do compile --target=wasm32 -g $name.c -o "$work/$name.
 rm -f libwasm.a
 llvm-ar-19 rcsD libwasm.a "$work"/{scale,offset}.o
 compile --target=wasm32 -g -matomics -mbulk-memory counters.c -o "$work/counters.o"
-wasm-ld-19 --no-entry --shared-memory --import-memory --max-memory=131072 "$work/counters.o" -o counters.wasm
+wasm-ld-19 --no-entry --shared-memory --import-memory --max-memory=131072 --export=everyones "$work/counters.o" -o counters.wasm
 compile --target=wasm32-emscripten -g -matomics -mbulk-memory -fPIC -fvisibility=hidden counters.c -o "$work/counters.o"
 wasm-ld-19 --experimental-pic -shared --shared-memory --max-memory=131072 "$work/counters.o" -o counters-side.wasm
 
@@ -53,4 +53,19 @@ printf 'EXPORTS\nscale\n' >"$work/native.def"
 link() { lld-link-22 /dll /noentry /noimplib /Brepro "/def:$work/hybrid.def" arm64ec.obj "$work"/{hybrid,offset-x64}.obj "$@"; }
 link /machine:arm64ec /out:arm64ec.dll
 link /machine:arm64x "/defarm64native:$work/native.def" "$work"/{native,scale-arm64,offset-arm64}.obj /out:arm64x.dll
-chmod -x ./*.{so,wasm,dll}
+
+# Roots and references. At -O0 the constructor is not evaluated at compile time.
+for target in x86_64-linux-gnu armv7-linux-gnueabihf; do
+  compile -O0 --target=$target -fPIC -fvisibility=hidden roots.cpp -o "$work/roots.o"
+  ld.lld-19 -shared -e start --emit-relocs -z max-page-size=256 "$work/roots.o" -o "roots-${target%%-*}.so"
+done
+compile -O0 --target=x86_64-apple-macos12 -fvisibility=hidden roots.cpp -o "$work/roots.o"
+for fixups in fixup_chains no_fixup_chains; do
+  ld64.lld-19 -arch x86_64 -platform_version macos 12 12 -undefined dynamic_lookup -e _start -$fixups "$work/roots.o" -o roots-$fixups.macho
+done
+windows x86_64 tls.c "$work/tls.obj"
+lld-link-19 /dll /noimplib /Brepro /entry:start /export:state,DATA /debug:symtab "$work/tls.obj" /out:tls.dll
+compile --target=thumbv7m-none-eabi vectors.c -o "$work/vectors.o"
+echo 'SECTIONS { .text 0x8000000 : { *(.text.0) *(.text) } .bss 0x20000000 : { *(.bss) } }' >"$work/vectors.ld"
+ld.lld-19 -n -e reset -T "$work/vectors.ld" "$work/vectors.o" -o vectors.elf
+chmod -x ./*.{so,wasm,dll,macho,elf}

@@ -35,10 +35,14 @@ type frameRecord struct {
 	isFDE        bool
 	start, span  uint64 // of the code
 	handlers     uint64 // address of its exception table, or 0
+	personality  uint64 // address of the routine that reads that table, or of a pointer to it
 }
 
-// commonInfo says how the FDEs that refer to it store their pointers.
-type commonInfo struct{ code, handlers uint8 }
+// commonInfo says how the FDEs that refer to it store their pointers, and which personality routine they use.
+type commonInfo struct {
+	code, handlers uint8
+	personality    uint64
+}
 
 // reader reads the encoded pointers of a section.
 type reader struct {
@@ -103,6 +107,17 @@ func (r *reader) pointer(encoding uint8) uint64 {
 	return v
 }
 
+// optionalPointer is pointer for an address that the caller can do without. If
+// its base is not supported, it skips the value and returns 0.
+func (r *reader) optionalPointer(encoding uint8) uint64 {
+	ahead := *r
+	r.number(encoding)
+	if address := ahead.pointer(encoding); ahead.Err() == nil {
+		return address
+	}
+	return 0
+}
+
 // cie reads a CIE from after its id.
 func (r *reader) cie() commonInfo {
 	cie := commonInfo{handlers: encodingOmitted}
@@ -129,7 +144,7 @@ func (r *reader) cie() commonInfo {
 		case 'R':
 			cie.code = r.U8()
 		case 'P':
-			r.number(r.U8()) // personality routine
+			cie.personality = r.optionalPointer(r.U8())
 		}
 	}
 	return cie
@@ -139,7 +154,7 @@ func (r *reader) cie() commonInfo {
 func (r *reader) fde(cie commonInfo, record *frameRecord) {
 	record.start = r.pointer(cie.code)
 	record.span = r.number(cie.code &^ encodingSigned)
-	record.isFDE = true
+	record.isFDE, record.personality = true, cie.personality
 	if cie.handlers != encodingOmitted && r.ULEB() > 0 {
 		record.handlers = r.pointer(cie.handlers)
 	}
@@ -204,6 +219,9 @@ func RelocatedMetadata(b *objfile.Binary, s *objfile.Section, contents []byte, t
 			return
 		}
 		to.Serves(s.FileOffset+record.offset, record.size, record.start)
+		if record.personality != 0 && !b.Unlinked {
+			to.Graph.AddReference(objfile.ReferenceException, objfile.At(record.start), objfile.At(record.personality))
+		}
 		if record.handlers != 0 {
 			tables = append(tables, ExceptionTable{record.handlers, record.start})
 		}
@@ -263,34 +281,4 @@ func IndexMetadata(b *objfile.Binary, s *objfile.Section, to *objfile.Metadata, 
 	if err := r.Err(); err != nil {
 		warn(fmt.Errorf("%s %w", s.Name, err))
 	}
-}
-
-// ExceptionTable is a language-specific data area (LSDA), with the function that it is for.
-type ExceptionTable struct{ Address, Function uint64 }
-
-// ExceptionMetadata gives exception tables to their functions. A table does not
-// state its size, but they fill a section of their own, so each ends at the next.
-func ExceptionMetadata(b *objfile.Binary, tables []ExceptionTable, to *objfile.Metadata) {
-	image := b.LoadedImage()
-	starts := make([]uint64, len(tables))
-	for i, table := range tables {
-		starts[i] = table.Address
-	}
-	slices.Sort(starts)
-	for _, table := range tables {
-		s := image.Section(table.Address)
-		if s == nil || !holdsExceptionTables(s.Name) {
-			continue
-		}
-		end := s.Address + uint64(s.Size)
-		if next, _ := slices.BinarySearch(starts, table.Address+1); next < len(starts) {
-			end = min(end, starts[next])
-		}
-		to.Serves(s.FileOffset+int64(table.Address-s.Address), int64(end-table.Address), table.Function)
-	}
-}
-
-// holdsExceptionTables recognises the name in ELF, in Mach-O, and truncated to eight bytes in PE.
-func holdsExceptionTables(section string) bool {
-	return strings.Contains(section, "gcc_exc") || strings.HasPrefix(section, ".ARM.extab")
 }

@@ -57,6 +57,9 @@ func (e *reader) Metadata(to *objfile.Metadata, warn func(error)) {
 	}
 	ehframe.ExceptionMetadata(e.bin, t.handlers, to)
 	e.descriptors().metadata(to, firstEntry)
+	if to.Graph != nil {
+		t.addRoots()
+	}
 }
 
 // expectedEntries estimates the number of entries, so that they can be allocated at once.

@@ -70,12 +70,19 @@ func (r *relocationReader) dynamic(relocation relocationEntry) objfile.Entry {
 		r.patched = r.image.Section(from)
 		r.isSlots = r.patched != nil && holdsSlots(r.patched)
 	}
+	if r.to.Graph != nil && r.isIndirectFunction(relocation) {
+		r.addFunctionRoot(objfile.RootInitializer, addend) // the loader calls the resolver
+	}
 	if r.lazy {
 		r.lazySlots = append(r.lazySlots, from)
 	}
 	if r.isSlots || r.lazy {
 		r.slots[from] = target
 		return target
+	}
+	if target.Import {
+		place, _ := target.Place()
+		r.to.Graph.AddReference(objfile.ReferencePointer, objfile.At(from), place)
 	}
 	if !target.Import && target.Kind == format.RangeContent {
 		if relocation.symbol > 0 {
@@ -88,6 +95,9 @@ func (r *relocationReader) dynamic(relocation relocationEntry) objfile.Entry {
 
 // static records the pointer that the linker will write, and returns the relocation's owner.
 func (r *relocationReader) static(relocation relocationEntry, patched *objfile.Section) objfile.Entry {
+	if r.to.Graph != nil {
+		r.addRelocation(relocation, patched)
+	}
 	from := relocation.offset
 	if !r.to.Unlinked { // kept by --emit-relocs
 		return objfile.Entry{Owner: from}

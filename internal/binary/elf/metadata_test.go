@@ -187,7 +187,7 @@ func FuzzELFMetadata(f *testing.F) {
 	for _, name := range append([]string{"throws-x86_64.so", "throws-armv7.so", "shop.o", "shop-stripped.so"}, shopLibraries...) {
 		f.Add(testenv.ReadFixture(f, "owners/"+name))
 	}
-	for _, name := range []string{"crel-x86_64.o", "crel-riscv32.o", "opd.o", "opd.so"} {
+	for _, name := range []string{"crel-x86_64.o", "crel-riscv32.o", "opd.o", "opd.so", "roots-x86_64.so", "roots-armv7.so", "vectors.elf"} {
 		f.Add(testenv.ReadFixture(f, "containers/"+name))
 	}
 	for _, name := range []string{"owners/shop-x86_64.so", "owners/throws-armv7.so"} {

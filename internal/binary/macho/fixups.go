@@ -5,6 +5,7 @@ package macho
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/objfile"
@@ -40,9 +41,6 @@ const (
 	bindTimesSkipping
 	bindThreaded // used on early arm64e
 )
-
-// bindOperands is the number of ULEB128 operands of each opcode that binds.
-var bindOperands = [...]int{bindOnce: 0, bindAndAddOffset: 1, bindAndAddScaledImmediate: 0, bindTimesSkipping: 2}
 
 // rebaseInfo gives each run of opcodes to the data that it patches.
 func (t *tableReader) rebaseInfo() error {
@@ -107,6 +105,9 @@ func (t *tableReader) rebase(address, count, stride uint64) (next uint64) {
 func (t *tableReader) bindInfo(table objfile.Extent) error {
 	c := t.cursor(table)
 	owner := objfile.HeaderEntry
+	var address uint64
+	width := uint64(t.PointerSize)
+	budget := uint64(len(t.image)) / width
 	for from := 0; c.Len() > 0; {
 		op := c.U8()
 		switch op >> 4 {
@@ -119,8 +120,15 @@ func (t *tableReader) bindInfo(table objfile.Extent) error {
 			}
 			from = c.Pos()
 		case bindSetLibraryImmediate, bindSetSpecialLibrary, bindSetType:
-		case bindSetLibrary, bindSetAddend, bindSetSegmentAndOffset, bindAddOffset:
+		case bindSetLibrary, bindSetAddend:
 			c.ULEB()
+		case bindSetSegmentAndOffset:
+			address = c.ULEB()
+			if segment := int(op & 0x0f); segment < len(t.segments) {
+				address += t.segments[segment].Address
+			}
+		case bindAddOffset:
+			address += c.ULEB()
 		case bindSetSymbol:
 			const overridesWeak = 0x08 // such a symbol is only announced, and no binding follows
 			owner = t.named(c.CString())
@@ -129,8 +137,12 @@ func (t *tableReader) bindInfo(table objfile.Extent) error {
 				from = c.Pos()
 			}
 		case bindOnce, bindAndAddOffset, bindAndAddScaledImmediate, bindTimesSkipping:
-			for range bindOperands[op>>4] {
-				c.ULEB()
+			count, skip := readBindOperands(&c, op, width)
+			count = min(count, budget)
+			budget -= count
+			for range count {
+				t.addBoundPointer(address, owner)
+				address += width + skip
 			}
 			t.to.AddWithin(table, from, c.Pos(), owner)
 			from = c.Pos()
@@ -143,6 +155,19 @@ func (t *tableReader) bindInfo(table objfile.Extent) error {
 		}
 	}
 	return c.Err()
+}
+
+// readBindOperands returns how many pointers an opcode binds, and how many bytes it skips after each.
+func readBindOperands(c *cursor.Cursor, op uint8, width uint64) (count, skip uint64) {
+	switch op >> 4 {
+	case bindAndAddOffset:
+		return 1, c.ULEB()
+	case bindAndAddScaledImmediate:
+		return 1, uint64(op&0x0f) * width
+	case bindTimesSkipping:
+		return c.ULEB(), c.ULEB()
+	}
+	return 1, 0
 }
 
 // chainedFixups gives each import its entry and its name, and records the pointers of the chains.
@@ -166,7 +191,9 @@ func (t *tableReader) chainedFixups() error {
 			offset = entry.U32()
 		}
 		at := uint64(names) + uint64(offset)
-		if name := cursor.StringAt(t.fixups.Data, at); name != "" {
+		name := cursor.StringAt(t.fixups.Data, at)
+		t.boundNames = append(t.boundNames, name)
+		if name != "" {
 			t.to.AddWithin(t.fixups, c.Pos()-size, c.Pos(), t.named(name))
 			t.to.AddWithin(t.fixups, int(at), int(at)+len(name)+1, t.named(name))
 		}
@@ -198,9 +225,12 @@ func (t *tableReader) segmentChains(c *cursor.Cursor, budget *int) {
 		*budget--
 		for ; offset&noChain == 0 && offset < pageSize && *budget >= 0; *budget-- {
 			at := address + page*pageSize + offset
-			target, rebase, next := chainedPointer(pointerFormat, t.loaded.Pointer(at), t.BaseAddress)
+			word := t.loaded.Pointer(at)
+			target, rebase, next := chainedPointer(pointerFormat, word, t.BaseAddress)
 			if rebase {
 				t.to.Pointers = append(t.to.Pointers, objfile.Pointer{From: at, To: target})
+			} else if ordinal := chainedOrdinal(pointerFormat, word); ordinal < len(t.boundNames) && t.boundNames[ordinal] != "" {
+				t.addBoundPointer(at, t.named(t.boundNames[ordinal]))
 			}
 			if next == 0 {
 				break
@@ -214,24 +244,44 @@ func (t *tableReader) segmentChains(c *cursor.Cursor, budget *int) {
 	}
 }
 
+// The formats of the pointers in a chain (DYLD_CHAINED_PTR_*).
+const (
+	chainArm64e       = 1
+	chainPlain        = 2
+	chainPlainOffset  = 6
+	chainArm64eKernel = 7
+	chainArm64eUser   = 9
+	chainArm64eUser24 = 12
+)
+
+// chainedOrdinal returns the number of the import that a link of a chain is bound to.
+func chainedOrdinal(pointerFormat uint16, word uint64) int {
+	switch pointerFormat {
+	case chainPlain, chainPlainOffset, chainArm64eUser24:
+		return int(word & 0xffffff)
+	case chainArm64e, chainArm64eKernel, chainArm64eUser:
+		return int(word & 0xffff)
+	}
+	return math.MaxInt
+}
+
 // chainedPointer decodes a link of a chain: where it points unless it is bound
 // by name, and how many bytes on the next link is. An unknown format ends the chain.
 func chainedPointer(pointerFormat uint16, word, base uint64) (target uint64, rebase bool, next uint64) {
 	bits := func(from, count uint) uint64 { return word >> from & (1<<count - 1) }
-	const arm64e, plain, plainOffset, arm64eKernel, arm64eUser, arm64eUser24 = 1, 2, 6, 7, 9, 12
 	switch pointerFormat {
-	case plain:
+	case chainPlain:
 		return bits(0, 36), bits(63, 1) == 0, 4 * bits(51, 12)
-	case plainOffset:
+	case chainPlainOffset:
 		return base + bits(0, 36), bits(63, 1) == 0, 4 * bits(51, 12)
-	case arm64e, arm64eKernel, arm64eUser, arm64eUser24:
+	case chainArm64e, chainArm64eKernel, chainArm64eUser, chainArm64eUser24:
 		target, next = base+bits(0, 43), 8*bits(51, 11)
 		if signed := bits(63, 1) != 0; signed {
 			target = base + bits(0, 32)
-		} else if pointerFormat == arm64e {
+		} else if pointerFormat == chainArm64e {
 			target = bits(0, 43)
 		}
-		if pointerFormat == arm64eKernel {
+		if pointerFormat == chainArm64eKernel {
 			next /= 2
 		}
 		return target, bits(62, 1) == 0, next

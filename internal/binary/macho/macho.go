@@ -18,6 +18,7 @@ import (
 
 const (
 	magicFat64  = 0xcafebabf
+	loadCmdMain = 0x80000028
 	loadCmdUUID = 0x1b
 
 	typeDSYM macho.Type = 10
@@ -35,6 +36,9 @@ type reader struct {
 	fileType macho.Type
 	segments []objfile.Segment // all segments, loaded or not, since fixups refer to them by index
 	headers  []sectionHeader   // the real sections, which come first in Sections
+
+	// An executable gives its entry point as an offset from its header, or as an address.
+	mainOffset, entry uint64
 
 	// The parts of __LINKEDIT.
 	symtab, strtab, indirect, functionStarts, dataInCode objfile.Extent
@@ -130,6 +134,10 @@ func (f *reader) readCommands(commands *cursor.Cursor, count uint32) ([]objfile.
 			parts = f.readSegment(parts, &c, 4)
 		case macho.LoadCmdSegment64:
 			parts = f.readSegment(parts, &c, 8)
+		case loadCmdMain:
+			f.mainOffset = c.U64()
+		case macho.LoadCmdUnixThread:
+			f.entry = f.threadPC(c)
 		case loadCmdUUID:
 			id := c.Bytes(16)
 			f.BuildID = hex.EncodeToString(id)

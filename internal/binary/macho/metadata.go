@@ -11,11 +11,15 @@ import (
 // tableReader is the state of one call of Metadata.
 type tableReader struct {
 	*reader
-	to       *objfile.Metadata
-	defined  map[string]uint64
-	imports  map[string]int
-	loaded   objfile.LoadedImage
-	handlers []ehframe.ExceptionTable
+	to      *objfile.Metadata
+	defined map[string]uint64
+	imports map[string]int
+	// boundNames has the name of each import of the chained fixups, by its ordinal.
+	boundNames []string
+	// personalities has the address of the pointer to each routine that __unwind_info names.
+	personalities []uint64
+	loaded        objfile.LoadedImage
+	handlers      []ehframe.ExceptionTable
 }
 
 // Metadata reads the tables that dyld, the unwinder and debuggers use.
@@ -46,6 +50,9 @@ func (f *reader) Metadata(to *objfile.Metadata, warn func(error)) {
 	t.exportTrie()
 	t.addressTables()
 	t.to.AddWithin(f.signature, 0, len(f.signature.Data), objfile.HeaderEntry)
+	if to.Graph != nil {
+		t.addRoots()
+	}
 }
 
 // named returns the owner for a stored name: a symbol of the binary, or else an import.

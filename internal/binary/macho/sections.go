@@ -16,18 +16,23 @@ const (
 	sectionPointers            = 0x06
 	sectionLazyPointers        = 0x07
 	sectionStubs               = 0x08
+	sectionInitializers        = 0x09
+	sectionFinalizers          = 0x0a
 	sectionLargeZerofill       = 0x0c
 	sectionLazyDylibPointers   = 0x10
 	sectionThreadLocalData     = 0x11
 	sectionThreadLocalZerofill = 0x12
 	sectionThreadLocalPointers = 0x14
+	sectionInitializerOffsets  = 0x16
 
+	attributeNoDeadStrip  = 0x10000000
 	attributeInstructions = 0x80000400 // S_ATTR_PURE_INSTRUCTIONS or S_ATTR_SOME_INSTRUCTIONS
 )
 
 // sectionHeader has the fields of a section's header that [objfile.Section] lacks.
 type sectionHeader struct {
 	kind          uint8
+	keep          bool // the linker must not remove it
 	firstIndirect uint32
 	stubSize      uint32
 	relocations   objfile.Extent
@@ -68,7 +73,10 @@ func (f *reader) readSection(c *cursor.Cursor, width int, segment *objfile.Segme
 	c.Skip(4)
 	relocations := f.within(c, "the relocation table of "+s.Name, uint64(c.U32()), 8*uint64(c.U32()))
 	flags := c.U32()
-	header := sectionHeader{kind: uint8(flags), firstIndirect: c.U32(), stubSize: c.U32(), relocations: relocations}
+	header := sectionHeader{
+		kind: uint8(flags), keep: flags&attributeNoDeadStrip != 0,
+		firstIndirect: c.U32(), stubSize: c.U32(), relocations: relocations,
+	}
 	c.Skip(uint64(width - 4))
 
 	s.Kind, s.Strings = sectionKind(&s, flags), header.kind == sectionCStrings

@@ -9,6 +9,8 @@ type Metadata struct {
 	Pointers []Pointer
 	// Imports are the names of symbols that other modules define.
 	Imports []string
+	// Graph is filled in only if the caller sets it, since collecting it takes time and memory.
+	Graph *Graph
 
 	// Fixed says that no relocation marks the pointers, as the binary runs only at its own addresses.
 	Fixed bool

@@ -38,6 +38,10 @@ func (p *imageFile) Metadata(to *objfile.Metadata, warn func(error)) {
 	p.directoryMetadata(to)
 	p.resourceMetadata(to)
 	p.symbolMetadata(to)
+	if to.Graph != nil {
+		p.addRoots(to.Graph)
+		p.addUnwindReferences(to.Graph)
+	}
 }
 
 // relocationMetadata gives each base relocation to the bytes that it patches ("The .reloc Section").

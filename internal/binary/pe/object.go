@@ -231,6 +231,9 @@ func (o *objectFile) DWARF() []objfile.DebugSections {
 func (o *objectFile) Metadata(to *objfile.Metadata, _ func(error)) {
 	to.Unlinked = true
 	o.symbolMetadata(to)
+	if to.Graph != nil {
+		o.addRoots(to.Graph)
+	}
 	for i := range o.sections {
 		s := &o.sections[i]
 		if !s.Loaded {

@@ -25,6 +25,7 @@ type imageFile struct {
 	directories   [16]pe.DataDirectory
 	headersSize   uint32 // as mapped, with padding
 	imageSize     uint32
+	entry         uint32 // the RVA of the entry point, or 0
 	directoriesAt uint32 // the RVA of the data directories
 	hybrid        hybridTables
 }
@@ -96,6 +97,8 @@ func (p *imageFile) readOptionalHeader(offset uint32, header []byte) error {
 	case magic != magic64 && c.Err() == nil:
 		return fmt.Errorf("damaged PE headers: the optional header starts with %#x", magic)
 	}
+	c.Seek(16) // AddressOfEntryPoint
+	p.entry = c.U32()
 	c.Seek(32 - uint64(p.bin.PointerSize)) // ImageBase
 	p.bin.BaseAddress = c.Uint(p.bin.PointerSize)
 	c.Seek(56) // SizeOfImage

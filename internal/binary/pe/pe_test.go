@@ -329,7 +329,7 @@ func FuzzPE(f *testing.F) {
 	for _, name := range append([]string{"demo.obj", "mingw64.o", "util.lib"}, windowsImages...) {
 		f.Add(testenv.ReadFixture(f, "pe/"+name))
 	}
-	for _, name := range []string{"arm64ec.obj", "arm64ec.dll", "arm64x.dll"} {
+	for _, name := range []string{"arm64ec.obj", "arm64ec.dll", "arm64x.dll", "tls.dll"} {
 		f.Add(testenv.ReadFixture(f, "containers/"+name))
 	}
 	f.Fuzz(objfiletest.ReadEverything)

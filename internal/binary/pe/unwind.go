@@ -25,6 +25,8 @@ type functionEntry struct {
 type unwindInfo struct {
 	offset, size int64 // size is 0 if it is unreadable
 	handler      bool  // data of unstated size follows, for the language's exception handler
+	handlerRVA   uint32
+	parent       uint32 // RVA of the function or fragment that it continues, or 0
 	length       uint32
 	chained      uint32 // RVA of the unwind info that it continues, or 0
 }
@@ -113,7 +115,8 @@ func (form unwindForm) readInfo(c cursor.Cursor) unwindInfo {
 		codes := header >> 16 & 0xff
 		c.Skip(uint64(codes+codes&1) * 2)
 		if header&chainFlag != 0 {
-			c.Skip(8)
+			info.parent = c.U32()
+			c.Skip(4)
 			info.chained = c.U32()
 		} else {
 			info.handler = header&handlerFlags != 0
@@ -134,7 +137,7 @@ func (form unwindForm) readInfo(c cursor.Cursor) unwindInfo {
 		info.length, info.handler = (header&0x3ffff)*form.instructionUnit(), header&handlerFlag != 0
 	}
 	if info.handler {
-		c.Skip(4)
+		info.handlerRVA = c.U32()
 	}
 	if c.Err() != nil {
 		return unwindInfo{}

@@ -9,7 +9,7 @@ import (
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// The instructions that compute where a segment goes.
+// The instructions of constant expressions, and those with which the start function places a segment.
 const (
 	opEnd       = 0x0b
 	opLocalGet  = 0x20
@@ -18,12 +18,16 @@ const (
 	opGlobalSet = 0x24
 	opI32Const  = 0x41
 	opI64Const  = 0x42
+	opF32Const  = 0x43
+	opF64Const  = 0x44
 	opI32Add    = 0x6a
 	opI32Sub    = 0x6b
 	opI32Mul    = 0x6c
 	opI64Add    = 0x7c
 	opI64Sub    = 0x7d
 	opI64Mul    = 0x7e
+	opRefNull   = 0xd0
+	opRefFunc   = 0xd2
 	// memory.init is a prefix and a number.
 	opMiscPrefix   = 0xfc
 	miscMemoryInit = 8
@@ -87,7 +91,7 @@ func (m *module) addDataHeader(from, to int64) {
 	}
 }
 
-// readOffset evaluates a constant expression, if it is a sum. A global counts as
+// readOffset evaluates a constant expression, if it is a sum of integers. A global counts as
 // 0, since it is the base of a position-independent module.
 func readOffset(c *cursor.Cursor) (sum uint64, ok bool) {
 	ok = true
@@ -103,6 +107,15 @@ func readOffset(c *cursor.Cursor) (sum uint64, ok bool) {
 			c.ULEB()
 		case opI32Add, opI64Add:
 		case opI32Sub, opI32Mul, opI64Sub, opI64Mul:
+			ok = false
+		case opF32Const:
+			c.Skip(4)
+			ok = false
+		case opF64Const:
+			c.Skip(8)
+			ok = false
+		case opRefNull, opRefFunc:
+			c.SLEB()
 			ok = false
 		default:
 			c.Failf("instruction %#x is not constant", op)

@@ -63,6 +63,9 @@ func (m *module) Metadata(to *objfile.Metadata, warn func(error)) {
 	})
 	w.elements()
 	w.names()
+	if to.Graph != nil {
+		w.addGraph()
+	}
 }
 
 // function gives the bytes between two offsets to the function of an index.
@@ -82,21 +85,11 @@ func (w *tableReader) headers(from, to int) {
 
 // elements reads the segments that list functions by index, up to the first that uses expressions.
 func (w *tableReader) elements() {
-	const passive, explicit, expressions = 1, 2, 4
 	c := w.cursor(w.known[elementSection])
 	readVector(&c, func(uint64) {
-		from, mode := c.Pos(), c.ULEB()
-		if mode >= expressions {
+		from := c.Pos()
+		if readElementHeader(&c) >= elementsExpressions {
 			c.Failf("segments of expressions are not read")
-		}
-		if mode == explicit {
-			c.ULEB() // table
-		}
-		if mode&passive == 0 {
-			readOffset(&c)
-		}
-		if mode != 0 {
-			c.U8() // kind
 		}
 		w.functionList(&c, from, func() {})
 	})

@@ -22,8 +22,9 @@ func OpenObject(data []byte, firstAddress uint64) (*objfile.Binary, error) {
 	if !ok || len(binaries) > 1 {
 		return nil, objfile.ErrUnknownFormat // a component
 	}
+	m.isMember = true
 	m.codeBase = objfile.AlignSection(firstAddress)
-	m.dataBase = objfile.AlignSection(m.codeBase + uint64(m.known[codeSection].Size()) + 1) // never 0, which means "not moved"
+	m.dataBase = objfile.AlignSection(m.codeBase + uint64(m.known[codeSection].Size()) + 1)
 	for i := range m.Sections {
 		switch s := &m.Sections[i]; {
 		case s.Kind == format.SectionCode:
@@ -83,7 +84,7 @@ func (m *module) eachRelocation(contentsAt int64, visit func(relocation)) {
 func (m *module) DWARF() []objfile.DebugSections {
 	sets := m.CollectDWARF(func(i int) (objfile.DebugSection, bool) {
 		s := &m.Sections[i]
-		if m.dataBase == 0 {
+		if !m.isMember {
 			return objfile.Stored(m.Contents(s)), true
 		}
 		return objfile.DebugSection{Size: s.Size, Load: func(func([]byte)) ([]byte, error) { return m.shifted(s), nil }}, true

@@ -68,6 +68,7 @@ type module struct {
 	segments []int32 // the section of each data segment
 	// codeBase and dataBase are added to the addresses of a library's member, so that members lie side by side.
 	codeBase, dataBase uint64
+	isMember           bool
 	// globals has the value of the thread-local base, by its index, if the module has one.
 	globals map[uint32]uint64
 	// sections are as the file frames them. Relocations refer to them by index.

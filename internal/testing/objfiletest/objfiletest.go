@@ -29,6 +29,7 @@ func Open(t *testing.T, data []byte) []*Module {
 	var all []*Module
 	for _, b := range binaries {
 		o := &Module{Binary: b, Defined: b.Symbols(func(err error) { t.Error(err) })}
+		o.Found.Graph = &objfile.Graph{}
 		b.Metadata(&o.Found, func(err error) { t.Error(err) })
 		all = append(all, o)
 	}
@@ -150,7 +151,7 @@ func ReadEverything(t *testing.T, data []byte) {
 				_, _ = s.Load(nil)
 			}
 		}
-		var tables objfile.Metadata
+		tables := objfile.Metadata{Graph: &objfile.Graph{}}
 		b.Metadata(&tables, func(error) {})
 		for _, e := range tables.Entries {
 			if e.FileOffset < 0 || e.Size < 0 || e.FileOffset+e.Size > int64(len(data)) {
