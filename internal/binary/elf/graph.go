@@ -10,8 +10,9 @@ import (
 
 // addRoots records what the loader, the processor or other modules use.
 func (t *tableReader) addRoots() {
-	// A library without an entry point gives 0, but firmware may really start there.
-	if t.file.Type == elf.ET_EXEC || t.file.Type == elf.ET_DYN && t.file.Entry != 0 {
+	// A library without an entry point gives 0, but a boot loader may really start there.
+	// Only section headers can show that 0 is the address of code, and not of the ELF header.
+	if !t.bin.Unlinked && (t.file.Entry != 0 || !t.rebuilt) {
 		t.addFunctionRoot(objfile.RootEntry, t.file.Entry)
 	}
 	tags, _ := t.dynamicSection()
