@@ -107,7 +107,7 @@ func (f *Files) checkUnchanged(panicked any) error {
 		case err == nil && os.SameFile(now, m.info) && (now.Size() != m.info.Size() || !now.ModTime().Equal(m.info.ModTime())):
 			return fmt.Errorf("%s: changed while it was being read; is a build still writing it?", m.path)
 		case faulted && fault.Addr()-reflect.ValueOf(m.data).Pointer() < uintptr(len(m.data)):
-			return fmt.Errorf("%s: was cut short or became unreadable while it was being read", m.path)
+			return fmt.Errorf("%s: was truncated or became unreadable while it was being read", m.path)
 		}
 	}
 	return nil

@@ -27,7 +27,7 @@ func TestAFileThatChangesWhileItIsRead(t *testing.T) {
 		for i, c := range []struct {
 			change func(path string) error
 			want   string
-		}{{cut(10), "changed while"}, {cut(size - 1), "changed while"}, {vanish, "was cut short"}, {replace, ""}} {
+		}{{cut(10), "changed while"}, {cut(size - 1), "changed while"}, {vanish, "was truncated"}, {replace, ""}} {
 			path := filepath.Join(t.TempDir(), "input")
 			if err := os.WriteFile(path, make([]byte, size), 0o666); err != nil {
 				t.Fatal(err)

@@ -32,7 +32,7 @@ func readStreams(data []byte) ([]stream, error) {
 	c.Skip(uint64(len(msfMagic)))
 	pageSize, _, pageCount, directorySize, _ := c.U32(), c.U32(), c.U32(), c.U32(), c.U32()
 	if want := int64(pageCount) * int64(pageSize); c.Err() != nil || want > int64(len(data)) {
-		return nil, fmt.Errorf("PDB is cut short: it has only %d bytes", len(data))
+		return nil, fmt.Errorf("PDB is truncated: it has only %d bytes", len(data))
 	}
 	if pageSize < 512 || pageSize > 1<<16 || bits.OnesCount32(pageSize) != 1 {
 		return nil, fmt.Errorf("damaged PDB: %d is not a page size", pageSize)

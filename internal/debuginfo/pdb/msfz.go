@@ -110,7 +110,7 @@ func readMSFZ(data []byte) ([]stream, []*chunk, error) {
 	c.Seek(tableAt)
 	z := &msfz{file: &chunk{packed: data, size: int64(len(data))}, chunks: readChunkTable(&c, data, chunkCount)}
 	if c.Err() != nil {
-		return nil, nil, fmt.Errorf("PDB is cut short: it has only %d bytes", len(data))
+		return nil, nil, fmt.Errorf("PDB is truncated: it has only %d bytes", len(data))
 	}
 	inflated := totalSize(z.chunks)
 	if inflated+directory.size > maxInflation*z.file.size {

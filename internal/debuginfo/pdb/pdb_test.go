@@ -217,7 +217,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 		t.Errorf("text: %v", err)
 	}
 	for want, input := range map[string][]byte{
-		"cut short":       data[:len(data)/2],
+		"truncated":       data[:len(data)/2],
 		"portable PDB":    []byte("BSJB\x01\x00\x01\x00"),
 		"not a page size": slices.Concat(data[:32], []byte{1, 2, 0, 0}, data[36:]),
 	} {
