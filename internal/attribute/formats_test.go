@@ -50,7 +50,8 @@ func inlinedCalls(p *format.Profile) []string {
 		chain := ""
 		for ; node != format.None; node = p.Stacks.ParentID[node] {
 			name, _, _ := strings.Cut(p.Text(p.Functions.NameID[p.Stacks.FunctionID[node]]), "(")
-			if chain = name + chain; p.Stacks.Depth[node] > 0 {
+			chain = name + chain
+			if p.Stacks.Depth[node] > 0 {
 				chain = fmt.Sprintf(" %s:%d ", path.Base(p.Text(p.Stacks.CallPathID[node])), p.Stacks.CallLine[node]) + chain
 			}
 		}
@@ -129,7 +130,8 @@ func TestUniversalBinaryHasEachSlicesDebugInfo(t *testing.T) {
 	if len(p.Modules) != 2 || len(p.Units) != 4 {
 		t.Errorf("got modules %v and units %v", p.Modules, p.Units)
 	}
-	if p, _ = wholeProfile(t, testenv.Fixture(t, "macho/zoo-fat64")); len(p.Modules) != 2 {
+	p, _ = wholeProfile(t, testenv.Fixture(t, "macho/zoo-fat64"))
+	if len(p.Modules) != 2 {
 		t.Errorf("fat64: got modules %v", p.Modules)
 	}
 }

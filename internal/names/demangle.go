@@ -2,8 +2,9 @@
 // scopes, a package, the template they instantiate, and a form that is the
 // same in every build.
 //
-// Apart from [Demangle] and [TryDemangle], the functions work on readable text, because PDB,
-// Breakpad and Go names were never mangled. All are safe for concurrent use.
+// Apart from [Demangle] and [TryDemangle], the functions take readable names,
+// because the names in PDBs, Breakpad files and Go binaries were never mangled.
+// All are safe for concurrent use.
 package names
 
 import (
@@ -37,16 +38,18 @@ func Demangle(raw string) string {
 	return name
 }
 
-// TryDemangle is [Demangle], and also returns [ErrLimit] if that applies.
+// TryDemangle is like [Demangle], but also returns [ErrLimit] if the symbol stays mangled because of a limit.
 func TryDemangle(raw string) (string, error) {
 	symbol := raw
 	if imported, ok := strings.CutPrefix(symbol, "__imp_"); ok && imported != "" {
 		symbol = imported
 	}
-	if strings.IndexByte(symbol, '@') >= 0 && !hasAnyPrefix(symbol, "?", "__real@", "__xmm@", "__ymm@", "__zmm@") { // those are constants
+	// In MSVC's mangled names and its names for constants, "@" is part of the name.
+	if strings.IndexByte(symbol, '@') >= 0 && !hasAnyPrefix(symbol, "?", "__real@", "__xmm@", "__ymm@", "__zmm@") {
 		symbol = trimVersion(trimStackSize(symbol))
 	}
-	switch name, err := demangleSymbol(symbol); {
+	name, err := demangleSymbol(symbol)
+	switch {
 	case err == nil:
 		return name, nil
 	case errors.Is(err, ErrLimit), errors.Is(err, itanium.ErrTooComplex), errors.Is(err, msvc.ErrTooComplex):
@@ -55,7 +58,7 @@ func TryDemangle(raw string) (string, error) {
 	if isLiteral(symbol) {
 		return symbol, nil
 	}
-	name := trimRustHashes(trimClone(symbol))
+	name = trimRustHashes(trimClone(symbol))
 	if (name == "anon" || name == "l_anon") && len(symbol) > len(name)+minHash { // Rust's anon.HASH.N
 		return "anonymous constant", nil
 	}
@@ -86,15 +89,19 @@ func demangleSymbol(symbol string) (string, error) {
 
 const blockPrefix = "invocation function for block in "
 
-// demangleItanium also handles Rust's legacy scheme, which is that of a C++ variable named by a hash.
+// demangleItanium demangles a C++ symbol, or one in Rust's legacy scheme, which looks
+// like a C++ variable whose name is a hash. It tries the fast demangler first, then
+// the library, and last GCC's variant of the grammar.
 func demangleItanium(symbol string) (string, error) {
 	name, err := itanium.Demangle(symbol)
 	hash := len(symbol) - len("17h0123456789abcdefE")
-	if err == nil && (hash <= 0 || !strings.HasPrefix(symbol[hash:], "17h")) {
+	isRust := hash > 0 && strings.HasPrefix(symbol[hash:], "17h")
+	if err == nil && !isRust {
 		return name, nil
 	}
 	if !errors.Is(err, itanium.ErrTooComplex) {
-		if name, err = demangleWithLibrary(symbol); err == nil || errors.Is(err, ErrLimit) {
+		name, err = demangleWithLibrary(symbol)
+		if err == nil || errors.Is(err, ErrLimit) {
 			return name, err
 		}
 	}
@@ -107,7 +114,8 @@ func demangleWithLibrary(symbol string) (name string, err error) {
 			name, err = "", errNotMangled
 		}
 	}()
-	switch name, err = demangle.ToString(symbol, demangle.NoClones, demangle.MaxLength(maxNameLog2)); {
+	name, err = demangle.ToString(symbol, demangle.NoClones, demangle.MaxLength(maxNameLog2))
+	switch {
 	case err != nil || name == "":
 		return "", errNotMangled
 	case len(name) >= 1<<maxNameLog2:
@@ -146,7 +154,7 @@ func trimVersion(symbol string) string {
 }
 
 // trimSuffixes drops a series such as ".part.0.cold" from the end of a symbol.
-// What stays may hold dots too, as Rust's legacy names and GCC's "._anon_1" do.
+// The rest may have dots too, as Rust's legacy names and GCC's "._anon_1" do.
 func trimSuffixes(symbol string) string {
 	if !strings.Contains(symbol, ".") { // many times faster than a search from the end
 		return symbol
@@ -160,6 +168,7 @@ func trimSuffixes(symbol string) string {
 	}
 }
 
+// isSuffix reports whether a compiler appends the word to the name of a part or a clone of a function.
 func isSuffix(word string, last bool) bool {
 	switch word {
 	case "cold", "localalias", "__part", "argprom", "argelim":
@@ -170,8 +179,9 @@ func isSuffix(word string, last bool) bool {
 	return isNumber(word) || len(word) >= minHash && isHex(word)
 }
 
-// trimClone drops the suffixes of a name that is not mangled. Go's names end in
-// like ways, so either a C identifier must be left, or the suffix be unmistakable.
+// trimClone drops the suffixes of a name that is not mangled. Go's names have
+// similar endings, such as "os.clone". So it drops them only if a C identifier
+// remains, or from a suffix that only a compiler would write.
 func trimClone(name string) string {
 	head := trimSuffixes(name)
 	if len(head) == len(name) || isWords(head, "") {

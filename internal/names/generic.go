@@ -21,8 +21,9 @@ func Generic(name string) string {
 		if i > 0 {
 			out = append(out, "::"...)
 		}
-		text := subject[p.start:p.bare()]
-		switch number := strings.LastIndexByte(text, '#'); {
+		text := subject[p.start:p.nameEnd()]
+		number := strings.LastIndexByte(text, '#')
+		switch {
 		case strings.HasPrefix(text, "{lambda(") && number > 0: // its parameters vary with the instance
 			out = append(append(out, "{lambda"...), text[number:]...)
 		case hasAnyPrefix(text, "<", "operator "):
@@ -33,7 +34,8 @@ func Generic(name string) string {
 			out = append(out, text...)
 		}
 		if p.args > 0 {
-			out, instance = append(out, "<...>"...), true
+			out = append(out, "<...>"...)
+			instance = true
 		}
 	}
 	if !instance {
@@ -46,14 +48,18 @@ func Generic(name string) string {
 func appendErased(out []byte, text string) (_ []byte, erased bool) {
 	for i := 0; i < len(text); {
 		if text[i] == '<' && i > 0 && isWordByte(text[i-1]) {
-			out, i, erased = append(out, "<...>"...), skipAngles(text, i), true
+			out = append(out, "<...>"...)
+			i = skipAngles(text, i)
+			erased = true
 		} else {
-			out, i = append(out, text[i]), i+1
+			out = append(out, text[i])
+			i++
 		}
 	}
 	return out, erased
 }
 
+// genericGo replaces the type arguments in a Go name with "...".
 func genericGo(name string) string {
 	var out strings.Builder
 	for {

@@ -57,7 +57,7 @@ func isPlaceholder(name string) bool {
 	return name[0] == '[' && name[len(name)-1] == ']' && isWords(name[1:len(name)-1], " ")
 }
 
-// Place returns the scope from [Split], and the [Package]. For most of C++ it parses the name only once.
+// Place returns the scope from [Split], and the [Package]. It is faster than calling both, because it parses most C++ names only once.
 func Place(name, path, language string) (scope, pkg string) {
 	scope, _ = Split(name)
 	top := scope[:span(scope, 0, isWordByte)]
@@ -91,7 +91,7 @@ func outermostScope(name string) string {
 		return class
 	}
 	s, name := cutSpecial(unquoteFunctions(name))
-	// Most names show it at once: a return type would be followed by a space.
+	// A name without a space has no return type, so its first word is the outermost scope.
 	if end := span(name, 0, isWordByte); strings.HasPrefix(name[end:], "::") && strings.IndexByte(name, ' ') < 0 {
 		return name[:end]
 	}
@@ -102,7 +102,7 @@ func outermostScope(name string) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	top := name[parts[0].start:parts[0].bare()]
+	top := name[parts[0].start:parts[0].nameEnd()]
 	if typ, trait, ok := cutImpl(top); ok {
 		return implCrate(typ, trait)
 	}
@@ -124,7 +124,7 @@ func isStandardNamespace(name string) bool {
 	return name == "stdext" || name == "__cxxabiv1" || name == "__pstl" || strings.HasPrefix(name, "__gnu_")
 }
 
-// isRuntimeName knows the start-up code and compiler support that is linked in without debug info.
+// isRuntimeName recognises the startup code and compiler support routines that are linked in without debug info.
 func isRuntimeName(name string) bool {
 	switch name {
 	case "_start", "_init", "_fini", "deregister_tm_clones", "register_tm_clones", "frame_dummy", "call_weak_fn", "completed",
@@ -139,7 +139,7 @@ func isRuntimeName(name string) bool {
 		"__scrt_", "__acrt_", "__vcrt_", "__security_", "__GSHandler", "_RTC_", "_guard_", "__mingw_", "__wasm_", "__wasi")
 }
 
-// vendoredLibrary returns the name of the copied-in library that holds a file, or "".
+// vendoredLibrary returns the name of the vendored library that holds a file, or "".
 func vendoredLibrary(path string) string {
 	library := ""
 	for path != "" {

@@ -44,7 +44,7 @@ func crateOf(typ string) string {
 	return ""
 }
 
-// implCrate returns the crate of an impl block: its type's, or failing that its trait's.
+// implCrate returns the crate of an impl block. That is the type's crate if it has one, and otherwise the trait's.
 func implCrate(typ, trait string) string {
 	for _, path := range []string{typ, trait} {
 		if crate := crateOf(path); crate != "" {
@@ -54,7 +54,7 @@ func implCrate(typ, trait string) string {
 	return "core" // the methods of primitive types
 }
 
-// appendImpl appends the scopes of an impl block, which is text as a whole.
+// appendImpl appends the scopes of an impl block. Its text is "<typ as trait>" or "<typ>".
 func appendImpl(scopes []string, text, typ, trait string) []string {
 	parts := scan(typ, make([]part, 0, maxParts))
 	if crateOf(typ) == "" || !isWordByte(typ[0]) || parts[0].start > 0 {

@@ -13,8 +13,8 @@ type part struct {
 	end    int
 }
 
-// bare returns where the part's own name ends.
-func (p part) bare() int {
+// nameEnd returns where the part's name ends, before any template arguments or parameters.
+func (p part) nameEnd() int {
 	switch {
 	case p.args > 0:
 		return p.args
@@ -24,7 +24,10 @@ func (p part) bare() int {
 	return p.end
 }
 
-// scan appends the parts of a C++ or Rust name, leaving out a return type. There is at least one.
+// scan appends the parts of a C++ or Rust name, of which there is at least one.
+//
+// It leaves out a return type. That can be recognised only at its end, where a space,
+// "*" or "&" is followed by another name, so the scan then starts again.
 func scan(s string, parts []part) []part {
 	var cur part
 	restart := func(at int) { parts, cur = parts[:0], part{start: at} }
@@ -37,12 +40,14 @@ loop:
 			if i == len(s) || s[i] != ':' {
 				break
 			}
-			if i++; i < len(s) && s[i] == '<' && !startsBracketedPart(s[i:]) && cur.args == 0 && i-2 > cur.start {
+			i++
+			if i < len(s) && s[i] == '<' && !startsBracketedPart(s[i:]) && cur.args == 0 && i-2 > cur.start {
 				cur.args = i - 2 // Rust's f::<T>
 				break
 			}
 			cur.end = i - 2
-			parts, cur = append(parts, cur), part{start: i}
+			parts = append(parts, cur)
+			cur = part{start: i}
 		case '<', '(', '[', '{', '`':
 			if c == '<' && i > cur.start && cur.args == 0 && cur.params == 0 {
 				cur.args = i
@@ -54,8 +59,9 @@ loop:
 			break loop
 		case ' ':
 			i++
-			switch rest := s[i:]; {
-			case isTrailer(rest):
+			rest := s[i:]
+			switch {
+			case isTrailer(rest): // the same part continues
 			case rest[0] != '(' || strings.HasPrefix(rest, "(anonymous "):
 				restart(i)
 			case strings.HasSuffix(s[:i], "decltype "):
@@ -65,7 +71,8 @@ loop:
 				restart(i)
 			}
 		case '*', '&':
-			if i++; i < len(s) && (isWordByte(s[i]) || hasAnyPrefix(s[i:], "(anonymous ", "`")) && !isTrailer(s[i:]) {
+			i++
+			if i < len(s) && (isWordByte(s[i]) || hasAnyPrefix(s[i:], "(anonymous ", "`")) && !isTrailer(s[i:]) {
 				restart(i)
 			}
 		default:
@@ -100,13 +107,13 @@ func isMemberPointer(s string) bool {
 	return false
 }
 
-// isTrailer reports whether s, which follows a space, qualifies what came before.
+// isTrailer reports whether s, which follows a space, is a qualifier such as "const" and not a new name.
 func isTrailer(s string) bool {
 	return s == "" || s[0] == '&' || s[0] == '[' || s[0] == '<' ||
 		hasWord(s, "const") || hasWord(s, "volatile") || hasWord(s, "restrict") || hasWord(s, "noexcept") || hasWord(s, "__ptr64")
 }
 
-// operators has the longer of two spellings first.
+// operators lists the operators of several characters, except those such as "+=". Each comes before its own prefixes.
 var operators = []string{"()", "[]", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "&&", "||", "++", "--", `""`}
 
 // skipOperator returns the end of the operator's name, given the end of the word "operator".
@@ -129,7 +136,8 @@ func skipOperator(s string, i int) int {
 		}
 	}
 	if i < len(s) && strings.IndexByte("+-*/%^&|~!=<>,", s[i]) >= 0 {
-		if i++; i < len(s) && s[i] == '=' {
+		i++
+		if i < len(s) && s[i] == '=' {
 			i++
 		}
 	}
@@ -177,7 +185,8 @@ func skipPair(s string, i int, opening, closing byte) int {
 		case opening:
 			depth++
 		case closing:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -185,14 +194,15 @@ func skipPair(s string, i int, opening, closing byte) int {
 	return i
 }
 
-// skipQuotes skips what MSVC puts between a backquote and a quote, which nests.
+// skipQuotes skips a name that MSVC has put between ` and '. Such names can nest.
 func skipQuotes(s string, i int) int {
 	for depth := 0; i < len(s); i++ {
 		switch {
 		case s[i] == '`', s[i] == '\'' && s[i-1] == ' ':
 			depth++
 		case s[i] == '\'':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -214,7 +224,8 @@ func skipAngles(s string, i int) int {
 		case depth > 0 && s[i-1] == 'r' && strings.HasSuffix(s[:i], "::operator"):
 			i = skipOperator(s, i)
 		case depth > 0 && isComparison(s, i):
-			if i++; i < len(s) && s[i] == c {
+			i++
+			if i < len(s) && s[i] == c { // "<<" or ">>"
 				i++
 			}
 		case c == '<':
@@ -222,7 +233,8 @@ func skipAngles(s string, i int) int {
 			i++
 		default:
 			i++
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -237,6 +249,8 @@ func isComparison(s string, i int) bool {
 		return true
 	case s[i] == '>':
 		return s[i-1] == '-'
+	case s[i-1] == ')':
+		return !strings.HasSuffix(s[:i], "operator()")
 	}
-	return s[i-1] == ')' && !strings.HasSuffix(s[:i], "operator()") || s[i-1] == '>' || strings.HasPrefix(s[i-1:], " < ") || strings.HasPrefix(s[i-1:], " << ")
+	return s[i-1] == '>' || strings.HasPrefix(s[i-1:], " < ") || strings.HasPrefix(s[i-1:], " << ")
 }

@@ -34,7 +34,7 @@ func splitQualified(name string) (scope, base string) {
 		return "", name
 	case len(parts) > 1:
 		return name[parts[0].start : last.start-len("::")], name[last.start:last.end]
-	case last.params == 0: // no function, so what came before a space was no return type
+	case last.params == 0: // it is not a function, so what came before a space was not a return type
 		return "", name
 	}
 	return "", name[last.start:last.end]
@@ -88,10 +88,10 @@ func Bare(base string) string {
 		return base
 	}
 	p := scan(base, make([]part, 0, maxParts))[0]
-	if p.start > 0 || p.bare() == 0 || base[0] == '(' {
+	if p.start > 0 || p.nameEnd() == 0 || base[0] == '(' {
 		return base
 	}
-	bare := base[:p.bare()]
+	bare := base[:p.nameEnd()]
 	if i := strings.IndexByte(bare, '['); i > 0 && bare[len(bare)-1] == ']' && !strings.HasPrefix(bare[i:], "[]") && isWordByte(bare[0]) {
 		bare = bare[:i]
 	}

@@ -5,7 +5,7 @@ import "strings"
 // special is a kind of symbol that the C++ compiler makes for a type or for another symbol.
 type special struct {
 	prefix, label string
-	ofType        bool
+	ofType        bool // its subject is a type, not another symbol
 }
 
 var specials = []special{
@@ -25,7 +25,8 @@ var specials = []special{
 	{blockPrefix, "block", false},
 }
 
-// cutSpecial returns the zero special for an ordinary name, which is its own subject.
+// cutSpecial splits a name such as "vtable for Cart" into its kind and its subject.
+// For an ordinary name, it returns the zero special and the whole name.
 func cutSpecial(name string) (s special, subject string) {
 	if end := span(name, 0, isWordByte); end == len(name) || name[end] != ' ' && name[end] != '-' {
 		return special{}, name

@@ -5,16 +5,16 @@ import "strings"
 // minHash is the number of hex digits from which a word is taken for a hash.
 const minHash = 16
 
-// counted are the texts after which compilers put a serial number.
-var counted = []string{
+// serialPrefixes are the texts after which compilers put a serial number.
+var serialPrefixes = []string{
 	"#", "$_", "'lambda", "'unnamed", "<lambda_", "._anon_", "._", "__unnamed_", "$S", "$TSS", "`", "dtor$", "catch$", "filt$", "fin$",
 	".func", ".gowrap", ".deferwrap", "-range", ".init.", "stmp_", ".str.", "CSWTCH.", "GCC_except_table", "OUTLINED_FUNCTION_",
 	"__cxx_global_var_init.", "_block_invoke_", "_block_invoke.", ".omp_outlined.", "._omp_fn.", ".LC", "anon..", "vtable.",
 }
 
-// countedByEnd has those by their last byte.
-var countedByEnd = func() (by [256][]string) {
-	for _, mark := range counted {
+// serialPrefixesByEnd groups them by their last byte.
+var serialPrefixesByEnd = func() (by [256][]string) {
+	for _, mark := range serialPrefixes {
 		by[mark[len(mark)-1]] = append(by[mark[len(mark)-1]], mark)
 	}
 	return by
@@ -30,11 +30,12 @@ func Stable(name string) string {
 	name, _, _ = strings.Cut(name, " [clone .")
 	name = trimLambdaPlaces(trimClone(name))
 	var out []byte
-	kept := 0 // name[:kept] is dealt with
+	kept := 0 // name[:kept] has been copied to out or dropped
 	for i := span(name, 0, isNoDigit); i < len(name); i = span(name, i, isNoDigit) {
 		start, end, ok := unstableAround(name, kept, i)
 		if ok {
-			out, kept = append(out, name[kept:start]...), end
+			out = append(out, name[kept:start]...)
+			kept = end
 		}
 		i = end
 	}
@@ -46,8 +47,8 @@ func Stable(name string) string {
 
 func isNoDigit(c byte) bool { return !isDigit(c) }
 
-// unstableAround returns the extent of the number or hash that has a digit at
-// i and starts at from or later, and whether it changes between builds.
+// unstableAround looks at the number or hash that has a digit at i, going back no
+// further than from. It returns its extent, and whether it changes between builds.
 func unstableAround(name string, from, i int) (start, end int, unstable bool) {
 	start, end = i, span(name, i, isHexDigit)
 	for start > from && isHexDigit(name[start-1]) {
@@ -55,11 +56,11 @@ func unstableAround(name string, from, i int) (start, end int, unstable bool) {
 	}
 	before := name[from:start]
 	switch {
-	case end-start == minHash && strings.HasSuffix(before, "::h"):
+	case end-start == minHash && strings.HasSuffix(before, "::h"): // Rust's legacy hash
 		return start - len("::h"), end, true
-	case end-start >= minHash-2 && strings.HasSuffix(before, "[") && strings.HasPrefix(name[end:], "]::"):
+	case end-start >= minHash-2 && strings.HasSuffix(before, "[") && strings.HasPrefix(name[end:], "]::"): // a crate's hash
 		return start - 1, end + 1, true
-	case end-start >= minHash && !isNumber(name[start:end]):
+	case end-start >= minHash && !isNumber(name[start:end]): // any other hash
 		if strings.HasSuffix(before, "anon.") && strings.HasPrefix(name[end:], ".") {
 			end = span(name, end+1, isDigit)
 		}
@@ -71,13 +72,13 @@ func unstableAround(name string, from, i int) (start, end int, unstable bool) {
 	if digits < len(name) && isWordByte(name[digits]) {
 		return i, end, false
 	}
-	if strings.HasSuffix(name[from:i], "/v") && digits < len(name) && (name[digits] == '/' || name[digits] == '.') {
+	if strings.HasSuffix(name[from:i], "/v") && digits < len(name) && (name[digits] == '/' || name[digits] == '.') { // a Go module's major version
 		return i - len("/v"), digits, true
 	}
 	if i == 0 {
 		return i, end, false
 	}
-	for _, mark := range countedByEnd[name[i-1]] {
+	for _, mark := range serialPrefixesByEnd[name[i-1]] {
 		if strings.HasSuffix(name[:i], mark) {
 			for digits+1 < len(name) && name[digits] == '.' && isDigit(name[digits+1]) { // Go's func1.2
 				digits = span(name, digits+1, isDigit)

@@ -39,10 +39,11 @@ func (t *textTable) add(s string) int32 {
 func (t *textTable) addNames(count int, get func(i int) (name string, literal bool)) idMap {
 	known := len(t.mangled.Values)
 	t.mangled.Reserve(known + count/4) // most names are repeats
-	mangledIDs := make([]int32, count)
-	for i := range count {
+	ids := make(idMap, count)
+	for i := range ids {
+		ids[i] = none
 		if name, literal := get(i); !literal {
-			mangledIDs[i] = t.mangled.ID(name)
+			ids[i] = t.mangled.ID(name)
 		}
 	}
 
@@ -52,15 +53,14 @@ func (t *textTable) addNames(count int, get func(i int) (name string, literal bo
 		t.mangledTexts = append(t.mangledTexts, t.ID(name))
 	}
 
-	texts := make(idMap, count)
-	for i := range count {
-		if name, literal := get(i); literal {
-			texts[i] = t.add(name)
-		} else {
-			texts[i] = t.mangledTexts[mangledIDs[i]]
+	t.mangledTexts.apply(ids)
+	for i, id := range ids {
+		if id == none {
+			literal, _ := get(i)
+			ids[i] = t.add(literal)
 		}
 	}
-	return texts
+	return ids
 }
 
 // demangle returns the readable form of each name. It gives up once their total size is over the limit.

@@ -30,7 +30,7 @@ func New(data []byte, order binary.ByteOrder) Cursor {
 // Little returns a little-endian cursor at the start of data.
 func Little(data []byte) Cursor { return Cursor{data: data} }
 
-// Over returns a cursor of c's byte order at an offset of other data.
+// Over returns a cursor with c's byte order, at an offset of other data.
 func (c *Cursor) Over(data []byte, pos uint64) Cursor {
 	if pos > uint64(len(data)) {
 		other := Cursor{data: data, pos: int(pos), big: c.big}
@@ -40,7 +40,8 @@ func (c *Cursor) Over(data []byte, pos uint64) Cursor {
 	return Cursor{data: data, pos: int(pos), big: c.big}
 }
 
-// UintIn is [Cursor.Over] and then [Cursor.Uint], at a fraction of the cost. It reports whether data has the number.
+// UintIn reads an unsigned integer in c's byte order at an offset of other data, and
+// reports whether data is long enough. It is much faster than [Cursor.Over] and [Cursor.Uint].
 func (c *Cursor) UintIn(data []byte, pos uint64, size int) (uint64, bool) {
 	if pos > uint64(len(data)) {
 		return 0, false
@@ -100,7 +101,8 @@ func (c *Cursor) Align(n int) { c.pos = min(len(c.data), (c.pos+n-1)/n*n) }
 // Bytes returns the next n bytes without copying them.
 func (c *Cursor) Bytes(n uint64) []byte {
 	start := c.pos
-	if c.Skip(n); c.err != nil {
+	c.Skip(n)
+	if c.err != nil {
 		return nil
 	}
 	return c.data[start:c.pos:c.pos]
@@ -110,7 +112,8 @@ func (c *Cursor) Bytes(n uint64) []byte {
 // offsets are those of c.
 func (c *Cursor) Sub(n uint64) Cursor {
 	sub := *c
-	if c.Skip(n); c.err != nil {
+	c.Skip(n)
+	if c.err != nil {
 		return *c
 	}
 	sub.data = c.data[:c.pos]
@@ -118,7 +121,7 @@ func (c *Cursor) Sub(n uint64) Cursor {
 }
 
 // Count returns n if n items of at least size bytes each can follow, and fails
-// otherwise. A count from a file goes through it before it sizes an allocation.
+// otherwise. Use it to check a count from a file before allocating that many items.
 func (c *Cursor) Count(n uint64, size int) int {
 	if n > uint64(c.Len()/size) {
 		c.Failf("%d entries do not fit in %d bytes", n, c.Len())
@@ -149,7 +152,8 @@ func (c *Cursor) U64() uint64 { return c.Uint(8) }
 // Uint reads an unsigned integer of one to eight bytes.
 func (c *Cursor) Uint(size int) uint64 {
 	var v uint64
-	switch rest := c.data[c.pos:]; {
+	rest := c.data[c.pos:]
+	switch {
 	case len(rest) >= 8:
 		v = binary.LittleEndian.Uint64(rest)
 	case len(rest) >= size:
@@ -161,7 +165,7 @@ func (c *Cursor) Uint(size int) uint64 {
 		return 0
 	}
 	c.pos += size
-	unused := uint(64-8*size) & 63
+	unused := uint(64-8*size) & 63 // the bits of v that lie past the integer
 	if c.big {
 		return bits.ReverseBytes64(v) >> unused
 	}
@@ -200,7 +204,7 @@ func (c *Cursor) leb() (v uint64, width uint) {
 	return 0, 64
 }
 
-// CString reads a string that a zero byte ends. See [String] for its lifetime.
+// CString reads a NUL-terminated string. See [String] for its lifetime.
 func (c *Cursor) CString() string {
 	n := bytes.IndexByte(c.data[c.pos:], 0)
 	if n < 0 {
@@ -211,7 +215,7 @@ func (c *Cursor) CString() string {
 	return String(c.data[c.pos-n-1 : c.pos-1])
 }
 
-// StringAt returns the zero-ended string at an offset of a string table, or ""
+// StringAt returns the NUL-terminated string at an offset of a string table, or ""
 // if there is none. See [String] for its lifetime.
 func StringAt(table []byte, offset uint64) string {
 	if offset >= uint64(len(table)) {

@@ -19,8 +19,8 @@ type Table[T comparable] struct {
 }
 
 type slot struct {
-	hash uint32
-	next int32 // the id plus one, or 0 if the slot is free
+	hash      uint32
+	idPlusOne int32 // 0 if the slot is free
 }
 
 // Reserve makes room for n values in all.
@@ -29,15 +29,15 @@ func (t *Table[T]) Reserve(n int) {
 		return
 	}
 	t.Values = append(memory.Make[T](0, n), t.Values...)
-	old, size := t.slots, 1<<bits.Len(uint(2*n-1))
-	t.slots = memory.Zeros[slot](size)
+	old := t.slots
+	t.slots = memory.Zeros[slot](1 << bits.Len(uint(2*n-1))) // the next power of two from 2n
 	mask := uint32(len(t.slots) - 1)
 	for _, s := range old {
-		if s.next == 0 {
+		if s.idPlusOne == 0 {
 			continue
 		}
 		i := s.hash & mask
-		for t.slots[i].next != 0 {
+		for t.slots[i].idPlusOne != 0 {
 			i = (i + 1) & mask
 		}
 		t.slots[i] = s
@@ -51,13 +51,14 @@ func (t *Table[T]) ID(v T) int32 {
 	}
 	hash, mask := uint32(maphash.Comparable(seed, v)), uint32(len(t.slots)-1)
 	for i := hash & mask; ; i = (i + 1) & mask {
-		switch s := &t.slots[i]; {
-		case s.next == 0:
+		s := &t.slots[i]
+		switch {
+		case s.idPlusOne == 0:
 			t.Values = append(t.Values, v)
 			*s = slot{hash, int32(len(t.Values))}
-			return s.next - 1
-		case s.hash == hash && t.Values[s.next-1] == v:
-			return s.next - 1
+			return s.idPlusOne - 1
+		case s.hash == hash && t.Values[s.idPlusOne-1] == v:
+			return s.idPlusOne - 1
 		}
 	}
 }

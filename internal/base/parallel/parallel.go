@@ -1,5 +1,5 @@
-// Package parallel spreads numbered jobs over the processors that GOMAXPROCS allows.
-// A panic in a job goes on in the goroutine that waits for it.
+// Package parallel spreads numbered jobs over the cores that GOMAXPROCS allows.
+// A panic in a job is raised again in the goroutine that waits for it.
 package parallel
 
 import (
@@ -17,17 +17,18 @@ func For(n int, job func(i int)) {
 func Workers(n int, start func() func(i int)) {
 	var next atomic.Int64
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		defer Go(func() {
+		worker := Go(func() {
 			defer next.Store(int64(n)) // after a panic, no more jobs start
 			job := start()
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				job(i)
 			}
-		}).Wait()
+		})
+		defer worker.Wait() // deferred, so that all the workers end even if one panics
 	}
 }
 
-// Batches calls job for consecutive stretches of at most size of the numbers below n.
+// Batches splits the numbers below n into ranges of at most the given size, and calls job for each range.
 func Batches(n, size int, job func(lo, hi int)) {
 	For((n+size-1)/size, func(i int) { job(i*size, min(n, (i+1)*size)) })
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// minSplit is the length below which sorting is not worth sharing out.
+// minSplit is the length below which sorting is not worth splitting between cores.
 const minSplit = 1 << 13
 
 // Sort sorts s. Since the sort is not stable, compare must tell all elements apart.
@@ -16,6 +16,7 @@ func sortOn[T any](workers int, s []T, compare func(a, b T) int) {
 		slices.SortFunc(s, compare)
 		return
 	}
+	// Sort a copy of the first half and the second half in place, and then merge them.
 	halves := [2][]T{slices.Clone(s[:len(s)/2]), s[len(s)/2:]}
 	For(2, func(i int) { sortOn((workers+i)/2, halves[i], compare) })
 	// Writing from the front of s never overtakes the reading of its second half.

@@ -5,10 +5,10 @@ import (
 	"runtime/debug"
 )
 
-// Task is a function that runs beside its caller.
+// Task is a function that runs concurrently with its caller.
 type Task struct {
 	done     chan struct{}
-	panicked *handedPanic
+	panicked *taskPanic
 }
 
 // Go starts a task. In it, a fault in mapped memory is a panic like any other.
@@ -19,10 +19,10 @@ func Go(work func()) *Task {
 		defer func() {
 			switch value := recover().(type) {
 			case nil:
-			case *handedPanic:
+			case *taskPanic:
 				t.panicked = value
 			default:
-				t.panicked = &handedPanic{value, debug.Stack()}
+				t.panicked = &taskPanic{value, debug.Stack()}
 			}
 		}()
 		debug.SetPanicOnFault(true)
@@ -31,23 +31,24 @@ func Go(work func()) *Task {
 	return t
 }
 
-// Wait returns once the task has, or panics if it has. Deferred, it also keeps
-// the task from outliving a caller that panics.
+// Wait waits for the task to finish, and panics if the task did. It may be called more
+// than once. Defer it to keep the task from outliving a caller that panics.
 func (t *Task) Wait() {
-	if <-t.done; t.panicked != nil {
+	<-t.done
+	if t.panicked != nil {
 		panic(t.panicked)
 	}
 }
 
-// handedPanic keeps the stack of the goroutine that a panic began in.
-type handedPanic struct {
+// taskPanic keeps the stack of the goroutine that a panic began in.
+type taskPanic struct {
 	value any
 	stack []byte
 }
 
-func (p *handedPanic) Error() string { return fmt.Sprintf("%v\n\n%s", p.value, p.stack) }
+func (p *taskPanic) Error() string { return fmt.Sprintf("%v\n\n%s", p.value, p.stack) }
 
-func (p *handedPanic) Unwrap() error {
+func (p *taskPanic) Unwrap() error {
 	err, _ := p.value.(error)
 	return err
 }

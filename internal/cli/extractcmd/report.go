@@ -17,7 +17,7 @@ import (
 
 const shownRows = 10
 
-// report gives a first look at a profile, and says how to see more.
+// report prints a profile's largest sections and functions, and suggests what to run next.
 func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
 	total := p.Total(format.DomainFile)
 	for _, t := range []*table.Table{
@@ -25,7 +25,7 @@ func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
 		firstRows("Largest functions", largestFunctions(p), total),
 	} {
 		if len(t.Rows) == 1 && t.Rows[0][2] == group.Other {
-			continue
+			continue // the binary has no functions
 		}
 		if err := t.Write(stdout, table.Text); err != nil {
 			return err
@@ -39,6 +39,7 @@ func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
 	return nil
 }
 
+// firstRows returns a table of the first rows, and one more row for the rest of the total.
 func firstRows(title string, rows []group.Row, total int64) *table.Table {
 	t := &table.Table{
 		Columns: []table.Column{{Title: "Size", Kind: table.Bytes}, {Title: "Share", Kind: table.Percent}, {Title: title, Kind: table.Name}},
@@ -55,7 +56,7 @@ func firstRows(title string, rows []group.Row, total int64) *table.Table {
 	return t
 }
 
-// largestFunctions returns the first rows by symbol that are code.
+// largestFunctions returns the functions whose symbols own the most bytes of the file. It leaves out data.
 func largestFunctions(p *format.Profile) []group.Row {
 	bytes := make([]int64, p.Functions.Len())
 	for i, symbol := range p.Ranges.SymbolID {
@@ -79,7 +80,7 @@ func largestFunctions(p *format.Profile) []group.Row {
 
 func folderSize(path string) int64 {
 	var size int64
-	entries, _ := os.ReadDir(path) // the figure is only for show
+	entries, _ := os.ReadDir(path) // the size is only informative, so an error does not matter
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
 			size += info.Size()

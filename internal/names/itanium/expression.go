@@ -191,14 +191,14 @@ func (d *demangler) scopedName() *node {
 				d.fail()
 			}
 			if scope.left.kind == kindTemplate {
-				d.candidate(scope.left.left)
+				d.addCandidate(scope.left.left)
 			}
-			d.candidate(scope.left)
+			d.addCandidate(scope.left)
 			return scope
 		}
 		level := d.sourceName()
 		if d.peek() == 'I' && isNested {
-			d.candidate(level)
+			d.addCandidate(level)
 		} else if d.peek() == 'I' {
 			d.assumedABIScope = true
 		}

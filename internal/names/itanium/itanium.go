@@ -1,13 +1,15 @@
 // Package itanium demangles the C++ names that compilers commonly emit, as
-// section 5.1 of the Itanium C++ ABI defines them.
+// section 5.1 of the Itanium C++ ABI defines them. Comments name the productions
+// of that grammar, such as <encoding>.
 //
-// It exists for speed: nodes come from a reused slab, a substitution shares
-// the node that it refers to, and a node that was printed once is copied as text.
+// The package is a fast path for github.com/ianlancetaylor/demangle, called "the
+// library" here, to which it leaves the rare parts of the grammar. It is fast
+// because nodes come from a reused slab, a substitution shares the node that it
+// refers to, and a node that has been printed once is then copied as text.
 //
-// Its output is byte for byte that of github.com/ianlancetaylor/demangle, to
-// which it leaves the rest of the grammar, with one exception. The library
-// counts the A of Clang's "A<T>::value" as a substitution candidate, and so
-// shows wrong types after it. This package follows the ABI and c++filt.
+// Its output equals the library's, with one exception. The library counts the A
+// of Clang's "A<T>::value" as a substitution candidate, and so shows wrong types
+// after it. This package follows the ABI and c++filt.
 package itanium
 
 import (
@@ -20,8 +22,8 @@ import (
 var (
 	// ErrUnsupported means that a symbol is malformed or uses a rare part of the grammar.
 	ErrUnsupported = errors.New("unsupported mangling")
-	// ErrTooComplex means that a symbol's back-references may multiply beyond
-	// reason, so that no other demangler should be given it either.
+	// ErrTooComplex means that a symbol's back-references may expand to a huge
+	// name, so it should not be given to another demangler either.
 	ErrTooComplex = errors.New("mangled name is too complex")
 )
 
@@ -33,28 +35,31 @@ const (
 
 // demangler holds the state of one call. Its methods give up by panicking with one of the package's errors.
 type demangler struct {
-	in              string
-	pos             int
-	typeScopes      bool // see DemangleGCC
-	assumedABIScope bool // a template in a scope was not made a candidate, which is wrong if GCC mangled it
+	in         string
+	pos        int
+	typeScopes bool // see DemangleGCC
+	// assumedABIScope says that a template in an <unresolved-name> was not made a
+	// substitution candidate. That follows the ABI, but is wrong if GCC mangled it.
+	assumedABIScope bool
 
 	slab         []node
-	items        []*node // of the lists being parsed
+	items        []*node // a stack of the items of the lists being parsed
 	subs         []*node // substitution candidates
 	templates    []*node // argument lists of the enclosing function templates, outermost first
 	lambdaLevel  int     // within a lambda's signature, one more than len(templates) at its start
-	inConversion bool
-	forward      *node // a conversion's parameter, whose arguments are still to come
+	inConversion bool    // within the type of a conversion operator
+	forward      *node   // a template parameter in that type, whose argument comes later in the symbol
 
 	out         []byte
-	pack        *node // being expanded
-	element     *node // of pack, being printed
-	wrappers    int   // pointers, qualifiers and the like that wait for what is being printed
-	declarators int   // function and array types printed outside template arguments
+	pack        *node // the argument pack being expanded
+	element     *node // the element of pack being printed
+	wrappers    int   // how many pointers, qualifiers and the like enclose what is being printed
+	declarators int   // how many function and array types have been printed outside template arguments
 
 	steps int
-	// unsure is set where the library's output may differ. Work goes on, to learn what the name costs.
-	unsure bool
+	// mayDiffer says that the library may print this name differently, so the name
+	// should be left to it. Demangling still continues, to estimate what that would cost.
+	mayDiffer bool
 }
 
 var demanglers = sync.Pool{New: func() any { return new(demangler) }}
@@ -63,9 +68,9 @@ var demanglers = sync.Pool{New: func() any { return new(demangler) }}
 // ignoring a clone suffix after a function's parameters.
 func Demangle(symbol string) (string, error) { return run(symbol, false) }
 
-// DemangleGCC is [Demangle] for the symbols, rejected by the library, in which
-// GCC mangles the scope of "A<T>::value" as a type. The ABI has names and an E
-// there, and only a failure tells the two apart.
+// DemangleGCC is like [Demangle], but reads the scope of "A<T>::value" as a
+// <type>, which is how GCC mangles it. The ABI has a list of names and an E there.
+// A symbol does not say which form it uses, so call this when the other has failed.
 func DemangleGCC(symbol string) (string, error) { return run(symbol, true) }
 
 func run(symbol string, typeScopes bool) (name string, err error) {
@@ -79,7 +84,8 @@ func run(symbol string, typeScopes bool) (name string, err error) {
 	}
 	defer func() {
 		if r := recover(); r != nil {
-			if err = ErrUnsupported; r == any(ErrTooComplex) || d.mayExplode() {
+			err = ErrUnsupported
+			if r == any(ErrTooComplex) || d.mayBeCostly() {
 				err = ErrTooComplex
 			}
 		}
@@ -90,29 +96,34 @@ func run(symbol string, typeScopes bool) (name string, err error) {
 		d.fail()
 	}
 	d.print(root)
-	if d.unsure && !d.mayExplode() { // if it may, this reading is the only one to be had
+	if d.mayDiffer && !d.mayBeCostly() { // a costly name must not go to the library
 		return "", ErrUnsupported
 	}
 	return string(d.out), nil
 }
 
-// mayExplode bounds what the symbol could cost the library. That is quadratic
-// in its length times its pack expansions. Beyond what was parsed, three
-// substitutions that hold a template parameter may triple the work.
-func (d *demangler) mayExplode() bool {
+// mayBeCostly reports whether the library might take too long over the symbol.
+//
+// Its time is quadratic in the symbol's length times the number of pack expansions.
+// It also copies each substitution that holds a template parameter, and every three
+// such copies can triple the work. For the part of the symbol that has been parsed,
+// d.steps has measured that work; for the rest, this counts the possible copies.
+func (d *demangler) mayBeCostly() bool {
 	const maxLength, maxCost = 1 << 13, 1 << 26
-	if expansions := strings.Count(d.in, "Dp") + strings.Count(d.in, "sp"); len(d.in)*max(1, expansions) > maxLength {
+	expansions := strings.Count(d.in, "Dp") + strings.Count(d.in, "sp")
+	if len(d.in)*max(1, expansions) > maxLength {
 		return true
 	}
 	copies, afterParameter := 0, false
 	for i := range len(d.in) - 1 {
-		switch rest := d.in[i:]; {
+		rest := d.in[i:]
+		switch {
 		case rest[0] == 'T' && isReference(rest[1:]):
 			afterParameter = true
-		case i < d.pos:
+		case i < d.pos: // already measured
 		case afterParameter && rest[0] == 'S' && isReference(rest[1:]):
 			copies++
-		case strings.HasPrefix(rest, "cvT"), strings.HasPrefix(rest, "cvS"): // parsed twice
+		case strings.HasPrefix(rest, "cvT"), strings.HasPrefix(rest, "cvS"): // the library parses a conversion twice
 			copies += 2
 		}
 	}
@@ -131,8 +142,16 @@ func isReference(s string) bool {
 
 func (d *demangler) fail() { panic(ErrUnsupported) }
 
+func (d *demangler) mayDifferIf(condition bool) {
+	if condition {
+		d.mayDiffer = true
+	}
+}
+
+// step counts one unit of work, and gives up if a limit has been passed.
 func (d *demangler) step() {
-	if d.steps++; d.steps > maxSteps || len(d.out) > maxOutput {
+	d.steps++
+	if d.steps > maxSteps || len(d.out) > maxOutput {
 		panic(ErrTooComplex)
 	}
 }
@@ -147,6 +166,7 @@ func (d *demangler) at(ahead int) byte {
 	return 0
 }
 
+// eat consumes the next byte if it is c.
 func (d *demangler) eat(c byte) bool {
 	if d.peek() != c {
 		return false
@@ -155,7 +175,7 @@ func (d *demangler) eat(c byte) bool {
 	return true
 }
 
-// eatCode consumes a two-letter code.
+// eatCode consumes the next two bytes if they are the code.
 func (d *demangler) eatCode(code string) bool {
 	if d.peek() != code[0] || d.at(1) != code[1] {
 		return false
@@ -179,13 +199,15 @@ func (d *demangler) code() string {
 	return d.in[d.pos-2 : d.pos]
 }
 
+// number reads a decimal number.
 func (d *demangler) number() int {
+	const maxDigits = 8
 	start, n := d.pos, 0
 	for c := d.peek(); isDigit(c); c = d.peek() {
 		n = n*10 + int(c-'0')
 		d.pos++
 	}
-	if d.pos == start || d.pos-start > 8 {
+	if d.pos == start || d.pos-start > maxDigits {
 		d.fail()
 	}
 	return n

@@ -9,8 +9,8 @@ func (d *demangler) encoding(enclosing bool) *node {
 	}
 	name, quals := d.name()
 	if c := d.peek(); c == 0 || c == 'E' {
-		d.unsure = d.unsure || quals != 0
-		return d.settle(name)
+		d.mayDifferIf(quals != 0)
+		return d.freeze(name)
 	}
 	template, returns := signatureOf(name)
 	outerLambda := d.lambdaLevel
@@ -29,19 +29,19 @@ func (d *demangler) encoding(enclosing bool) *node {
 	if template != nil {
 		d.templates, d.lambdaLevel = d.templates[:len(d.templates)-1], outerLambda
 	}
-	return d.settle(d.node(kindEncoding, name, function))
+	return d.freeze(d.node(kindEncoding, name, function))
 }
 
-// settle returns n with its template parameters bound for good.
-func (d *demangler) settle(n *node) *node {
-	if n.has == 0 {
+// freeze returns n with its template parameters bound permanently, so that a substitution does not rebind them.
+func (d *demangler) freeze(n *node) *node {
+	if n.contains == 0 {
 		return n
 	}
-	d.unsure = d.unsure || n.has&hasAuto != 0
-	settled := d.alloc()
-	*settled = *n
-	settled.has = 0
-	return settled
+	d.mayDifferIf(n.contains&hasAuto != 0)
+	frozen := d.alloc()
+	*frozen = *n
+	frozen.contains = 0
+	return frozen
 }
 
 // signatureOf returns the template whose parameters a function's signature
@@ -99,6 +99,7 @@ func (d *demangler) specialName() *node {
 	return nil
 }
 
+// offset skips the offset of a thunk, which is not shown.
 func (d *demangler) offset() {
 	d.eat('n')
 	d.number()
@@ -114,7 +115,7 @@ func (d *demangler) plainName() *node {
 	return name
 }
 
-// name parses <name>, and returns a member function's qualifiers beside it.
+// name parses <name>, and also returns the qualifiers of a member function.
 func (d *demangler) name() (name *node, quals uint8) {
 	switch {
 	case d.eat('N'):
@@ -133,7 +134,7 @@ func (d *demangler) name() (name *node, quals uint8) {
 		name = d.unqualifiedName()
 	}
 	if d.peek() == 'I' {
-		d.candidate(name)
+		d.addCandidate(name)
 	}
 	return d.instance(name), 0
 }
@@ -148,7 +149,8 @@ func (d *demangler) nestedName() *node {
 		case isDigit(c):
 			next = d.tags(d.sourceName())
 		case c == 'I' && name != nil:
-			name, next = nil, d.instance(name)
+			next = d.instance(name)
+			name = nil // next includes it
 			d.bindForward(next)
 		case d.eat('S'):
 			next = d.prefixSubstitution()
@@ -160,10 +162,10 @@ func (d *demangler) nestedName() *node {
 				d.fail()
 			}
 			continue
-		case c == 'D' && d.at(1)|0x20 == 't':
+		case c == 'D' && (d.at(1) == 't' || d.at(1) == 'T'): // decltype
 			next = d.typ()
 		case (c == 'C' || c == 'D') && name != nil:
-			next = d.tags(d.structor(name))
+			next = d.tags(d.ctorDtorName(name))
 		default:
 			next = d.unqualifiedName()
 			if next.kind == kindConversion && d.peek() != 'E' && d.peek() != 'I' {
@@ -173,19 +175,20 @@ func (d *demangler) nestedName() *node {
 		if name != nil {
 			next = d.node(kindNested, name, next)
 		}
-		if name = next; d.eat('E') {
+		name = next
+		if d.eat('E') {
 			return name
 		}
 		if c != 'S' {
-			d.candidate(name)
+			d.addCandidate(name)
 		}
 	}
 }
 
-// structor parses the <ctor-dtor-name> of a class.
-func (d *demangler) structor(class *node) *node {
-	class = ownName(class)
-	d.unsure = d.unsure || class.has != 0
+// ctorDtorName parses the <ctor-dtor-name> of a class.
+func (d *demangler) ctorDtorName(class *node) *node {
+	class = bareName(class)
+	d.mayDifferIf(class.contains != 0)
 	switch d.code() {
 	case "C1", "C2", "C3", "C4", "C5":
 		return d.node(kindConstructor, class, nil)
@@ -201,8 +204,8 @@ func (d *demangler) structor(class *node) *node {
 	return nil
 }
 
-// ownName returns a class's name without its scopes, template arguments and tags.
-func ownName(class *node) *node {
+// bareName returns a class's name without its scopes, template arguments and tags.
+func bareName(class *node) *node {
 	for {
 		switch class.kind {
 		case kindTemplate, kindTagged:
@@ -243,7 +246,8 @@ func (d *demangler) discriminator() {
 	if !d.eat('_') {
 		return
 	}
-	if long := d.eat('_'); d.number() >= 10 && long {
+	long := d.eat('_')
+	if d.number() >= 10 && long {
 		d.expect('_')
 	}
 }
@@ -260,7 +264,7 @@ func (d *demangler) unqualifiedName() *node {
 	case d.eatCode("Ul"):
 		name = d.lambda()
 	case d.eatCode("Ut"):
-		name = d.candidate(d.numbered(kindUnnamed, nil, nil, d.index()+1))
+		name = d.addCandidate(d.numbered(kindUnnamed, nil, nil, d.index()+1))
 	case d.eatCode("cv"):
 		outer := d.inConversion
 		d.inConversion = true
@@ -290,10 +294,16 @@ func (d *demangler) sourceName() *node {
 	}
 	text := d.in[d.pos : d.pos+length]
 	d.pos += length
-	if length > len("_GLOBAL__N") && text[9] == 'N' && strings.HasPrefix(text, "_GLOBAL_") && strings.IndexByte("._$", text[8]) >= 0 {
+	if isAnonymousNamespace(text) {
 		text = "(anonymous namespace)"
 	}
 	return d.leaf(kindName, text)
+}
+
+// isAnonymousNamespace recognises names such as "_GLOBAL__N_1". Some platforms have "." or "$" before the N.
+func isAnonymousNamespace(name string) bool {
+	rest, ok := strings.CutPrefix(name, "_GLOBAL_")
+	return ok && len(rest) > 2 && strings.IndexByte("._$", rest[0]) >= 0 && rest[1] == 'N'
 }
 
 // lambda parses <closure-type-name> after the Ul.

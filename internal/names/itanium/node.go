@@ -47,7 +47,7 @@ const (
 	kindTernary  // the list right
 )
 
-// What a node has below it that changes with the place where it is substituted.
+// The bits of node.contains. They mark the descendants whose meaning depends on where the node is substituted.
 const (
 	hasParameter = 1 << iota
 	hasAuto
@@ -65,7 +65,7 @@ const (
 
 type node struct {
 	kind        kind
-	has         uint8
+	contains    uint8
 	quals       uint8
 	number      int32
 	start, end  int32 // its text in the output, once printed
@@ -88,13 +88,13 @@ func (d *demangler) node(k kind, left, right *node) *node {
 	n := d.alloc()
 	n.kind, n.left, n.right = k, left, right
 	if left != nil {
-		n.has = left.has
+		n.contains = left.contains
 	}
 	if right != nil {
-		n.has |= right.has
+		n.contains |= right.contains
 	}
 	if k == kindLambda {
-		n.has &^= hasAuto // they are its own wherever it goes
+		n.contains &^= hasAuto // they refer to this lambda wherever it is substituted
 	}
 	return n
 }
@@ -117,7 +117,7 @@ func (d *demangler) numbered(k kind, left, right *node, number int) *node {
 	return n
 }
 
-// list links the items from mark on. The empty list is nil.
+// list returns a list of the items from index mark on. The empty list is nil.
 func (d *demangler) list(mark int) *node {
 	var list *node
 	for i := len(d.items) - 1; i >= mark; i-- {
@@ -126,7 +126,7 @@ func (d *demangler) list(mark int) *node {
 	return list
 }
 
-// popList is list, and forgets the items.
+// popList is like list, and also removes those items from the stack.
 func (d *demangler) popList(mark int) *node {
 	list := d.list(mark)
 	d.items = d.items[:mark]
@@ -135,8 +135,8 @@ func (d *demangler) popList(mark int) *node {
 
 func (d *demangler) push(item *node) { d.items = append(d.items, item) }
 
-// candidate records a node that later substitutions may refer to.
-func (d *demangler) candidate(n *node) *node {
+// addCandidate records a node that later substitutions may refer to.
+func (d *demangler) addCandidate(n *node) *node {
 	d.subs = append(d.subs, n)
 	return n
 }

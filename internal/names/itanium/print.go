@@ -16,36 +16,38 @@ func (d *demangler) writeNumbered(before string, n int32, after string) {
 // resolve returns what a template parameter stands for, and any other node as it is.
 func (d *demangler) resolve(n *node) *node {
 	for n.kind == kindParameter {
-		if n = n.bound; n == d.pack {
+		n = n.bound
+		if n == d.pack {
 			n = d.element
 		}
 	}
 	return n
 }
 
+// print prints a node, which may be nil. If the node has been printed before, it copies that text.
 func (d *demangler) print(n *node) {
 	if n == nil {
 		return
 	}
-	if n.kind <= kindBuiltin {
+	if n.kind == kindName || n.kind == kindBuiltin {
 		d.write(n.text)
 		return
 	}
 	d.step()
 	// Within an expansion, the text of a node depends on the element.
-	reusable := n.has == 0 || d.pack == nil
+	reusable := n.contains == 0 || d.pack == nil
 	if n.end > 0 && reusable {
 		d.out = append(d.out, d.out[n.start:n.end]...)
 		return
 	}
 	start, declarators := len(d.out), d.declarators
-	d.printAfresh(n)
+	d.printUncached(n)
 	if reusable && declarators == d.declarators {
 		n.start, n.end = int32(start), int32(len(d.out))
 	}
 }
 
-func (d *demangler) printAfresh(n *node) {
+func (d *demangler) printUncached(n *node) {
 	switch n.kind {
 	case kindNested, kindLocal:
 		d.print(n.left)
@@ -90,9 +92,10 @@ func (d *demangler) printAfresh(n *node) {
 		d.write(n.text)
 		d.print(n.right)
 	case kindList:
-		for d.print(n.left); n.right != nil; d.print(n.left) {
+		d.print(n.left)
+		for item := n.right; item != nil; item = item.right {
 			d.write(", ")
-			n = n.right
+			d.print(item.left)
 		}
 	case kindPack, kindDeclared:
 		d.print(n.right)
@@ -111,7 +114,7 @@ func (d *demangler) printTemplate(n *node) {
 	wrappers, declarators := d.wrappers, d.declarators
 	d.wrappers = 0
 	d.print(n.left)
-	d.unsure = d.unsure || n.left.kind == kindAuto
+	d.mayDifferIf(n.left.kind == kindAuto)
 	if d.endsWith('<') {
 		d.write(" ")
 	}
@@ -128,8 +131,10 @@ func (d *demangler) endsWith(c byte) bool { return len(d.out) > 0 && d.out[len(d
 
 // printArguments prints a list without its empty packs.
 func (d *demangler) printArguments(list *node) {
-	for first := true; list != nil; list = list.right {
-		if list.left.kind >= kindPack && d.isEmpty(list.left) {
+	first := true
+	for ; list != nil; list = list.right {
+		mayBePack := list.left.kind >= kindPack
+		if mayBePack && d.isEmpty(list.left) {
 			continue
 		}
 		if !first {
@@ -140,9 +145,11 @@ func (d *demangler) printArguments(list *node) {
 	}
 }
 
+// isEmpty reports whether n is a pack, or the expansion of one, that has no elements.
 func (d *demangler) isEmpty(n *node) bool {
 	d.step()
-	switch n = d.resolve(n); n.kind {
+	n = d.resolve(n)
+	switch n.kind {
 	case kindPack:
 		for list := n.right; list != nil; list = list.right {
 			if !d.isEmpty(list.left) {

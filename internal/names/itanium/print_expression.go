@@ -32,7 +32,7 @@ func (d *demangler) printExpression(n *node) {
 		d.printBetween("(", n.left, ")")
 		d.printOperand(n.right)
 	case kindBraces:
-		d.unsure = d.unsure || n.left != nil && d.resolve(n.left).kind == kindArray
+		d.mayDifferIf(n.left != nil && d.resolve(n.left).kind == kindArray)
 		d.print(n.left)
 		d.printBetween("{", n.right, "}")
 	case kindTernary:
@@ -52,7 +52,8 @@ func (d *demangler) printBetween(before string, n *node, after string) {
 
 // printOperand prints an expression in parentheses, unless it is a simple one.
 func (d *demangler) printOperand(n *node) {
-	switch n = d.resolve(n); n.kind {
+	n = d.resolve(n)
+	switch n.kind {
 	case kindName, kindNested, kindArgument, kindBraces:
 		d.print(n)
 	default:
@@ -75,12 +76,13 @@ func (d *demangler) printBinary(n *node) {
 	if closesTemplate {
 		d.write(")")
 	} else if d.resolve(n.right).kind == kindArgument && strings.HasSuffix(n.text, ">") {
-		d.unsure = true
+		d.mayDiffer = true
 	}
 }
 
 func (d *demangler) printCall(n *node) {
-	switch function := d.resolve(n.left); {
+	function := d.resolve(n.left)
+	switch {
 	case function.kind != kindEncoding:
 		d.printOperand(function)
 	case function.right.left != nil && function.right.quals == 0:

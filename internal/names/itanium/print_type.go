@@ -15,8 +15,8 @@ const (
 
 func (d *demangler) printType(n *node) {
 	if d.printLeft(n, 0) != shapePlain {
-		// The library would move the waiting wrappers into this type.
-		d.unsure = d.unsure || d.wrappers > 0
+		// The library would print the enclosing pointers and qualifiers inside this type.
+		d.mayDifferIf(d.wrappers > 0)
 		d.declarators++
 		d.printRight(n, 0)
 	}
@@ -39,7 +39,7 @@ func (d *demangler) printResult(n *node) {
 	case shapePlain:
 		d.write(" ")
 	case shapeFunction, shapeArray:
-		d.unsure = true
+		d.mayDiffer = true
 	}
 }
 
@@ -47,27 +47,29 @@ func (d *demangler) printResult(n *node) {
 func (d *demangler) printLeft(n *node, quals uint8) shape {
 	d.step()
 	s := shapePlain
-	switch n = d.resolve(n); n.kind {
+	n = d.resolve(n)
+	switch n.kind {
 	case kindQualified:
-		d.unsure = d.unsure || quals != 0 && n.quals&^quals != 0
+		d.mayDifferIf(quals != 0 && n.quals&^quals != 0)
 		return d.printLeft(n.left, quals|n.quals)
 	case kindArray:
 		s = d.printLeft(n.right, quals)
-		d.unsure = d.unsure || s != shapePlain && s != shapeArray
+		d.mayDifferIf(s != shapePlain && s != shapeArray)
 		return shapeArray
 	case kindFunction:
 		d.printResult(n.left)
-		d.unsure = d.unsure || quals != 0 && n.quals != 0
+		d.mayDifferIf(quals != 0 && n.quals != 0)
 		return shapeFunction
 	case kindPointer, kindLvalue, kindRvalue:
 		symbol, target := d.indirection(n)
 		s = d.wrap(d.printLeft(target, 0))
 		d.write(symbol)
 	case kindMember:
-		if s = d.wrap(d.printLeft(n.right, 0)); !d.endsWith('(') {
+		s = d.wrap(d.printLeft(n.right, 0))
+		if !d.endsWith('(') {
 			d.write(" ")
 		}
-		d.unsure = d.unsure || n.right.kind == kindAuto
+		d.mayDifferIf(n.right.kind == kindAuto)
 		d.printWrapped(n.left)
 		d.write("::*")
 	default:
@@ -89,7 +91,7 @@ func (d *demangler) wrap(target shape) shape {
 	case shapePlain:
 		return shapePlain
 	case shapeFunction:
-		d.unsure = d.unsure || !d.endsWith(' ') // it returns a pointer to a function
+		d.mayDifferIf(!d.endsWith(' ')) // it returns a pointer to a function
 		d.write("(")
 	case shapeArray:
 		d.write(" (")
@@ -102,7 +104,8 @@ func (d *demangler) indirection(n *node) (symbol string, target *node) {
 	if n.kind == kindPointer {
 		return "*", n.left
 	}
-	for symbol = "&&"; n.kind == kindLvalue || n.kind == kindRvalue; n = d.resolve(n.left) {
+	symbol = "&&"
+	for ; n.kind == kindLvalue || n.kind == kindRvalue; n = d.resolve(n.left) {
 		if n.kind == kindLvalue {
 			symbol = "&"
 		}
@@ -112,7 +115,8 @@ func (d *demangler) indirection(n *node) (symbol string, target *node) {
 
 // printRight prints the right half of a type to which quals are added.
 func (d *demangler) printRight(n *node, quals uint8) {
-	switch n = d.resolve(n); n.kind {
+	n = d.resolve(n)
+	switch n.kind {
 	case kindQualified:
 		d.printRight(n.left, quals|n.quals)
 	case kindFunction:
@@ -147,7 +151,8 @@ func (d *demangler) unwrap(target *node) {
 }
 
 func (d *demangler) unqualified(n *node) *node {
-	for n = d.resolve(n); n.kind == kindQualified; {
+	n = d.resolve(n)
+	for n.kind == kindQualified {
 		n = d.resolve(n.left)
 	}
 	return n

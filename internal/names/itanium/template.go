@@ -66,7 +66,7 @@ func (d *demangler) templateParam() *node {
 	case d.inConversion:
 		if d.forward == nil && len(d.templates) == 0 {
 			d.forward = d.numbered(kindParameter, nil, nil, index)
-			d.forward.has, d.forward.bound = hasParameter, std // until bindForward
+			d.forward.contains, d.forward.bound = hasParameter, std // until bindForward
 			return d.forward
 		}
 	case len(d.templates) > 0:
@@ -84,18 +84,21 @@ func (d *demangler) bindForward(template *node) {
 	if d.forward == nil || name.kind != kindNested || name.right.kind != kindConversion {
 		return
 	}
-	if template.right == nil || template.right.has != 0 || d.peek() != 'E' {
+	if template.right == nil || template.right.contains != 0 || d.peek() != 'E' {
 		d.fail()
 	}
-	d.forward.bound, d.forward = d.argument(template.right, int(d.forward.number)), nil
+	d.forward.bound = d.argument(template.right, int(d.forward.number))
+	d.forward = nil
 }
 
+// parameter returns a template parameter that is bound to one of the arguments.
 func (d *demangler) parameter(args *node, index int) *node {
 	n := d.numbered(kindParameter, nil, nil, index)
-	n.has, n.bound = hasParameter, d.argument(args, index)
+	n.contains, n.bound = hasParameter, d.argument(args, index)
 	return n
 }
 
+// argument returns the item at an index of a list.
 func (d *demangler) argument(args *node, index int) *node {
 	d.steps += index
 	d.step()
@@ -108,9 +111,10 @@ func (d *demangler) argument(args *node, index int) *node {
 	return nil
 }
 
+// auto returns a parameter of a generic lambda.
 func (d *demangler) auto(index int) *node {
 	n := d.numbered(kindAuto, nil, nil, index)
-	n.has = hasAuto
+	n.contains = hasAuto
 	return n
 }
 
@@ -121,14 +125,14 @@ func (d *demangler) expansion(pattern *node) *node {
 	return n
 }
 
-// findPack returns the first argument pack that n refers to, unless one was found before.
+// findPack returns found if that is not nil, and otherwise the first argument pack that n refers to, if any.
 func (d *demangler) findPack(n, found *node) *node {
-	if n == nil || n.has&hasParameter == 0 || n.kind == kindExpansion {
+	if n == nil || n.contains&hasParameter == 0 || n.kind == kindExpansion {
 		return found
 	}
 	d.step()
 	if n.kind == kindLambda || n.kind == kindTagged {
-		d.unsure = true
+		d.mayDiffer = true
 	}
 	if n.kind != kindParameter {
 		return d.findPack(n.right, d.findPack(n.left, found))
@@ -139,7 +143,7 @@ func (d *demangler) findPack(n, found *node) *node {
 	if found == nil && n.kind == kindPack {
 		return n
 	}
-	d.unsure = d.unsure || n == found
+	d.mayDifferIf(n == found)
 	return found
 }
 
@@ -173,7 +177,7 @@ func (d *demangler) substitution() *node {
 // function template, or to a generic lambda: compilers substitute a parameter
 // by its number alone.
 func (d *demangler) rebind(n *node, inLambda bool) *node {
-	if n == nil || n.has == 0 {
+	if n == nil || n.contains == 0 {
 		return n
 	}
 	d.step()
@@ -203,7 +207,8 @@ func (d *demangler) rebind(n *node, inLambda bool) *node {
 	return rebound
 }
 
-// abbreviations are the names in std that have a code, and how a constructor spells out its class.
+// abbreviations has the names in std that have a one-letter code. In the name of a
+// constructor or destructor, the class is spelled out as a template with arguments.
 var abbreviations = [256]struct{ name, template, args string }{
 	'a': {name: "allocator"},
 	'b': {name: "basic_string"},
@@ -230,7 +235,8 @@ func (d *demangler) prefixSubstitution() *node {
 	if d.eat('t') {
 		return std
 	}
-	if a, next := &abbreviations[d.peek()], d.at(1); (next == 'C' || next == 'D') && a.template != "" {
+	a, next := &abbreviations[d.peek()], d.at(1)
+	if (next == 'C' || next == 'D') && a.template != "" {
 		d.pos++
 		template := d.node(kindNested, std, d.leaf(kindName, a.template))
 		return d.node(kindTemplate, template, d.node(kindList, d.leaf(kindName, a.args), nil))

@@ -1,6 +1,6 @@
 package itanium
 
-// builtins and extendedBuiltins are indexed by their code, the latter's after a D. All calls share them.
+// These tables of built-in types are indexed by code. The codes of extendedBuiltins follow a D.
 var (
 	builtins = builtinNodes(map[byte]string{
 		'v': "void", 'w': "wchar_t", 'b': "bool", 'c': "char", 'a': "signed char", 'h': "unsigned char",
@@ -27,14 +27,14 @@ func (d *demangler) typ() *node {
 	}
 	switch c {
 	case 'N', 'Z', '1', '2', '3', '4', '5', '6', '7', '8', '9':
-		return d.candidate(d.plainName())
+		return d.addCandidate(d.plainName())
 	case 'r', 'V', 'K':
 		return d.qualifiedType()
 	case 'D':
 		return d.extendedType()
 	case 'S':
 		if d.at(1) == 't' {
-			return d.candidate(d.plainName())
+			return d.addCandidate(d.plainName())
 		}
 		d.pos++
 		return d.instanceType(d.substitution())
@@ -42,24 +42,24 @@ func (d *demangler) typ() *node {
 	d.pos++
 	switch c {
 	case 'P':
-		return d.candidate(d.node(kindPointer, d.typ(), nil))
+		return d.addCandidate(d.node(kindPointer, d.typ(), nil))
 	case 'R':
 		return d.reference(kindLvalue)
 	case 'O':
 		return d.reference(kindRvalue)
 	case 'T':
-		parameter := d.candidate(d.templateParam())
+		parameter := d.addCandidate(d.templateParam())
 		if d.inConversion { // any arguments are the conversion's
 			return parameter
 		}
 		return d.instanceType(parameter)
 	case 'F':
-		return d.candidate(d.functionType())
+		return d.addCandidate(d.functionType())
 	case 'A':
-		return d.candidate(d.arrayType())
+		return d.addCandidate(d.arrayType())
 	case 'M':
 		class := d.typ()
-		return d.candidate(d.node(kindMember, class, d.typ()))
+		return d.addCandidate(d.node(kindMember, class, d.typ()))
 	}
 	d.fail()
 	return nil
@@ -70,13 +70,13 @@ func (d *demangler) instanceType(t *node) *node {
 	if d.peek() != 'I' {
 		return t
 	}
-	return d.candidate(d.instance(t))
+	return d.addCandidate(d.instance(t))
 }
 
 func (d *demangler) reference(k kind) *node {
 	target := d.typ()
-	d.unsure = d.unsure || target.kind == kindLvalue || target.kind == kindRvalue
-	return d.candidate(d.node(k, target, nil))
+	d.mayDifferIf(target.kind == kindLvalue || target.kind == kindRvalue)
+	return d.addCandidate(d.node(k, target, nil))
 }
 
 // extendedType parses the types whose code starts with D.
@@ -87,11 +87,11 @@ func (d *demangler) extendedType() *node {
 	code := d.code()[1]
 	switch code {
 	case 'p':
-		return d.candidate(d.expansion(d.typ()))
+		return d.addCandidate(d.expansion(d.typ()))
 	case 't', 'T':
 		expr := d.expression()
 		d.expect('E')
-		return d.candidate(d.enclosed("decltype (", expr, ")"))
+		return d.addCandidate(d.enclosed("decltype (", expr, ")"))
 	case 'a':
 		return d.leaf(kindName, "auto")
 	case 'c':
@@ -103,8 +103,8 @@ func (d *demangler) extendedType() *node {
 		lanes := d.numbered(kindCount, nil, nil, d.number())
 		d.expect('_')
 		element := d.typ()
-		d.unsure = d.unsure || element.kind != kindBuiltin
-		return d.candidate(d.node(kindText, element, d.enclosed(" __vector(", lanes, ")")))
+		d.mayDifferIf(element.kind != kindBuiltin)
+		return d.addCandidate(d.node(kindText, element, d.enclosed(" __vector(", lanes, ")")))
 	}
 	if extendedBuiltins[code] == nil {
 		d.fail()
@@ -125,14 +125,14 @@ func (d *demangler) qualifiedType() *node {
 	if d.eat('F') { // only the qualified function type is a candidate
 		function := d.functionType()
 		function.quals |= quals
-		return d.candidate(function)
+		return d.addCandidate(function)
 	}
 	if c := d.peek(); quals&qualNoexcept != 0 || c == 'r' || c == 'V' || c == 'K' {
 		d.fail()
 	}
 	t := d.node(kindQualified, d.typ(), nil)
 	t.quals = quals
-	return d.candidate(t)
+	return d.addCandidate(t)
 }
 
 // qualifiers parses <CV-qualifiers>.
@@ -177,7 +177,9 @@ func (d *demangler) parameters() *node {
 	mark := len(d.items)
 	for {
 		d.push(d.typ())
-		if c := d.peek(); c == 0 || c == 'E' || c == '.' || (c == 'R' || c == 'O') && d.at(1) == 'E' {
+		c := d.peek()
+		atRefQualifier := (c == 'R' || c == 'O') && d.at(1) == 'E'
+		if c == 0 || c == 'E' || c == '.' || atRefQualifier {
 			break
 		}
 	}
@@ -190,7 +192,8 @@ func (d *demangler) parameters() *node {
 // arrayType parses <array-type> after the A.
 func (d *demangler) arrayType() *node {
 	var length *node
-	if start := d.pos; isDigit(d.peek()) {
+	if isDigit(d.peek()) {
+		start := d.pos
 		for isDigit(d.peek()) {
 			d.pos++
 		}

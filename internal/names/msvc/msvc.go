@@ -1,9 +1,10 @@
 // Package msvc makes the decorated C++ names of Microsoft's compilers readable.
 //
-// The scheme has no specification; llvm-undname is the reference. Names are
-// spelled as package pdb spells those of procedures, so that a public symbol
-// shares its scope with them: no access, calling convention, return type or
-// "class", and template arguments as the compiler writes them.
+// The scheme has no specification, so llvm-undname serves as the reference.
+//
+// Names are spelled as package pdb spells the names of procedures, so that a public
+// symbol lands in the same scope as they do. They have no access specifier, calling
+// convention, return type or "class", and template arguments are as the compiler writes them.
 package msvc
 
 import (
@@ -24,7 +25,7 @@ var (
 	ErrTooComplex = errors.New("mangled name is too complex")
 )
 
-// parser gives up by panicking with one of the errors.
+// parser holds the state of one call. Its methods give up by panicking with one of the package's errors.
 type parser struct {
 	rest string
 	context
@@ -32,7 +33,7 @@ type parser struct {
 	repeated int
 }
 
-// context is what the digits 0 to 9 refer to. A template's arguments have their own.
+// context holds the back-references, which are the digits 0 to 9. A template's arguments start a new one.
 type context struct {
 	names, types []string
 	inTemplate   bool
@@ -41,9 +42,11 @@ type context struct {
 // Demangle returns the readable form of a symbol that starts with "?".
 func Demangle(symbol string) (name string, err error) {
 	defer func() {
-		if r := recover(); r == any(errMalformed) || r == any(ErrTooComplex) {
+		switch r := recover(); r {
+		case nil:
+		case errMalformed, ErrTooComplex:
 			err = r.(error)
-		} else if r != nil {
+		default:
 			panic(r)
 		}
 	}()
@@ -122,7 +125,8 @@ func (p *parser) nibble() byte {
 
 // nest guards against deep recursion: defer p.nest()().
 func (p *parser) nest() (leave func()) {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		panic(ErrTooComplex)
 	}
 	return func() { p.depth-- }
@@ -145,8 +149,10 @@ func (p *parser) recall(table []string) string {
 	return p.repeat(table[i])
 }
 
+// repeat counts text against the limit on repetition, and returns it.
 func (p *parser) repeat(text string) string {
-	if p.repeated += len(text); p.repeated > maxRepeated {
+	p.repeated += len(text)
+	if p.repeated > maxRepeated {
 		panic(ErrTooComplex)
 	}
 	return text

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// These names are completed once the class or the result type is known.
+// These placeholders for names are completed once the class or the result type is known.
 const (
 	constructor = "\x00"
 	destructor  = "\x00~"
@@ -36,8 +36,8 @@ var specialNames = map[string]string{
 	"_R2": "`RTTI Base Class Array'", "_R3": "`RTTI Class Hierarchy Descriptor'", "_R4": "`RTTI Complete Object Locator'",
 }
 
-// ownName parses the last part of a symbol's name, and any template arguments.
-func (p *parser) ownName() (name, args string) {
+// lastName parses the last part of a symbol's name, and any template arguments.
+func (p *parser) lastName() (name, args string) {
 	switch {
 	case p.startsWithAny(digits):
 		return p.recall(p.names), ""
@@ -119,7 +119,7 @@ func (p *parser) template() (name, args string) {
 	defer p.nest()()
 	outer := p.context
 	p.context = context{inTemplate: true}
-	name, _ = p.ownName()
+	name, _ = p.lastName()
 	var list []string
 	for !p.eat("@") {
 		if !p.eat("$S") && !p.eat("$$V") && !p.eat("$$$V") && !p.eat("$$Z") { // the marks of packs
@@ -127,7 +127,8 @@ func (p *parser) template() (name, args string) {
 		}
 	}
 	p.context = outer
-	if args = strings.Join(list, ","); strings.HasSuffix(args, ">") {
+	args = strings.Join(list, ",")
+	if strings.HasSuffix(args, ">") {
 		args += " "
 	}
 	return name, "<" + args + ">"

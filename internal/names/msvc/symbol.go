@@ -19,19 +19,19 @@ func (p *parser) symbol() (name, signature string) {
 	case p.eat("?__F"):
 		return p.staticHelper("atexit destructor")
 	}
-	own, args := p.ownName()
+	last, args := p.lastName()
 	scopes := p.scopes()
 	result, signature := p.encoding()
-	switch own {
+	switch last {
 	case constructor, destructor:
 		if len(scopes) == 0 {
 			p.fail()
 		}
-		own = strings.TrimPrefix(own, constructor) + p.repeat(scopes[0])
+		last = strings.TrimPrefix(last, constructor) + p.repeat(scopes[0])
 	case conversion:
-		own += result
+		last += result
 	}
-	return qualify(scopes, own+args), signature
+	return qualify(scopes, last+args), signature
 }
 
 // staticHelper parses the function that constructs or destroys a global variable.
@@ -80,7 +80,10 @@ func (p *parser) encoding() (result, signature string) {
 func (p *parser) function(class byte) (result, signature string) {
 	const static, thunk = 1, 3
 	isMethod, adjustment := true, ""
-	switch kind := (class - 'A') / 2 % 4; {
+	// The letters come in pairs, for near and far. Each access level has four pairs:
+	// ordinary, static, virtual and thunk. Y and Z are functions outside any class.
+	kind := (class - 'A') / 2 % 4
+	switch {
 	case class == '$' && p.eat("B"):
 		signature = fmt.Sprintf("{%d, {flat}}", p.number())
 		p.expect("A")

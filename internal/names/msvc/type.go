@@ -8,8 +8,8 @@ import (
 // spelling is a type in the two halves that would surround a declared name.
 type spelling struct {
 	left, right string
-	bare        bool   // a function or an array, which a pointer must parenthesize
-	own         string // a pointer's own qualifiers, which end left
+	needsParens bool   // a function or an array, which a pointer must parenthesize
+	qualifiers  string // of a pointer itself; left ends with them
 }
 
 func (s spelling) String() string { return s.left + s.right }
@@ -76,7 +76,7 @@ func (p *parser) qualifiedType() spelling {
 	return p.typ().with(quals)
 }
 
-// with qualifies a type. A pointer may have said so itself.
+// with adds qualifiers to a type, unless it has them already, as a pointer may.
 func (s spelling) with(quals string) spelling {
 	if !strings.HasSuffix(s.left, quals) {
 		s.left += quals
@@ -84,7 +84,7 @@ func (s spelling) with(quals string) spelling {
 	return s
 }
 
-// qualifiers also reports whether the name of a member's class follows.
+// qualifiers parses const and volatile. It also reports whether the name of a member's class follows.
 func (p *parser) qualifiers() (quals string, member bool) {
 	switch {
 	case p.startsWithAny("ABCD"):
@@ -99,7 +99,7 @@ func (p *parser) qualifiers() (quals string, member bool) {
 func (p *parser) pointerModifiers() { p.rest = strings.TrimLeft(p.rest, "EIF") }
 
 // pointer parses what a pointer or reference leads to.
-func (p *parser) pointer(symbol, own string) spelling {
+func (p *parser) pointer(symbol, qualifiers string) spelling {
 	var target spelling
 	class := ""
 	switch {
@@ -117,12 +117,12 @@ func (p *parser) pointer(symbol, own string) spelling {
 		target = p.typ().with(quals)
 	}
 	switch {
-	case target.bare:
+	case target.needsParens:
 		target.left, target.right = target.left+"(", ")"+target.right
 	case class != "", p.inTemplate:
 		target.left += " "
 	}
-	return spelling{left: target.left + class + symbol + own, right: target.right, own: own}
+	return spelling{left: target.left + class + symbol + qualifiers, right: target.right, qualifiers: qualifiers}
 }
 
 func (p *parser) array() spelling {
@@ -131,7 +131,7 @@ func (p *parser) array() spelling {
 		lengths.WriteString("[" + strings.TrimPrefix(strconv.FormatInt(p.number(), 10), "0") + "]") // 0 is unknown
 	}
 	element := p.typ()
-	return spelling{left: element.left + " ", right: lengths.String() + element.right, bare: true}
+	return spelling{left: element.left + " ", right: lengths.String() + element.right, needsParens: true}
 }
 
 func (p *parser) functionType(isMethod bool) spelling {
@@ -139,7 +139,7 @@ func (p *parser) functionType(isMethod bool) spelling {
 	if result.right == "" {
 		result.left += " "
 	}
-	return spelling{left: result.left, right: parameters + result.right, bare: true}
+	return spelling{left: result.left, right: parameters + result.right, needsParens: true}
 }
 
 // signature parses a function's type. The parameters come with their parentheses and a method's qualifiers.
@@ -182,7 +182,7 @@ func (p *parser) parameters() string {
 		}
 		before := len(p.rest)
 		t := p.typ()
-		text := strings.TrimSuffix(t.left, t.own) + t.right
+		text := strings.TrimSuffix(t.left, t.qualifiers) + t.right
 		if before-len(p.rest) > 1 && len(p.types) < len(digits) {
 			p.types = append(p.types, text)
 		}

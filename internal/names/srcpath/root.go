@@ -30,7 +30,8 @@ func CommonRoot(paths []string) string {
 		if 2*len(inside) <= len(absolute) {
 			break
 		}
-		absolute, root = inside, commonFolder(inside)
+		absolute = inside
+		root = commonFolder(inside)
 	}
 	return root
 }
@@ -40,6 +41,7 @@ func commonFolder(paths []string) string {
 	if len(paths) == 0 {
 		return ""
 	}
+	// What the first and the last path in order have in common, all of them do.
 	first, last := slices.Min(paths), slices.Max(paths)
 	end := 0
 	for i := 0; i < len(first) && i < len(last) && first[i] == last[i]; i++ {
@@ -63,7 +65,8 @@ func largestChild(root string, paths []string) []string {
 	}
 	best := ""
 	for child, inside := range children {
-		if more := len(inside) - len(children[best]); more > 0 || more == 0 && child < best {
+		more := len(inside) - len(children[best])
+		if more > 0 || more == 0 && child < best {
 			best = child
 		}
 	}
@@ -73,6 +76,7 @@ func largestChild(root string, paths []string) []string {
 	return children[best]
 }
 
+// holdsProjects reports whether a folder usually holds many unrelated projects.
 func holdsProjects(dir string) bool {
 	if hasDrive(dir) {
 		dir = dir[2:]

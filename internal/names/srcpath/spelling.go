@@ -2,6 +2,7 @@ package srcpath
 
 import (
 	"iter"
+	"maps"
 	"strings"
 )
 
@@ -19,29 +20,27 @@ type Spellings struct {
 // a network share. Of the spellings of a file or folder, it keeps the one that an
 // earlier call chose, or else the one with the most capital letters.
 func (s *Spellings) Unify(paths iter.Seq[*string]) {
-	respelled := map[string]string{}
-	chosen := map[string]string{}
+	distinct := map[string]bool{}
 	for p := range paths {
-		if _, seen := respelled[*p]; seen || !IsWindows(*p) {
-			continue
+		if IsWindows(*p) {
+			distinct[*p] = true
 		}
-		respelled[*p] = ""
-		for key, name := range prefixes(*p) {
+	}
+	chosen := map[string]string{}
+	for p := range distinct {
+		for key, name := range prefixes(p) {
 			if _, settled := s.names[key]; !settled && isBetterSpelling(name, chosen[key]) {
 				chosen[key] = name
 			}
 		}
 	}
-	if len(respelled) == 0 {
-		return
-	}
 	if s.names == nil {
 		s.names = map[string]string{}
 	}
-	for key, name := range chosen {
-		s.names[key] = name
-	}
-	for p := range respelled {
+	maps.Copy(s.names, chosen)
+
+	respelled := make(map[string]string, len(distinct))
+	for p := range distinct {
 		var b strings.Builder
 		for key := range prefixes(p) {
 			b.WriteString(s.names[key])
@@ -55,7 +54,7 @@ func (s *Spellings) Unify(paths iter.Seq[*string]) {
 	}
 }
 
-// maxWindowsPath is the length of the longest path that Windows allows.
+// maxWindowsPath is the length of the longest path that Windows allows. The cost of Unify is quadratic in it.
 const maxWindowsPath = 32767
 
 // IsWindows reports whether a clean path starts with a drive or a network share.

@@ -23,7 +23,8 @@ func Clean(p string) string {
 	case share && path.Clean(p) != "/":
 		return "/" + path.Clean(p)
 	}
-	if p = path.Clean(p); hasDrive(p) { // as in "./c:/src"
+	p = path.Clean(p)
+	if hasDrive(p) { // as in "./c:/src"
 		return Clean(p)
 	}
 	return p
@@ -79,14 +80,14 @@ func Base(p string) string {
 }
 
 // IsLocal reports whether a path from a binary can be opened without the
-// network: it is no URL, and no UNC or device path of Windows.
+// network: it is not a URL, or a UNC or device path of Windows.
 func IsLocal(p string) bool {
 	p = strings.ReplaceAll(p, `\`, "/")
 	return p != "" && !strings.HasPrefix(p, "//") && !strings.HasPrefix(p, "/??/") && !strings.Contains(p, "://")
 }
 
-// SplitMember splits a linker's name for an input, such as "libc.a(puts.o)". The archive is empty for a plain file.
-func SplitMember(input string) (archive, object string) {
+// SplitMember splits a linker's name for an input, such as "libc.a(puts.o)". The library is empty for a plain object file.
+func SplitMember(input string) (library, object string) {
 	if open := strings.LastIndexByte(input, '('); open > 0 && strings.HasSuffix(input, ")") {
 		return input[:open], input[open+1 : len(input)-1]
 	}

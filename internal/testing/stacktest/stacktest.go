@@ -64,7 +64,8 @@ func Addresses(p *format.Profile, n int) []uint64 {
 	var total int64
 	for _, s := range p.Sections {
 		if isCode(&s) {
-			code, total = append(code, s), total+s.Size
+			code = append(code, s)
+			total += s.Size
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -95,9 +96,9 @@ func (d Difference) String() string {
 
 // Result is the outcome of a comparison.
 type Result struct {
-	Known int // addresses for which the other side has a function
+	Known int // addresses for which llvm-symbolizer has a function
 	// Qualified counts the agreeing stacks in which the profile has a scope or
-	// parameters for a function that the other side knows only by its short name.
+	// parameters for a function that llvm-symbolizer knows only by its short name.
 	Qualified   int
 	Differences []Difference
 }
@@ -113,7 +114,8 @@ func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
 			continue
 		}
 		r.Known++
-		switch got := At(p, address); {
+		got := At(p, address)
+		switch {
 		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && g.Function == names.Demangle(w.Function) }):
 		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && qualifies(g.Function, w.Function) }):
 			r.Qualified++
@@ -183,7 +185,8 @@ func Check(t testing.TB, p *format.Profile, binary string, share float64, flags 
 			want[i] = nil
 		}
 	}
-	if r := Compare(p, addresses, want); r.Known == 0 {
+	r := Compare(p, addresses, want)
+	if r.Known == 0 {
 		t.Errorf("llvm-symbolizer knows no address of %s", binary)
 	} else if r.Agreement() < share {
 		t.Errorf("%d of %d stacks differ from llvm-symbolizer's, first at %s", len(r.Differences), r.Known, r.Differences[0])

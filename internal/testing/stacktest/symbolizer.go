@@ -10,8 +10,8 @@ import (
 )
 
 // Symbolize runs llvm-symbolizer, and returns its stack for each address with
-// the names as the compiler wrote them. An address that it does not know, or
-// crashes at, has an empty one.
+// the names as the compiler wrote them. The stack is empty for an address that it
+// does not know or crashes at.
 func Symbolize(ctx context.Context, tool, binary string, addresses []uint64, flags ...string) ([]Stack, error) {
 	var stacks []Stack
 	for len(stacks) < len(addresses) {
@@ -26,11 +26,12 @@ func Symbolize(ctx context.Context, tool, binary string, addresses []uint64, fla
 		if err != nil {
 			return nil, err
 		}
-		if stacks = append(stacks, more...); len(stacks) < len(addresses) {
+		stacks = append(stacks, more...)
+		if len(stacks) < len(addresses) {
 			if cmd.ProcessState == nil || cmd.ProcessState.Exited() || ctx.Err() != nil {
 				return nil, fmt.Errorf("%s stopped early: %w", tool, runErr)
 			}
-			stacks = append(stacks, nil)
+			stacks = append(stacks, nil) // it crashed at this address, so start again after it
 		}
 	}
 	return stacks, nil
@@ -48,7 +49,8 @@ func parse(output []byte) ([]Stack, error) {
 		}
 		if err := json.Unmarshal(line, &answer); err != nil {
 			return nil, fmt.Errorf("llvm-symbolizer printed %q: %w", line, err)
-		} else if answer.Error.Message != "" {
+		}
+		if answer.Error.Message != "" {
 			return nil, fmt.Errorf("llvm-symbolizer: %s", answer.Error.Message)
 		}
 		var stack Stack
