@@ -161,6 +161,11 @@ func (m *matcher) test(c *clause) func(i int) reading {
 	if sole := m.soleReading(c); sole.marks != nil {
 		return m.rowTest(c, sole)
 	}
+	if c.prefix == "" && m.isSignature(c.text) {
+		function := *c
+		function.prefix = prefixFn // it is not read as the scope of its own lambdas
+		return m.nameTest(&function)
+	}
 	rows := m.extraReadings(c)
 	if m.loose && c.prefix == "" {
 		rows = append(rows, m.lastReading(c))

@@ -33,12 +33,11 @@ func (x *Index) rows(d group.Dimension, name string) rowMatch {
 
 // exactRows is [Index.rows] without the match by ending.
 func (x *Index) exactRows(d group.Dimension, name string) rowMatch {
-	marks := x.mark(d, func(row string) bool { return row == name })
-	if marks == nil && d.OfPaths() {
-		clean, root := srcpath.Clean(name), x.root()
-		marks = x.mark(d, func(path string) bool { return path == clean || srcpath.Rel(root, path) == clean })
+	if !d.OfPaths() {
+		return rowMatch{d, x.mark(d, func(row string) bool { return row == name })}
 	}
-	return rowMatch{d, marks}
+	clean, root := srcpath.Clean(name), x.root()
+	return rowMatch{d, x.mark(d, func(path string) bool { return path == name || path == clean || srcpath.Rel(root, path) == clean })}
 }
 
 func (x *Index) mark(d group.Dimension, test func(name string) bool) []bool {
@@ -121,6 +120,15 @@ func (x *Index) lastReading(c *clause) rowMatch {
 		return x.rows(group.Unit, c.text)
 	}
 	return rowMatch{}
+}
+
+// isSignature reports whether text is the whole name of a function, with its parameters.
+func (x *Index) isSignature(text string) bool {
+	if !strings.Contains(text, "(") {
+		return false
+	}
+	id, found := slices.BinarySearch(x.Profile.Strings, text)
+	return found && slices.Contains(x.Profile.Functions.NameID, int32(id))
 }
 
 // isSection reports whether text is the whole name of a section, and has

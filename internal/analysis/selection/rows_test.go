@@ -3,6 +3,7 @@ package selection_test
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/binsize/binsize/extract"
@@ -133,6 +134,7 @@ func checkRows(t *testing.T, p *format.Profile, d group.Dimension, inlined bool)
 		// Without a prefix, a name that two dimensions share has the meaning of one of them.
 		shared := row.Remainder() && d != group.Symbol ||
 			d == group.Unit && slices.Contains(selection.NewIndex(p, inlined).Paths(), row.Name) ||
+			d == group.Scope && strings.Contains(row.Name, "(") || // it is also the name of a function
 			d == group.Segment && slices.ContainsFunc(p.Sections, func(s format.Section) bool { return s.Name == row.Name }) ||
 			d == group.Section && p.Modules[0].Format == "wasm"
 		if !shared {
