@@ -13,7 +13,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/intern"
-	"github.com/binsize/binsize/internal/base/interval"
+	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/base/memory"
 )
 
@@ -105,7 +105,7 @@ func ordered(rows []Row, opts Options) []Row {
 	}
 	// Functions arrive in the order of their names, so rows of equal size need few string comparisons.
 	largestFirst := func(r *Row) uint64 { return uint64(math.MaxInt64 - r.Bytes) }
-	return interval.SortedBy(rows, largestFirst, func(a, b *Row) int { return Compare(*a, *b) })
+	return radix.Sorted(rows, largestFirst, func(a, b *Row) int { return Compare(*a, *b) })
 }
 
 func (k keys) rows(bytes []int64) []Row { return k.tally(bytes).rows }
