@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/budget"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/humanize"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Budget limits the size or the growth of the bytes that a selection takes.
@@ -206,7 +207,7 @@ func checkBudget(ctx context.Context, b Budget, current, base *budget.Build, opt
 		exceeded = *v.Stripped
 	}
 	within := func(build *budget.Build) selectFunc {
-		return func(columns ...string) (*selection.Selection, error) {
+		return func(columns ...column.Name) (*selection.Selection, error) {
 			return build.Select(parsed, exceeded.Domain, columns...)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/diff"
 	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // CompareOptions adjusts [Compare]. The zero value lists all sections.
@@ -100,7 +101,7 @@ func buildTitles(profiles []*Profile, key string) ([]string, error) {
 
 // labels returns the label with a key, or all labels if the key is empty.
 func (p *Profile) labels(key string) (map[string]string, error) {
-	tables, err := p.data.Load("labels")
+	tables, err := p.data.Load(column.Labels)
 	if err != nil {
 		return nil, err
 	}

@@ -64,13 +64,13 @@ type grouped struct {
 }
 
 // selectFunc returns the bytes to group, with the named columns loaded.
-type selectFunc func(columns ...string) (*selection.Selection, error)
+type selectFunc func(columns ...column.Name) (*selection.Selection, error)
 
 // ofProfile groups a profile, and reads as little of it as it can.
 func (g grouping) ofProfile(ctx context.Context, p *Profile) (*grouped, error) {
 	result, err := g.withoutRanges(ctx, p)
 	if result == nil && err == nil {
-		result, err = g.ofSelection(ctx, func(columns ...string) (*selection.Selection, error) {
+		result, err = g.ofSelection(ctx, func(columns ...column.Name) (*selection.Selection, error) {
 			return p.selectBytes(ctx, g.selection, columns...)
 		})
 	}
@@ -134,10 +134,10 @@ func (g grouping) ofSelection(ctx context.Context, selectBytes selectFunc) (*gro
 	return result, ctx.Err()
 }
 
-func (g grouping) columns() []string {
-	var columns []string
+func (g grouping) columns() []column.Name {
+	var columns []column.Name
 	for _, d := range g.dimensions() {
-		columns = append(columns, column.Texts(d.Reads(g.selection.Inlined))...)
+		columns = append(columns, d.Reads(g.selection.Inlined)...)
 		if d.Traits().NeedsCategories {
 			columns = append(columns, selection.Columns...)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dataset"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Sizes is a size in each domain. See [format.Domain].
@@ -49,7 +50,7 @@ func (p *Profile) Info(ctx context.Context) (*Info, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	tables, err := p.data.Load("labels", "regions")
+	tables, err := p.data.Load(column.Labels, column.Regions)
 	if err != nil {
 		return nil, err
 	}

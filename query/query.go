@@ -13,6 +13,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Profile is an open profile. It loads only the columns that its questions
@@ -70,7 +71,7 @@ func (p *Profile) Modules(ctx context.Context) ([]format.Module, error) {
 // selectBytes applies a selection, with the named columns loaded. With a
 // [*NoMatchError] the result is still valid, for callers that need a match in
 // only one of several builds.
-func (p *Profile) selectBytes(ctx context.Context, s Selection, columns ...string) (*selection.Selection, error) {
+func (p *Profile) selectBytes(ctx context.Context, s Selection, columns ...column.Name) (*selection.Selection, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -9,10 +9,11 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/lookup"
 	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Columns is what this package reads of a profile.
-var Columns = slices.Concat(selection.Columns, lookup.NameColumns, []string{"ranges.line", "ranges.kind", "stacks.call_line", "sources"})
+var Columns = slices.Concat(selection.Columns, lookup.NameColumns, []column.Name{column.RangeLine, column.RangeKind, column.StackCallLine, column.Sources})
 
 // Bytes is what a line costs.
 type Bytes struct {

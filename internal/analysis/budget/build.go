@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Build is a profile that budgets are measured in. It is not safe for concurrent use.
@@ -29,7 +30,7 @@ type view struct {
 
 // size returns how many bytes count against a budget in a domain.
 func (build *Build) size(b *Budget, domain format.Domain) (int64, error) {
-	p, err := build.Data.Load("regions")
+	p, err := build.Data.Load(column.Regions)
 	if err != nil {
 		return 0, err
 	}
@@ -52,7 +53,7 @@ func (build *Build) size(b *Budget, domain format.Domain) (int64, error) {
 
 // Select returns the bytes that count against a budget in a domain, with the
 // named columns loaded. A budget that matches nothing selects no bytes.
-func (build *Build) Select(b *Budget, domain format.Domain, columns ...string) (*selection.Selection, error) {
+func (build *Build) Select(b *Budget, domain format.Domain, columns ...column.Name) (*selection.Selection, error) {
 	if b.Category != "" {
 		columns = slices.Concat(columns, selection.Columns)
 	}

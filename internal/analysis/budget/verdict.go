@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Verdict is the result of checking a budget.
@@ -28,7 +29,7 @@ func Check(b *Budget, current, base *Build) (Verdict, error) {
 	if b.MaxSize == nil && b.MaxGrowth == nil {
 		return Verdict{}, ErrNoLimit
 	}
-	p, err := current.Data.Load("regions")
+	p, err := current.Data.Load(column.Regions)
 	if err != nil {
 		return Verdict{}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/store/column"
 	"github.com/binsize/binsize/reader"
 )
 
@@ -48,13 +49,13 @@ func (d *Dataset) Ranges() int {
 	if d.stored == nil {
 		return d.inMemory.Ranges.Len()
 	}
-	return d.stored.Rows("ranges")
+	return d.stored.Rows(string(column.Ranges))
 }
 
 // Load returns a profile that has the modules, the sections, and at least the
-// named tables and columns. See [reader.Reader.Load] for the names.
-func (d *Dataset) Load(names ...string) (*format.Profile, error) {
-	return d.snapshot(func(r *reader.Reader) (*format.Profile, error) { return r.Load(names...) })
+// named tables and columns.
+func (d *Dataset) Load(names ...column.Name) (*format.Profile, error) {
+	return d.snapshot(func(r *reader.Reader) (*format.Profile, error) { return r.Load(column.Texts(names)...) })
 }
 
 // LoadAll returns the whole profile.
@@ -79,7 +80,8 @@ func (d *Dataset) snapshot(load func(*reader.Reader) (*format.Profile, error)) (
 	p := d.inMemory
 	if d.stored != nil {
 		var err error
-		if p, err = load(d.stored); err != nil {
+		p, err = load(d.stored)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -90,7 +92,7 @@ func (d *Dataset) snapshot(load func(*reader.Reader) (*format.Profile, error)) (
 
 // strippedColumns is what [format.Profile.FillStrippedSizes] and
 // [format.Profile.RangeBytes] read to find the imports of a Mach-O module.
-var strippedColumns = []string{"ranges.size", "ranges.symbol_id", "symbols.function_id", "functions.kind"}
+var strippedColumns = []column.Name{column.RangeSize, column.RangeSymbol, column.SymbolFunction, column.FunctionKind}
 
 func hasMachO(p *format.Profile) bool {
 	return slices.ContainsFunc(p.Modules, func(m format.Module) bool { return m.Format == "macho" })
@@ -101,7 +103,7 @@ func (d *Dataset) completeSections() error {
 	if d.sections != nil {
 		return nil
 	}
-	p, err := d.read("modules", "sections")
+	p, err := d.read(column.Modules, column.Sections)
 	if err != nil {
 		return err
 	}
@@ -121,21 +123,21 @@ func (d *Dataset) completeSections() error {
 }
 
 // read returns the profile as its producer made it. The caller holds the lock.
-func (d *Dataset) read(names ...string) (*format.Profile, error) {
+func (d *Dataset) read(names ...column.Name) (*format.Profile, error) {
 	if d.stored == nil {
 		return d.inMemory, nil
 	}
-	return d.stored.Load(names...)
+	return d.stored.Load(column.Texts(names)...)
 }
 
 // Select loads what the options need and the named tables and columns, and
 // calls [selection.Apply]. Its result is valid with a [*selection.NoMatchError] too.
-func (d *Dataset) Select(o selection.Options, names ...string) (*selection.Selection, error) {
+func (d *Dataset) Select(o selection.Options, names ...column.Name) (*selection.Selection, error) {
 	p, err := d.Load()
 	if err != nil {
 		return nil, err
 	}
-	names = slices.Concat(names, []string{"ranges.size", "ranges.zerofill"})
+	names = slices.Concat(names, []column.Name{column.RangeSize, column.RangeZerofill})
 	if !o.Whole() {
 		names = append(names, selection.Columns...)
 	}

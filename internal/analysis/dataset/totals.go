@@ -15,7 +15,7 @@ func (d *Dataset) Totals(by group.Dimension, o selection.Options) ([]group.Row, 
 	traits := by.Traits()
 	switch {
 	case traits.OfSections && o.Whole():
-		p, err := d.Load(column.Texts(by.Reads(false))...)
+		p, err := d.Load(by.Reads(false)...)
 		if err != nil {
 			return nil, err
 		}
@@ -24,7 +24,7 @@ func (d *Dataset) Totals(by group.Dimension, o selection.Options) ([]group.Row, 
 		}
 		return group.Sections(p, by, o.Domain), nil
 	case traits.Summarized && o.Summarized():
-		p, err := d.Load(column.Texts([]column.Name{column.Summary})...)
+		p, err := d.Load(column.Summary)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +65,7 @@ func DebugBytes(p *format.Profile, domain format.Domain) int64 {
 // Unattributed returns the file bytes that have neither a symbol nor a unit,
 // and are not headers or padding.
 func (d *Dataset) Unattributed() (int64, error) {
-	p, err := d.Load(column.Texts([]column.Name{column.Summary})...)
+	p, err := d.Load(column.Summary)
 	if err != nil {
 		return 0, err
 	}

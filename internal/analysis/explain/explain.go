@@ -9,12 +9,13 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Columns is what [Explain] reads of a profile, besides the modules and sections.
-var Columns = []string{
-	"strings", "units", "functions", "symbols", "aliases", "stacks.parent_id", "stacks.function_id",
-	"ranges.stack_id", "ranges.symbol_id", "ranges.unit_id", "ranges.kind",
+var Columns = []column.Name{
+	column.Strings, column.Units, column.Functions, column.Symbols, column.Aliases, column.StackParent, column.StackFunction,
+	column.RangeStack, column.RangeSymbol, column.RangeUnit, column.RangeKind,
 }
 
 // Topic names a kind of finding.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/intern"
-	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/radix"
 )
 
 // Options adjusts how bytes are charged.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // symbolIndex finds the places of functions.
@@ -21,7 +22,7 @@ func (l *Locator) loadIndex() error {
 	if l.index != nil {
 		return nil
 	}
-	p, err := l.data.Load(slices.Concat(stackColumns, NameColumns, []string{"symbols", "functions.self_bytes"})...)
+	p, err := l.data.Load(slices.Concat(stackColumns, NameColumns, []column.Name{column.Symbols, "functions.self_bytes"})...)
 	if err != nil {
 		return err
 	}

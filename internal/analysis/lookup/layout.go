@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/internal/store/column"
 	"github.com/binsize/binsize/reader"
 )
 
@@ -42,7 +43,7 @@ func newLayout(data *dataset.Dataset) (*layout, error) {
 	if !slices.Contains(l.unlinked, true) {
 		return l, nil
 	}
-	if p, err = data.Load("units", "ranges.unit_id"); err != nil {
+	if p, err = data.Load(column.Units, column.RangeUnit); err != nil {
 		return nil, err
 	}
 	for i, unit := range p.Ranges.UnitID {

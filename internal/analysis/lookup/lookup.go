@@ -10,6 +10,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/store/column"
 	"github.com/binsize/binsize/reader"
 )
 
@@ -100,7 +101,7 @@ func (l *Locator) Find(lines []string) (locations []Location, failures []*InputE
 }
 
 // stackColumns is what describe reads.
-var stackColumns = []string{"strings", "units", "aliases", "ranges", "stacks", "functions.name_id"}
+var stackColumns = []column.Name{column.Strings, column.Units, column.Aliases, column.Ranges, column.Stacks, column.FunctionName}
 
 // load returns a profile that has the ranges of the hits. The first call reads only
 // the row groups that it needs. Later calls would decode the same groups again

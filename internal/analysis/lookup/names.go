@@ -9,10 +9,11 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // NameColumns is what [Names] reads of a profile.
-var NameColumns = []string{"strings", "aliases", "functions.name_id", "functions.kind", "symbols.function_id", "symbols.linkage_name_id"}
+var NameColumns = []column.Name{column.Strings, column.Aliases, column.FunctionName, column.FunctionKind, column.SymbolFunction, column.SymbolLinkageName}
 
 // Names finds functions, data objects and literals by any name that a query or
 // another tool prints for them.

@@ -10,6 +10,7 @@ import (
 	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
 // Index knows where each range of a profile belongs, and tests selectors and
@@ -25,12 +26,12 @@ type Index struct {
 	rootFolders func() []string
 }
 
-// Columns is what an [Index] reads besides the modules and sections, as package reader names it.
-var Columns = []string{
-	"strings", "units", "aliases", "regions",
-	"ranges.stack_id", "ranges.symbol_id", "ranges.unit_id", "ranges.path_id", "ranges.line", "ranges.kind",
-	"stacks.parent_id", "stacks.function_id", "stacks.call_path_id", "symbols.function_id",
-	"functions.name_id", "functions.scope_id", "functions.package_id", "functions.path_id", "functions.kind",
+// Columns is what an [Index] reads besides the modules and sections.
+var Columns = []column.Name{
+	column.Strings, column.Units, column.Aliases, column.Regions,
+	column.RangeStack, column.RangeSymbol, column.RangeUnit, column.RangePath, column.RangeLine, column.RangeKind,
+	column.StackParent, column.StackFunction, column.StackCallPath, column.SymbolFunction,
+	column.FunctionName, column.FunctionScope, column.FunctionPackage, column.FunctionPath, column.FunctionKind,
 }
 
 // NewIndex returns the index of a profile that has [Columns] loaded. It does its work when first asked.

@@ -1,14 +1,12 @@
-// Package selection decides which bytes of a profile a command is about. It is
-// the one implementation of --subtree, --include, --exclude, --domain and
-// --inlined, and of the selectors in category and budget files.
+// Package selection decides which bytes of a profile a question is about. It is
+// the one implementation of selectors and regular expressions, for queries,
+// conversions, categories and budgets alike.
 package selection
 
 import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/escape"
@@ -23,26 +21,6 @@ type Options struct {
 	Exclude  []string // regular expressions, of which it must match none
 	Domain   format.Domain
 	Inlined  bool // place a byte by its innermost function instead of its outermost
-}
-
-// AddFlags registers the flags that set o.
-func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&o.Subtrees, "subtree", nil, "only what `SELECTOR` names, as in libxul::dom (repeatable)")
-	flags.StringArrayVar(&o.Include, "include", nil, "only bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
-	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
-	flags.Var((*domainFlag)(&o.Domain), "domain", "count the bytes in `DOMAIN`: file, vm, flash or ram")
-	flags.BoolVar(&o.Inlined, "inlined", false, "charge inlined code to the function that was inlined, not to the one that holds it")
-}
-
-type domainFlag format.Domain
-
-func (d *domainFlag) String() string { return format.Domain(*d).String() }
-func (*domainFlag) Type() string     { return "domain" }
-
-func (d *domainFlag) Set(text string) error {
-	domain, err := format.ParseDomain(text)
-	*d = domainFlag(domain)
-	return err
 }
 
 // Whole reports whether o takes every byte of its domain.
