@@ -6,101 +6,237 @@ import (
 	"github.com/binsize/binsize/internal/binary/isa"
 )
 
-// The opcodes whose immediate operand may be an address.
+// The opcodes that the scan looks at.
 const (
 	opAddEAX       = 0x05
+	opSubtractEAX  = 0x2d
+	opCompareEAX   = 0x3d
 	opPush         = 0x68
-	opArithmetic   = 0x81 // ADD if the ModR/M byte's register field is 0
+	opShortJumpIf  = 0x70 // the first of sixteen, one for each condition
+	opArithmetic   = 0x81 // the ModR/M byte's register field says which
 	opLEA          = 0x8d
 	opMoveAddress  = 0xa0 // the first of four that load or store the accumulator
 	opMoveRegister = 0xb8 // the first of eight, one for each register
+	opReturnPop    = 0xc2
+	opReturn       = 0xc3
 	opMoveMemory   = 0xc7
+	opFarReturn    = 0xcb
+	opBreakpoint   = 0xcc
+	opInterrupt    = 0xcd
+	opIRET         = 0xcf
 	opCall         = 0xe8
 	opJump         = 0xe9
+	opShortJump    = 0xeb
+	opHalt         = 0xf4
+	opIndirect     = 0xff // the ModR/M byte's register field says which
+	opSyscall      = isa.X86TwoByte + 0x05
+	opUD2          = isa.X86TwoByte + 0x0b
+	opNOP          = isa.X86TwoByte + 0x1f
 	opJumpIf       = isa.X86TwoByte + 0x80 // the first of sixteen, one for each condition
+	opUD1          = isa.X86TwoByte + 0xb9
 )
 
-// x86 scans 32-bit or 64-bit x86 code.
+// The values of the register field that extend opArithmetic and opIndirect.
+const (
+	fieldAdd      = 0
+	fieldSubtract = 5
+	fieldCompare  = 7
+	fieldCall     = 2
+	fieldJump     = 4
+)
+
+// x86 is the state of the scan of one function of 32-bit or 64-bit code.
 type x86 struct {
-	Target
+	*Scanner
+	in       isa.X86Instruction
+	pos, end int // of the instruction
+	// limit is where the instructions end. Microsoft's compiler puts jump tables after them.
+	limit int
+	// gotHolders has a bit for each register that 32-bit code has put the GOT's address in.
+	gotHolders uint8
 }
 
-func (x x86) scan(refs []Ref, code Code) []Ref {
-	var in isa.X86Instruction
-	for pos := 0; pos < len(code.Bytes); {
-		in.Decode(code.Bytes[pos:], x.Set.Bits)
-		pos += in.Length
-		if pos > len(code.Bytes) {
+func scanX86(s *Scanner) {
+	code := s.code.Bytes
+	x := x86{Scanner: s, limit: len(code)}
+	for ; x.pos < x.limit; x.pos = x.end {
+		valid := x.in.Decode(code[x.pos:], s.target.Set.Bits)
+		x.end = x.pos + x.in.Length
+		if x.end > x.limit {
 			break
 		}
-		next := code.Address + uint64(pos)
-		immediateAt := pos - in.ImmediateSize
-		if in.DisplacementSize == 4 {
-			refs = x.appendMemory(refs, &in, code.Bytes[immediateAt-4:], next)
+		if !valid {
+			continue
 		}
-		if in.ImmediateSize >= 4 {
-			refs = x.appendImmediate(refs, &in, code.Bytes[immediateAt:], next)
+		if x.in.DisplacementSize == 4 {
+			x.memoryOperand()
 		}
+		x.opcode()
 	}
-	return refs
+	if x.limit < len(code) {
+		s.lastStop = len(code)
+	}
 }
 
-// appendMemory appends the address of a memory operand with a 32-bit displacement.
-// next is the address of the next instruction.
-func (x *x86) appendMemory(refs []Ref, in *isa.X86Instruction, field []byte, next uint64) []Ref {
-	const noIndex = 4
-	long, mod := x.Set.Bits == 64, in.ModRM>>6
-	direct := mod == 0 && !in.HasSIB // No register is added to the displacement.
-	indexed := in.HasSIB && in.SIB>>3&7 != noIndex
-	kind := Pointer
-	if direct && in.Opcode != opLEA {
-		kind = Access
+// opcode handles the instructions that change the flow of control or have an address as their immediate.
+func (x *x86) opcode() {
+	op, field := x.in.Opcode, x.end-x.in.ImmediateSize
+	switch op {
+	case opCall:
+		x.call(x.branchTarget(), x.pos, field, x.end)
+	case opJump, opShortJump:
+		x.directJump(field)
+		x.lastStop = x.end
+	case opReturn, opReturnPop, opFarReturn, opIRET, opHalt, opUD1, opUD2:
+		x.lastStop = x.end
+	case opBreakpoint:
+		if x.lastStop != x.pos && x.code.Bytes[max(x.pos-1, 0)] != opBreakpoint { // Otherwise it is padding.
+			x.lastStop = x.end
+		}
+	case opSyscall, opInterrupt:
+		x.mayReturn(x.end)
+	case opIndirect:
+		switch x.in.Register() {
+		case fieldCall:
+			x.mayReturn(x.end)
+		case fieldJump:
+			x.lastStop = x.end
+		}
+	default:
+		if op&^15 == opShortJumpIf || op&^15 == opJumpIf {
+			x.directJump(field)
+		} else if x.in.ImmediateSize >= 4 {
+			x.immediate(field)
+		}
+	}
+}
+
+func (x *x86) directJump(field int) {
+	to := x.branchTarget()
+	if to == x.address(x.end) && x.in.ImmediateSize == 4 {
+		x.add(to, x.pos, field, Jump, false) // In an object file, it is yet to be relocated.
+		return
+	}
+	x.jump(to, x.pos, field)
+}
+
+func (x *x86) branchTarget() uint64 {
+	size := x.in.ImmediateSize
+	return x.address(x.end) + signed(uint32(x.unsigned(x.end-size, size)), uint(8*size))
+}
+
+// immediate handles an immediate operand of at least 32 bits.
+func (x *x86) immediate(field int) {
+	op := x.in.Opcode
+	value := x.unsigned(field, x.in.ImmediateSize)
+	if x.in.ImmediateSize == 4 && (x.in.Wide() || op == opPush) {
+		value = signed(uint32(value), 32)
+	}
+	adds := op == opAddEAX || op == opArithmetic && x.in.Register() == fieldAdd
+	if adds && x.findsGOT(value) {
+		x.gotHolders |= 1 << (x.in.ModRM & 7)
+		return
+	}
+	if !x.target.Fixed {
+		return
 	}
 	switch {
-	case direct && long:
-		return append(refs, Ref{next + signed32(field), kind})
-	case x.Fixed:
-		return append(refs, Ref{x.absolute(field, true), kind})
-	case x.Anchor != 0 && mod == 2 && (indexed || !long):
-		// 64-bit code needs the anchor only to index an array.
-		return append(refs, Ref{x.Anchor + signed32(field), kind})
+	case op&^3 == opMoveAddress && x.in.Segment == 0:
+		x.add(value, x.pos, field, Access, false)
+	case adds, op&^7 == opMoveRegister, op == opMoveMemory, op == opPush, op == opCompareEAX, op == opSubtractEAX,
+		op == opArithmetic && (x.in.Register() == fieldCompare || x.in.Register() == fieldSubtract):
+		x.add(value, x.pos, field, Address, true)
 	}
-	return refs
 }
 
-// appendImmediate appends the target of a branch, or an immediate of at least 32 bits that may be an address.
-func (x *x86) appendImmediate(refs []Ref, in *isa.X86Instruction, field []byte, next uint64) []Ref {
-	op := in.Opcode
+// findsGOT reports whether adding a value to the program counter gives the GOT's
+// address. The code has read the counter by a call that is at most a few instructions back.
+func (x *x86) findsGOT(value uint64) bool {
+	const maxDistance = 64
+	return x.target.Set.Bits == 32 && x.target.Anchor != 0 && uint32(x.address(x.pos)+value-x.target.Anchor) <= maxDistance
+}
+
+// memoryOperand handles a memory operand with a 32-bit displacement.
+func (x *x86) memoryOperand() {
+	const noIndex, stackPointer, framePointer = 4, 4, 5
+	in := &x.in
+	field := x.end - in.ImmediateSize - 4
+	displacement := signed(uint32(x.unsigned(field, 4)), 32)
+	long := x.target.Set.Bits == 64
+	hasBase, base := in.ModRM>>6 != 0, in.ModRM&7
+	if in.HasSIB {
+		base = in.SIB & 7
+	}
+	hasIndex := in.HasSIB && (in.SIB>>3&7 != noIndex || in.REX&2 != 0)
+	kind := x.memoryKind(hasIndex)
+
 	switch {
-	case op == opCall, op == opJump, op&^15 == opJumpIf:
-		return append(refs, Ref{next + signed32(field), Branch})
-	case !x.Fixed:
-		return refs
-	case op == opPush, op == opAddEAX:
-		return append(refs, Ref{x.absolute(field, true), Pointer})
-	case op == opMoveMemory, op == opArithmetic && in.Register() == 0:
-		return append(refs, Ref{x.absolute(field, in.Wide()), Pointer})
-	case op&^7 == opMoveRegister:
-		return append(refs, Ref{unsigned(field[:in.ImmediateSize]), Pointer})
-	case op&^3 == opMoveAddress:
-		return append(refs, Ref{unsigned(field[:in.ImmediateSize]), Access})
+	case in.Opcode == opNOP, in.Segment == 0x64, in.Segment == 0x65 && (hasBase || in.HasSIB || !long):
+		// FS and GS hold the base of thread-local data.
+	case !hasBase && !in.HasSIB && long:
+		x.add(x.address(x.end)+displacement, x.pos, field, kind, false)
+	case !hasBase:
+		if hasIndex && !long {
+			x.noteTable(uint64(uint32(displacement)))
+		}
+		if x.target.Fixed {
+			x.add(displacement, x.pos, field, kind, hasIndex)
+		}
+	case base == stackPointer && in.REX&1 == 0:
+	case x.target.Anchor == 0:
+		if x.target.Fixed {
+			x.add(displacement, x.pos, field, Address, true)
+		}
+	case long:
+		// 64-bit code needs the image base only to index an array.
+		if hasIndex {
+			x.noteTable(x.target.Anchor + displacement)
+			x.add(x.target.Anchor+displacement, x.pos, field, Address, true)
+		}
+	default:
+		// The GOT's address may have been spilled and reloaded into any register. A
+		// displacement that is too large for a field of a structure shows that.
+		const maxField = 1 << 12
+		far := displacement+maxField > 2*maxField
+		if x.gotHolders>>base&1 == 1 || far && (base != framePointer || x.gotHolders != 0) {
+			x.add(x.target.Anchor+displacement, x.pos, field, kind, true)
+		} else if x.gotHolders != 0 && base != framePointer && !hasIndex && int64(displacement) < 0 {
+			x.add(x.target.Anchor+displacement, x.pos, field, kind, true) // an entry of the GOT itself
+		}
+		if x.target.Fixed {
+			x.add(displacement, x.pos, field, Address, true)
+		}
 	}
-	return refs
 }
 
-// absolute returns a 32-bit address, which some 64-bit instructions extend with its sign.
-func (x *x86) absolute(field []byte, signExtended bool) uint64 {
-	if signExtended && x.Set.Bits == 64 {
-		return signed32(field)
+func (x *x86) memoryKind(indexed bool) Kind {
+	switch {
+	case indexed, x.in.Opcode == opLEA:
+		return Address
+	case x.in.Opcode == opIndirect && x.in.Register() == fieldCall:
+		return IndirectCall
+	case x.in.Opcode == opIndirect && x.in.Register() == fieldJump:
+		return IndirectJump
 	}
-	return unsigned(field[:4])
+	return Access
 }
 
-func signed32(field []byte) uint64 { return signed(binary.LittleEndian.Uint32(field), 32) }
+// noteTable ends the instructions at an array that the code indexes, if that lies later in the function.
+func (x *x86) noteTable(address uint64) {
+	if at, inside := x.offset(address); inside && at >= x.end && at > x.lastEntry {
+		x.limit = min(x.limit, at)
+	}
+}
 
-// unsigned returns the value of a field of 4 or 8 bytes.
-func unsigned(field []byte) uint64 {
-	if len(field) == 8 {
+// unsigned returns the value of a field of the code.
+func (x *x86) unsigned(at, size int) uint64 {
+	field := x.code.Bytes[at:]
+	switch size {
+	case 1:
+		return uint64(field[0])
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(field))
+	case 8:
 		return binary.LittleEndian.Uint64(field)
 	}
 	return uint64(binary.LittleEndian.Uint32(field))

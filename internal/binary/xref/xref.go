@@ -1,6 +1,9 @@
-// Package xref finds the addresses that machine code refers to. It decodes no
-// more of an instruction than its length and the operands that can be
-// addresses, which is many times faster than disassembling it.
+// Package xref finds the addresses that machine code refers to.
+//
+// A scanner reads a function once, from its first byte to its last. It decodes
+// only the length of each instruction and the operands that can be addresses,
+// which is many times faster than disassembling. Where an address is built by
+// several instructions, it tracks the registers that hold the parts.
 package xref
 
 import (
@@ -14,15 +17,27 @@ type Kind uint8
 
 // The kinds of reference.
 const (
-	Pointer Kind = iota // takes the address, or indexes what is there
-	Access              // loads or stores one value there
-	Branch              // calls it or jumps to it
+	Address      Kind = iota // takes the address, or indexes an array there
+	Access                   // loads or stores one value there
+	Literal                  // loads a pointer-sized constant that lies among code, outside the function
+	Call                     // calls it
+	Jump                     // jumps to it, and it is outside the function
+	IndirectCall             // calls the function whose address is stored there
+	IndirectJump             // jumps to the address that is stored there
+	IndexCall                // calls the WebAssembly function whose index is To
+	IndexAddress             // takes a reference to the WebAssembly function whose index is To
 )
 
 // Ref is an address that code refers to.
 type Ref struct {
-	To   uint64
-	Kind Kind
+	To uint64
+	// At is the offset of the instruction in the code. Field is the offset at which
+	// a relocation for the address would apply: that of an x86 or WebAssembly
+	// operand, of an Arm literal, or else of the instruction.
+	At, Field uint32
+	Kind      Kind
+	// Guess says that To may be a plain number. Without it, the instruction proves that To is an address.
+	Guess bool
 }
 
 // Target describes the binary that code is from.
@@ -35,58 +50,116 @@ type Target struct {
 	// Anchor is an address that code keeps in a register and adds offsets to, or 0:
 	// the GOT on x86, the image base on Windows, the global pointer on RISC-V.
 	Anchor uint64
+	// Globals has the value of each constant global of WebAssembly, and 0 for the others.
+	Globals []uint64
 }
 
-// Code is the body of a function.
+// Code is the body of a function. It must be shorter than 4 GiB.
 type Code struct {
 	Bytes   []byte
 	Address uint64
 	Thumb   bool
 }
 
-// Scanner appends the references of some code to refs, in the order of the
-// instructions. It cannot tell every number from an address, so the caller
-// keeps those that point at something. It is safe for concurrent use.
-type Scanner func(refs []Ref, code Code) []Ref
+// Result is what a scan finds.
+type Result struct {
+	// Refs is valid until the scanner's next scan.
+	Refs []Ref
+	// Size is the length of the code without the padding at its end.
+	Size int
+	// FallsThrough says that execution can run past the end of the code.
+	// A call at the very end is assumed not to return.
+	FallsThrough bool
+}
 
-// For returns the scanner for a target, or nil if its architecture has none.
-func For(t Target) Scanner {
-	switch t.Set.Family {
-	case isa.X86:
-		return x86{t}.scan
-	case isa.Arm64:
-		return scanARM64
-	case isa.Arm:
-		return arm{t}.scan
-	case isa.RISCV:
-		return riscv{t}.scan
-	case isa.Xtensa:
-		return scanXtensa
+// scanners has the function that reads each family's instructions.
+var scanners = map[isa.Family]func(*Scanner){
+	isa.X86: scanX86, isa.Arm: scanArm, isa.Arm64: scanArm64, isa.RISCV: scanRISCV, isa.Xtensa: scanXtensa, isa.Wasm: scanWasm,
+}
+
+// Supports reports whether an instruction set has a scanner.
+func Supports(set isa.Set) bool { return scanners[set.Family] != nil }
+
+// Scanner scans the functions of one binary. It reuses its buffers, so each goroutine needs its own.
+type Scanner struct {
+	target Target
+	read   func(*Scanner)
+
+	code Code
+	refs []Ref
+	flow flow
+	// lastStop is the offset after the last instruction that execution may not
+	// continue from, or after the last data.
+	lastStop int
+	// lastEntry is the highest offset at which execution is known to resume: the
+	// target of a jump, or the return address of a call.
+	lastEntry int
+}
+
+// NewScanner returns a scanner for a target. If [Supports] is false for its instruction set, it finds nothing.
+func NewScanner(t Target) *Scanner {
+	return &Scanner{target: t, read: scanners[t.Set.Family]}
+}
+
+// Scan returns the references of a function.
+func (s *Scanner) Scan(code Code) Result {
+	if s.read == nil {
+		return Result{Size: len(code.Bytes)}
 	}
-	return nil
+	s.code, s.refs, s.lastStop, s.lastEntry = code, s.refs[:0], 0, 0
+	s.read(s)
+
+	result := Result{Refs: s.refs, Size: len(code.Bytes)}
+	stop := min(s.lastStop, len(code.Bytes))
+	if stop > 0 && s.target.Set.IsFill(code.Bytes[stop:]) {
+		result.Size = stop
+	} else {
+		// If nothing leads to the bytes after the last stop, they are data.
+		result.FallsThrough = s.lastEntry >= stop && len(code.Bytes) > 0
+	}
+	return result
+}
+
+// address returns the address of an offset in the code.
+func (s *Scanner) address(pos int) uint64 { return s.code.Address + uint64(pos) }
+
+// offset returns the offset of an address, and whether it lies in the code.
+func (s *Scanner) offset(address uint64) (int, bool) {
+	return int(address - s.code.Address), address-s.code.Address < uint64(len(s.code.Bytes))
+}
+
+// add records a reference of the instruction at pos.
+func (s *Scanner) add(to uint64, pos, field int, kind Kind, guess bool) {
+	if s.target.Set.Bits == 32 {
+		to = uint64(uint32(to))
+	}
+	s.refs = append(s.refs, Ref{To: to, At: uint32(pos), Field: uint32(field), Kind: kind, Guess: guess})
+}
+
+// call records a direct call by the instruction from pos up to end.
+func (s *Scanner) call(to uint64, pos, field, end int) {
+	s.add(to, pos, field, Call, false)
+	s.mayReturn(end)
+}
+
+// mayReturn records that a call ends at an offset.
+func (s *Scanner) mayReturn(end int) { s.lastStop, s.lastEntry = end, max(s.lastEntry, end) }
+
+// jump records a direct jump, conditional or not. If it stays within the code,
+// jump returns the target's offset and true.
+func (s *Scanner) jump(to uint64, pos, field int) (int, bool) {
+	target, inside := s.offset(to)
+	// In an object file, a jump that is yet to be relocated leads to itself.
+	if inside && target != pos {
+		s.lastEntry = max(s.lastEntry, target)
+		return target, true
+	}
+	s.add(to, pos, field, Jump, false)
+	return 0, false
 }
 
 // signed returns the low bits of v as a two's complement number, ready to add to an address.
 func signed(v uint32, bits uint) uint64 { return uint64(int64(v) << (64 - bits) >> (64 - bits)) }
 
-// registers tracks the known values of registers. One instruction puts the upper
-// part of an address there, and a later one adds the lower part.
-type registers struct {
-	value [32]uint64
-	known uint32
-}
-
-func (r *registers) set(register uint32, value uint64) {
-	r.value[register&31] = value
-	r.known |= 1 << (register & 31)
-}
-
-func (r *registers) forget(register uint32) { r.known &^= 1 << (register & 31) }
-
-// complete appends the sum of a register and an offset, if the register is known.
-func (r *registers) complete(refs []Ref, register uint32, offset uint64, kind Kind) []Ref {
-	if r.known>>(register&31)&1 == 0 {
-		return refs
-	}
-	return append(refs, Ref{r.value[register&31] + offset, kind})
-}
+// bitField returns the bits of v from hi down to lo, as the manuals number them.
+func bitField(v uint32, hi, lo uint) uint32 { return v >> lo & (1<<(hi-lo+1) - 1) }
