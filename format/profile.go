@@ -26,6 +26,10 @@ type Profile struct {
 	Summary   []SummaryRow `table:"summary"`
 	Regions   []Region     `table:"regions,optional"` // empty unless a linker map listed them
 	Sources   []Source     `table:"sources,optional"` // ordered by path, without repeats
+
+	// The reference graph. [Module.Graph] says which modules it covers.
+	References References `table:"references,optional"`
+	Roots      Roots      `table:"roots,optional"`
 }
 
 // Ranges has one row per run of bytes with one attribution, ordered by section
@@ -78,6 +82,21 @@ type Symbols struct {
 type Aliases struct {
 	SymbolID []int32 `column:"symbol_id,refers=symbols,delta"`
 	NameID   []int32 `column:"name_id,refers=strings"`
+}
+
+// References has one row per pair of symbols of which the first keeps the second
+// alive. It is ordered by FromID and ToID. No symbol refers to itself.
+type References struct {
+	FromID []int32         `column:"from_id,refers=symbols,delta"`
+	ToID   []int32         `column:"to_id,refers=symbols,delta"`
+	Kind   []ReferenceKind `column:"kind"`
+	Offset []int32         `column:"offset,none"` // of the first such reference in FromID's body, or None
+}
+
+// Roots has one row per reason to keep a symbol that nothing need refer to, ordered by symbol and kind.
+type Roots struct {
+	SymbolID []int32    `column:"symbol_id,refers=symbols,delta"`
+	Kind     []RootKind `column:"kind"`
 }
 
 // Unit is a compile unit or a linker input. Unknown fields are empty.
@@ -134,7 +153,17 @@ type Module struct {
 
 	// Checksum tells whether the file at Path is still this build. See [ModuleChecksum].
 	Checksum string `column:"checksum,null,optional"`
+	// Graph says how the module's references were found: [GraphScanned], [GraphRelocations]
+	// or [GraphUnsupported]. It is empty if the producer did not look for them.
+	Graph string `column:"graph,null,optional"`
 }
+
+// The values of [Module.Graph].
+const (
+	GraphScanned     = "scan"        // by decoding instructions and data
+	GraphRelocations = "relocations" // from the relocations that the linker kept
+	GraphUnsupported = "unsupported" // there are none, because this kind of module cannot be scanned
+)
 
 // Region is a memory region of a linker script.
 type Region struct {
@@ -183,6 +212,12 @@ func (t *Symbols) Len() int { return len(t.SectionID) }
 
 // Len returns the number of rows.
 func (t *Aliases) Len() int { return len(t.SymbolID) }
+
+// Len returns the number of rows.
+func (t *References) Len() int { return len(t.FromID) }
+
+// Len returns the number of rows.
+func (t *Roots) Len() int { return len(t.SymbolID) }
 
 // Text returns the string with the given id, or "" for None.
 func (p *Profile) Text(id int32) string {

@@ -70,7 +70,7 @@ func TestOthersReadEveryColumn(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		for _, table := range schema.Tables {
-			got := testenv.DuckDB(t, dir, "-csv", "SELECT count(*), max(hash(t)) FROM "+table.Name+" t")
+			got := testenv.DuckDB(t, dir, "-csv", `SELECT count(*), max(hash(t)) FROM "`+table.Name+`" t`)
 			if !strings.HasPrefix(got, fmt.Sprint(table.Len(p), ",")) {
 				t.Errorf("%s: %s", table.Name, got)
 			}

@@ -15,6 +15,7 @@
 // The options of a column are:
 //
 //	null         it may be null, which in memory is -1 in a slice of ids, and otherwise the zero value
+//	none         it may be null, which in its slice is -1, since 0 is a value
 //	if=FIELD     it is null in the rows where that bool field is false
 //	refers=NAME  it holds ids of that table
 //	optional     a stored profile may lack it; as a slice it is then nil, and in a row null
@@ -48,6 +49,7 @@ type Column struct {
 	Refers            string
 	Delta, Dictionary bool
 
+	nullIsNone     bool
 	field, ifField []int // indexes in the struct; field is nil in a slice of strings
 }
 
@@ -102,6 +104,8 @@ func describeColumn(holder reflect.Type, field reflect.StructField, tag string) 
 		switch key, value, _ := strings.Cut(option, "="); key {
 		case "null":
 			c.Nullable = true
+		case "none":
+			c.Nullable, c.nullIsNone = true, true
 		case "if":
 			flag, _ := holder.FieldByName(value)
 			c.Nullable, c.ifField = true, flag.Index
@@ -149,7 +153,7 @@ func (c *Column) Condition(row reflect.Value) (flag reflect.Value, ok bool) {
 
 // Null returns the number that stands for null in memory.
 func (c *Column) Null() int64 {
-	if c.Refers != "" {
+	if c.Refers != "" || c.nullIsNone {
 		return -1
 	}
 	return 0

@@ -25,6 +25,8 @@ CREATE OR REPLACE TEMP VIEW labels    AS FROM archived('labels');
 CREATE OR REPLACE TEMP VIEW summary   AS FROM archived('summary');
 CREATE OR REPLACE TEMP VIEW regions   AS FROM archived('regions');
 CREATE OR REPLACE TEMP VIEW sources   AS FROM archived('sources');
+CREATE OR REPLACE TEMP VIEW roots     AS FROM archived('roots');
+CREATE OR REPLACE TEMP VIEW "references" AS FROM archived('references');
 
 -- Text that sorts as versions do: 1.9, 1.10a1, 1.10-rc1, 1.10, 1.10-hotfix, 1.10.1.
 CREATE OR REPLACE TEMP MACRO version_key(release) AS

@@ -6,19 +6,21 @@ type Name string
 
 // Whole tables.
 const (
-	Ranges    Name = "ranges"
-	Stacks    Name = "stacks"
-	Strings   Name = "strings"
-	Functions Name = "functions"
-	Symbols   Name = "symbols"
-	Aliases   Name = "aliases"
-	Units     Name = "units"
-	Sections  Name = "sections"
-	Modules   Name = "modules"
-	Labels    Name = "labels"
-	Summary   Name = "summary"
-	Regions   Name = "regions"
-	Sources   Name = "sources"
+	Ranges     Name = "ranges"
+	Stacks     Name = "stacks"
+	Strings    Name = "strings"
+	Functions  Name = "functions"
+	Symbols    Name = "symbols"
+	Aliases    Name = "aliases"
+	Units      Name = "units"
+	Sections   Name = "sections"
+	Modules    Name = "modules"
+	Labels     Name = "labels"
+	Summary    Name = "summary"
+	Regions    Name = "regions"
+	Sources    Name = "sources"
+	References Name = "references"
+	Roots      Name = "roots"
 )
 
 // Columns of the large tables. Each brings the first column of its table along.

@@ -115,10 +115,12 @@ func enumText(enum reflect.Type, v byte) string {
 
 // enumParsers has a parser for each enum of package format.
 var enumParsers = map[reflect.Type]func(string) byte{
-	reflect.TypeFor[format.RangeKind]():    func(s string) byte { return byte(format.ParseRangeKind(s)) },
-	reflect.TypeFor[format.Evidence]():     func(s string) byte { return byte(format.ParseEvidence(s)) },
-	reflect.TypeFor[format.SectionKind]():  func(s string) byte { return byte(format.ParseSectionKind(s)) },
-	reflect.TypeFor[format.FunctionKind](): func(s string) byte { return byte(format.ParseFunctionKind(s)) },
+	reflect.TypeFor[format.RangeKind]():     func(s string) byte { return byte(format.ParseRangeKind(s)) },
+	reflect.TypeFor[format.Evidence]():      func(s string) byte { return byte(format.ParseEvidence(s)) },
+	reflect.TypeFor[format.SectionKind]():   func(s string) byte { return byte(format.ParseSectionKind(s)) },
+	reflect.TypeFor[format.FunctionKind]():  func(s string) byte { return byte(format.ParseFunctionKind(s)) },
+	reflect.TypeFor[format.ReferenceKind](): func(s string) byte { return byte(format.ParseReferenceKind(s)) },
+	reflect.TypeFor[format.RootKind]():      func(s string) byte { return byte(format.ParseRootKind(s)) },
 }
 
 // stringsCodec is the codec of the table of strings.

@@ -16,6 +16,8 @@ CREATE OR REPLACE TEMP VIEW labels    AS FROM 'labels.parquet';
 CREATE OR REPLACE TEMP VIEW summary   AS FROM 'summary.parquet';
 CREATE OR REPLACE TEMP VIEW regions   AS FROM 'regions.parquet';
 CREATE OR REPLACE TEMP VIEW sources   AS FROM 'sources.parquet';
+CREATE OR REPLACE TEMP VIEW roots     AS FROM 'roots.parquet';
+CREATE OR REPLACE TEMP VIEW "references" AS FROM 'references.parquet';
 
 -- The functions, with text in place of string ids.
 CREATE OR REPLACE TEMP VIEW named_functions AS
