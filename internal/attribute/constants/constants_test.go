@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/references"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
@@ -27,7 +28,8 @@ type function struct {
 
 func find(data string, m objfile.Metadata, functions ...function) Result {
 	var code []byte
-	var symbols []Symbol
+	var symbols []references.Symbol
+	var nodes []Node
 	for i, f := range functions {
 		start := len(code)
 		for _, offset := range f.offsets {
@@ -39,17 +41,19 @@ func find(data string, m objfile.Metadata, functions ...function) Result {
 			}
 			code = binary.LittleEndian.AppendUint32(code, uint32(dataAddress+offset-(codeAddress+len(code)+4)))
 		}
-		symbols = append(symbols, Symbol{
-			Address: uint64(codeAddress + start), Size: uint64(len(code) - start), User: int32(i), Unit: f.unit, Code: true, Counted: f.counted,
-		})
+		symbols = append(symbols, references.Symbol{Address: uint64(codeAddress + start), Size: uint64(len(code) - start), Code: true})
+		nodes = append(nodes, Node{User: int32(i), Unit: f.unit, Counted: f.counted})
 	}
 	section := func(kind format.SectionKind, address uint64, offset, size int) objfile.Section {
 		return objfile.Section{Section: format.Section{Kind: kind, Loaded: true, Address: address, FileOffset: int64(offset), Size: int64(size)}}
 	}
-	return Find(&objfile.Binary{
+	for range m.Imports {
+		nodes = append(nodes, Node{User: None, Unit: None})
+	}
+	return Find(references.Collect(&objfile.Binary{
 		Module: format.Module{Arch: "x86_64"}, Data: append(code, data...), ByteOrder: binary.LittleEndian, PointerSize: 8,
 		Sections: []objfile.Section{section(format.SectionCode, codeAddress, 0, len(code)), section(format.SectionData, dataAddress, len(code), len(data))},
-	}, &m, symbols)
+	}, &m, symbols), nodes)
 }
 
 func word(v uint64) string { return string(binary.LittleEndian.AppendUint64(nil, v)) }
@@ -144,7 +148,7 @@ func TestConstants(t *testing.T) {
 	} {
 		var got []string
 		for _, k := range find(c.data, c.meta, c.functions...).Constants {
-			got = append(got, fmt.Sprintf("%d+%d %d %d %s", k.Address-dataAddress, k.Size, k.User, k.Unit, k.Text))
+			got = append(got, fmt.Sprintf("%d+%d %d %d %s", k.Offset, k.Size, k.User, k.Unit, k.Text))
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -159,7 +163,7 @@ func TestImportsGetTheUnitOfTheirCallers(t *testing.T) {
 		m.Entries = append(m.Entries, objfile.Entry{FileOffset: int64(codeSize + 8*i), Size: 8, Owner: uint64(i), Import: true})
 	}
 	got := find(word(0)+word(0)+word(0), m, function{unit: 5, offsets: []int{^0, ^8}}, function{unit: 6, offsets: []int{^8}})
-	if want := []int32{5, Several, None}; !slices.Equal(got.ImportUnits, want) || len(got.Constants) > 0 {
+	if want := []int32{5, Several, None}; !slices.Equal(got.Units[2:], want) || len(got.Constants) > 0 {
 		t.Errorf("got %+v, want import units %v and no constants", got, want)
 	}
 }
@@ -171,12 +175,12 @@ func FuzzConstantsStayApart(f *testing.F) {
 		for i, offset := range offsets {
 			functions = append(functions, function{counted: flag, offsets: []int{int(offset) ^ -(i & 1)}})
 		}
-		end := uint64(dataAddress)
+		end := uint32(0)
 		for _, c := range find(data, objfile.Metadata{Fixed: flag}, functions[:min(len(functions), 64)]...).Constants {
-			if c.Address < end || c.Size == 0 || c.Address+c.Size > dataAddress+uint64(len(data)) {
+			if c.Offset < end || c.Size == 0 || int(c.Offset+c.Size) > len(data) {
 				t.Fatalf("%+v is empty, overlaps another or leaves the section", c)
 			}
-			end = c.Address + c.Size
+			end = c.Offset + c.Size
 		}
 	})
 }

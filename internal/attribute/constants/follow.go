@@ -3,6 +3,9 @@ package constants
 import (
 	"slices"
 	"sort"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/references"
 )
 
 // noUnit stands for the unknown unit of some code. Unlike None it counts as a unit,
@@ -20,21 +23,21 @@ func join(a, b int32) int32 {
 	return Several
 }
 
-// graph lists, for each node, those that it refers to.
-type graph struct {
+// uses lists, for each node, those that it refers to. Its nodes are the caller's, followed by the constants.
+type uses struct {
 	first   []int32 // targets[first[n]:first[n+1]] are those of node n
 	targets []int32
 }
 
 // follow propagates users and units along the references.
-func (f *finder) follow(refs []reference) Result {
-	firstConstant := len(f.symbols) + len(f.meta.Imports)
-	g := f.link(refs, int32(firstConstant))
+func (f *finder) follow() Result {
+	firstConstant := len(f.nodes)
+	g := f.link()
 	users := slices.Repeat([]int32{None}, firstConstant+len(f.constants))
 	units := slices.Clone(users)
-	for i, s := range f.symbols {
-		users[i], units[i] = s.User, s.Unit
-		if s.Code && s.Unit == None {
+	for i, node := range f.nodes {
+		users[i], units[i] = node.User, node.Unit
+		if f.graph.Nodes[i].Code && node.Unit == None {
 			units[i] = noUnit
 		}
 	}
@@ -46,57 +49,72 @@ func (f *finder) follow(refs []reference) Result {
 		}
 	}
 	for i := range f.constants {
-		c := &f.constants[i]
-		c.Address, c.User, c.Unit = c.Address-f.moved[c.Section], users[firstConstant+i], units[firstConstant+i]
+		f.constants[i].User, f.constants[i].Unit = users[firstConstant+i], units[firstConstant+i]
 	}
-	return Result{Constants: f.constants, SymbolUnits: units[:len(f.symbols)], ImportUnits: units[len(f.symbols):firstConstant]}
+	return Result{Constants: f.constants, Units: units[:firstConstant]}
 }
 
-// link makes a graph of the references whose two ends are nodes.
-func (f *finder) link(refs []reference, firstConstant int32) graph {
-	constantAt := func(address uint64) int32 {
-		i := sort.Search(len(f.constants), func(i int) bool { return f.constants[i].Address > address }) - 1
-		if i < 0 || address-f.constants[i].Address >= f.constants[i].Size {
-			return None
+// link lists the references to constants, and to variables and imports that have no unit.
+func (f *finder) link() uses {
+	type pair struct{ from, to int32 }
+	var pairs []pair
+	g := uses{first: make([]int32, len(f.nodes)+len(f.constants)+1)}
+	for r := range f.graph.All() {
+		to := f.target(r)
+		if to == None {
+			continue
 		}
-		return firstConstant + int32(i)
-	}
-	g := graph{first: make([]int32, int(firstConstant)+len(f.constants)+1)}
-	linked := refs[:0]
-	for _, r := range refs {
-		if r.source == None {
-			r.source = constantAt(r.from)
-		}
-		if r.target == None {
-			r.target = constantAt(r.to)
-			// The linker merges an empty string with the terminator of another, which is not a use of that one.
-			if c := r.target - firstConstant; r.target != None && f.isTerminator(&f.constants[c], r.to) {
-				continue
-			}
-		}
-		if r.source != None && r.target != None {
-			linked = append(linked, r)
-			g.first[r.source]++
+		if from := f.nodeAt(r.From); from != None {
+			pairs = append(pairs, pair{from, to})
+			g.first[from]++
 		}
 	}
 	for n := 1; n < len(g.first); n++ {
 		g.first[n] += g.first[n-1]
 	}
-	g.targets = make([]int32, len(linked))
-	for _, r := range linked {
-		g.first[r.source]--
-		g.targets[g.first[r.source]] = r.target
+	g.targets = make([]int32, len(pairs))
+	for _, p := range pairs {
+		g.first[p.from]--
+		g.targets[g.first[p.from]] = p.to
 	}
 	return g
 }
 
-func (f *finder) isTerminator(c *Constant, address uint64) bool {
-	return c.Text != "" && address == c.Address+c.Size-1 && f.contents(c.Section, address, address+1)[0] == 0
+// target returns the node that a reference leads to, if that still lacks a user or a unit. Otherwise it returns None.
+func (f *finder) target(r *references.Reference) int32 {
+	if node := r.To.Node; !f.graph.IsGap(node) {
+		if f.graph.Nodes[node].Code || f.nodes[node].Unit != None || r.Kind == format.ReferenceException {
+			return None
+		}
+		return node
+	}
+	node := f.nodeAt(r.To)
+	// The linker merges an empty string with the terminator of another, which is not a use of that one.
+	if node == None || !f.usesData(r) || f.isTerminator(&f.constants[int(node)-len(f.nodes)], r.To) {
+		return None
+	}
+	return node
+}
+
+// nodeAt returns the caller's node or the constant that holds a place, or None.
+func (f *finder) nodeAt(p references.Place) int32 {
+	if !f.graph.IsGap(p.Node) {
+		return p.Node
+	}
+	i := sort.Search(len(f.constants), func(i int) bool { return f.constants[i].Compare(p) > 0 }) - 1
+	if i < 0 || f.constants[i].Node != p.Node || p.Offset-f.constants[i].Offset >= f.constants[i].Size {
+		return None
+	}
+	return int32(len(f.nodes) + i)
+}
+
+func (f *finder) isTerminator(c *Constant, p references.Place) bool {
+	return c.Text != "" && p.Offset == c.Offset+c.Size-1 && f.graph.Contents(p)[0] == 0
 }
 
 // spread joins the value of each node into the nodes that it refers to, until nothing
 // changes. Nodes before firstMutable keep their values. A value changes at most twice.
-func (g graph) spread(values []int32, firstMutable int32) {
+func (g uses) spread(values []int32, firstMutable int32) {
 	var pending []int32
 	for n := range values {
 		pending = append(pending, int32(n))

@@ -16,6 +16,9 @@ const (
 	armCallerSaved = 0x500f
 )
 
+// thumbBit is set in the address of a Thumb function, also where it is the target of a call.
+const thumbBit = 1
+
 // arm is the state of the scan of one function of A32 or Thumb code. Such code
 // gets an address from a literal pool, or from MOVW and MOVT. Position-independent
 // code gets a distance that way, and adds the program counter to it. See the T32
@@ -204,7 +207,7 @@ func (a *arm) wideBranch(first, second uint32, always bool) {
 	distance := signed(sign<<24|(j1^sign^1)<<23|(j2^sign^1)<<22|first&0x3ff<<12|second&0x7ff<<1, 25)
 	switch second & 0x5000 {
 	case 0x5000: // BL
-		a.callTo(a.pc() + distance)
+		a.callTo(a.pc() + distance | thumbBit)
 	case 0x4000: // BLX
 		a.callTo(a.pc()&^3 + distance)
 	case 0x1000: // B
@@ -222,7 +225,7 @@ func (a *arm) a32(in uint32) {
 	always, adds := in>>28 == conditionAlways, in>>23&1 == 1
 	switch {
 	case in&0xfe000000 == 0xfa000000: // BLX
-		a.callTo(a.pc() + signed(in<<2|in>>23&2, 26))
+		a.callTo(a.pc() + signed(in<<2|in>>23&2, 26) | thumbBit)
 	case in>>28 == unconditional:
 	case in&0x0f000000 == 0x0b000000: // BL
 		a.callTo(a.pc() + signed(in<<2, 26))

@@ -1,4 +1,5 @@
-package constants
+// Package literal recognises string literals in data, and names them.
+package literal
 
 import (
 	"fmt"
@@ -21,8 +22,8 @@ func isTextByte(b byte) bool {
 	return b-' ' < 0x7f-' ' || b == '\n' || b == '\t' || b == '\r' || b == 0x1b
 }
 
-// textLength returns how many bytes at the start of data are printable UTF-8.
-func textLength(data []byte) int {
+// Length returns how many bytes at the start of data are printable UTF-8.
+func Length(data []byte) int {
 	n := 0
 	for n < len(data) {
 		if isTextByte(data[n]) {
@@ -38,10 +39,10 @@ func textLength(data []byte) int {
 	return n
 }
 
-// wideLength returns the number of characters in the terminated little-endian UTF-16
+// WideLength returns the number of characters in the terminated little-endian UTF-16
 // string that data starts with, or 0. It accepts only ASCII characters, because
 // almost any two bytes are valid UTF-16.
-func wideLength(data []byte) int {
+func WideLength(data []byte) int {
 	const maxLength = 4096
 	for n := 0; 2*n+1 < len(data) && n < maxLength; n++ {
 		low, high := data[2*n], data[2*n+1]
@@ -55,21 +56,21 @@ func wideLength(data []byte) int {
 	return 0
 }
 
-// isMostlyText reports whether at least two thirds of the bytes are printable.
-func isMostlyText(data []byte) bool {
+// IsMostlyText reports whether at least two thirds of the bytes are printable, and at least eight.
+func IsMostlyText(data []byte) bool {
 	n := 0
 	for _, b := range data {
 		if isTextByte(b) {
 			n++
 		}
 	}
-	return n >= minUnendedText && 3*n >= 2*len(data)
+	return n >= 8 && 3*n >= 2*len(data)
 }
 
-// quote returns the name of a string. A long string is shortened to its start and
+// Name returns the name of a string. A long string is shortened to its start and
 // its end, followed by a checksum of the whole text. Strings that differ only in
 // the middle then have different names, and a string has the same name in every build.
-func quote(text []byte) string {
+func Name(text []byte) string {
 	if len(text) <= headLength+tailLength+len(ellipsis) {
 		return strconv.Quote(cursor.String(text))
 	}
@@ -85,10 +86,11 @@ func quote(text []byte) string {
 	return fmt.Sprintf("%q#%08x", string(text[:head])+ellipsis+string(text[tail:]), crc32.ChecksumIEEE(text))
 }
 
-func quoteWide(data []byte) string {
+// WideName is [Name] for the characters of a string that [WideLength] has accepted.
+func WideName(data []byte) string {
 	narrow := make([]byte, len(data)/2)
 	for i := range narrow {
 		narrow[i] = data[2*i]
 	}
-	return "u" + quote(narrow)
+	return "u" + Name(narrow)
 }

@@ -1,0 +1,96 @@
+package references
+
+import (
+	"github.com/binsize/binsize/internal/attribute/literal"
+	"github.com/binsize/binsize/internal/binary/isa"
+)
+
+// This file decides whether a number is an address. A number that is not one lands
+// anywhere, while an address mostly leads to the start of something. The more common
+// a number is in programs, the more exactly it must fit.
+
+// isCommonNumber reports whether an address has a value that programs often use as a number:
+// a small one, or one that is next to a round one, such as a mask.
+func isCommonNumber(address uint64) bool {
+	return address < 1<<16 || (address+1)&0xfff <= 2
+}
+
+// isLikelyOperand tests a number in an instruction or a literal pool.
+func (c *collector) isLikelyOperand(address uint64, to destination, access bool) bool {
+	node := &c.Nodes[to.Node]
+	switch {
+	case to.slotOffset >= 0:
+		return to.slotOffset == 0
+	case node.Code && !c.IsGap(to.Node):
+		return !access && c.isEntry(address, to.Place)
+	case c.IsGap(to.Node):
+		return !isCommonNumber(address) || access || c.startsConstant(to.Place, 0)
+	}
+	return to.Offset == 0 || !isCommonNumber(address)
+}
+
+// isLikelyPointer tests the word of data at from.
+func (c *collector) isLikelyPointer(from Place, address uint64, to destination) bool {
+	node := &c.Nodes[to.Node]
+	switch {
+	case to.slotOffset >= 0:
+		return to.slotOffset == 0 && !c.isInText(from)
+	case node.Code && !c.IsGap(to.Node):
+		return c.isEntry(address, to.Place) && !c.isInNumbers(from)
+	case c.IsGap(to.Node):
+		return c.startsConstant(to.Place, c.NextWord(from)) && !c.isInText(from) && !c.isInNumbers(from)
+	case to.Offset == 0:
+		return !c.isInNumbers(from)
+	}
+	// An object's vtable pointer, for one, leads into the middle of a symbol.
+	return !isCommonNumber(address) && address%uint64(c.bin.PointerSize) == 0 && !c.isInText(from) && !c.isInNumbers(from)
+}
+
+// isEntry reports whether an address is that of a function's first instruction, with the Thumb bit if it needs one.
+func (c *collector) isEntry(address uint64, to Place) bool {
+	return to.Offset == 0 && (c.target.Set.Family != isa.Arm || c.Nodes[to.Node].Thumb == (address&1 == 1))
+}
+
+// isInText reports whether a word is the end of a string.
+func (c *collector) isInText(word Place) bool {
+	const minText = 3
+	if word.Offset == 0 && !c.IsGap(word.Node) {
+		return false
+	}
+	before := min(int(word.Offset), 2)
+	data := c.Contents(word.plus(-before))
+	return literal.Length(data[:before+c.bin.PointerSize]) >= before+minText
+}
+
+// isInNumbers reports whether a word lies in a table of plain numbers.
+func (c *collector) isInNumbers(word Place) bool {
+	return false
+}
+
+// startsConstant reports whether a place in a gap can be the start of a string or of
+// aligned data. length is the string's length, if that may be known.
+func (c *collector) startsConstant(to Place, length uint64) bool {
+	if to.Offset == 0 {
+		return true
+	}
+	data := c.Contents(to.plus(-1))
+	if len(data) < 2 {
+		return false
+	}
+	if literal.Length(data[1:min(len(data), 5)]) == 0 {
+		thumbFunction := c.Nodes[to.Node].Code && c.target.Set.Family == isa.Arm && c.Address(to)%2 == 1
+		return c.Address(to)%4 == 0 || thumbFunction
+	}
+	const maxLength = 1 << 12
+	counted := 0 < length && length < min(maxLength, uint64(len(data))) && literal.Length(data[1:1+length]) == int(length)
+	return counted || literal.Length(data[:1]) == 0
+}
+
+// isLikelyBranch tests a call or a jump. It may be data that was read as an
+// instruction, so it must lead to code. From a gap, it must lead to a function's start.
+func (c *collector) isLikelyBranch(from, to Place) bool {
+	if c.IsImport(to.Node) {
+		return true
+	}
+	return c.Nodes[to.Node].Code && (!c.IsGap(from.Node) || c.IsGap(to.Node) || to.Offset == 0)
+}
