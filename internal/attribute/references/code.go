@@ -94,14 +94,14 @@ func (r *reader) readCode(start Place, code []byte, thumb bool) {
 
 // operandKinds has the kind of reference that each kind of operand makes.
 var operandKinds = [...]format.ReferenceKind{
-	xref.Address: format.ReferenceAddress, xref.Access: format.ReferenceAddress, xref.Literal: format.ReferenceAddress,
+	xref.Address: format.ReferenceAddress, xref.Table: format.ReferenceAddress, xref.Access: format.ReferenceAddress, xref.Literal: format.ReferenceAddress,
 	xref.Call: format.ReferenceCall, xref.IndirectCall: format.ReferenceCall, xref.IndexCall: format.ReferenceCall,
 	xref.Jump: format.ReferenceJump, xref.IndirectJump: format.ReferenceJump, xref.IndexAddress: format.ReferenceAddress,
 }
 
 // addOperand adds the reference that the scanner found in the code at start, if it leads anywhere.
 func (r *reader) addOperand(start Place, ref xref.Ref) {
-	reference := Reference{From: start.plus(int(ref.At)), Kind: operandKinds[ref.Kind], Guess: ref.Guess}
+	reference := Reference{From: start.plus(int(ref.At)), Kind: operandKinds[ref.Kind], Table: ref.Kind == xref.Table, Guess: ref.Guess}
 	if ref.Kind == xref.IndexCall || ref.Kind == xref.IndexAddress {
 		r.addIndexed(reference, ref.To)
 		return

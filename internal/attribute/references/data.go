@@ -128,7 +128,10 @@ func compareByTarget(a, b Reference) int {
 		return a.To.Compare(b.To)
 	}
 	rest := func(r Reference) int {
-		n := int(r.Kind) << 2
+		n := int(r.Kind) << 3
+		if r.Table {
+			n += 4
+		}
 		if r.Access {
 			n += 2
 		}

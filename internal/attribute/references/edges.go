@@ -213,6 +213,9 @@ func (r *reducer) findUsers() {
 			word, _ := r.wordAt(reference.To)
 			for ; word < len(r.fromGaps) && r.fromGaps[word].From == reference.To; word++ {
 				r.loaded[word] = true
+				if next, ok := r.holderAt(r.fromGaps[word].To); ok {
+					r.holders[next].uses++
+				}
 			}
 		} else if !r.holders[i].holds(reference.From) {
 			r.holders[i].uses++

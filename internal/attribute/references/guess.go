@@ -1,6 +1,10 @@
 package references
 
 import (
+	"bytes"
+	"iter"
+	"math"
+
 	"github.com/binsize/binsize/internal/attribute/literal"
 	"github.com/binsize/binsize/internal/binary/isa"
 )
@@ -36,9 +40,15 @@ func (c *collector) isLikelyPointer(from Place, address uint64, to destination) 
 	case to.slotOffset >= 0:
 		return to.slotOffset == 0 && !c.isInText(from)
 	case node.Code && !c.IsGap(to.Node):
-		return c.isEntry(address, to.Place) && !c.isInNumbers(from)
+		return (c.isEntry(address, to.Place) || c.isAmongPointers(from, to.Node) && !isCommonNumber(address)) && !c.isInNumbers(from)
 	case c.IsGap(to.Node):
-		return c.startsConstant(to.Place, c.NextWord(from)) && !c.isInText(from) && !c.isInNumbers(from)
+		if c.isInText(from) {
+			return false
+		}
+		// The linker may have merged a string with the end of a longer one.
+		text := c.Contents(to.Place)
+		isSuffix := !isCommonNumber(address) && (startsWithString(text) || bytes.HasPrefix(text, []byte{0})) && c.isAmongPointers(from, to.Node)
+		return isSuffix && c.distanceToNeighbour(from) > 1 || c.startsConstant(to.Place, c.NextWord(from)) && !c.isInNumbers(from)
 	case to.Offset == 0:
 		return !c.isInNumbers(from)
 	}
@@ -62,9 +72,44 @@ func (c *collector) isInText(word Place) bool {
 	return literal.Length(data[:before+c.bin.PointerSize]) >= before+minText
 }
 
-// isInNumbers reports whether a word lies in a table of plain numbers.
-func (c *collector) isInNumbers(word Place) bool {
+// isInNumbers reports whether a word lies in a sequence of plain numbers, such as code points.
+func (c *collector) isInNumbers(word Place) bool { return c.distanceToNeighbour(word) == 1 }
+
+// distanceToNeighbour returns the least amount, other than 0, by which a word differs from the word before or after it.
+func (c *collector) distanceToNeighbour(word Place) uint64 {
+	value, least := c.bin.Word(c.Contents(word)), uint64(math.MaxUint64)
+	for other := range c.neighbours(word, 1) {
+		if other != value {
+			least = min(least, max(other, value)-min(other, value))
+		}
+	}
+	return least
+}
+
+// isAmongPointers reports whether one of the words near a word also holds an address in a node.
+func (c *collector) isAmongPointers(word Place, node int32) bool {
+	const reach = 3
+	target := &c.Nodes[node]
+	for other := range c.neighbours(word, reach) {
+		if other-target.Address < target.Size {
+			return true
+		}
+	}
 	return false
+}
+
+// neighbours yields the values of up to n words on each side of a word, within its node.
+func (c *collector) neighbours(word Place, n int) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		size := c.bin.PointerSize
+		before := min(n, int(word.Offset)/size)
+		data := c.Contents(word.plus(-before * size))
+		for i := 0; i <= before+n && (i+1)*size <= len(data); i++ {
+			if i != before && !yield(c.bin.Word(data[i*size:])) {
+				return
+			}
+		}
+	}
 }
 
 // startsConstant reports whether a place in a gap can be the start of a string or of

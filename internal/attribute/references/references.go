@@ -67,6 +67,8 @@ type Reference struct {
 	Kind     format.ReferenceKind
 	// Access says that the instruction loads or stores one value, and does not take the address.
 	Access bool
+	// Table says that the code reads the target as a table of 32-bit distances.
+	Table bool
 	// Guess says that the address may be a plain number, although it looks right.
 	Guess bool
 }

@@ -68,7 +68,7 @@ func (r *reader) relocate(start Place, ref *xref.Ref, relocations []objfile.Relo
 	used[i] = true
 	to, stated := r.statedTarget(relocation, r.Nodes[start.Node].Section, true)
 	if stated && (!r.IsGap(to.Node) || r.meta.Unlinked) {
-		r.add(Reference{From: start.plus(int(ref.At)), To: to, Kind: operandKinds[ref.Kind], Access: ref.Kind == xref.Access})
+		r.add(Reference{From: start.plus(int(ref.At)), To: to, Kind: operandKinds[ref.Kind], Access: ref.Kind == xref.Access, Table: ref.Kind == xref.Table})
 		return true
 	}
 	if r.meta.Unlinked { // Compute what the linker will.

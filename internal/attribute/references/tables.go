@@ -22,6 +22,8 @@ const (
 type table struct {
 	start Place
 	data  []byte
+	// proven says that code reads it as such a table.
+	proven bool
 }
 
 // readTables collects the references of jump tables and of LLVM's relative lookup tables.
@@ -37,16 +39,23 @@ func (c *collector) readTables() {
 			tables = append(tables, interval.Span{Lo: t.start.key(), Hi: t.start.plus(size).key()})
 		}
 	}
+	proven := map[Place]bool{}
+	for r := range c.All() {
+		if r.Table {
+			proven[r.To] = true
+		}
+	}
 	for _, span := range c.addresses.spans {
 		if span.Rank == rankSymbol && !c.Nodes[span.ID].Code {
 			start, data := c.spanContents(span)
-			entries := c.lookupTable(table{start, data})
-			keep(table{start, data}, entries, len(entries)*entrySize)
+			t := table{start, data, proven[start]}
+			entries := c.lookupTable(t)
+			keep(t, entries, len(entries)*entrySize)
 		}
 	}
 	for rest := c.certainGapTargets(); len(rest) > 0; {
 		t, uses := c.nextTable(rest)
-		rest = rest[len(uses):]
+		t.proven, rest = proven[t.start], rest[len(uses):]
 		i := slices.IndexFunc(uses, func(r Reference) bool { return r.Kind == format.ReferenceAddress && !r.Access })
 		if i < 0 {
 			continue
@@ -73,7 +82,7 @@ func (c *collector) certainGapTargets() []Reference {
 
 // nextTable returns the data from the target of the first reference up to the next target, and the references to it.
 func (c *collector) nextTable(sorted []Reference) (table, []Reference) {
-	t := table{sorted[0].To, c.Contents(sorted[0].To)}
+	t := table{start: sorted[0].To, data: c.Contents(sorted[0].To)}
 	n := 1
 	for n < len(sorted) && sorted[n].To == t.start {
 		n++
@@ -183,20 +192,22 @@ func (c *collector) lookupTable(t table) []Reference {
 	var entries []Reference
 	for at := 0; at+entrySize <= len(t.data); at += entrySize {
 		to, ok := c.entry(t, at, base)
-		if !ok || c.Address(to)-base < uint64(len(t.data)) && (c.Address(to) == base || !c.IsGap(to.Node)) || !c.startsLiteral(to) {
+		if !ok || c.Nodes[to.Node].Code || to == t.start || !c.startsLiteral(to, t.proven) {
 			break
 		}
 		entries = append(entries, Reference{From: t.start.plus(at), To: to, Kind: format.ReferenceOffset})
 	}
-	if len(entries) < 2 {
-		return nil
+	if t.proven || len(entries) == 0 {
+		return entries
 	}
-	// Numbers hit the start of a string now and then, and a table may repeat one
-	// number. So count the distinct targets, and ask for more if other data follows.
-	const minWhole, minPartial = 2, 8
+	// Numbers hit the start of a string now and then, above all a short one, and a table may repeat
+	// one number. So count the distinct targets, and ask for more if other data follows.
+	const minWhole, minPartial, minText = 2, 8, 3
 	targets := map[Place]bool{}
 	for _, entry := range entries {
-		targets[entry.To] = true
+		if text := c.Contents(entry.To); c.IsGap(entry.To.Node) && literal.Length(text[:min(len(text), minText)]) == minText {
+			targets[entry.To] = true
+		}
 	}
 	whole := len(t.data)-len(entries)*entrySize < entrySize || c.IsGap(t.start.Node) && isPaddingOrText(t.data[len(entries)*entrySize:])
 	if len(targets) < minWhole || !whole && len(targets) < minPartial {
@@ -220,13 +231,11 @@ func startsWithString(data []byte) bool {
 	return n == maxLookahead || n > 0 && n < len(data) && data[n] == 0
 }
 
-// startsLiteral reports whether a place is the start of a variable or of a terminated string, which may be empty.
-func (c *collector) startsLiteral(p Place) bool {
-	if c.Nodes[p.Node].Code {
-		return false
-	}
+// startsLiteral reports whether a place is the start of a variable or of a terminated string.
+// In a proven table, any anonymous data will do, since Rust's strings have no terminator.
+func (c *collector) startsLiteral(p Place, proven bool) bool {
 	if !c.IsGap(p.Node) {
 		return p.Offset == 0
 	}
-	return startsWithString(c.Contents(p)) && (p.Offset == 0 || c.Contents(p.plus(-1))[0] == 0)
+	return proven || startsWithString(c.Contents(p)) && (p.Offset == 0 || c.Contents(p.plus(-1))[0] == 0)
 }

@@ -44,14 +44,17 @@ func (c *collector) bypassVeneers() {
 	if targets == nil {
 		return
 	}
+	jumps := make([]bool, len(targets))
 	for r := range c.All() {
 		if c.IsGap(r.From.Node) || targets[r.From.Node].Node == manyTargets {
 			continue
 		}
 		target := &targets[r.From.Node]
-		// A short function that only takes an address is not a veneer.
-		leaves := r.Kind == format.ReferenceJump || c.IsImport(r.To.Node) || r.From.Node < c.FirstImport
-		if leaves && (target.Node == noTarget || *target == r.To) {
+		// A short function that only takes an address is not a veneer, unless its name says so.
+		if r.Kind == format.ReferenceJump || r.From.Node < c.FirstImport {
+			jumps[r.From.Node] = true
+		}
+		if target.Node == noTarget || *target == r.To {
 			*target = r.To
 		} else {
 			target.Node = manyTargets
@@ -60,7 +63,7 @@ func (c *collector) bypassVeneers() {
 	var direct []Reference
 	for r := range c.All() {
 		branches := r.Kind == format.ReferenceCall || r.Kind == format.ReferenceJump
-		if branches && !c.IsGap(r.To.Node) && targets[r.To.Node].Node >= 0 && targets[r.To.Node].Node != r.From.Node {
+		if branches && !c.IsGap(r.To.Node) && jumps[r.To.Node] && targets[r.To.Node].Node >= 0 && targets[r.To.Node].Node != r.From.Node {
 			direct = append(direct, Reference{From: r.From, To: targets[r.To.Node], Kind: r.Kind})
 		}
 	}

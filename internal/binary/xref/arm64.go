@@ -21,6 +21,9 @@ func scanArm64(s *Scanner) {
 			s.arm64Memory(in, pos)
 		case in&0xffe0ffe0 == 0xaa0003e0: // MOV of a 64-bit register
 			s.flow.move(in&31, bitField(in, 20, 16))
+		case in&0xffe0fc00 == 0x8b000000: // ADD of two 64-bit registers
+			s.table.sum(s.refs, bitField(in, 9, 5), bitField(in, 20, 16))
+			s.flow.forget(in & 31)
 		case in&0x1fe00000 == 0x1a400000: // CCMP and CCMN have no result.
 		case in&0x0e000000 == 0x0a000000: // other arithmetic on registers
 			s.flow.forget(in & 31)
@@ -44,9 +47,11 @@ func (s *Scanner) arm64Immediate(in uint32, pos int) {
 			return
 		}
 		s.add(to, pos, pos, Address, false)
+		s.table.taken[result] = len(s.refs)
 	case in&0x7fc00000 == 0x11000000: // ADD of an unshifted constant
 		if page, ok := s.flow.get(bitField(in, 9, 5)); ok {
 			s.add(page+uint64(bitField(in, 21, 10)), pos, pos, Address, false)
+			s.table.taken[result] = len(s.refs)
 		}
 	}
 	s.flow.forget(result)
@@ -71,6 +76,7 @@ func (s *Scanner) arm64Branch(in uint32, pos int) {
 		s.mayReturn(end)
 		s.flow.known &^= callerSaved
 	case in&0xfee00000 == 0xd6000000: // BR
+		s.arm64Stub(bitField(in, 9, 5), pos)
 		s.switchJump(end)
 	case in&0xfe000000 == 0xd6000000, in&0xffe0001f == 0xd4200000: // RET, ERET and BRK
 		s.stop(end)
@@ -81,12 +87,26 @@ func (s *Scanner) arm64Branch(in uint32, pos int) {
 	}
 }
 
+// arm64Stub recognises a linker's stub: a jump through x16 or x17, just after the instruction that sets the register.
+func (s *Scanner) arm64Stub(register uint32, pos int) {
+	for i := len(s.refs) - 1; register&^1 == 16 && i >= 0 && int(s.refs[i].At) >= pos-8; i-- {
+		ref := &s.refs[i]
+		switch {
+		case uint32(s.code.Bytes[ref.At]&31) != register:
+		case ref.Kind == Access:
+			ref.Kind = IndirectJump
+		case ref.Kind == Address:
+			ref.Kind = Jump
+		}
+	}
+}
+
 // arm64Memory reads an instruction of the group "Loads and Stores".
 func (s *Scanner) arm64Memory(in uint32, pos int) {
-	const framePointer, stackPointer = 29, 31
+	const fp, sp = 29, 31
 	register, base := in&31, bitField(in, 9, 5)
 	vector, size, operation := in>>26&1 == 1, in>>30, bitField(in, 23, 22)
-	inFrame := !vector && (base == stackPointer || base == framePointer)
+	inFrame := !vector && (base == sp || base == fp)
 	switch {
 	case in&0x3b000000 == 0x39000000: // with an unsigned, scaled offset
 		if vector && operation >= 2 {
@@ -121,6 +141,9 @@ func (s *Scanner) arm64Memory(in uint32, pos int) {
 			s.flow.forget(register)
 			s.flow.forget(second)
 		}
+	case in&0xffe00c00 == 0xb8a00800: // LDRSW with an index
+		s.table.load(register, base)
+		s.flow.forget(register)
 	case operation != 0: // any other load
 		s.flow.forget(register)
 	}

@@ -8,12 +8,16 @@ import (
 
 // The opcodes that the scan looks at.
 const (
+	opAdd          = 0x01
 	opAddEAX       = 0x05
 	opSubtractEAX  = 0x2d
 	opCompareEAX   = 0x3d
+	opLoadSigned   = 0x63
 	opPush         = 0x68
 	opShortJumpIf  = 0x70 // the first of sixteen, one for each condition
 	opArithmetic   = 0x81 // the ModR/M byte's register field says which
+	opStore        = 0x89
+	opLoad         = 0x8b
 	opLEA          = 0x8d
 	opMoveAddress  = 0xa0 // the first of four that load or store the accumulator
 	opMoveRegister = 0xb8 // the first of eight, one for each register
@@ -45,6 +49,12 @@ const (
 	fieldJump     = 4
 )
 
+// The numbers of two registers.
+const (
+	stackPointer = 4
+	framePointer = 5
+)
+
 // x86 is the state of the scan of one function of 32-bit or 64-bit code.
 type x86 struct {
 	*Scanner
@@ -52,8 +62,7 @@ type x86 struct {
 	pos, end int // of the instruction
 	// limit is where the instructions end. Microsoft's compiler puts jump tables after them.
 	limit int
-	// gotHolders has a bit for each register that 32-bit code has put the GOT's address in.
-	gotHolders uint8
+	got   gotUse
 }
 
 func scanX86(s *Scanner) {
@@ -82,6 +91,18 @@ func scanX86(s *Scanner) {
 func (x *x86) opcode() {
 	op, field := x.in.Opcode, x.end-x.in.ImmediateSize
 	switch op {
+	case opLoadSigned:
+		if x.in.HasSIB && x.in.SIB>>6 == 2 {
+			x.table.load(x.register(), uint32(x.in.SIB&7|x.in.REX&1<<3))
+		}
+	case opAdd:
+		if x.in.ModRM >= 0xc0 {
+			x.table.sum(x.refs, x.register(), uint32(x.in.ModRM&7|x.in.REX&1<<3))
+		}
+	case opStore, opLoad:
+		if x.got != (gotUse{}) {
+			x.moveGOT()
+		}
 	case opCall:
 		x.call(x.branchTarget(), x.pos, field, x.end)
 	case opJump, opShortJump:
@@ -111,6 +132,55 @@ func (x *x86) opcode() {
 	}
 }
 
+// register returns the number of the register in the middle of the ModR/M byte.
+func (x *x86) register() uint32 { return uint32(x.in.Register() | x.in.REX&4<<1) }
+
+// moveGOT follows the GOT's address to another register, or to the stack and back.
+func (x *x86) moveGOT() {
+	// Pushed arguments move the stack pointer, so a slot's offset from it varies by this much.
+	const maxArguments = 32
+	register, other := x.in.Register(), x.in.ModRM&7
+	inFrame := x.in.DisplacementSize > 0 && (other == framePointer || x.in.HasSIB && x.in.SIB&7 == stackPointer)
+	var slot int
+	if size := x.in.DisplacementSize; inFrame {
+		slot = int(signed(uint32(x.unsigned(x.end-size, size)), uint(8*size)))
+	}
+	switch stores := x.in.Opcode == opStore; {
+	case x.in.ModRM >= 0xc0 && stores:
+		x.got.copyTo(other, x.got.isIn(register))
+	case x.in.ModRM >= 0xc0:
+		x.got.copyTo(register, x.got.isIn(other))
+	case !stores:
+		near := slot == x.got.slot || x.in.HasSIB && max(slot-x.got.slot, x.got.slot-slot) <= maxArguments
+		x.got.copyTo(register, inFrame && x.got.spilled && near)
+	case inFrame && !x.got.spilled && x.got.isIn(register):
+		x.got.spilled, x.got.slot = true, slot
+	}
+}
+
+// gotUse is where 32-bit code keeps the address of the GOT.
+type gotUse struct {
+	// These have a bit for each register: home for those that the code computes
+	// the address in, and copies for those that it has last been copied to.
+	home, copies uint8
+	// spilled says that the code has stored it on the stack, at the offset slot.
+	spilled bool
+	slot    int
+}
+
+func (g *gotUse) isIn(register byte) bool { return (g.home|g.copies)>>register&1 == 1 }
+
+// copyTo records that a register is overwritten, with the GOT's address or something else.
+func (g *gotUse) copyTo(register byte, isGOT bool) {
+	g.copies &^= 1 << register
+	if isGOT {
+		g.copies |= 1 << register
+	}
+	if g.spilled { // The register may now serve other purposes.
+		g.home &^= 1 << register
+	}
+}
+
 func (x *x86) directJump(field int) {
 	to := x.branchTarget()
 	if to == x.address(x.end) && x.in.ImmediateSize == 4 {
@@ -134,7 +204,7 @@ func (x *x86) immediate(field int) {
 	}
 	adds := op == opAddEAX || op == opArithmetic && x.in.Register() == fieldAdd
 	if adds && x.findsGOT(value) {
-		x.gotHolders |= 1 << (x.in.ModRM & 7)
+		x.got.home |= 1 << (x.in.ModRM & 7)
 		return
 	}
 	if !x.target.Fixed {
@@ -158,7 +228,7 @@ func (x *x86) findsGOT(value uint64) bool {
 
 // memoryOperand handles a memory operand with a 32-bit displacement.
 func (x *x86) memoryOperand() {
-	const noIndex, stackPointer, framePointer = 4, 4, 5
+	const noIndex = 4
 	in := &x.in
 	field := x.end - in.ImmediateSize - 4
 	displacement := signed(uint32(x.unsigned(field, 4)), 32)
@@ -175,6 +245,9 @@ func (x *x86) memoryOperand() {
 		// FS and GS hold the base of thread-local data.
 	case !hasBase && !in.HasSIB && long:
 		x.add(x.address(x.end)+displacement, x.pos, field, kind, false)
+		if in.Opcode == opLEA {
+			x.table.taken[x.register()] = len(x.refs)
+		}
 	case !hasBase:
 		if hasIndex && !long {
 			x.noteTable(uint64(uint32(displacement)))
@@ -198,10 +271,10 @@ func (x *x86) memoryOperand() {
 		// displacement that is too large for a field of a structure shows that.
 		const maxField = 1 << 12
 		far := displacement+maxField > 2*maxField
-		if x.gotHolders>>base&1 == 1 || far && (base != framePointer || x.gotHolders != 0) {
+		computed := x.got.home != 0 || x.got.spilled
+		inGOT := computed && int64(displacement) < 0 && !hasIndex // The GOT's own entries lie just before its address.
+		if x.got.isIn(base) || base != framePointer && (far || inGOT) {
 			x.add(x.target.Anchor+displacement, x.pos, field, kind, true)
-		} else if x.gotHolders != 0 && base != framePointer && !hasIndex && int64(displacement) < 0 {
-			x.add(x.target.Anchor+displacement, x.pos, field, kind, true) // an entry of the GOT itself
 		}
 		if x.target.Fixed {
 			x.add(displacement, x.pos, field, Address, true)

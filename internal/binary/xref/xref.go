@@ -18,6 +18,7 @@ type Kind uint8
 // The kinds of reference.
 const (
 	Address      Kind = iota // takes the address, or indexes an array there
+	Table                    // takes the address of a table of 32-bit distances, and adds one of them to it
 	Access                   // loads or stores one value there
 	Literal                  // loads a pointer-sized constant that lies among code, outside the function
 	Call                     // calls it
@@ -85,9 +86,10 @@ type Scanner struct {
 	target Target
 	read   func(*Scanner)
 
-	code Code
-	refs []Ref
-	flow flow
+	code  Code
+	refs  []Ref
+	flow  flow
+	table tableUse
 	// lastStop is the offset after the last instruction that execution may not
 	// continue from, or after the last data.
 	lastStop int
@@ -107,6 +109,7 @@ func (s *Scanner) Scan(code Code) Result {
 		return Result{Size: len(code.Bytes)}
 	}
 	s.code, s.refs, s.lastStop, s.lastEntry = code, s.refs[:0], 0, 0
+	s.table = tableUse{}
 	s.read(s)
 
 	result := Result{Refs: s.refs, Size: len(code.Bytes)}
@@ -134,6 +137,25 @@ func (s *Scanner) add(to uint64, pos, field int, kind Kind, guess bool) {
 		to = uint64(uint32(to))
 	}
 	s.refs = append(s.refs, Ref{To: to, At: uint32(pos), Field: uint32(field), Kind: kind, Guess: guess})
+}
+
+// tableUse follows the registers with which code reads a table of distances: it
+// takes the table's address, loads a signed entry from it, and adds the two.
+type tableUse struct {
+	taken  [32]int // for each register, 1 plus the index in refs of the last address that was put in it
+	loaded int     // the same for the table that an entry was last loaded from
+	base   uint32  // the register that holds that table's address
+	entry  uint32  // the register that holds the entry
+}
+
+// load records that a 32-bit entry is loaded with its sign from the address in base.
+func (t *tableUse) load(entry, base uint32) { t.loaded, t.base, t.entry = t.taken[base], base, entry }
+
+// sum marks the table's reference if the code adds the entry to its table.
+func (t *tableUse) sum(refs []Ref, a, b uint32) {
+	if t.loaded > 0 && (a == t.base && b == t.entry || a == t.entry && b == t.base) {
+		refs[t.loaded-1].Kind = Table
+	}
 }
 
 // call records a direct call by the instruction from pos up to end.
