@@ -2,6 +2,7 @@ package references_test
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"slices"
@@ -69,20 +70,24 @@ func readRelocations(t *testing.T, file *elf.File) []relocation {
 	return all
 }
 
-// instruction is a line of llvm-objdump's listing.
+// instruction is a line of objdump's listing.
 type instruction struct {
 	at     uint64
 	target uint64 // of a branch or a PC-relative operand, or 0
 }
 
-// disassemble returns the instructions in order. RISC-V and Xtensa need none, since
-// their assemblers leave even the branches within a section to the linker.
+// disassemble returns the instructions in order. RISC-V needs none, since its
+// assembler leaves even the branches within a section to the linker.
 func disassemble(t *testing.T, file *elf.File, path string) []instruction {
-	if file.Machine == elf.EM_RISCV || file.Machine == elf.EM_XTENSA {
+	objdump := "llvm-objdump"
+	switch file.Machine {
+	case elf.EM_RISCV:
 		return nil
+	case elf.EM_XTENSA:
+		objdump = "xtensa-lx106-elf-objdump"
 	}
 	var all []instruction
-	for line := range strings.Lines(testenv.Run(t, "llvm-objdump", "-d", "--no-show-raw-insn", path)) {
+	for line := range strings.Lines(testenv.Run(t, objdump, "-d", "--no-show-raw-insn", path)) {
 		address, text, ok := strings.Cut(line, ":")
 		at, err := strconv.ParseUint(strings.TrimSpace(address), 16, 64)
 		if !ok || err != nil {
@@ -90,7 +95,8 @@ func disassemble(t *testing.T, file *elf.File, path string) []instruction {
 		}
 		in := instruction{at: at}
 		if operands, _, ok := strings.Cut(text, " <"); ok && !strings.Contains(text, "adrp") {
-			in.target, _ = strconv.ParseUint(operands[strings.LastIndex(operands, "0x")+2:], 16, 64)
+			last := operands[strings.LastIndexAny(operands, " \t")+1:]
+			in.target, _ = strconv.ParseUint(strings.TrimPrefix(last, "0x"), 16, 64)
 		}
 		all = append(all, in)
 	}
@@ -128,7 +134,8 @@ func elfRelocations(t *testing.T, p *program, path string) []use {
 		}
 	}
 	for _, in := range o.instructions {
-		if in.target != 0 && !o.relocated[in.at] {
+		// Every Xtensa branch has a relocation, and objdump shows literals as if they were instructions.
+		if in.target != 0 && !o.relocated[in.at] && file.Machine != elf.EM_XTENSA {
 			o.uses = append(o.uses, use{from: in.at, to: in.target})
 		}
 	}
@@ -220,6 +227,12 @@ func (o *elfOracle) add(r relocation) {
 		machine == elf.EM_ARM && r.kind == uint32(elf.R_ARM_ABS32),
 		machine == elf.EM_XTENSA && r.kind == 1: // R_XTENSA_32
 		u.to = r.word
+	case machine == elf.EM_XTENSA: // GNU ld does not update the addend, so ask objdump.
+		i, ok := slices.BinarySearchFunc(o.instructions, r.at, func(in instruction, at uint64) int { return cmp.Compare(in.at, at) })
+		if !ok {
+			return
+		}
+		u.to = o.instructions[i].target
 	case (machine == elf.EM_386 || machine == elf.EM_ARM) && elf.ST_TYPE(s.Info) == elf.STT_SECTION:
 		return // It is a branch, whose addend the linker has overwritten. The listing has its target.
 	}

@@ -44,7 +44,10 @@ func (c *collector) statedTarget(relocation *objfile.Relocation, section int32, 
 	if relocation.Symbol.Space != objfile.InMemory {
 		return c.resolvePlace(relocation.Symbol)
 	}
-	exactAddend := !relocation.InPlace && !(inCode && c.target.Set.Family == isa.X86)
+	family := c.target.Set.Family
+	// For Xtensa, GNU ld does not update the addends of the relocations that it keeps.
+	stale := family == isa.Xtensa && !c.meta.Unlinked
+	exactAddend := !relocation.InPlace && !stale && (!inCode || family != isa.X86)
 	address := relocation.Symbol.Address
 	if !relocation.Section {
 		to, ok := c.resolve(c.key(section, address))
