@@ -2,7 +2,6 @@ package references_test
 
 import (
 	"bytes"
-	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"slices"
@@ -70,24 +69,20 @@ func readRelocations(t *testing.T, file *elf.File) []relocation {
 	return all
 }
 
-// instruction is a line of objdump's listing.
+// instruction is a line of llvm-objdump's listing.
 type instruction struct {
 	at     uint64
 	target uint64 // of a branch or a PC-relative operand, or 0
 }
 
-// disassemble returns the instructions in order. RISC-V needs none, since its
-// assembler leaves even the branches within a section to the linker.
+// disassemble returns the instructions in order. RISC-V and Xtensa need none, since
+// their assemblers leave even the branches within a section to the linker.
 func disassemble(t *testing.T, file *elf.File, path string) []instruction {
-	objdump := "llvm-objdump"
-	switch file.Machine {
-	case elf.EM_RISCV:
+	if file.Machine == elf.EM_RISCV || file.Machine == elf.EM_XTENSA {
 		return nil
-	case elf.EM_XTENSA:
-		objdump = "xtensa-lx106-elf-objdump"
 	}
 	var all []instruction
-	for line := range strings.Lines(testenv.Run(t, objdump, "-d", "--no-show-raw-insn", path)) {
+	for line := range strings.Lines(testenv.Run(t, "llvm-objdump", "-d", "--no-show-raw-insn", path)) {
 		address, text, ok := strings.Cut(line, ":")
 		at, err := strconv.ParseUint(strings.TrimSpace(address), 16, 64)
 		if !ok || err != nil {
@@ -95,8 +90,7 @@ func disassemble(t *testing.T, file *elf.File, path string) []instruction {
 		}
 		in := instruction{at: at}
 		if operands, _, ok := strings.Cut(text, " <"); ok && !strings.Contains(text, "adrp") {
-			last := operands[strings.LastIndexAny(operands, " \t")+1:]
-			in.target, _ = strconv.ParseUint(strings.TrimPrefix(last, "0x"), 16, 64)
+			in.target, _ = strconv.ParseUint(operands[strings.LastIndex(operands, "0x")+2:], 16, 64)
 		}
 		all = append(all, in)
 	}
@@ -134,8 +128,7 @@ func elfRelocations(t *testing.T, p *program, path string) []use {
 		}
 	}
 	for _, in := range o.instructions {
-		// Every Xtensa branch has a relocation, and objdump shows literals as if they were instructions.
-		if in.target != 0 && !o.relocated[in.at] && file.Machine != elf.EM_XTENSA {
+		if in.target != 0 && !o.relocated[in.at] {
 			o.uses = append(o.uses, use{from: in.at, to: in.target})
 		}
 	}
@@ -227,12 +220,17 @@ func (o *elfOracle) add(r relocation) {
 		machine == elf.EM_ARM && r.kind == uint32(elf.R_ARM_ABS32),
 		machine == elf.EM_XTENSA && r.kind == 1: // R_XTENSA_32
 		u.to = r.word
-	case machine == elf.EM_XTENSA: // GNU ld does not update the addend, so ask objdump.
-		i, ok := slices.BinarySearchFunc(o.instructions, r.at, func(in instruction, at uint64) int { return cmp.Compare(in.at, at) })
-		if !ok {
+	case machine == elf.EM_XTENSA: // GNU ld does not update the addend, so read the instruction that it has patched.
+		switch in := int32(r.word << 8); {
+		case r.word&15 == 1: // L32R
+			u.to = (r.at+3)&^3 + uint64(in>>16|-1<<16)*4
+		case r.word&15 == 5: // CALLn
+			u.to = r.at&^3 + 4 + uint64(in>>14)*4
+		case r.word&63 == 6: // J
+			u.to = r.at + 4 + uint64(in>>14)
+		default:
 			return
 		}
-		u.to = o.instructions[i].target
 	case (machine == elf.EM_386 || machine == elf.EM_ARM) && elf.ST_TYPE(s.Info) == elf.STT_SECTION:
 		return // It is a branch, whose addend the linker has overwritten. The listing has its target.
 	}
