@@ -4,20 +4,26 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/constants"
+	"github.com/binsize/binsize/internal/attribute/references"
 	"github.com/binsize/binsize/internal/base/interval"
 )
 
-// claimConstants claims each anonymous constant for its user.
-func claimConstants(b *builder.Builder, m *module, claims *claimSet, found []constants.Constant, extents unitExtents) {
+// claimConstants claims each anonymous constant for its user. It returns those that became symbols of their own.
+func claimConstants(b *builder.Builder, m *module, claims *claimSet, graph *references.Graph, found []constants.Constant, extents unitExtents) []references.Piece {
+	var pieces []references.Piece
 	b.ReserveFrames(len(found), len(found))
 	for _, constant := range found {
-		at := m.placeAddress(constant.Section, constant.Address)
+		at := m.placeAddress(graph.Nodes[constant.Node].Section, graph.Address(constant.Place))
 		if !at.valid() {
 			continue
 		}
-		end := at.endFor(constant.Size)
+		end := at.endFor(uint64(constant.Size))
 		if constant.Text != "" {
-			claims.add(at.pos, end, rankConstant, stringClaim(b, m, constant, at.pos, end))
+			c := stringClaim(b, m, constant, at.pos, end)
+			claims.add(at.pos, end, rankConstant, c)
+			if c.symbol != constant.User {
+				pieces = append(pieces, references.Piece{Place: constant.Place, Size: constant.Size, Symbol: c.symbol})
+			}
 			continue
 		}
 		// A table's size is only the distance to the next constant, but it cannot reach past its object file.
@@ -27,6 +33,7 @@ func claimConstants(b *builder.Builder, m *module, claims *claimSet, found []con
 		}
 		claims.add(at.pos, end, rankConstant, tableClaim(b, constant, extents.unitAt(at.pos)))
 	}
+	return pieces
 }
 
 // stringClaim returns the claim on a string literal. If it has exactly one user,

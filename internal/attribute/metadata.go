@@ -11,8 +11,8 @@ import (
 )
 
 // claimMetadata claims each entry of the binary's tables for the owner of what
-// the entry describes. It adds a symbol for each import; importUnits has the unit of each import's users.
-func claimMetadata(b *builder.Builder, m *module, claims *claimSet, metadata *objfile.Metadata, importUnits []int32, extents unitExtents) {
+// the entry describes. It adds and returns a symbol for each import; importUnits has the unit of each import's users.
+func claimMetadata(b *builder.Builder, m *module, claims *claimSet, metadata *objfile.Metadata, importUnits []int32, extents unitExtents) importSymbols {
 	winners := claims.winners()
 	entries := radix.Sorted(metadata.Entries, func(e *objfile.Entry) uint64 { return uint64(e.FileOffset) }, nil)
 	claims.reserve(len(entries), len(entries))
@@ -51,6 +51,7 @@ func claimMetadata(b *builder.Builder, m *module, claims *claimSet, metadata *ob
 			furthest, furthestEnd = c, end
 		}
 	}
+	return imports
 }
 
 // overlapOf returns the claim on the bytes that two entries with different owners cover.

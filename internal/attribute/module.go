@@ -8,6 +8,8 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
+	"github.com/binsize/binsize/internal/attribute/constants"
+	"github.com/binsize/binsize/internal/attribute/references"
 	"github.com/binsize/binsize/internal/attribute/regions"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/parallel"
@@ -63,19 +65,22 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	markDuplicates(b, m)
 	extents = extendToNeighbours(b, m, claims, extents)
 
-	// Follow references, to find the owners of the data that has no symbol.
-	known := knownSymbols(b, m, symtab)
-	owners := findOwners(m, known, metadata)
+	// Collect the references. They show more functions, and who uses the data that has no symbol.
+	symbols, nodes := knownSymbols(b, m, claims, symtab)
+	graph := references.Collect(m.bin, metadata, symbols)
+	nodes = claimFoundFunctions(b, m, claims, graph, nodes, extents)
+	owners := constants.Find(graph, nodes.users)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	adoptUsersUnits(b, claims, known, owners.SymbolUnits)
-	claimConstants(b, m, claims, owners.Constants, extents)
+	adoptUsersUnits(b, claims, nodes, owners.Units)
+	pieces := claimConstants(b, m, claims, graph, owners.Constants, extents)
 	extents = extendToNeighbours(b, m, claims, extents)
 
-	// Give table entries and debug sections to what they describe, and write the ranges.
-	claimMetadata(b, m, claims, metadata, owners.ImportUnits, extents)
-	metadata = nil // frees its memory for the ranges
+	// Give table entries and debug sections to what they describe, and write the graph and the ranges.
+	imports := claimMetadata(b, m, claims, metadata, owners.Units[graph.FirstImport:graph.FirstFunction], extents)
+	metadata = nil // frees its memory for the rest
+	addGraph(b, m, graph, nodes, pieces, imports)
 	claimDebugSections(m, claims, debug)
 	tile(b, m, claims, debug, extents)
 	disk.Evict()

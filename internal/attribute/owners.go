@@ -7,46 +7,72 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/constants"
+	"github.com/binsize/binsize/internal/attribute/references"
 	"github.com/binsize/binsize/internal/binary/isa"
-	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
-// symbolList has the symbols whose references are followed.
-type symbolList struct {
-	symbols []constants.Symbol
-	ids     []int32 // the builder's id for each
+// nodeList relates the nodes of the reference graph to the builder's symbols.
+type nodeList struct {
+	ids   []int32 // the builder's symbol for each node, or none
+	users []constants.Node
 }
 
-// knownSymbols returns the module's symbols that have an address. It leaves out
-// compilers' labels, so that their bytes are treated as anonymous data.
-func knownSymbols(b *builder.Builder, m *module, symtab *symbolTable) symbolList {
-	known := symbolList{symbols: make([]constants.Symbol, 0, len(b.Symbols)-int(m.firstSymbol))}
+func (l nodeList) with(id int32, user constants.Node) nodeList {
+	return nodeList{append(l.ids, id), append(l.users, user)}
+}
+
+// knownSymbols returns the module's symbols that have an address and bytes, as the first
+// nodes of the graph. It leaves out compilers' labels, so that their bytes are treated as anonymous data.
+func knownSymbols(b *builder.Builder, m *module, claims *claimSet, symtab *symbolTable) ([]references.Symbol, nodeList) {
+	ids := symbolsByRank(b, m, claims)
+	symbols := make([]references.Symbol, 0, len(ids))
+	nodes := nodeList{make([]int32, 0, len(ids)), make([]constants.Node, 0, len(ids))}
 	mainParts := mainParts(b, m)
 	mayBeThumb := isa.Lookup(m.bin.Arch).Family == isa.Arm
-	for id, s := range m.symbols(b) {
+	for _, id := range ids {
+		s := &b.Symbols[id]
 		section, f := m.sectionOf(s), b.FunctionOf(s.Frame)
 		isCode := f.Kind == format.FunctionCode
 		if section.index == none || section.Overlaps || !isCode && isLabel(f.Name) {
 			continue
 		}
-		language := b.Language(f.Language)
-		symbol := constants.Symbol{
-			Address: section.Address + s.Start,
-			Size:    s.Size,
-			Section: section.index,
-			User:    mainParts[id-m.firstSymbol],
-			Unit:    s.Unit,
-			Code:    isCode,
-			Counted: language == "rust" || language == "go" || isRustName(s.LinkageName),
+		symbol := references.Symbol{Name: s.LinkageName, Address: section.Address + s.Start, Size: s.Size, Section: section.index, Code: isCode}
+		if isNameless(symbol.Name) {
+			symbol.Name = ""
 		}
 		if isCode && mayBeThumb {
 			entries := symtab.from(symbol.Address)
 			symbol.Thumb = len(entries) > 0 && entries[0].Thumb
 		}
-		known.symbols = append(known.symbols, symbol)
-		known.ids = append(known.ids, id)
+		language := b.Language(f.Language)
+		symbols = append(symbols, symbol)
+		nodes = nodes.with(id, constants.Node{
+			User:    mainParts[id-m.firstSymbol],
+			Unit:    s.Unit,
+			Counted: language == "rust" || language == "go" || isRustName(s.LinkageName),
+		})
 	}
-	return known
+	return symbols, nodes
+}
+
+// symbolsByRank returns the symbols whose claims have won bytes. Those with the
+// best evidence come first, so that they also win where they overlap in the graph.
+func symbolsByRank(b *builder.Builder, m *module, claims *claimSet) []int32 {
+	ranks := slices.Repeat([]int32{-1}, len(b.Symbols)-int(m.firstSymbol))
+	for _, span := range claims.winners() {
+		if symbol := claims.byID[span.ID].symbol; symbol != none {
+			ranks[symbol-m.firstSymbol] = max(ranks[symbol-m.firstSymbol], span.Rank)
+		}
+	}
+	ids := make([]int32, 0, len(ranks))
+	for r := rankDescribed; r >= rankUnsized; r-- {
+		for i, symbolRank := range ranks {
+			if symbolRank == int32(r) {
+				ids = append(ids, m.firstSymbol+int32(i))
+			}
+		}
+	}
+	return ids
 }
 
 // mainParts returns, for each of the module's symbols, the id of the symbol that
@@ -93,17 +119,12 @@ func isRustName(name string) bool {
 	return isLegacy || strings.HasPrefix(name, "_R")
 }
 
-// findOwners follows the references in the module's code and data, and decides who uses each anonymous constant.
-func findOwners(m *module, known symbolList, metadata *objfile.Metadata) constants.Result {
-	return constants.Find(m.bin, metadata, known.symbols)
-}
-
-// adoptUsersUnits gives each known symbol that has no unit the unit of its users.
-func adoptUsersUnits(b *builder.Builder, claims *claimSet, known symbolList, usersUnits []int32) {
+// adoptUsersUnits gives each symbol in the graph that has no unit the unit of its users.
+func adoptUsersUnits(b *builder.Builder, claims *claimSet, nodes nodeList, usersUnits []int32) {
 	units := map[int32]int32{}
 	for i, unit := range usersUnits {
-		if unit != known.symbols[i].Unit {
-			units[known.ids[i]] = unit
+		if unit != nodes.users[i].Unit && nodes.ids[i] != none {
+			units[nodes.ids[i]] = unit
 		}
 	}
 	claims.setUnits(b, units)

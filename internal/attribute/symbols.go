@@ -1,7 +1,6 @@
 package attribute
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -194,7 +193,7 @@ func (a *symbolAdder) unitOf(group []definition, best definition) int32 {
 func (a *symbolAdder) addFrame(d definition, unitID int32) int32 {
 	f := builder.Function{Name: d.entry.Name, Path: none}
 	if f.Name == "" {
-		f.Name = fmt.Sprintf("sub_%x", d.entry.Address)
+		f.Name = namelessFunction(d.entry.Address)
 	}
 	if d.entry.Data {
 		f.Kind = format.FunctionObject

@@ -40,6 +40,10 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	})
 	defer sorting.Wait()
 	symbolOrder, symbolIDs := orderSymbols(b.Symbols, used.symbols)
+	graph := parallel.Go(func() {
+		p.References, p.Roots = referenceTable(b.references, symbolIDs, len(symbolOrder)), rootTable(b.roots, symbolIDs)
+	})
+	defer graph.Wait()
 	var unitIDs idMap
 	p.Units, unitIDs = unitTable(b.units.Values, used.units)
 	stacks := newStackTable(b.Frames, distinctIDs)
@@ -56,6 +60,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	p.Ranges, p.Stacks = *ranges, stacks.Stacks
 	p.Symbols = b.symbolTable(symbolOrder, symbolIDs, distinctIDs, texts.linkageNames)
 	sorting.Wait()
+	graph.Wait()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

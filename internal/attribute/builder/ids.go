@@ -30,7 +30,7 @@ func (m idMap) apply(columns ...[]int32) {
 	}
 }
 
-// usage marks, by id, the rows that some range needs.
+// usage marks, by id, the rows that some range or kept symbol needs.
 type usage struct {
 	frames, functions, symbols, units, paths []bool
 }
@@ -46,12 +46,16 @@ func (b *Builder) findUsage() usage {
 	ranges := b.ranges.rows()
 	owners := parallel.Go(func() {
 		mark(used.symbols, ranges.SymbolID...)
+		mark(used.symbols, b.keptSymbols...)
 		mark(used.units, ranges.UnitID...)
 	})
 	defer owners.Wait()
 
 	mark(used.frames, ranges.StackID...)
 	mark(used.paths, ranges.PathID...)
+	for _, symbol := range b.keptSymbols {
+		mark(used.frames, b.Symbols[symbol].Frame)
+	}
 	// A parent comes before its children, so one backward pass reaches all ancestors.
 	for id, f := range slices.Backward(b.Frames) {
 		if used.frames[id] {

@@ -34,18 +34,6 @@ func (r *reader) readData(start Place, data []byte) {
 	}
 }
 
-// containerKinds has the stored kind for each kind of reference that a container reports.
-var containerKinds = map[objfile.ReferenceKind]format.ReferenceKind{
-	objfile.ReferencePointer: format.ReferencePointer, objfile.ReferenceOffset: format.ReferenceOffset,
-	objfile.ReferenceException: format.ReferenceException, objfile.ReferenceMethod: format.ReferenceMethod,
-}
-
-var rootKinds = map[objfile.RootKind]format.RootKind{
-	objfile.RootEntry: format.RootEntry, objfile.RootExport: format.RootExport, objfile.RootInitializer: format.RootInitializer,
-	objfile.RootFinalizer: format.RootFinalizer, objfile.RootThreadCallback: format.RootThreadCallback,
-	objfile.RootVector: format.RootVector, objfile.RootTable: format.RootTable, objfile.RootRuntime: format.RootRuntime,
-}
-
 // readContainer collects the pointers, references and roots that the container's tables list.
 func (c *collector) readContainer() {
 	pointers := c.meta.Pointers
@@ -57,11 +45,11 @@ func (c *collector) readContainer() {
 	})
 	c.readList(len(c.meta.References), func(i int) (from, to objfile.Place, kind format.ReferenceKind) {
 		r := &c.meta.References[i]
-		return r.From, r.To, containerKinds[r.Kind]
+		return r.From, r.To, r.Kind
 	})
 	for _, root := range c.meta.Roots {
 		if place, ok := c.resolvePlace(root.Place); ok {
-			c.Roots = append(c.Roots, Root{place, rootKinds[root.Kind]})
+			c.Roots = append(c.Roots, Root{place, root.Kind})
 		}
 	}
 }
@@ -148,7 +136,7 @@ func (c *collector) finishRoots() {
 	var tables []interval.Span // ID is the kind
 	for _, root := range c.meta.Roots {
 		if root.Size > 0 && root.Space == objfile.InMemory {
-			tables = append(tables, interval.Span{Lo: root.Address, Hi: root.Address + root.Size, ID: int32(rootKinds[root.Kind])})
+			tables = append(tables, interval.Span{Lo: root.Address, Hi: root.Address + root.Size, ID: int32(root.Kind)})
 		}
 	}
 	tables = interval.Flatten(nil, tables)

@@ -6,14 +6,8 @@ import (
 	"sort"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/attribute/builder"
 )
-
-// Edge says that one of the caller's symbols keeps another alive.
-type Edge struct {
-	From, To int32
-	Offset   int32 // of the reference in From, or format.None
-	Kind     format.ReferenceKind
-}
 
 // RootSymbol is one of the caller's symbols that is a root.
 type RootSymbol struct {
@@ -88,7 +82,7 @@ type reducer struct {
 // That would multiply the edges of a large table with many users, so such a table
 // gets a symbol of its own from symbols.Add. So does anonymous data that is a root,
 // and that which nothing refers to: what it points to is then not only kept alive by its other users.
-func (g *Graph) Edges(symbols Symbols) ([]Edge, []RootSymbol) {
+func (g *Graph) Edges(symbols Symbols) ([]builder.Reference, []RootSymbol) {
 	r := &reducer{Graph: g, Symbols: symbols}
 	count := r.findHolders()
 	r.findUsers()
@@ -101,7 +95,7 @@ func (g *Graph) Edges(symbols Symbols) ([]Edge, []RootSymbol) {
 		}
 	}
 
-	edges := make([]Edge, 0, count)
+	edges := make([]builder.Reference, 0, count)
 	var targets []target
 	for reference := range g.All() {
 		from, offset := r.symbolAt(reference.From)
@@ -112,14 +106,14 @@ func (g *Graph) Edges(symbols Symbols) ([]Edge, []RootSymbol) {
 			offset = format.None
 		}
 		targets = r.appendTargets(targets[:0], reference, 0)
-		edges = r.appendEdges(edges, Edge{From: from, Offset: offset, Kind: reference.Kind}, targets)
+		edges = r.appendEdges(edges, builder.Reference{From: from, Offset: offset, Kind: reference.Kind}, targets)
 	}
 	for i := range r.holders {
 		if h := &r.holders[i]; h.symbol != format.None {
 			for j := range h.references {
 				reference := &h.references[j]
 				targets = r.appendTargets(targets[:0], reference, 0)
-				edges = r.appendEdges(edges, Edge{From: h.symbol, Offset: int32(reference.From.Offset - h.start.Offset), Kind: reference.Kind}, targets)
+				edges = r.appendEdges(edges, builder.Reference{From: h.symbol, Offset: int32(reference.From.Offset - h.start.Offset), Kind: reference.Kind}, targets)
 			}
 		}
 	}
@@ -297,7 +291,7 @@ func (r *reducer) appendTargets(targets []target, reference *Reference, depth in
 }
 
 // appendEdges appends a copy of an edge for each target.
-func (r *reducer) appendEdges(edges []Edge, edge Edge, targets []target) []Edge {
+func (r *reducer) appendEdges(edges []builder.Reference, edge builder.Reference, targets []target) []builder.Reference {
 	for _, t := range targets {
 		edge.To = int32(t)
 		if t < 0 {
