@@ -89,7 +89,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 
 // readMetadata returns the entries of the binary's unwind, relocation, symbol and other tables.
 func readMetadata(bin *objfile.Binary, warn func(error)) *objfile.Metadata {
-	metadata := new(objfile.Metadata)
+	metadata := &objfile.Metadata{Graph: new(objfile.Graph)}
 	bin.Metadata(metadata, warn)
 	pclntab.Metadata(bin, metadata)
 	return metadata

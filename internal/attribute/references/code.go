@@ -129,10 +129,10 @@ func (r *reader) addOperand(start Place, ref xref.Ref) {
 
 // addIndexed adds a reference to the WebAssembly function of an index.
 func (r *reader) addIndexed(reference Reference, index uint64) {
-	if index >= uint64(len(r.meta.Functions)) {
+	if index >= uint64(len(r.listed.Functions)) {
 		return
 	}
-	if to, ok := r.resolvePlace(r.meta.Functions[index]); ok {
+	if to, ok := r.resolvePlace(r.listed.Functions[index]); ok {
 		reference.To = to
 		r.add(reference)
 	}

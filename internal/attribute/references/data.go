@@ -43,11 +43,11 @@ func (c *collector) readContainer() {
 	c.readList(len(pointers), func(i int) (from, to objfile.Place, kind format.ReferenceKind) {
 		return objfile.Place{Address: pointers[i].From}, objfile.Place{Address: pointers[i].To}, format.ReferencePointer
 	})
-	c.readList(len(c.meta.References), func(i int) (from, to objfile.Place, kind format.ReferenceKind) {
-		r := &c.meta.References[i]
+	c.readList(len(c.listed.References), func(i int) (from, to objfile.Place, kind format.ReferenceKind) {
+		r := &c.listed.References[i]
 		return r.From, r.To, r.Kind
 	})
-	for _, root := range c.meta.Roots {
+	for _, root := range c.listed.Roots {
 		if place, ok := c.resolvePlace(root.Place); ok {
 			c.Roots = append(c.Roots, Root{place, root.Kind})
 		}
@@ -134,7 +134,7 @@ func compareByTarget(a, b Reference) int {
 // finishRoots adds what lies in the roots that have a size and what they refer to, and sorts the roots.
 func (c *collector) finishRoots() {
 	var tables []interval.Span // ID is the kind
-	for _, root := range c.meta.Roots {
+	for _, root := range c.listed.Roots {
 		if root.Size > 0 && root.Space == objfile.InMemory {
 			tables = append(tables, interval.Span{Lo: root.Address, Hi: root.Address + root.Size, ID: int32(root.Kind)})
 		}

@@ -271,7 +271,7 @@ func wasmRelocations(t *testing.T, p *program) []use {
 			value := cursor.Little(p.bin.Data[offset:])
 			switch kind {
 			case functionIndex:
-				function := p.meta.Functions[value.ULEB()]
+				function := p.meta.Graph.Functions[value.ULEB()]
 				u.to = function.Address + inCode
 				if function.Space == objfile.InImports {
 					u.imported = p.meta.Imports[function.Address]

@@ -81,12 +81,12 @@ func checkAgreement(t *testing.T, path string) {
 	} else {
 		relocated = elfRelocations(t, p, path)
 	}
-	withoutRelocations := p.meta
-	withoutRelocations.Relocations = nil
+	withoutRelocations, listed := p.meta, *p.meta.Graph
+	withoutRelocations.Graph, listed.Relocations = &listed, nil
 	scanned := references.Collect(p.bin, &withoutRelocations, p.symbols)
 	want := p.edges(scanned, relocated)
 	compareEdges(t, "scanned", want, p.edges(scanned, p.uses(scanned)))
-	if len(p.meta.Relocations) > 0 {
+	if len(p.meta.Graph.Relocations) > 0 {
 		exact := references.Collect(p.bin, &p.meta, p.symbols)
 		compareEdges(t, "with relocations", want, p.edges(exact, p.uses(exact)))
 	}
@@ -132,7 +132,7 @@ const inCode = 1 << 62
 func openProgram(t testing.TB, path string) *program {
 	binaries, err := container.Open(testenv.ReadFile(t, path))
 	testenv.Must(t, err)
-	p := &program{bin: binaries[0]}
+	p := &program{bin: binaries[0], meta: objfile.Metadata{Graph: new(objfile.Graph)}}
 	warn := func(err error) { t.Error(err) }
 	p.bin.Metadata(&p.meta, warn)
 	all := p.bin.Symbols(warn)

@@ -101,6 +101,7 @@ type Graph struct {
 type collector struct {
 	*Graph
 	meta      *objfile.Metadata
+	listed    *objfile.Graph // what the container's tables list
 	target    xref.Target
 	addresses *addressMap
 	// relocations has the linker's relocations in order of address. If there are any, they replace the guesses.
@@ -124,10 +125,11 @@ func Collect(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *Graph {
 }
 
 func newCollector(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *collector {
+	listed := cmp.Or(m.Graph, new(objfile.Graph))
 	c := &collector{
 		Graph: &Graph{bin: b, FirstImport: int32(len(symbols)), FirstFunction: int32(len(symbols) + len(m.Imports))},
-		meta:  m, relocations: sortedRelocations(m),
-		target: xref.Target{Set: isa.Lookup(b.Arch), ByteOrder: b.ByteOrder, Fixed: m.Fixed || m.Unlinked, Anchor: m.Anchor, Globals: m.Globals},
+		meta:  m, listed: listed, relocations: sortedRelocations(listed),
+		target: xref.Target{Set: isa.Lookup(b.Arch), ByteOrder: b.ByteOrder, Fixed: m.Fixed || m.Unlinked, Anchor: m.Anchor, Globals: listed.Globals},
 	}
 	if b.SeparateCode {
 		c.target.Fixed = hasFixedData(b)

@@ -219,7 +219,7 @@ func TestEdges(t *testing.T) {
 			sample{
 				functions: []function{leaf("reset"), leaf("other")},
 				data:      word(slot(0)) + word(slot(1)),
-				meta:      objfile.Metadata{Fixed: true, Graph: objfile.Graph{Roots: []objfile.Root{{Place: objfile.At(data(0)), Size: 16, Kind: format.RootVector}}}},
+				meta:      objfile.Metadata{Fixed: true, Graph: &objfile.Graph{Roots: []objfile.Root{{Place: objfile.At(data(0)), Size: 16, Kind: format.RootVector}}}},
 			},
 			[]string{"data0+0 pointer reset", "data0+8 pointer other", "vector root data0", "vector root other", "vector root reset"},
 		},
@@ -227,7 +227,7 @@ func TestEdges(t *testing.T) {
 			sample{
 				functions: []function{{"a", []op{number(slot(1)), number(data(0) - 8), ret}}, leaf("b")},
 				data:      zeros, variables: []Symbol{{Name: "array", Address: data(0), Size: 8}},
-				meta: objfile.Metadata{Fixed: true, Graph: objfile.Graph{Relocations: []objfile.Relocation{{From: slot(0) + 6, Symbol: objfile.At(data(0)), Addend: -8}}}},
+				meta: objfile.Metadata{Fixed: true, Graph: &objfile.Graph{Relocations: []objfile.Relocation{{From: slot(0) + 6, Symbol: objfile.At(data(0)), Addend: -8}}}},
 			},
 			[]string{"a+5 address array"},
 		},
@@ -274,9 +274,10 @@ func FuzzCollect(f *testing.F) {
 				b.PointerSize = 4
 			}
 			m := pointers(0, codeStart+uint64(size))
-			m.Fixed, m.Roots = flags&1 != 0, []objfile.Root{{Place: objfile.At(codeStart + uint64(flags)), Size: uint64(size), Kind: format.RootEntry}}
+			m.Fixed, m.Graph = flags&1 != 0, new(objfile.Graph)
+			m.Graph.Roots = []objfile.Root{{Place: objfile.At(codeStart + uint64(flags)), Size: uint64(size), Kind: format.RootEntry}}
 			if flags&4 != 0 {
-				m.Relocations = []objfile.Relocation{{From: codeStart + 1, Symbol: objfile.At(dataStart), Section: true}, {From: dataStart, Symbol: objfile.At(codeStart), InPlace: true}}
+				m.Graph.Relocations = []objfile.Relocation{{From: codeStart + 1, Symbol: objfile.At(dataStart), Section: true}, {From: dataStart, Symbol: objfile.At(codeStart), InPlace: true}}
 			}
 			g := Collect(b, &m, []Symbol{{Name: "f", Address: codeStart, Size: min(uint64(size), uint64(len(code))), Code: true, Thumb: arch == "arm" && flags&2 != 0}})
 			for r := range g.All() {

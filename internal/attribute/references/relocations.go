@@ -17,12 +17,12 @@ import (
 // x86 the addend depends on the instruction's length. For those the scanner gives
 // the address, and the relocation only proves that it is one.
 
-func sortedRelocations(m *objfile.Metadata) []objfile.Relocation {
+func sortedRelocations(g *objfile.Graph) []objfile.Relocation {
 	byAddress := func(a, b objfile.Relocation) int { return cmp.Compare(a.From, b.From) }
-	if slices.IsSortedFunc(m.Relocations, byAddress) {
-		return m.Relocations
+	if slices.IsSortedFunc(g.Relocations, byAddress) {
+		return g.Relocations
 	}
-	sorted := slices.Clone(m.Relocations)
+	sorted := slices.Clone(g.Relocations)
 	slices.SortStableFunc(sorted, byAddress)
 	return sorted
 }
