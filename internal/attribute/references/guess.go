@@ -42,7 +42,7 @@ func (c *collector) isLikelyPointer(from Place, address uint64, to destination) 
 	case node.Code && !c.IsGap(to.Node):
 		return (c.isEntry(address, to.Place) || c.isAmongPointers(from, to.Node) && !isCommonNumber(address)) && !c.isInNumbers(from)
 	case c.IsGap(to.Node):
-		if c.isInText(from) {
+		if c.isInText(from) || isCommonNumber(address) && address&0xff == 0 && !startsWithString(c.Contents(to.Place)) {
 			return false
 		}
 		// The linker may have merged a string with the end of a longer one.

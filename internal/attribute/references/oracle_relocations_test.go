@@ -101,7 +101,6 @@ func disassemble(t *testing.T, file *elf.File, path string) []instruction {
 type elfOracle struct {
 	*program
 	file         *elf.File
-	dynamic      []elf.Symbol
 	instructions []instruction
 	relocated    map[uint64]bool // the instructions whose target a relocation has given
 	uses         []use
@@ -115,7 +114,11 @@ func elfRelocations(t *testing.T, p *program, path string) []use {
 	file, err := elf.NewFile(bytes.NewReader(p.bin.Data))
 	testenv.Must(t, err)
 	o := &elfOracle{program: p, file: file, instructions: disassemble(t, file, path), relocated: map[uint64]bool{}}
-	o.dynamic, _ = file.DynamicSymbols() // A static program has none.
+	dynamic, _ := file.DynamicSymbols() // A static program has none.
+	p.dynamic = map[string]bool{}
+	for _, s := range dynamic {
+		p.dynamic[s.Name] = true
+	}
 	functionOf := exceptionTableOwners(p)
 	for _, r := range readRelocations(t, file) {
 		switch {
@@ -163,7 +166,6 @@ func (o *elfOracle) isCode(s elf.Symbol) bool {
 // ignores reports whether a relocation is not a reference to code or data.
 func (o *elfOracle) ignores(r relocation) bool {
 	threadLocal := int(r.symbol.Section) < len(o.file.Sections) && o.file.Sections[r.symbol.Section].Flags&elf.SHF_TLS != 0
-	// The linker removes the calls of __tls_get_addr from a program, and leaves their relocations.
 	if threadLocal || elf.ST_TYPE(r.symbol.Info) == elf.STT_TLS || r.symbol.Name == "_GLOBAL_OFFSET_TABLE_" || strings.Contains(r.symbol.Name, "__tls_get_addr") {
 		o.markRelocated(r)
 		return true
@@ -197,7 +199,7 @@ func (o *elfOracle) add(r relocation) {
 	switch machine := o.file.Machine; {
 	case s.Section == elf.SHN_UNDEF:
 		u.imported, _, _ = strings.Cut(s.Name, "@")
-		if !slices.ContainsFunc(o.dynamic, func(s elf.Symbol) bool { return s.Name == u.imported }) { // a weak symbol that nothing defines
+		if !o.isCompared(u.imported) {
 			o.markRelocated(r)
 			return
 		}

@@ -124,6 +124,7 @@ type program struct {
 	bin     *objfile.Binary
 	meta    objfile.Metadata
 	symbols []references.Symbol // in order of address, and disjoint
+	dynamic map[string]bool     // the names of an ELF file's dynamic symbols
 }
 
 // inCode is added to the addresses of WebAssembly's code, to tell them from those of data.
@@ -191,7 +192,10 @@ func (p *program) uses(g *references.Graph) []use {
 		case r.Kind == format.ReferenceException && (g.Nodes[r.To.Node].Code || strings.Contains(g.Nodes[r.To.Node].Name, "personality")):
 			// A personality routine is named by the CIE and not for each function, and a landing pad by a distance.
 		case g.IsImport(r.To.Node):
-			uses = append(uses, use{from: address(r.From), imported: g.Nodes[r.To.Node].Name})
+			if name := g.Nodes[r.To.Node].Name; p.isCompared(name) {
+				uses = append(uses, use{from: address(r.From), imported: name})
+			}
+		case p.bin.Sections[g.Nodes[r.To.Node].Section].Name == ".tdata":
 		case p.bin.Sections[g.Nodes[r.To.Node].Section].Name == ".iplt":
 			// The linker made this stub. Another reference leads past it.
 		default:
@@ -199,6 +203,12 @@ func (p *program) uses(g *references.Graph) []use {
 		}
 	}
 	return uses
+}
+
+// isCompared reports whether references to an import count. They do not if it is a weak
+// symbol that nothing defines, or __tls_get_addr, whose calls the linker removes from a program.
+func (p *program) isCompared(name string) bool {
+	return p.bin.SeparateCode || p.dynamic[name] && !strings.Contains(name, "__tls_get_addr")
 }
 
 // edge leads from a symbol to a symbol, an import, or an address in anonymous data.

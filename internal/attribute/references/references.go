@@ -131,9 +131,6 @@ func newCollector(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *col
 		meta:  m, listed: listed, relocations: sortedRelocations(listed),
 		target: xref.Target{Set: isa.Lookup(b.Arch), ByteOrder: b.ByteOrder, Fixed: m.Fixed || m.Unlinked, Anchor: m.Anchor, Globals: listed.Globals},
 	}
-	if b.SeparateCode {
-		c.target.Fixed = hasFixedData(b)
-	}
 	c.scans = xref.Supports(c.target.Set) && (!m.Unlinked || len(c.relocations) > 0)
 	switch {
 	case len(c.relocations) > 0:
@@ -147,6 +144,9 @@ func newCollector(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *col
 	for i, name := range m.Imports {
 		c.Nodes[len(symbols)+i] = Symbol{Name: name, Section: format.None}
 	}
+	if b.SeparateCode {
+		c.target.Fixed, c.target.Padded = hasFixedData(b), c.hasPaddedOperands()
+	}
 	c.mapAddresses()
 	return c
 }
@@ -157,6 +157,26 @@ func hasFixedData(b *objfile.Binary) bool {
 	return !slices.ContainsFunc(b.Sections, func(s objfile.Section) bool {
 		return s.Kind == format.SectionData && s.Loaded && s.Address == 0
 	})
+}
+
+// hasPaddedOperands reports whether most functions of a WebAssembly module are as the linker
+// left them. The linker does not pad the few that it generates itself.
+func (c *collector) hasPaddedOperands() bool {
+	const sample = 32
+	balance, known := 0, 0
+	for node := int32(0); node < c.FirstImport && known < sample; node++ {
+		if !c.Nodes[node].Code {
+			continue
+		}
+		padded, hasCalls := xref.HasPaddedCalls(c.target, xref.Code{Bytes: c.Contents(Place{Node: node})})
+		switch {
+		case padded:
+			balance, known = balance+1, known+1
+		case hasCalls:
+			balance, known = balance-1, known+1
+		}
+	}
+	return balance > 0
 }
 
 // All yields every reference. Those within one symbol are left out, unless they are calls.

@@ -70,7 +70,7 @@ func (r *reader) relocate(start Place, ref *xref.Ref, relocations []objfile.Relo
 	relocation := &relocations[i]
 	used[i] = true
 	to, stated := r.statedTarget(relocation, r.Nodes[start.Node].Section, true)
-	if stated && (!r.IsGap(to.Node) || r.meta.Unlinked) {
+	if stated && (r.meta.Unlinked || !relocation.Section && !r.IsGap(to.Node)) {
 		r.add(Reference{From: start.plus(int(ref.At)), To: to, Kind: operandKinds[ref.Kind], Access: ref.Kind == xref.Access, Table: ref.Kind == xref.Table})
 		return true
 	}

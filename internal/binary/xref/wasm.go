@@ -42,8 +42,8 @@ type wasm struct {
 // scanWasm reads a function's body, from the declarations of its locals on. It
 // stops at an instruction that it does not know, since its length is unknown too.
 //
-// An address in linear memory is a plain number, so all references to data are
-// guesses. A pointer to a function is a small index in a table, which cannot be
+// An address in linear memory is a plain number, so references to data are guesses,
+// unless their padding shows that the linker wrote them. A pointer to a function is a small index in a table, which cannot be
 // told from other numbers and is not reported.
 func scanWasm(s *Scanner) {
 	w := wasm{Scanner: s, c: cursor.Little(s.code.Bytes)}
@@ -105,6 +105,10 @@ func (w *wasm) constant(op byte) {
 	}
 	next := rest[0]
 	switch {
+	case w.target.Padded && w.target.Fixed:
+		if isPadded(w.code.Bytes[w.pos+1 : w.c.Pos()]) {
+			w.addOperand(value, w.pos+1, Address, false)
+		}
 	case !w.target.Fixed:
 		// Position-independent code adds an offset to the global that holds the module's base.
 		if w.previous == wasmGlobalGet && (next == wasmI32Add || next == wasmI64Add) || next == wasmGlobalGet {
@@ -115,6 +119,27 @@ func (w *wasm) constant(op byte) {
 	case !isWasmArithmetic(next):
 		w.addOperand(value, w.pos+1, Address, true)
 	}
+}
+
+// isPadded reports whether a LEB128 number is as long as a relocated one, and longer than its value needs.
+func isPadded(number []byte) bool {
+	return len(number) >= relocatedLength && number[len(number)-1] == 0
+}
+
+// relocatedLength is the length of a relocated 32-bit operand.
+const relocatedLength = 5
+
+// HasPaddedCalls reports whether the calls of a WebAssembly function are padded, and whether it has
+// any calls. wasm-ld leaves relocated operands padded; wasm-opt and --compress-relocations shorten them.
+func HasPaddedCalls(t Target, code Code) (padded, known bool) {
+	for _, ref := range NewScanner(t).Scan(code).Refs {
+		if ref.Kind == IndexCall {
+			c := cursor.Little(code.Bytes[ref.Field:])
+			c.ULEB()
+			return isPadded(code.Bytes[ref.Field:][:c.Pos()]), true
+		}
+	}
+	return false, false
 }
 
 // isWasmArithmetic reports whether an opcode is an operation that makes no sense
@@ -132,8 +157,10 @@ func (w *wasm) memoryOperand() {
 		memory = w.c.ULEB()
 	}
 	field := w.c.Pos()
-	if offset := w.c.ULEB(); offset != 0 && memory == 0 && w.target.Fixed {
-		w.addOperand(offset, field, Access, true)
+	offset := w.c.ULEB()
+	if offset != 0 && memory == 0 && w.target.Fixed && (!w.target.Padded || isPadded(w.code.Bytes[field:w.c.Pos()])) {
+		// The other operand may be an index, so this takes the address of a whole array.
+		w.addOperand(offset, field, Address, !w.target.Padded)
 	}
 }
 

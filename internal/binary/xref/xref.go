@@ -53,6 +53,9 @@ type Target struct {
 	Anchor uint64
 	// Globals has the value of each constant global of WebAssembly, and 0 for the others.
 	Globals []uint64
+	// Padded says that WebAssembly code is as the linker wrote it, with each relocated
+	// operand padded to its greatest length. See [HasPaddedCalls].
+	Padded bool
 }
 
 // Code is the body of a function. It must be shorter than 4 GiB.

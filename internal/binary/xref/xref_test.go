@@ -72,11 +72,14 @@ var kindNames = map[Kind]string{
 }
 
 // describe scans code at 0x10000 and lists what it finds. A guess has a question mark.
-// The binary is "fixed", or has an "anchor" at 0x100000, or neither.
+// The binary is "fixed", or has an "anchor" at 0x100000, or is "padded" WebAssembly, or none of these.
 func describe(t *testing.T, arch, binaryKind, encoded string) string {
 	code, err := hex.DecodeString(strings.ReplaceAll(encoded, " ", ""))
 	testenv.Must(t, err)
 	target := Target{Set: isa.Lookup(strings.Replace(arch, "thumb", "arm", 1)), ByteOrder: binary.LittleEndian, Fixed: binaryKind == "fixed"}
+	if binaryKind == "padded" {
+		target.Fixed, target.Padded = true, true
+	}
 	target.Globals = []uint64{0, 0x500}
 	if binaryKind == "anchor" {
 		target.Anchor = 0x100000
@@ -145,7 +148,8 @@ func TestWasmInstructions(t *testing.T) {
 		{"fixed", "call 3; return_call 4; ref.func 5", "00 1003 1204 d205 0b", "call of 3, call of 4, address of 5"},
 		{"fixed", "(local i32 (ref null 16)); call 1", "02 017f 016310 1001 0b", "call of 1"},
 		{"fixed", "i32.const 0x400; drop; i32.const 0x400; i32.mul", "00 418008 1a 418008 6c 0b", "address? 400"},
-		{"fixed", "i32.load offset=0x400; i32.const 0x500; i32.load", "00 28028008 41800a 280200 0b", "access? 400, access? 500"},
+		{"fixed", "i32.load offset=0x400; i32.const 0x500; i32.load", "00 28028008 41800a 280200 0b", "address? 400, access? 500"},
+		{"padded", "i32.const 0x400; a padded i32.const 0x500; i32.load with a padded offset", "00 418008 41808a808000 28028088808000 0b", "address 500, address 400"},
 		{"fixed", "global.get 0; global.get 1", "00 2300 2301 0b", "address? 500"},
 		{"", "i32.const 9; drop; global.get 0; i32.const 8; i32.add", "00 4109 1a 2300 4108 6a 0b", "address? 8"},
 		{"fixed", "f64.const and v128.const that look like calls; call 2", "00 44 1001100110011001 fd0c 10011001100110011001100110011001 1002 0b", "call of 2"},
