@@ -22,7 +22,7 @@ func (b *builder) unit(name string, p goPackage) *debuginfo.Unit {
 		b.addFunction(&p.functions[i])
 	}
 	for _, o := range p.objects {
-		b.Whole(debuginfo.Body{Address: o.address, Size: o.size, Data: true}, debuginfo.Function{Name: o.name, Path: debuginfo.None}, 0)
+		b.Whole(debuginfo.Body{Address: o.address, Size: o.size, Data: true}, debuginfo.Function{Name: o.name, Path: b.Path(o.file)}, 0)
 	}
 	unit := &debuginfo.Unit{Source: name, Evidence: format.EvidencePclntab}
 	if name != "" {

@@ -117,9 +117,7 @@ func (t *table) qualifiedName(d *descriptor) (name, pkg string) {
 		pkg, _ = t.nameAt(t.types + uint64(offset))
 	}
 	if _, base, ok := strings.Cut(t.spelling(&named), "."); ok && pkg != "" && pkg != "go.shape" {
-		// As in symbols, dots in the last folder are escaped.
-		folder := strings.LastIndexByte(pkg, '/') + 1
-		return prefix + pkg[:folder] + strings.ReplaceAll(pkg[folder:], ".", "%2e") + "." + base, pkg
+		return prefix + symbolPrefix(pkg) + base, pkg
 	}
 	return t.spelling(d), ""
 }

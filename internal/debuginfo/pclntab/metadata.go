@@ -10,7 +10,7 @@ import (
 )
 
 // Metadata gives the bytes of the Go runtime's tables to the functions and
-// types that they describe. It is silent about a table that cannot be read, since
+// types that they describe, and adds Go's roots and references to the graph. It is silent about a table that cannot be read, since
 // the reader from [AddReader] reports that.
 func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 	t, _ := open(b)
@@ -42,8 +42,15 @@ func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 			c.headers(slots.first(4))
 		}
 	}
-	t.objects(c.assign)
+	for _, system := range t.fileSystems() {
+		for _, f := range system.files {
+			c.assign(f.path, f.entry.address)
+		}
+	}
+	_, references := t.objects(c.assign)
 	to.Entries = c.entries
+	to.References = append(to.References, references...)
+	to.Roots = append(to.Roots, t.initializers()...)
 }
 
 // tableIndex has the facts about all functions that are needed to find the bytes of any one.

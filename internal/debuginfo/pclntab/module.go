@@ -50,6 +50,7 @@ type module struct {
 	textParts       []textPart
 	types, typesEnd uint64
 	funcData        chunk
+	initTasks       chunk // pointers to the lists of each package's initializers
 
 	packedTypes          bool
 	typeLinks, itabLinks chunk // offsets and pointers; with packedTypes, the descriptors and itabs themselves
@@ -118,12 +119,16 @@ func (f moduleFields) read(l layout, m module) module {
 		at := parts.address
 		m.textParts = append(m.textParts, textPart{mem.word(at), mem.word(at + mem.words(1)), mem.word(at + mem.words(2))})
 	}
+	// After the lists of types come ptab, pluginpath and pkghashes, and from Go 1.21 inittasks.
+	const toInitTasks = 3 + 2 + 3
 	if l.packedTypes {
+		m.initTasks = f.slice(l.textParts+3+toInitTasks, mem.words(1))
 		typesSize, itabsOffset, itabsSize := f.word(l.types+1), f.word(l.typesEnd+1), f.word(l.typesEnd+2)
 		// The first word is left free, so that no type has the offset 0.
 		m.typeLinks = mem.at(m.types).first(typesSize).from(mem.words(1))
 		m.itabLinks = mem.at(m.types + itabsOffset).first(itabsSize)
 	} else {
+		m.initTasks = f.slice(l.textParts+9+toInitTasks, mem.words(1))
 		m.typeLinks, m.itabLinks = f.slice(l.textParts+3, 4), f.slice(l.textParts+6, mem.words(1))
 	}
 	return m

@@ -79,3 +79,9 @@ func packageOf(name string) string {
 	}
 	return ""
 }
+
+// symbolPrefix returns what the symbols of a package start with. The linker escapes the dots in the path's last element.
+func symbolPrefix(pkg string) string {
+	last := strings.LastIndexByte(pkg, '/') + 1
+	return pkg[:last] + strings.ReplaceAll(pkg[last:], ".", "%2e") + "."
+}

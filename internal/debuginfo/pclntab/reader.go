@@ -83,7 +83,8 @@ func (t *table) read(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 		p.functions = append(p.functions, f)
 		packages[name] = p
 	}
-	for _, o := range t.objects(func(chunk, uint64) {}) {
+	objects, _ := t.objects(func(chunk, uint64) {})
+	for _, o := range append(objects, t.embeddedObjects(job, functions)...) {
 		p := packages[o.pkg]
 		p.objects = append(p.objects, o)
 		packages[o.pkg] = p

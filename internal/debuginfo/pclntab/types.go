@@ -3,27 +3,32 @@ package pclntab
 import (
 	"cmp"
 	"slices"
+
+	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
 // object is data that the compiler or the linker made, and that no symbol names.
 type object struct {
 	name, pkg     string
+	file          string // only an embedded file has one
 	address, size uint64
 }
 
 // typeWalker finds the type descriptors, by following references from the runtime's lists.
 type typeWalker struct {
 	*table
-	assign  func(r chunk, owner uint64)
-	seen    map[uint64]bool
-	pending []uint64
-	found   []object
-	budget  uint64 // how many more bytes of descriptors the section has room for, which bounds the work
+	assign     func(r chunk, owner uint64)
+	seen       map[uint64]bool
+	pending    []uint64
+	found      []object
+	references []objfile.Reference
+	budget     uint64 // how many more bytes of descriptors the section has room for, which bounds the work
 }
 
 // objects returns the type descriptors, interface tables and the index of functions.
 // It calls assign for the names, pointer masks and list entries that belong to each.
-func (t *table) objects(assign func(r chunk, owner uint64)) []object {
+// It also returns the references that descriptors store as offsets.
+func (t *table) objects(assign func(r chunk, owner uint64)) ([]object, []objfile.Reference) {
 	w := &typeWalker{table: t, assign: assign, seen: map[uint64]bool{}, budget: uint64(len(t.at(t.types).data))}
 	objects := t.bucketsObject()
 	if t.packedTypes {
@@ -35,7 +40,7 @@ func (t *table) objects(assign func(r chunk, owner uint64)) []object {
 	}
 	w.drain()
 	w.fillGaps()
-	return append(objects, w.found...)
+	return append(objects, w.found...), w.references
 }
 
 func (w *typeWalker) followListedTypes() {
@@ -87,7 +92,7 @@ func (w *typeWalker) drain() {
 		if d, ok := w.descriptor(w.pending[0]); ok {
 			name, pkg := w.qualifiedName(&d)
 			if size := w.visit(&d); size > 0 {
-				w.found = append(w.found, object{"type:" + name, pkg, d.address, size})
+				w.found = append(w.found, object{name: "type:" + name, pkg: pkg, address: d.address, size: size})
 			}
 		}
 	}
@@ -122,7 +127,7 @@ func (t *table) bucketsObject() []object {
 	last, _ := t.uint32At(t.functions.data, indexEntrySize*uint64(t.count))
 	span := uint64(last - first)
 	if r := t.at(t.buckets).first((span+4095)/4096*4 + (span+255)/256); len(r.data) > 0 {
-		return []object{{"runtime.findfunctab", "runtime", r.address, uint64(len(r.data))}}
+		return []object{{name: "runtime.findfunctab", pkg: "runtime", address: r.address, size: uint64(len(r.data))}}
 	}
 	return nil
 }
@@ -162,13 +167,14 @@ func (w *typeWalker) visit(d *descriptor) uint64 {
 	}
 	for i := range p.methodCount {
 		w.visitMethod(p.methods+i*methodSize, d)
+		w.referToCode(d, p.methods+i*methodSize)
 	}
 	return p.size
 }
 
 // claimCommon follows the pointer type, and claims the type's name and pointer mask.
 func (w *typeWalker) claimCommon(d *descriptor) {
-	w.follow(w.types + uint64(d.pointer))
+	w.followOffset(d, d.pointer)
 	// A pointer type shares the name of its target, which keeps it.
 	if d.kind&kindMask != kindPointer {
 		w.claimName(w.types+uint64(d.name), d)
@@ -190,7 +196,7 @@ func (w *typeWalker) claimName(address uint64, d *descriptor) {
 func (w *typeWalker) visitMethod(address uint64, d *descriptor) {
 	c := w.cursor(w.at(address))
 	w.claimName(w.types+uint64(c.U32()), d)
-	w.follow(w.types + uint64(c.U32()))
+	w.followOffset(d, c.U32())
 }
 
 // itab reads the table of the methods with which a type implements an interface.
@@ -209,5 +215,5 @@ func (w *typeWalker) itab(address uint64) (object, bool) {
 	if w.packedTypes && w.word(address+w.words(3)) == 0 {
 		methods = 1
 	}
-	return object{"go:itab." + name + "," + ifaceName, pkg, address, w.words(3 + methods)}, true
+	return object{name: "go:itab." + name + "," + ifaceName, pkg: pkg, address: address, size: w.words(3 + methods)}, true
 }
