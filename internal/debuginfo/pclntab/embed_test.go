@@ -69,10 +69,10 @@ func TestMethodsAndInitializersAreInTheGraph(t *testing.T) {
 	}
 	place := func(name string) objfile.Place { return objfile.Place{Address: addresses[name]} }
 
-	var tables objfile.Metadata
+	tables := objfile.Metadata{Graph: new(objfile.Graph)}
 	pclntab.Metadata(b, &tables)
-	if want := (objfile.Root{Place: place("example.com/embedded/web.init.0"), Kind: objfile.RootInitializer}); !slices.Contains(tables.Roots, want) {
-		t.Errorf("the initializer %+v is not among the roots %+v", want, tables.Roots)
+	if want := (objfile.Root{Place: place("example.com/embedded/web.init.0"), Kind: objfile.RootInitializer}); !slices.Contains(tables.Graph.Roots, want) {
+		t.Errorf("the initializer %+v is not among the roots %+v", want, tables.Graph.Roots)
 	}
 	for _, want := range []objfile.Reference{
 		{From: place("type:main.page"), To: place("main.page.String"), Kind: objfile.ReferenceMethod},
@@ -80,7 +80,7 @@ func TestMethodsAndInitializersAreInTheGraph(t *testing.T) {
 		{From: place("type:main.page"), To: place("type:*main.page"), Kind: objfile.ReferenceOffset},
 		{From: place("type:main.page"), To: place("type:func() string"), Kind: objfile.ReferenceOffset},
 	} {
-		if !slices.Contains(tables.References, want) {
+		if !slices.Contains(tables.Graph.References, want) {
 			t.Errorf("the reference %+v is missing", want)
 		}
 	}

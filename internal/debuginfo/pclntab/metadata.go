@@ -49,8 +49,10 @@ func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 	}
 	_, references := t.objects(c.assign)
 	to.Entries = c.entries
-	to.References = append(to.References, references...)
-	to.Roots = append(to.Roots, t.initializers()...)
+	if g := to.Graph; g != nil {
+		g.References = append(g.References, references...)
+		g.Roots = append(g.Roots, t.initializers()...)
+	}
 }
 
 // tableIndex has the facts about all functions that are needed to find the bytes of any one.
