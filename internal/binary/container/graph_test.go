@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/testing/objfiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
@@ -39,26 +40,26 @@ func nameOf(m *objfiletest.Module, p objfile.Place) string {
 }
 
 func TestRoots(t *testing.T) {
-	type roots = map[objfile.RootKind][]string
+	type roots = map[format.RootKind][]string
 	elfRoots := roots{
-		objfile.RootEntry: {"start"}, objfile.RootExport: {"attempt"},
-		objfile.RootInitializer: {"_ZL7preparev"}, objfile.RootFinalizer: {"_ZL6finishv"},
+		format.RootEntry: {"start"}, format.RootExport: {"attempt"},
+		format.RootInitializer: {"_ZL7preparev"}, format.RootFinalizer: {"_ZL6finishv"},
 	}
-	machoRoots := roots{objfile.RootEntry: {"start"}, objfile.RootExport: {"attempt"}, objfile.RootInitializer: {"_ZL7preparev"}}
+	machoRoots := roots{format.RootEntry: {"start"}, format.RootExport: {"attempt"}, format.RootInitializer: {"_ZL7preparev"}}
 	for name, want := range map[string]roots{
 		"containers/roots-x86_64.so":             elfRoots,
 		"containers/roots-armv7.so":              elfRoots,
 		"containers/roots-fixup_chains.macho":    machoRoots,
 		"containers/roots-no_fixup_chains.macho": machoRoots,
-		"containers/opd.so":                      {objfile.RootExport: {"convert", "heaviest", "scale", "weights"}},
-		"containers/rela-x86_64.o":               {objfile.RootExport: {"convert", "heaviest", "scale", "weights"}},
-		"containers/arm64x.dll":                  {objfile.RootExport: {"convert", "offset", "scale"}, objfile.RootRuntime: {".rdata"}},
+		"containers/opd.so":                      {format.RootExport: {"convert", "heaviest", "scale", "weights"}},
+		"containers/rela-x86_64.o":               {format.RootExport: {"convert", "heaviest", "scale", "weights"}},
+		"containers/arm64x.dll":                  {format.RootExport: {"convert", "offset", "scale"}, format.RootRuntime: {".rdata"}},
 		"containers/tls.dll": {
-			objfile.RootEntry: {"start"}, objfile.RootExport: {"state"},
-			objfile.RootThreadCallback: {"on_thread"}, objfile.RootRuntime: {"_tls_used"},
+			format.RootEntry: {"start"}, format.RootExport: {"state"},
+			format.RootThreadCallback: {"on_thread"}, format.RootRuntime: {"_tls_used"},
 		},
-		"wasm/tally.wasm":          {objfile.RootExport: {"tally"}, objfile.RootTable: {"add", "subtract"}},
-		"containers/counters.wasm": {objfile.RootEntry: {"__wasm_init_memory"}, objfile.RootExport: {".data", "count"}},
+		"wasm/tally.wasm":          {format.RootExport: {"tally"}, format.RootTable: {"add", "subtract"}},
+		"containers/counters.wasm": {format.RootEntry: {"__wasm_init_memory"}, format.RootExport: {".data", "count"}},
 	} {
 		m, got := objfiletest.Fixture(t, name), roots{}
 		for _, root := range m.Found.Graph.Roots {
@@ -96,7 +97,7 @@ func TestCortexMVectorTableIsARoot(t *testing.T) {
 	data := testenv.ReadFixture(t, "containers/vectors.elf")
 	m := objfiletest.Open(t, data)[0]
 	i := slices.IndexFunc(m.Defined, func(s objfile.Symbol) bool { return s.Name == "vectors" })
-	want := objfile.Root{Place: objfile.At(m.Defined[i].Address), Size: m.Defined[i].Size, Kind: objfile.RootVector}
+	want := objfile.Root{Place: objfile.At(m.Defined[i].Address), Size: m.Defined[i].Size, Kind: format.RootVector}
 	if !slices.Contains(m.Found.Graph.Roots, want) {
 		t.Errorf("got %+v, want %+v among them", m.Found.Graph.Roots, want)
 	}

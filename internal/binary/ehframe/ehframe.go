@@ -220,7 +220,7 @@ func RelocatedMetadata(b *objfile.Binary, s *objfile.Section, contents []byte, t
 		}
 		to.Serves(s.FileOffset+record.offset, record.size, record.start)
 		if record.personality != 0 && !b.Unlinked {
-			to.Graph.AddReference(objfile.ReferenceException, objfile.At(record.start), objfile.At(record.personality))
+			to.Graph.AddReference(format.ReferenceException, objfile.At(record.start), objfile.At(record.personality))
 		}
 		if record.handlers != 0 {
 			tables = append(tables, ExceptionTable{record.handlers, record.start})

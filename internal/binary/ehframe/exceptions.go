@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
@@ -74,7 +75,7 @@ const armTables = ".ARM.extab"
 
 func (t *tableReader) refer(address uint64) {
 	if address != 0 {
-		t.graph.AddReference(objfile.ReferenceException, t.function, objfile.At(address))
+		t.graph.AddReference(format.ReferenceException, t.function, objfile.At(address))
 	}
 }
 

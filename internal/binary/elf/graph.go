@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
@@ -13,14 +14,14 @@ func (t *tableReader) addRoots() {
 	// A library without an entry point gives 0, but a boot loader may really start there.
 	// Only section headers can show that 0 is the address of code, and not of the ELF header.
 	if !t.bin.Unlinked && (t.file.Entry != 0 || !t.rebuilt) {
-		t.addFunctionRoot(objfile.RootEntry, t.file.Entry)
+		t.addFunctionRoot(format.RootEntry, t.file.Entry)
 	}
 	tags, _ := t.dynamicSection()
 	if address, ok := tags[elf.DT_INIT]; ok {
-		t.addFunctionRoot(objfile.RootInitializer, address)
+		t.addFunctionRoot(format.RootInitializer, address)
 	}
 	if address, ok := tags[elf.DT_FINI]; ok {
-		t.addFunctionRoot(objfile.RootFinalizer, address)
+		t.addFunctionRoot(format.RootFinalizer, address)
 	}
 	for i, header := range t.file.Sections {
 		const retain elf.SectionFlag = 0x200000 // SHF_GNU_RETAIN
@@ -33,17 +34,17 @@ func (t *tableReader) addRoots() {
 		case isList:
 			t.addFunctionList(listKind, s)
 		case header.Flags&retain != 0 && t.bin.Unlinked: // a linker may merge the flag into all of .text
-			t.to.Graph.AddRoot(objfile.RootRuntime, objfile.At(s.Address), uint64(s.Size))
+			t.to.Graph.AddRoot(format.RootRuntime, objfile.At(s.Address), uint64(s.Size))
 		default:
 			if size := t.vectorTableSize(s); size > 0 {
-				t.to.Graph.AddRoot(objfile.RootVector, objfile.At(s.Address), size)
+				t.to.Graph.AddRoot(format.RootVector, objfile.At(s.Address), size)
 			}
 		}
 	}
 }
 
 // addFunctionRoot records the function that a function pointer leads to.
-func (t *tableReader) addFunctionRoot(kind objfile.RootKind, pointer uint64) {
+func (t *tableReader) addFunctionRoot(kind format.RootKind, pointer uint64) {
 	if d, ok := t.descriptors().holding(pointer); ok {
 		pointer = d.function
 	}
@@ -63,25 +64,25 @@ func (t *tableReader) addExports(section int) {
 			continue
 		}
 		if symbol, ok := t.convertSymbol(s, table.name(s)); ok && !t.bin.Sections[symbol.Section].Overlaps {
-			t.to.Graph.AddRoot(objfile.RootExport, objfile.At(symbol.Address), 0)
+			t.to.Graph.AddRoot(format.RootExport, objfile.At(symbol.Address), 0)
 		}
 	}
 }
 
 // functionListKind recognises a list of functions that run before or after main.
-func functionListKind(s *elf.Section) (objfile.RootKind, bool) {
+func functionListKind(s *elf.Section) (format.RootKind, bool) {
 	switch {
 	case s.Type == elf.SHT_INIT_ARRAY, s.Type == elf.SHT_PREINIT_ARRAY, strings.HasPrefix(s.Name, ".ctors"):
-		return objfile.RootInitializer, true
+		return format.RootInitializer, true
 	case s.Type == elf.SHT_FINI_ARRAY, strings.HasPrefix(s.Name, ".dtors"):
-		return objfile.RootFinalizer, true
+		return format.RootFinalizer, true
 	}
 	return 0, false
 }
 
 // addFunctionList records each function of a list. In an object file, or under
 // a name of the linker script's own, the list itself is the root.
-func (t *tableReader) addFunctionList(kind objfile.RootKind, s *objfile.Section) {
+func (t *tableReader) addFunctionList(kind format.RootKind, s *objfile.Section) {
 	if t.bin.Unlinked || !holdsSlots(s) {
 		t.to.Graph.AddRoot(kind, objfile.At(s.Address), uint64(s.Size))
 		return

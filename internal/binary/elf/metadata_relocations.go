@@ -71,7 +71,7 @@ func (r *relocationReader) dynamic(relocation relocationEntry) objfile.Entry {
 		r.isSlots = r.patched != nil && holdsSlots(r.patched)
 	}
 	if r.to.Graph != nil && r.isIndirectFunction(relocation) {
-		r.addFunctionRoot(objfile.RootInitializer, addend) // the loader calls the resolver
+		r.addFunctionRoot(format.RootInitializer, addend) // the loader calls the resolver
 	}
 	if r.lazy {
 		r.lazySlots = append(r.lazySlots, from)
@@ -82,7 +82,7 @@ func (r *relocationReader) dynamic(relocation relocationEntry) objfile.Entry {
 	}
 	if target.Import {
 		place, _ := target.Place()
-		r.to.Graph.AddReference(objfile.ReferencePointer, objfile.At(from), place)
+		r.to.Graph.AddReference(format.ReferencePointer, objfile.At(from), place)
 	}
 	if !target.Import && target.Kind == format.RangeContent {
 		if relocation.symbol > 0 {

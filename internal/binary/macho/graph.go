@@ -32,9 +32,9 @@ func (f *reader) threadPC(c cursor.Cursor) uint64 {
 // addRoots records what dyld, the runtime or other modules use.
 func (t *tableReader) addRoots() {
 	if t.mainOffset != 0 {
-		t.addFunctionRoot(objfile.RootEntry, t.BaseAddress+t.mainOffset)
+		t.addFunctionRoot(format.RootEntry, t.BaseAddress+t.mainOffset)
 	} else if t.entry != 0 {
-		t.addFunctionRoot(objfile.RootEntry, t.entry)
+		t.addFunctionRoot(format.RootEntry, t.entry)
 	}
 	t.addExports()
 	for i, header := range t.headers {
@@ -43,14 +43,14 @@ func (t *tableReader) addRoots() {
 		case !s.Loaded || s.Size == 0:
 		case header.kind == sectionInitializerOffsets:
 			for c := t.cursor(t.ExtentOf(s)); c.Len() >= 4; {
-				t.addFunctionRoot(objfile.RootInitializer, t.BaseAddress+uint64(c.U32()))
+				t.addFunctionRoot(format.RootInitializer, t.BaseAddress+uint64(c.U32()))
 			}
 		case header.kind == sectionInitializers:
-			t.to.Graph.AddRoot(objfile.RootInitializer, objfile.At(s.Address), uint64(s.Size))
+			t.to.Graph.AddRoot(format.RootInitializer, objfile.At(s.Address), uint64(s.Size))
 		case header.kind == sectionFinalizers:
-			t.to.Graph.AddRoot(objfile.RootFinalizer, objfile.At(s.Address), uint64(s.Size))
+			t.to.Graph.AddRoot(format.RootFinalizer, objfile.At(s.Address), uint64(s.Size))
 		case header.keep && s.Kind != format.SectionCode, slices.Contains(swiftLists, s.Name):
-			t.to.Graph.AddRoot(objfile.RootRuntime, objfile.At(s.Address), uint64(s.Size))
+			t.to.Graph.AddRoot(format.RootRuntime, objfile.At(s.Address), uint64(s.Size))
 		}
 	}
 }
@@ -58,7 +58,7 @@ func (t *tableReader) addRoots() {
 // swiftLists are the sections that Swift's runtime searches. Objective-C's have an attribute that says so.
 var swiftLists = []string{"__swift5_types", "__swift5_protos", "__swift5_proto", "__swift5_entry"}
 
-func (t *tableReader) addFunctionRoot(kind objfile.RootKind, pointer uint64) {
+func (t *tableReader) addFunctionRoot(kind format.RootKind, pointer uint64) {
 	if t.cpu == macho.CpuArm {
 		pointer &^= 1 // bit 0 selects Thumb
 	}
@@ -69,7 +69,7 @@ func (t *tableReader) addFunctionRoot(kind objfile.RootKind, pointer uint64) {
 func (t *tableReader) addExports() {
 	add := func(address uint64) {
 		if t.sectionAt(address) >= 0 {
-			t.to.Graph.AddRoot(objfile.RootExport, objfile.At(address), 0)
+			t.to.Graph.AddRoot(format.RootExport, objfile.At(address), 0)
 		}
 	}
 	if t.exports.Size() > 0 {
@@ -101,6 +101,6 @@ func (t *tableReader) addBoundPointer(address uint64, owner objfile.Entry) {
 	switch t.headers[section].kind {
 	case sectionPointers, sectionLazyPointers, sectionLazyDylibPointers, sectionThreadLocalPointers:
 	default:
-		t.to.Graph.AddReference(objfile.ReferencePointer, objfile.At(address), target)
+		t.to.Graph.AddReference(format.ReferencePointer, objfile.At(address), target)
 	}
 }

@@ -3,6 +3,7 @@ package macho
 // Compact unwind information, as <mach-o/compact_unwind_encoding.h> defines it.
 
 import (
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/ehframe"
 	"github.com/binsize/binsize/internal/binary/objfile"
@@ -106,7 +107,7 @@ func (t *tableReader) unwindPage(table objfile.Extent, c *cursor.Cursor, first u
 		}
 		// Two bits number the personality routine from 1.
 		if n := int(encoding >> 28 & 3); n > 0 && n <= len(t.personalities) {
-			t.to.Graph.AddReference(objfile.ReferenceException, objfile.At(function), objfile.At(t.personalities[n-1]))
+			t.to.Graph.AddReference(format.ReferenceException, objfile.At(function), objfile.At(t.personalities[n-1]))
 		}
 		t.to.AddWithin(table, from, c.Pos(), objfile.Entry{Owner: function})
 	}

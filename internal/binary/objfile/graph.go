@@ -33,52 +33,35 @@ const (
 	InImports
 )
 
-// Root is something that the loader, the processor or the runtime uses although nothing refers to it.
+// Root is something that the loader, the processor or the runtime uses although nothing refers to it. By kind:
+//
+//   - entry: e_entry, AddressOfEntryPoint, LC_MAIN, or WebAssembly's start function
+//   - export: a defined dynamic symbol, or an entry of an export table or trie
+//   - initializer: DT_INIT, .preinit_array, .init_array, .ctors, __mod_init_func, __init_offsets, .CRT$XC*, and IRELATIVE resolvers
+//   - finalizer: DT_FINI, .fini_array, .dtors and __mod_term_func
+//   - thread callback: PE's TLS callbacks
+//   - vector: a vector table, such as .isr_vector, with its Size
+//   - table: a function in an element segment of WebAssembly
+//   - runtime: SHF_GNU_RETAIN, S_ATTR_NO_DEAD_STRIP, the lists of Objective-C and Swift, and PE's load configuration and TLS directory
 type Root struct {
 	Place
 	// Size, if it is not 0, makes a root of all that lies in so many bytes and of all that they point to.
 	Size uint64
-	Kind RootKind
+	Kind format.RootKind
 }
 
-// RootKind says why something is a root.
-type RootKind uint8
-
-// The kinds of root.
-const (
-	RootEntry          RootKind = iota // e_entry, AddressOfEntryPoint, LC_MAIN, Wasm's start function
-	RootExport                         // a defined dynamic symbol, or an entry of an export table or trie
-	RootInitializer                    // DT_INIT, .preinit_array, .init_array, .ctors, __mod_init_func, __init_offsets, .CRT$XC*, IRELATIVE resolvers
-	RootFinalizer                      // DT_FINI, .fini_array, .dtors, __mod_term_func
-	RootThreadCallback                 // PE's TLS callbacks
-	RootVector                         // a vector table (.isr_vector, .vectors, .vector_table, …), with its Size
-	RootTable                          // a function in an element segment of WebAssembly
-	RootRuntime                        // kept for the loader or runtime: SHF_GNU_RETAIN, S_ATTR_NO_DEAD_STRIP, ObjC and Swift lists, PE's load configuration and TLS directory
-)
-
-// Reference is a use that neither the instructions nor Metadata.Pointers show.
+// Reference is a use that neither the instructions nor Metadata.Pointers show. By kind:
+//
+//   - pointer: a word of data, not of a GOT, that the loader binds to an import
+//   - offset: a distance or an RVA in data whose layout the reader knows, as in Go's types or MSVC's RTTI
+//   - exception: from a function to what its unwind entry and exception table name. That is the personality
+//     routine, the type info of its catch clauses or the word that points to it, landing pads in
+//     another function, funclets, and PE's chained fragments.
+//   - method: from a Go type to a method in its method table
 type Reference struct {
 	From, To Place // From is any byte of the user; for a pointer, it is the word itself
-	Kind     ReferenceKind
+	Kind     format.ReferenceKind
 }
-
-// ReferenceKind says how one thing uses another.
-type ReferenceKind uint8
-
-// The kinds of reference.
-const (
-	// ReferencePointer is a word of data (not of a GOT) that the loader binds to an import.
-	ReferencePointer ReferenceKind = iota
-	// ReferenceOffset is a distance or an RVA in data whose layout the reader knows: Go's
-	// typelinks and nameOff/typeOff, MSVC's RTTI, Swift's and Objective-C's relative pointers.
-	ReferenceOffset
-	// ReferenceException leads from a function to what its unwind entry and exception table name: the
-	// personality routine or handler, the type info of its catch clauses (for an indirect encoding, give the
-	// address of the word), landing pads in another function, funclets, and PE's chained fragments.
-	ReferenceException
-	// ReferenceMethod leads from a Go type to a method in its method table.
-	ReferenceMethod
-)
 
 // Relocation is a reference that the linker resolves.
 type Relocation struct {
@@ -104,14 +87,14 @@ func (e Entry) Place() (Place, bool) {
 }
 
 // AddRoot records a root. It does nothing if g is nil.
-func (g *Graph) AddRoot(kind RootKind, place Place, size uint64) {
+func (g *Graph) AddRoot(kind format.RootKind, place Place, size uint64) {
 	if g != nil {
 		g.Roots = append(g.Roots, Root{Place: place, Size: size, Kind: kind})
 	}
 }
 
 // AddReference records a reference. It does nothing if g is nil.
-func (g *Graph) AddReference(kind ReferenceKind, from, to Place) {
+func (g *Graph) AddReference(kind format.ReferenceKind, from, to Place) {
 	if g != nil {
 		g.References = append(g.References, Reference{From: from, To: to, Kind: kind})
 	}

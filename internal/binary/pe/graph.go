@@ -12,12 +12,12 @@ import (
 
 // addRoots records what the loader, the C runtime or other modules use.
 func (p *imageFile) addRoots(graph *objfile.Graph) {
-	add := func(kind objfile.RootKind, rva uint32) {
+	add := func(kind format.RootKind, rva uint32) {
 		if rva != 0 && p.partOf(rva) != format.None {
 			graph.AddRoot(kind, p.target(p.hybrid.redirected(rva)), 0)
 		}
 	}
-	add(objfile.RootEntry, p.entry)
+	add(format.RootEntry, p.entry)
 	for _, directory := range p.exportDirectories() {
 		e, _ := p.exports(directory) // exportMetadata reports the error
 		if e == nil {
@@ -25,16 +25,16 @@ func (p *imageFile) addRoots(graph *objfile.Graph) {
 		}
 		for _, rva := range e.addresses {
 			if !e.forwards(rva) {
-				add(objfile.RootExport, rva)
+				add(format.RootExport, rva)
 			}
 		}
 	}
 	for _, callback := range p.threadCallbacks() {
-		add(objfile.RootThreadCallback, callback)
+		add(format.RootThreadCallback, callback)
 	}
 	for _, index := range []int{pe.IMAGE_DIRECTORY_ENTRY_TLS, pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG} {
 		if c := p.directory(index); c.Len() > 0 {
-			graph.AddRoot(objfile.RootRuntime, objfile.At(p.address(p.directories[index].VirtualAddress)), uint64(c.Len()))
+			graph.AddRoot(format.RootRuntime, objfile.At(p.address(p.directories[index].VirtualAddress)), uint64(c.Len()))
 		}
 	}
 	for _, group := range p.inputGroups() {
@@ -99,12 +99,12 @@ func (p *imageFile) inputGroups() []inputGroup {
 }
 
 // functionListKind recognises the C runtime's lists of functions that run before or after main.
-func functionListKind(section string) (objfile.RootKind, bool) {
+func functionListKind(section string) (format.RootKind, bool) {
 	switch {
 	case strings.HasPrefix(section, ".CRT$XP"), strings.HasPrefix(section, ".CRT$XT"), strings.HasPrefix(section, ".dtors"):
-		return objfile.RootFinalizer, true
+		return format.RootFinalizer, true
 	case isGroup(section, ".CRT"), strings.HasPrefix(section, ".ctors"):
-		return objfile.RootInitializer, true
+		return format.RootInitializer, true
 	}
 	return 0, false
 }
@@ -117,10 +117,10 @@ func (p *imageFile) addUnwindReferences(graph *objfile.Graph) {
 		}
 		info := f.form.readInfo(p.at(f.info))
 		if info.handlerRVA != 0 {
-			graph.AddReference(objfile.ReferenceException, p.target(f.begin), p.target(info.handlerRVA))
+			graph.AddReference(format.ReferenceException, p.target(f.begin), p.target(info.handlerRVA))
 		}
 		if info.parent != 0 {
-			graph.AddReference(objfile.ReferenceException, p.target(info.parent), p.target(f.begin))
+			graph.AddReference(format.ReferenceException, p.target(info.parent), p.target(f.begin))
 		}
 	}
 }
@@ -129,7 +129,7 @@ func (p *imageFile) addUnwindReferences(graph *objfile.Graph) {
 func (o *objectFile) addRoots(graph *objfile.Graph) {
 	for _, s := range o.tableSymbols() {
 		if !s.Local {
-			graph.AddRoot(objfile.RootExport, objfile.At(s.Address), 0)
+			graph.AddRoot(format.RootExport, objfile.At(s.Address), 0)
 		}
 	}
 	for i := range o.sections {

@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
@@ -8,24 +9,24 @@ import (
 // addGraph records the roots, and the index spaces that instructions refer to.
 func (w *tableReader) addGraph() {
 	graph, functions, globals := w.to.Graph, w.functionPlaces(), w.constantGlobals()
-	addFunction := func(kind objfile.RootKind, index uint64) {
+	addFunction := func(kind format.RootKind, index uint64) {
 		if index < uint64(len(functions)) {
 			graph.AddRoot(kind, functions[index], 0)
 		}
 	}
 	if c := w.cursor(w.known[startSection]); c.Len() > 0 {
-		addFunction(objfile.RootEntry, c.ULEB())
+		addFunction(format.RootEntry, c.ULEB())
 	}
 	for _, export := range w.exports(func(error) {}) {
 		switch {
 		case export.kind == functionKind:
-			addFunction(objfile.RootExport, export.index)
+			addFunction(format.RootExport, export.index)
 		case export.kind == globalKind && export.index < uint64(len(globals)) && globals[export.index] != 0:
 			// Data is exported as a global that holds its address.
-			graph.AddRoot(objfile.RootExport, objfile.At(globals[export.index]), 0)
+			graph.AddRoot(format.RootExport, objfile.At(globals[export.index]), 0)
 		}
 	}
-	w.eachElement(func(index uint64) { addFunction(objfile.RootTable, index) })
+	w.eachElement(func(index uint64) { addFunction(format.RootTable, index) })
 	if !w.isMember {
 		graph.Functions, graph.Globals = functions, globals
 	}

@@ -71,14 +71,14 @@ func TestMethodsAndInitializersAreInTheGraph(t *testing.T) {
 
 	tables := objfile.Metadata{Graph: new(objfile.Graph)}
 	pclntab.Metadata(b, &tables)
-	if want := (objfile.Root{Place: place("example.com/embedded/web.init.0"), Kind: objfile.RootInitializer}); !slices.Contains(tables.Graph.Roots, want) {
+	if want := (objfile.Root{Place: place("example.com/embedded/web.init.0"), Kind: format.RootInitializer}); !slices.Contains(tables.Graph.Roots, want) {
 		t.Errorf("the initializer %+v is not among the roots %+v", want, tables.Graph.Roots)
 	}
 	for _, want := range []objfile.Reference{
-		{From: place("type:main.page"), To: place("main.page.String"), Kind: objfile.ReferenceMethod},
-		{From: place("type:main.page"), To: place("main.(*page).String"), Kind: objfile.ReferenceMethod},
-		{From: place("type:main.page"), To: place("type:*main.page"), Kind: objfile.ReferenceOffset},
-		{From: place("type:main.page"), To: place("type:func() string"), Kind: objfile.ReferenceOffset},
+		{From: place("type:main.page"), To: place("main.page.String"), Kind: format.ReferenceMethod},
+		{From: place("type:main.page"), To: place("main.(*page).String"), Kind: format.ReferenceMethod},
+		{From: place("type:main.page"), To: place("type:*main.page"), Kind: format.ReferenceOffset},
+		{From: place("type:main.page"), To: place("type:func() string"), Kind: format.ReferenceOffset},
 	} {
 		if !slices.Contains(tables.Graph.References, want) {
 			t.Errorf("the reference %+v is missing", want)

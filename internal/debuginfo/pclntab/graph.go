@@ -1,6 +1,9 @@
 package pclntab
 
-import "github.com/binsize/binsize/internal/binary/objfile"
+import (
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/binary/objfile"
+)
 
 // initializers returns a root for each function that initializes a package. Before
 // Go 1.21 there is no list of them, and the runtime reaches them through pointers.
@@ -13,14 +16,14 @@ func (t *table) initializers() []objfile.Root {
 		list := task.from(taskHeaderSize).first(t.words(uint64(count)))
 		// No function is in two tasks, so a longer list is damaged.
 		for ; len(list.data) > 0 && len(roots) < t.count; list = list.from(t.words(1)) {
-			roots = append(roots, objfile.Root{Place: objfile.Place{Address: t.word(list.address)}, Kind: objfile.RootInitializer})
+			roots = append(roots, objfile.Root{Place: objfile.Place{Address: t.word(list.address)}, Kind: format.RootInitializer})
 		}
 	}
 	return roots
 }
 
 // refer records that the descriptor d uses what is at an address.
-func (w *typeWalker) refer(d *descriptor, to uint64, kind objfile.ReferenceKind) {
+func (w *typeWalker) refer(d *descriptor, to uint64, kind format.ReferenceKind) {
 	w.references = append(w.references, objfile.Reference{From: objfile.Place{Address: d.address}, To: objfile.Place{Address: to}, Kind: kind})
 }
 
@@ -28,7 +31,7 @@ func (w *typeWalker) refer(d *descriptor, to uint64, kind objfile.ReferenceKind)
 func (w *typeWalker) followOffset(d *descriptor, offset uint32) {
 	if offset != 0 && offset != noOffset {
 		w.follow(w.types + uint64(offset))
-		w.refer(d, w.types+uint64(offset), objfile.ReferenceOffset)
+		w.refer(d, w.types+uint64(offset), format.ReferenceOffset)
 	}
 }
 
@@ -38,9 +41,9 @@ func (w *typeWalker) referToCode(d *descriptor, method uint64) {
 	c := w.cursor(w.at(method + 8))
 	viaInterface, direct := c.U32(), c.U32()
 	if c.Err() == nil && viaInterface != noOffset {
-		w.refer(d, w.textAddress(viaInterface), objfile.ReferenceMethod)
+		w.refer(d, w.textAddress(viaInterface), format.ReferenceMethod)
 	}
 	if c.Err() == nil && direct != noOffset && direct != viaInterface {
-		w.refer(d, w.textAddress(direct), objfile.ReferenceMethod)
+		w.refer(d, w.textAddress(direct), format.ReferenceMethod)
 	}
 }
