@@ -153,15 +153,17 @@ func (r *relocationReader) addRelocation(entry relocationEntry, patched *objfile
 	symbol := r.symbols.at(entry.symbol)
 	relocation := objfile.Relocation{
 		From: entry.offset, Addend: entry.addend, Type: entry.kind,
-		Section: symbol.kind == elf.STT_SECTION, InPlace: r.inPlace,
+		Section: symbol.kind == elf.STT_SECTION || strings.HasPrefix(r.symbols.name(symbol), ".L"),
+		InPlace: r.inPlace,
 	}
 	if r.bin.Unlinked {
 		relocation.From += patched.Address
 	}
-	switch owner := r.owners[entry.symbol]; {
+	owner, section := r.owners[entry.symbol], &r.bin.Sections[symbol.section]
+	switch {
 	case owner.Import:
 		relocation.Symbol, _ = owner.Place()
-	case r.bin.Sections[symbol.section].Loaded:
+	case section.Loaded && !section.Overlaps: // thread-local zero-fill has no addresses of its own
 		relocation.Symbol = objfile.At(r.address(symbol))
 	default:
 		return

@@ -86,7 +86,7 @@ type Relocation struct {
 	Symbol Place  // where its symbol starts, without the Thumb bit; an undefined symbol is an import
 	Addend int64  // 0 if InPlace
 	Type   uint32 // as in the file
-	// Section says that the symbol is a section's, so that only the addend tells what is meant.
+	// Section says that the symbol is a section's or a local label, so that only the addend tells what is meant.
 	Section bool
 	// InPlace says that the addend is in the patched bytes (SHT_REL).
 	InPlace bool
