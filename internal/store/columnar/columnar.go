@@ -1,5 +1,5 @@
 // Package columnar reads and writes flat Parquet files one column chunk at a
-// time, so that callers can spread the chunks over processors and skip those
+// time, so that callers can spread the chunks over cores and skip those
 // that they don't need. It follows the apache/parquet-format specification,
 // and takes the Thrift structures and some encoders from parquet-go.
 package columnar
@@ -40,7 +40,7 @@ type Field struct {
 	Encoding Encoding
 }
 
-// Batch holds consecutive rows of one column. Nulls take no place among the values.
+// Batch holds consecutive rows of one column. Ints and Texts hold only the values that are not null.
 type Batch struct {
 	Rows    int
 	Present []uint8 // for each row, 0 if it is null and else 1; may be empty if none is

@@ -28,8 +28,8 @@ type Effort uint8
 // The efforts.
 const (
 	Usual    Effort = iota
-	Thorough        // saves a fiftieth of numbers in twice the time
-	Quick           // saves a quarter of the time for a sixteenth more bytes
+	Thorough        // makes columns of numbers 2% smaller, and takes twice as long
+	Quick           // takes 25% less time, and makes chunks 6% larger
 )
 
 // level returns zstd's level for a type.
@@ -60,8 +60,9 @@ func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
 	return c, e.err
 }
 
-// encodeSmallest may use deltas for a column of plain numbers. Plain suits
-// programs that repeat themselves, as those with many templates do.
+// encodeSmallest chooses between the plain and the delta encoding for a column of numbers that
+// asks for neither a delta encoding nor a dictionary. Plain compresses better if the program
+// has much repeated code, as one with many templates does.
 func (e *Encoder) encodeSmallest(f Field, b *Batch) Chunk {
 	asDelta := f
 	asDelta.Encoding = Delta
@@ -75,7 +76,8 @@ func (e *Encoder) encodeSmallest(f Field, b *Batch) Chunk {
 	return e.encode(f, b)
 }
 
-// prefersDelta tries both encodings on a sample, which shows fewer repeats than the whole.
+// prefersDelta tries both encodings on a sample. A sample understates how well plain values
+// compress, because it has fewer repeats, so the delta encoding must win by 3%.
 func (e *Encoder) prefersDelta(t Type, values []int64) bool {
 	sampleSize := 16 << 10
 	if e.Effort == Quick {
@@ -123,6 +125,7 @@ func (e *Encoder) encode(f Field, b *Batch) Chunk {
 
 func chunkSum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) }
 
+// keep returns data, and records err for [Encoder.Encode] to return.
 func (e *Encoder) keep(data []byte, err error) []byte {
 	e.err = errors.Join(e.err, err)
 	return data
@@ -172,10 +175,10 @@ func (e *Encoder) encodeIndexes(c *Chunk, f Field, b *Batch) {
 	e.values = appendHybrid(e.values, b.Ints, width)
 }
 
-// index replaces each value by its place among the distinct values, which it returns.
+// index replaces each value with its index among the distinct values, which it returns.
 func index(values []int64) (distinct []int64) {
 	places := map[int64]int64{}
-	var recent [1024]struct{ value, next int64 } // spares most map look-ups; next is the place plus one
+	var recent [1024]struct{ value, next int64 } // a cache that avoids most map lookups; next is the index plus one
 	for i, v := range values {
 		slot := &recent[uint64(v)%uint64(len(recent))]
 		if slot.next == 0 || slot.value != v {
@@ -219,8 +222,8 @@ func (e *Encoder) appendPage(c *Chunk, body []byte, header format.PageHeader) {
 	c.meta.TotalUncompressedSize += int64(len(head) + len(body))
 }
 
-// compress fills e.page. Short blocks let zstd's tables follow the data as it
-// goes from levels to values, and from one section to the next.
+// compress fills e.page. zstd has one set of entropy tables for each block, so short
+// blocks adapt to the change from levels to values, and from one section to the next.
 func (e *Encoder) compress(body []byte) {
 	blockSize := 32 << 10
 	if e.Effort == Thorough {
@@ -236,7 +239,7 @@ func (e *Encoder) compress(body []byte) {
 	e.page = e.keep(out.Bytes(), err)
 }
 
-// statistics gives bounds for signed integers only: nothing is found by the others.
+// statistics gives bounds only for signed integers, because readers search by no other type.
 func statistics(f Field, b *Batch) format.Statistics {
 	s := format.Statistics{NullCount: int64(b.Rows - b.Values())}
 	if (f.Type == Int32 || f.Type == Int64) && len(b.Ints) > 0 {
