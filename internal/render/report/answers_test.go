@@ -183,4 +183,9 @@ func testChanges(t *testing.T, b *browser) {
 		b.point(find("#stacks button", "By package"), true)
 		b.wantTexts("#series li", "large0", "large1", "large2", "large3", "large4", "large5", "small", "[other]")
 	})
+	t.Run("a function that moved is one row", func(t *testing.T) {
+		b.open(t, after, convert.Options{Base: before})
+		b.search("lex()")
+		b.wantTexts("tbody td:nth-child(n+2):nth-child(-n+4)", "900 B", "200 B", "−700 B")
+	})
 }
