@@ -92,6 +92,7 @@ func TestNamesThatLookLikeSomethingElse(t *testing.T) {
 	for _, name := range []string{"add", "face", "V::operator+(int)", `"at 0x10"`, "max<int>(int, int)", "max<long>(long, long)"} {
 		b.Bytes(0x10, profiletest.Frame{Name: name})
 	}
+	b.Bytes(0x10, profiletest.Frame{Name: "last"}, profiletest.Frame{Name: "max<char>(char, char)"})
 	p := b.Profile()
 	for input, want := range map[string]string{
 		"add":                   "1000 add",
@@ -102,6 +103,7 @@ func TestNamesThatLookLikeSomethingElse(t *testing.T) {
 		"V::operator+(int)":     "1020 V::operator+(int)",
 		"V::operator+(int)+0x2": "1022 V::operator+(int)",
 		`"at 0x10"`:             `1030 "at 0x10"`,
+		"max<char>":             "1060 max<char>(char, char)",
 		"max":                   "1040 max<int>(int, int); 1050 max<long>(long, long)",
 	} {
 		testenv.Equal(t, input, find(t, p, input), want)

@@ -129,14 +129,13 @@ func (l *Locator) bySection(in scope, ref reference) []hit {
 }
 
 // byFunctions returns the start of each symbol of the functions or, if the
-// reference has an offset, that offset in the likeliest symbols.
+// reference has an offset, that offset in the likeliest symbols. If none of the
+// functions has a symbol, it returns their first inlined copies.
 func (l *Locator) byFunctions(in scope, functions []int32, ref reference) []hit {
 	var hits []hit
 	for _, function := range functions {
 		symbols := l.index.symbolsOf(in, []int32{function})
 		switch {
-		case len(symbols) == 0 && !ref.offset.Valid:
-			hits = append(hits, l.index.firstUse(in, function)...)
 		case len(symbols) == 0:
 		case ref.offset.Valid:
 			hits = append(hits, l.index.hitIn(l.likeliest(symbols, ref), ref.offset.Value))
@@ -146,6 +145,11 @@ func (l *Locator) byFunctions(in scope, functions []int32, ref reference) []hit 
 				h.bytes = format.Some(l.index.symbolBytes[symbol])
 				hits = append(hits, h)
 			}
+		}
+	}
+	if len(hits) == 0 && !ref.offset.Valid {
+		for _, function := range functions {
+			hits = append(hits, l.index.firstUse(in, function)...)
 		}
 	}
 	// Of several functions with one name, some may be too short for the offset.
