@@ -92,11 +92,26 @@ func (n *Names) Spelled(name string) []int32 {
 // Partial returns the ids of the functions with a name that may lack its scopes,
 // template arguments or parameters, as in the selector "fn:".
 func (n *Names) Partial(name string) []int32 {
-	var functions []int32
-	for function, matches := range selection.NewIndex(n.profile, false).Functions(name) {
-		if matches {
-			functions = append(functions, int32(function))
+	// The selector's test is slow, so give it a profile with only the names that have
+	// the right words. It ignores the type arguments of a Go name, which are in brackets.
+	beforeBrackets, _, _ := strings.Cut(name, "[")
+	words := identifier.FindAllString(beforeBrackets, -1)
+	candidates := new(format.Profile)
+	for _, text := range n.profile.Strings {
+		lacks := func(word string) bool { return !strings.Contains(text, word) }
+		if !slices.ContainsFunc(words, lacks) && n.exact[text] != nil {
+			candidates.Functions.NameID = append(candidates.Functions.NameID, int32(len(candidates.Strings)))
+			candidates.Strings = append(candidates.Strings, text)
 		}
 	}
-	return functions
+	var functions []int32
+	for i, matches := range selection.NewIndex(candidates, false).Functions(name) {
+		if matches {
+			functions = append(functions, n.exact[candidates.Strings[i]]...)
+		}
+	}
+	slices.Sort(functions)
+	return slices.Compact(functions)
 }
+
+var identifier = regexp.MustCompile(`\w+`)
