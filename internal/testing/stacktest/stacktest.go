@@ -19,6 +19,9 @@ import (
 type Frame struct {
 	Function, File string
 	Line           int
+	// Unjoined is a relative File as the debug info has it, without the unit's
+	// folder. Only [Symbolize] sets it.
+	Unjoined string
 }
 
 // Stack is the frames at an address, innermost first.
@@ -46,7 +49,7 @@ func At(p *format.Profile, address uint64) Stack {
 		var stack Stack
 		path, line := r.PathID[i], r.Line[i]
 		for node := r.StackID[i]; node != format.None; node = p.Stacks.ParentID[node] {
-			stack = append(stack, Frame{p.Text(p.Functions.NameID[p.Stacks.FunctionID[node]]), p.Text(path), int(line)})
+			stack = append(stack, Frame{Function: p.Text(p.Functions.NameID[p.Stacks.FunctionID[node]]), File: p.Text(path), Line: int(line)})
 			path, line = p.Stacks.CallPathID[node], p.Stacks.CallLine[node]
 		}
 		return stack
@@ -128,23 +131,25 @@ func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
 
 // samePlace ignores the file where there is no line, as llvm-symbolizer then takes one from the symbol table.
 func samePlace(got, want Frame) bool {
-	return got.Line == want.Line && (want.Line == 0 || sameFile(got.File, srcpath.Clean(want.File)))
+	return got.Line == want.Line && (want.Line == 0 || sameFile(got.File, want))
 }
 
-// sameFile compares a profile's path with llvm-symbolizer's. An absolute POSIX
-// path must be equal, and a Windows path may differ in case.
+// sameFile compares a profile's path with llvm-symbolizer's. A Windows path may differ in case.
 //
-// If a build maps its root to ".", a path from that root such as "src/a.h" is
-// relative. llvm-symbolizer takes it to start at the unit's folder, and prints
-// "obj/net/src/a.h". The profile leaves that folder out.
-func sameFile(got, want string) bool {
+// If a build maps its root to ".", the debug info has "./src/a.h", meaning a path
+// from that root. llvm-symbolizer joins it to the unit's folder all the same, and
+// prints "./obj/net/./src/a.h". So a relative path also agrees if it is the one from
+// before that join. With link-time optimisation, GCC has made such a join itself.
+func sameFile(got string, want Frame) bool {
+	joined := srcpath.Clean(want.File)
 	switch {
-	case got == want:
+	case got == joined:
 		return true
-	case !srcpath.IsAbs(want):
-		return strings.HasSuffix(want, "/"+got)
+	case srcpath.IsAbs(joined):
+		return srcpath.IsWindows(joined) && strings.EqualFold(got, joined)
 	}
-	return srcpath.IsWindows(want) && strings.EqualFold(got, want)
+	_, beforeGCCsJoin, _ := strings.Cut(want.Unjoined, "/./")
+	return got != "" && (got == srcpath.Clean(want.Unjoined) || got == srcpath.Clean(beforeGCCsJoin))
 }
 
 // qualifies reports whether name is the demangled symbol, or else a fuller form of a name that was never mangled.

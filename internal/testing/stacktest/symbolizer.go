@@ -7,12 +7,36 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // Symbolize runs llvm-symbolizer, and returns its stack for each address with
 // the names as the compiler wrote them. The stack is empty for an address that it
 // does not know or crashes at.
 func Symbolize(ctx context.Context, tool, binary string, addresses []uint64, flags ...string) ([]Stack, error) {
+	stacks, err := run(ctx, tool, binary, addresses, flags)
+	if err != nil || !slices.ContainsFunc(stacks, hasRelativePath) {
+		return stacks, err
+	}
+	unjoined, err := run(ctx, tool, binary, addresses, append([]string{"--relativenames"}, flags...))
+	if err != nil {
+		return nil, err
+	}
+	for i, stack := range stacks {
+		for j := range min(len(stack), len(unjoined[i])) {
+			stack[j].Unjoined = unjoined[i][j].File
+		}
+	}
+	return stacks, nil
+}
+
+func hasRelativePath(s Stack) bool {
+	return slices.ContainsFunc(s, func(f Frame) bool { return f.Line > 0 && !srcpath.IsAbs(f.File) })
+}
+
+func run(ctx context.Context, tool, binary string, addresses []uint64, flags []string) ([]Stack, error) {
 	var stacks []Stack
 	for len(stacks) < len(addresses) {
 		var input bytes.Buffer
@@ -55,7 +79,7 @@ func parse(output []byte) ([]Stack, error) {
 		}
 		var stack Stack
 		for _, f := range answer.Symbol {
-			stack = append(stack, Frame{f.FunctionName, f.FileName, f.Line})
+			stack = append(stack, Frame{Function: f.FunctionName, File: f.FileName, Line: f.Line})
 		}
 		if len(stack) == 1 && stack[0].Function == "" {
 			stack = nil
