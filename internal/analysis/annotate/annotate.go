@@ -63,12 +63,13 @@ func Measure(s *selection.Selection, target Target) []Line {
 	}
 
 	costs := map[position]Bytes{}
-	var counted []position
+	var counted []position // the lines that the current range has been charged to
 	charge := func(at position, b Bytes) {
 		if !slices.ContainsFunc(counted, func(c position) bool { return c.path == at.path && c.line == at.line }) {
 			counted = append(counted, at)
-			b.add(costs[at])
-			costs[at] = b
+			sum := costs[at]
+			sum.add(b)
+			costs[at] = sum
 		}
 	}
 	for i, stack := range r.StackID {

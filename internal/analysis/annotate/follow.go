@@ -83,6 +83,7 @@ func follow(old, current []Line, newPath func(string) string, versions func(oldP
 // body identifies a function in a file, in a way that is stable between builds.
 type body struct{ path, function string }
 
+// bodies groups lines by function and number, after mapping their paths.
 func bodies(lines []Line, path func(string) string) map[body]map[int32]Bytes {
 	all := map[body]map[int32]Bytes{}
 	for _, line := range lines {
@@ -90,8 +91,9 @@ func bodies(lines []Line, path func(string) string) map[body]map[int32]Bytes {
 		if all[key] == nil {
 			all[key] = map[int32]Bytes{}
 		}
-		line.add(all[key][line.Number])
-		all[key][line.Number] = line.Bytes
+		sum := all[key][line.Number]
+		sum.add(line.Bytes)
+		all[key][line.Number] = sum
 	}
 	return all
 }
@@ -120,7 +122,9 @@ func align(before, after map[int32]Bytes) func(int32) int32 {
 	// Try each pair of shifts with the edit at each line. Of equal scores the first
 	// wins, so lines stay where they are unless moving them fits better.
 	shifts := []int32{0, to[0] - from[0], to[len(to)-1] - from[len(from)-1]}
-	best, bestHead, bestTail, edit := -1, int32(0), int32(0), int32(0)
+	best := -1
+	var bestHead, bestTail int32 // the shifts before the edit, and from it on
+	var edit int32
 	for _, head := range shifts {
 		for _, tail := range shifts {
 			score := 0

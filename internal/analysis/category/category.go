@@ -87,7 +87,8 @@ func (s *Set) add(entry rulefile.Entry[keys]) error {
 	id := slices.Index(s.Names, name)
 	if id < 0 {
 		id = len(s.Names)
-		s.Names, s.Colors = append(s.Names, name), append(s.Colors, "")
+		s.Names = append(s.Names, name)
+		s.Colors = append(s.Colors, "")
 	}
 	if color != "" {
 		s.Colors[id] = color

@@ -17,7 +17,9 @@ func TestLookupAnswersEachLineAsItArrives(t *testing.T) {
 	profile := profiletest.Write(t, profiletest.Small())
 	stdin, ask := io.Pipe()
 	answers, stdout := io.Pipe()
-	go func() { stdout.CloseWithError(Run([]string{"lookup", profile, "-f", "csv"}, stdin, stdout, io.Discard)) }()
+	go func() {
+		stdout.CloseWithError(Run([]string{"lookup", profile, "-f", "csv"}, stdin, stdout, io.Discard))
+	}()
 	defer ask.Close()
 	lines := bufio.NewScanner(answers)
 	expect := func(start string) {
