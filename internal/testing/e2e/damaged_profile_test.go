@@ -84,9 +84,13 @@ func TestDamagedTables(t *testing.T) {
 		for cause, data := range map[string][]byte{
 			"damaged": flipped, "lacks": nil, "another profile": testenv.ReadFile(t, other, name), "newer": newer.Bytes(),
 		} {
+			if data == nil && table.Optional { // a profile without it is valid
+				continue
+			}
 			install(t, "good")
 			for _, dir := range []string{"p", releaseDir} {
-				if testenv.Must(t, os.Remove(filepath.Join(dir, name))); data != nil {
+				testenv.Must(t, os.Remove(filepath.Join(dir, name)))
+				if data != nil {
 					testenv.Must(t, os.WriteFile(filepath.Join(dir, name), data, 0o666))
 				}
 			}

@@ -32,6 +32,8 @@ var victims = [][]string{
 		"macho/zoo-x86_64 + !macho/main.o macho/libchecksum.a",
 		"portable/inline.macho --debug-file !portable/inline.macho.dSYM/Contents/Resources/DWARF/inline.macho"},
 	{"!wasm/tally.wasm", "!wasm/tally64.wasm", "!wasm/threads.wasm", "!wasm/side.wasm", "!wasm/stripped.wasm"},
+	{"!containers/crel-x86_64.o", "!containers/opd.o", "!containers/opd.so", "!containers/libwasm.a", "!containers/counters.wasm",
+		"!containers/arm64ec.dll", "!containers/arm64x.dll"},
 	{"locate/walk --debug-file !locate/walk.sym", "locate/walk.exe --debug-file !locate/program.sym",
 		"owners/shop-fixed --map !owners/shop-fixed.map", "owners/shop-x86_64.so --map !owners/shop-x86_64.map",
 		"owners/shop.exe --map !owners/shop-msvc.map"},
