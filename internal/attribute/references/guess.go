@@ -63,13 +63,19 @@ func (c *collector) isEntry(address uint64, to Place) bool {
 
 // isInText reports whether a word is the end of a string.
 func (c *collector) isInText(word Place) bool {
-	const minText = 3
-	if word.Offset == 0 && !c.IsGap(word.Node) {
-		return false
+	const lookBack, minText = 4, 5
+	before := min(int(word.Offset), lookBack)
+	data := c.Contents(word.plus(-before))[:before+c.bin.PointerSize]
+	inWord := literal.Length(data[before:])
+	if before == 0 {
+		return c.IsGap(word.Node) && inWord >= 3
 	}
-	before := min(int(word.Offset), 2)
-	data := c.Contents(word.plus(-before))
-	return literal.Length(data[:before+c.bin.PointerSize]) >= before+minText
+	// Only the bytes that directly precede the word count.
+	text := inWord
+	for i := before - 1; i >= 0 && literal.Length(data[i:i+1]) == 1; i-- {
+		text++
+	}
+	return inWord >= 2 && text >= minText
 }
 
 // isInNumbers reports whether a word lies in a sequence of plain numbers, such as code points.

@@ -189,6 +189,7 @@ func (p *program) uses(g *references.Graph) []use {
 	for r := range g.All() {
 		switch {
 		case r.Kind == format.ReferenceFallthrough:
+		case strings.HasSuffix(g.Nodes[r.From.Node].Name, ".command_export"): // wasm-ld writes it without relocations.
 		case r.Kind == format.ReferenceException && (g.Nodes[r.To.Node].Code || strings.Contains(g.Nodes[r.To.Node].Name, "personality")):
 			// A personality routine is named by the CIE and not for each function, and a landing pad by a distance.
 		case g.IsImport(r.To.Node):
