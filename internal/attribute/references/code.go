@@ -65,8 +65,8 @@ func (c *collector) spanContents(span interval.Span) (Place, []byte) {
 	return start, contents[:min(uint64(len(contents)), span.Hi-span.Lo)]
 }
 
-// readCode collects the references of some instructions.
-func (r *reader) readCode(start Place, code []byte, thumb bool) {
+// readCode collects the references of some instructions. It returns their size without the padding at their end.
+func (r *reader) readCode(start Place, code []byte, thumb bool) int {
 	r.scanCount++
 	relocations := r.relocationsIn(start, len(code))
 	var result xref.Result
@@ -90,6 +90,7 @@ func (r *reader) readCode(start Place, code []byte, thumb bool) {
 	if result.FallsThrough && !r.IsGap(start.Node) {
 		r.addFallThrough(start, len(code))
 	}
+	return result.Size
 }
 
 // operandKinds has the kind of reference that each kind of operand makes.

@@ -7,6 +7,8 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/base/radix"
+	"github.com/binsize/binsize/internal/binary/isa"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
@@ -78,6 +80,11 @@ func (c *collector) between(from, to objfile.Place, kind format.ReferenceKind) (
 	}
 	source, hasSource := c.holder(key)
 	target, hasTarget := c.resolvePlace(to)
+	if !hasTarget && c.target.Set.Family == isa.Arm64 {
+		// The processor ignores a pointer's top byte. Apple's C++ library keeps a flag there.
+		to.Address &= 1<<56 - 1
+		target, hasTarget = c.resolvePlace(to)
+	}
 	if !hasSource || !hasTarget || source.Node == target.Node && !c.IsGap(source.Node) {
 		return Reference{}, false
 	}
@@ -107,10 +114,10 @@ func (c *collector) separateGapTargets() {
 		}
 		c.batches[i] = kept
 	}
-	parallel.Sort(c.IntoGaps, compareByTarget)
+	c.IntoGaps = radix.Sorted(c.IntoGaps, func(r *Reference) uint64 { return r.To.key() }, func(a, b *Reference) int { return compareByTarget(*a, *b) })
 }
 
-// compareByTarget is a total order, since the sort is not stable.
+// compareByTarget orders references by To, by From, and then by the rest, so that only equal ones tie.
 func compareByTarget(a, b Reference) int {
 	if a.To != b.To {
 		return a.To.Compare(b.To)

@@ -1,12 +1,12 @@
 package references
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
+	"github.com/binsize/binsize/internal/base/radix"
 )
 
 // RootSymbol is one of the caller's symbols that is a root.
@@ -141,7 +141,7 @@ func (r *reducer) findHolders() (others int) {
 			others++
 		}
 	}
-	slices.SortFunc(r.fromGaps, func(a, b Reference) int { return cmp.Or(a.From.Compare(b.From), compareByTarget(a, b)) })
+	r.fromGaps = radix.Sorted(r.fromGaps, func(r *Reference) uint64 { return r.From.key() }, func(a, b *Reference) int { return compareByTarget(*a, *b) })
 	r.loaded = make([]bool, len(r.fromGaps))
 
 	starts := r.takenAddresses()
@@ -181,8 +181,7 @@ func (r *reducer) takenAddresses() []Place {
 	for _, piece := range r.Pieces {
 		starts = append(starts, piece.Place, piece.plus(int(piece.Size)))
 	}
-	slices.SortFunc(starts, Place.Compare)
-	return starts
+	return radix.Sorted(starts, func(p *Place) uint64 { return p.key() }, nil)
 }
 
 // holderAt returns the index of the holder that a place lies in.

@@ -7,7 +7,6 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/literal"
 	"github.com/binsize/binsize/internal/binary/isa"
-	"github.com/binsize/binsize/internal/binary/xref"
 )
 
 // A gap in code may hold many functions. As one node it would keep alive all that
@@ -37,6 +36,9 @@ const (
 	startsThumbFunction
 )
 
+// maxRounds bounds how often the functions are scanned again to find the targets of tail calls.
+const maxRounds = 4
+
 // findFunctions makes a node of each function in a gap that is called, or whose address is taken.
 func (c *collector) findFunctions() {
 	if !c.scans || c.bin.SeparateCode {
@@ -63,7 +65,13 @@ func (c *collector) findFunctions() {
 			f.explore(function)
 		}
 	}
-	if functions := f.functions(); len(functions) > 0 {
+	// Once the gaps are divided, a jump that leaves its function shows another start: that of a tail call's target.
+	functions := f.divide()
+	for round := 1; len(f.pending) > 0 && round < maxRounds; round++ {
+		f.pending = nil
+		functions = f.divide()
+	}
+	if len(functions) > 0 {
 		c.addFunctions(functions)
 	}
 }
@@ -150,15 +158,20 @@ func (f *functionFinder) explore(function Place) {
 		seen[size] = true
 		size++
 	}
-	f.found = f.found[:0]
 	f.readCode(function, f.Contents(function)[:size], f.starts[function] == startsThumbFunction)
+	f.noteFound()
+}
+
+func (f *functionFinder) noteFound() {
 	for i := range f.found {
 		f.note(&f.found[i])
 	}
+	f.found = f.found[:0]
 }
 
-// functions returns the functions in order. Each ends at the next start, without its padding.
-func (f *functionFinder) functions() []Symbol {
+// divide returns the functions in order. Each ends at the next start, without its padding.
+// It notes what they refer to, for the next round.
+func (f *functionFinder) divide() []Symbol {
 	var functions []Symbol
 	starts := slices.SortedFunc(maps.Keys(f.starts), Place.Compare)
 	for i, place := range starts {
@@ -170,9 +183,10 @@ func (f *functionFinder) functions() []Symbol {
 			continue
 		}
 		function := Symbol{Address: f.Address(place), Section: f.Nodes[place.Node].Section, Code: true, Thumb: f.starts[place] == startsThumbFunction}
-		function.Size = uint64(f.scanner.Scan(xref.Code{Bytes: code, Address: function.Address, Thumb: function.Thumb}).Size)
+		function.Size = uint64(f.readCode(place, code, function.Thumb))
 		functions = append(functions, function)
 	}
+	f.noteFound()
 	return functions
 }
 
