@@ -2,6 +2,7 @@ package references
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/literal"
@@ -232,10 +233,14 @@ func startsWithString(data []byte) bool {
 }
 
 // startsLiteral reports whether a place is the start of a variable or of a terminated string.
-// In a proven table, any anonymous data will do, since Rust's strings have no terminator.
+// In a proven table, any text will do, since Rust's strings have no terminator, and so will an empty string.
 func (c *collector) startsLiteral(p Place, proven bool) bool {
 	if !c.IsGap(p.Node) {
 		return p.Offset == 0
 	}
-	return proven || startsWithString(c.Contents(p)) && (p.Offset == 0 || c.Contents(p.plus(-1))[0] == 0)
+	data := c.Contents(p)
+	if proven {
+		return len(data) > 0 && (data[0] == 0 || literal.Length(data[:min(len(data), utf8.UTFMax)]) > 0)
+	}
+	return startsWithString(data) && (p.Offset == 0 || c.Contents(p.plus(-1))[0] == 0)
 }

@@ -77,6 +77,7 @@ func (s *Scanner) arm64Branch(in uint32, pos int) {
 		s.flow.known &^= callerSaved
 	case in&0xfee00000 == 0xd6000000: // BR
 		s.arm64Stub(bitField(in, 9, 5), pos)
+		s.table.jump(s.refs, bitField(in, 9, 5))
 		s.switchJump(end)
 	case in&0xfe000000 == 0xd6000000, in&0xffe0001f == 0xd4200000: // RET, ERET and BRK
 		s.stop(end)

@@ -44,7 +44,7 @@ func (s *Scanner) riscvComplete(base uint32, offset uint64, pos int, kind Kind) 
 	switch {
 	case base == riscvZero:
 		// The linker drops the LUI for an address near 0.
-		if s.target.Fixed && kind == Access {
+		if s.target.Fixed {
 			s.add(offset, pos, pos, kind, true)
 		}
 	case base == riscvGlobalPointer && !known:

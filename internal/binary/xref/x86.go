@@ -97,7 +97,7 @@ func (x *x86) opcode() {
 		}
 	case opAdd:
 		if x.in.ModRM >= 0xc0 {
-			x.table.sum(x.refs, x.register(), uint32(x.in.ModRM&7|x.in.REX&1<<3))
+			x.table.sum(x.refs, x.register(), x.otherRegister())
 		}
 	case opStore, opLoad:
 		if x.got != (gotUse{}) {
@@ -120,8 +120,10 @@ func (x *x86) opcode() {
 		switch x.in.Register() {
 		case fieldCall:
 			x.mayReturn(x.end)
+			x.table.jump(x.refs, x.otherRegister())
 		case fieldJump:
 			x.lastStop = x.end
+			x.table.jump(x.refs, x.otherRegister())
 		}
 	default:
 		if op&^15 == opShortJumpIf || op&^15 == opJumpIf {
@@ -134,6 +136,9 @@ func (x *x86) opcode() {
 
 // register returns the number of the register in the middle of the ModR/M byte.
 func (x *x86) register() uint32 { return uint32(x.in.Register() | x.in.REX&4<<1) }
+
+// otherRegister returns the number of the register at the end of the ModR/M byte.
+func (x *x86) otherRegister() uint32 { return uint32(x.in.ModRM&7 | x.in.REX&1<<3) }
 
 // moveGOT follows the GOT's address to another register, or to the stack and back.
 func (x *x86) moveGOT() {

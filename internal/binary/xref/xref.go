@@ -18,7 +18,7 @@ type Kind uint8
 // The kinds of reference.
 const (
 	Address      Kind = iota // takes the address, or indexes an array there
-	Table                    // takes the address of a table of 32-bit distances, and adds one of them to it
+	Table                    // takes the address of a table of 32-bit distances, and adds one of them to it to reach data
 	Access                   // loads or stores one value there
 	Literal                  // loads a pointer-sized constant that lies among code, outside the function
 	Call                     // calls it
@@ -158,6 +158,13 @@ func (t *tableUse) load(entry, base uint32) { t.loaded, t.base, t.entry = t.take
 func (t *tableUse) sum(refs []Ref, a, b uint32) {
 	if t.loaded > 0 && (a == t.base && b == t.entry || a == t.entry && b == t.base) {
 		refs[t.loaded-1].Kind = Table
+	}
+}
+
+// jump takes that mark off again if the code jumps to the sum, since the table is then a jump table.
+func (t *tableUse) jump(refs []Ref, register uint32) {
+	if t.loaded > 0 && (register == t.base || register == t.entry) && refs[t.loaded-1].Kind == Table {
+		refs[t.loaded-1].Kind = Address
 	}
 }
 
