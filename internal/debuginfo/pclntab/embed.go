@@ -143,16 +143,15 @@ func (t *table) variablesOf(systems []fileSystem) map[uint64]int {
 
 // packagesUsing returns, for each value in targets, the packages whose code refers to an address with that value.
 func (t *table) packagesUsing(targets map[uint64]int, functions []function) map[int]votes {
-	scan := xref.For(xref.Target{Set: isa.Lookup(t.Arch), ByteOrder: t.ByteOrder, Fixed: true})
-	if scan == nil || len(targets) == 0 {
+	scanner := xref.NewScanner(xref.Target{Set: isa.Lookup(t.Arch), ByteOrder: t.ByteOrder, Fixed: true})
+	if len(targets) == 0 {
 		return nil
 	}
 	users := map[int]votes{}
-	var refs []xref.Ref
 	for i := range functions {
 		f := &functions[i]
-		refs = scan(refs[:0], xref.Code{Bytes: t.at(f.address).first(f.room).data, Address: f.address})
-		for _, ref := range refs {
+		result := scanner.Scan(xref.Code{Bytes: t.at(f.address).first(f.room).data, Address: f.address})
+		for _, ref := range result.Refs {
 			if target, ok := targets[ref.To]; ok {
 				vote(users, target, packageOf(t.name(f.name)), 1)
 			}
