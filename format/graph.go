@@ -34,7 +34,19 @@ const (
 	RootRuntime                 // the loader or the language's runtime finds it by other means
 )
 
+// Reach says which roots lead to a symbol.
+type Reach uint8
+
+// The values of [Symbols.Reach].
+const (
+	ReachUnknown     Reach = iota // its module has no reference graph
+	ReachReached                  // a root other than an export does
+	ReachExportsOnly              // only exports do
+	ReachUnreached                // none does: it is dead, or a reference to it was missed
+)
+
 var (
+	reaches        = []string{"unknown", "reached", "exports_only", "unreached"}
 	referenceKinds = []string{"other", "call", "jump", "fallthrough", "address", "pointer", "offset", "exception", "method"}
 	rootKinds      = []string{"other", "entry", "export", "initializer", "finalizer", "thread_callback", "vector", "table", "runtime"}
 )
@@ -45,6 +57,12 @@ func (k ReferenceKind) String() string { return word(referenceKinds, k) }
 // String returns the text that the tables store.
 func (k RootKind) String() string { return word(rootKinds, k) }
 
+// String returns the text that the tables store.
+func (r Reach) String() string { return word(reaches, r) }
+
+// ParseReach is the inverse of [Reach.String]. An unknown value is [ReachUnknown].
+func ParseReach(s string) Reach { return parseWord(reaches, s, ReachUnknown) }
+
 // ParseReferenceKind is the inverse of [ReferenceKind.String]. An unknown value is [ReferenceOther].
 func ParseReferenceKind(s string) ReferenceKind { return parseWord(referenceKinds, s, ReferenceOther) }
 
@@ -52,6 +70,7 @@ func ParseReferenceKind(s string) ReferenceKind { return parseWord(referenceKind
 func ParseRootKind(s string) RootKind { return parseWord(rootKinds, s, RootOther) }
 
 func (ReferenceKind) count() int { return len(referenceKinds) }
+func (Reach) count() int         { return len(reaches) }
 func (RootKind) count() int      { return len(rootKinds) }
 
 // checkReferences checks the order of the references and the roots, as far as they are loaded.

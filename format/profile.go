@@ -76,6 +76,11 @@ type Symbols struct {
 	FunctionID    []int32 `column:"function_id,refers=functions,delta"`
 	LinkageNameID []int32 `column:"linkage_name_id,null,refers=strings"` // mangled name, or None
 	DuplicateOf   []int32 `column:"duplicate_of,null,refers=symbols"`    // first data object with the same contents, or None
+
+	// These follow from the reference graph. They are nil if the producer left them out.
+	Reach         []Reach `column:"reach,optional"`
+	KeptBy        []int32 `column:"kept_by,null,optional,refers=symbols,delta"` // immediate dominator, or None
+	RetainedBytes []int64 `column:"retained_bytes,none,optional,dictionary"`    // file bytes; None in a module without a graph
 }
 
 // Aliases has one row per further name of a symbol, ordered by symbol and name.
@@ -91,6 +96,9 @@ type References struct {
 	ToID   []int32         `column:"to_id,refers=symbols,delta"`
 	Kind   []ReferenceKind `column:"kind"`
 	Offset []int32         `column:"offset,none"` // of the first such reference in FromID's body, or None
+
+	// LastOffset is that of the last such reference, or None if there is only one. It may be nil.
+	LastOffset []int32 `column:"last_offset,none,optional"`
 }
 
 // Roots has one row per reason to keep a symbol that nothing need refer to, ordered by symbol and kind.
@@ -153,8 +161,8 @@ type Module struct {
 
 	// Checksum tells whether the file at Path is still this build. See [ModuleChecksum].
 	Checksum string `column:"checksum,null,optional"`
-	// Graph says how the module's references were found: [GraphScanned], [GraphRelocations]
-	// or [GraphUnsupported]. It is empty if the producer did not look for them.
+	// Graph says how the module's references were found: [GraphScanned], [GraphRelocations],
+	// [GraphUnsupported] or [GraphUnlinked]. It is empty if the producer did not look for them.
 	Graph string `column:"graph,null,optional"`
 }
 
@@ -162,7 +170,8 @@ type Module struct {
 const (
 	GraphScanned     = "scan"        // by decoding instructions and data
 	GraphRelocations = "relocations" // from the relocations that the linker kept
-	GraphUnsupported = "unsupported" // there are none, because this kind of module cannot be scanned
+	GraphUnsupported = "unsupported" // there are none, because its instruction set has no scanner
+	GraphUnlinked    = "unlinked"    // there are none, because it is an object file or a static library
 )
 
 // Region is a memory region of a linker script.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/store/column"
 	"github.com/binsize/binsize/internal/store/columnar"
 	"github.com/binsize/binsize/internal/store/schema"
 )
@@ -129,7 +130,21 @@ func (r *Reader) Load(names ...string) (*format.Profile, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	r.forgetIncompleteGraph(&r.profile)
 	return &r.profile, nil
+}
+
+// forgetIncompleteGraph makes a profile that has lost a table of its reference
+// graph read as one without a graph. Otherwise every symbol would seem unreached.
+func (r *Reader) forgetIncompleteGraph(p *format.Profile) {
+	if r.files[string(column.References)] != nil && r.files[string(column.Roots)] != nil {
+		return
+	}
+	for i := range p.Modules {
+		if m := &p.Modules[i]; m.Graph == format.GraphScanned || m.Graph == format.GraphRelocations {
+			m.Graph = ""
+		}
+	}
 }
 
 // stored returns the columns of a table that its file has.
@@ -141,18 +156,18 @@ func (r *Reader) stored(t *schema.Table) []*schema.Column {
 func resolve(names []string) (map[*schema.Column]bool, error) {
 	wanted := map[*schema.Column]bool{}
 	for _, name := range names {
-		table, column, _ := strings.Cut(name, ".")
+		table, field, _ := strings.Cut(name, ".")
 		i := slices.IndexFunc(schema.Tables, func(t *schema.Table) bool { return t.Name == table })
 		if i < 0 {
 			return nil, fmt.Errorf("a profile has no table %q", table)
 		}
 		t := schema.Tables[i]
-		if column != "" && !slices.ContainsFunc(t.Columns, func(c *schema.Column) bool { return c.Name == column }) {
+		if field != "" && !slices.ContainsFunc(t.Columns, func(c *schema.Column) bool { return c.Name == field }) {
 			return nil, fmt.Errorf("a profile has no column %q", name)
 		}
 		for i, c := range t.Columns {
 			first := i == 0 || i == 1 && t.Columns[0].Name == "id"
-			if first || t.OfRows || column == "" || column == c.Name {
+			if first || t.OfRows || field == "" || field == c.Name {
 				wanted[c] = true
 			}
 		}

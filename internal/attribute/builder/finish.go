@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/graph"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/names"
@@ -40,10 +41,10 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	})
 	defer sorting.Wait()
 	symbolOrder, symbolIDs := orderSymbols(b.Symbols, used.symbols)
-	graph := parallel.Go(func() {
+	linking := parallel.Go(func() {
 		p.References, p.Roots = referenceTable(b.references, symbolIDs, len(symbolOrder)), rootTable(b.roots, symbolIDs)
 	})
-	defer graph.Wait()
+	defer linking.Wait()
 	var unitIDs idMap
 	p.Units, unitIDs = unitTable(b.units.Values, used.units)
 	stacks := newStackTable(b.Frames, distinctIDs)
@@ -60,7 +61,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	p.Ranges, p.Stacks = *ranges, stacks.Stacks
 	p.Symbols = b.symbolTable(symbolOrder, symbolIDs, distinctIDs, texts.linkageNames)
 	sorting.Wait()
-	graph.Wait()
+	linking.Wait()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -78,8 +79,15 @@ func addTotals(p *format.Profile) {
 	p.FillStrippedSizes()
 	var self, total []int64
 	functionBytes := parallel.Go(func() { self, total = p.FunctionBytes() })
+	references := graph.New(p)
+	references.FillReach()
+	var keptBy []int32
+	var retained []int64
+	retention := parallel.Go(func() { keptBy, retained = references.RetentionColumns() })
 	summary := group.Summarize(p)
 	functionBytes.Wait()
+	retention.Wait()
+	p.Symbols.KeptBy, p.Symbols.RetainedBytes = keptBy, retained
 	p.Summary, p.Functions.SelfBytes, p.Functions.TotalBytes = summary, self, total
 }
 

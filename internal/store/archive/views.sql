@@ -16,7 +16,6 @@ CREATE OR REPLACE TEMP VIEW ranges    AS FROM archived('ranges');
 CREATE OR REPLACE TEMP VIEW stacks    AS FROM archived('stacks');
 CREATE OR REPLACE TEMP VIEW strings   AS FROM archived('strings');
 CREATE OR REPLACE TEMP VIEW functions AS FROM archived('functions');
-CREATE OR REPLACE TEMP VIEW symbols   AS FROM archived('symbols');
 CREATE OR REPLACE TEMP VIEW aliases   AS FROM archived('aliases');
 CREATE OR REPLACE TEMP VIEW units     AS FROM archived('units');
 CREATE OR REPLACE TEMP VIEW sections  AS FROM archived('sections');
@@ -27,6 +26,10 @@ CREATE OR REPLACE TEMP VIEW regions   AS FROM archived('regions');
 CREATE OR REPLACE TEMP VIEW sources   AS FROM archived('sources');
 CREATE OR REPLACE TEMP VIEW roots     AS FROM archived('roots');
 CREATE OR REPLACE TEMP VIEW "references" AS FROM archived('references');
+
+-- The union adds the optional columns if no release has a reference graph.
+CREATE OR REPLACE TEMP VIEW symbols AS FROM archived('symbols') UNION ALL BY NAME
+SELECT NULL::VARCHAR AS reach, NULL::INTEGER AS kept_by, NULL::BIGINT AS retained_bytes WHERE false;
 
 -- Text that sorts as versions do: 1.9, 1.10a1, 1.10-rc1, 1.10, 1.10-hotfix, 1.10.1.
 CREATE OR REPLACE TEMP MACRO version_key(release) AS
@@ -64,7 +67,8 @@ LEFT JOIN strings p ON p.product = f.product AND p.release = f.release AND p.id 
 CREATE OR REPLACE TEMP VIEW named_symbols AS
 SELECT y.product, y.release, y.id, m.name AS module, s.name AS section,
        m.base_address::HUGEINT + s.address + y.start AS address, y.size,
-       f.name, f.scope, f.package, f.file, f.kind, l.value AS linkage_name, y.duplicate_of
+       f.name, f.scope, f.package, f.file, f.kind, l.value AS linkage_name, y.duplicate_of,
+       y.retained_bytes, y.kept_by, y.reach
 FROM symbols y
 JOIN sections s ON s.product = y.product AND s.release = y.release AND s.id = y.section_id
 JOIN modules m ON m.product = y.product AND m.release = y.release AND m.id = s.module_id

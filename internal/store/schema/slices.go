@@ -121,6 +121,7 @@ var enumParsers = map[reflect.Type]func(string) byte{
 	reflect.TypeFor[format.FunctionKind]():  func(s string) byte { return byte(format.ParseFunctionKind(s)) },
 	reflect.TypeFor[format.ReferenceKind](): func(s string) byte { return byte(format.ParseReferenceKind(s)) },
 	reflect.TypeFor[format.RootKind]():      func(s string) byte { return byte(format.ParseRootKind(s)) },
+	reflect.TypeFor[format.Reach]():         func(s string) byte { return byte(format.ParseReach(s)) },
 }
 
 // stringsCodec is the codec of the table of strings.

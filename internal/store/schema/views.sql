@@ -7,7 +7,6 @@ CREATE OR REPLACE TEMP VIEW ranges    AS FROM 'ranges.parquet';
 CREATE OR REPLACE TEMP VIEW stacks    AS FROM 'stacks.parquet';
 CREATE OR REPLACE TEMP VIEW strings   AS FROM 'strings.parquet';
 CREATE OR REPLACE TEMP VIEW functions AS FROM 'functions.parquet';
-CREATE OR REPLACE TEMP VIEW symbols   AS FROM 'symbols.parquet';
 CREATE OR REPLACE TEMP VIEW aliases   AS FROM 'aliases.parquet';
 CREATE OR REPLACE TEMP VIEW units     AS FROM 'units.parquet';
 CREATE OR REPLACE TEMP VIEW sections  AS FROM 'sections.parquet';
@@ -18,6 +17,10 @@ CREATE OR REPLACE TEMP VIEW regions   AS FROM 'regions.parquet';
 CREATE OR REPLACE TEMP VIEW sources   AS FROM 'sources.parquet';
 CREATE OR REPLACE TEMP VIEW roots     AS FROM 'roots.parquet';
 CREATE OR REPLACE TEMP VIEW "references" AS FROM 'references.parquet';
+
+-- The union adds the optional columns to a profile that has no reference graph.
+CREATE OR REPLACE TEMP VIEW symbols AS FROM 'symbols.parquet' UNION ALL BY NAME
+SELECT NULL::VARCHAR AS reach, NULL::INTEGER AS kept_by, NULL::BIGINT AS retained_bytes WHERE false;
 
 -- The functions, with text in place of string ids.
 CREATE OR REPLACE TEMP VIEW named_functions AS
@@ -33,7 +36,8 @@ LEFT JOIN strings p ON p.id = f.path_id;
 CREATE OR REPLACE TEMP VIEW named_symbols AS
 SELECT y.id, m.name AS module, s.name AS section,
        m.base_address::HUGEINT + s.address + y.start AS address, y.size,
-       f.name, f.scope, f.package, f.file, f.kind, l.value AS linkage_name, y.duplicate_of
+       f.name, f.scope, f.package, f.file, f.kind, l.value AS linkage_name, y.duplicate_of,
+       y.retained_bytes, y.kept_by, y.reach
 FROM symbols y
 JOIN sections s ON s.id = y.section_id
 JOIN modules m ON m.id = s.module_id

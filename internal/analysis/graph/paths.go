@@ -1,0 +1,181 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/binsize/binsize/format"
+)
+
+// Origin classifies the start of a path. A lower value explains better why the end is there.
+type Origin uint8
+
+// The origins.
+const (
+	FromEntry     Origin = iota
+	FromOtherRoot        // an initializer, an interrupt handler, or any other root but an export
+	FromExport
+	FromUnreached
+)
+
+func originOf(kind format.RootKind) Origin {
+	switch kind {
+	case format.RootEntry:
+		return FromEntry
+	case format.RootExport:
+		return FromExport
+	}
+	return FromOtherRoot
+}
+
+// RootKind returns the kind of root that a symbol is. Of several, it returns the one with the best [Origin].
+func (g *Graph) RootKind(symbol int32) (kind format.RootKind, isRoot bool) {
+	roots := &g.profile.Roots
+	i, isRoot := slices.BinarySearch(roots.SymbolID, symbol)
+	if !isRoot {
+		return 0, false
+	}
+	for kind = roots.Kind[i]; i < roots.Len() && roots.SymbolID[i] == symbol; i++ {
+		if originOf(roots.Kind[i]) < originOf(kind) {
+			kind = roots.Kind[i]
+		}
+	}
+	return kind, true
+}
+
+// An arrival is the end of the shortest path to a symbol from the best origin that reaches it.
+type arrival struct {
+	reference int32 // the path's last row of the references table, or format.None
+	length    int32 // the symbols on the path; 0 if there is none
+	origin    Origin
+}
+
+// search fills in the arrivals, with a breadth-first search from each origin in turn.
+func (r *Removal) search() {
+	g := r.graph
+	r.arrivals = make([]arrival, g.len())
+	for _, origin := range []Origin{FromEntry, FromOtherRoot, FromExport} {
+		r.searchFrom(origin, g.rootsWhere(func(kind format.RootKind) bool { return originOf(kind) == origin }))
+	}
+	// All unreached symbols are roots, but a path from one that has no user says the most.
+	hasUser := make([]bool, g.len())
+	for _, target := range g.targets.nodes {
+		hasUser[target] = true
+	}
+	var unused, used []int32
+	for symbol := range int32(g.len()) {
+		switch {
+		case g.reach[symbol] != format.ReachUnreached:
+		case hasUser[symbol]:
+			used = append(used, symbol)
+		default:
+			unused = append(unused, symbol)
+		}
+	}
+	r.searchFrom(FromUnreached, unused)
+	r.searchFrom(FromUnreached, used)
+}
+
+func (r *Removal) searchFrom(origin Origin, roots []int32) {
+	targets := r.graph.targets
+	var queue []int32
+	for _, root := range roots {
+		if !r.Keeps(root) && !r.Removes(root) {
+			r.arrivals[root] = arrival{format.None, 1, origin}
+			queue = append(queue, root)
+		}
+	}
+	for next := 0; next < len(queue); next++ {
+		source := queue[next]
+		for reference := targets.first[source]; reference < targets.first[source+1]; reference++ {
+			target := targets.nodes[reference]
+			if r.Keeps(target) || r.Removes(target) || r.cover[source] == partial && r.isCut(reference) {
+				continue
+			}
+			r.arrivals[target] = arrival{reference, r.arrivals[source].length + 1, origin}
+			queue = append(queue, target)
+		}
+	}
+}
+
+// A Use is one reason for which the selected bytes are there.
+type Use struct {
+	// User is a symbol that stays and needs the selection, or format.None if Symbol is a root or is unreached.
+	User int32
+	// Symbol is the selected symbol that is needed. It is User if the user holds selected bytes itself.
+	Symbol int32
+	// Reference is the row of the references table that leads from User to Symbol, or format.None.
+	Reference int32
+	// Range is the first selected range that User holds, if it is Symbol.
+	Range int
+
+	Origin Origin
+	Length int32 // the symbols on the shortest path from the origin, with Symbol
+}
+
+// Uses returns the reasons for the selection, the best first: by origin, and then
+// by length. Each user is there once. One that the selection retains is no reason.
+func (r *Removal) Uses() []Use {
+	p := r.graph.profile
+	uses := r.selectedRoots()
+	listed := make([]bool, r.graph.len())
+	for i, host := range p.Ranges.SymbolID {
+		if r.selected[i] && host != format.None && r.Keeps(host) && !listed[host] {
+			listed[host] = true
+			at := r.arrivals[host]
+			uses = append(uses, Use{User: host, Symbol: host, Reference: format.None, Range: i, Origin: at.origin, Length: at.length})
+		}
+	}
+	for reference, target := range p.References.ToID {
+		user := p.References.FromID[reference]
+		if r.Removes(target) && r.Keeps(user) && !listed[user] {
+			listed[user] = true
+			at := r.arrivals[user]
+			uses = append(uses, Use{User: user, Symbol: target, Reference: int32(reference), Origin: at.origin, Length: at.length + 1})
+		}
+	}
+	if len(uses) == 0 {
+		uses = r.selectedUnreached()
+	}
+	slices.SortStableFunc(uses, func(a, b Use) int { return cmp.Or(cmp.Compare(a.Origin, b.Origin), cmp.Compare(a.Length, b.Length)) })
+	return uses
+}
+
+func (r *Removal) selectedRoots() []Use {
+	var uses []Use
+	for _, symbol := range slices.Compact(slices.Clone(r.graph.profile.Roots.SymbolID)) {
+		if r.Removes(symbol) {
+			kind, _ := r.graph.RootKind(symbol)
+			uses = append(uses, Use{User: format.None, Symbol: symbol, Reference: format.None, Origin: originOf(kind), Length: 1})
+		}
+	}
+	return uses
+}
+
+// selectedUnreached returns a use for the first selected symbol that is unreached, if there is one.
+func (r *Removal) selectedUnreached() []Use {
+	for symbol := range int32(r.graph.len()) {
+		if r.Removes(symbol) && r.graph.reach[symbol] == format.ReachUnreached {
+			return []Use{{User: format.None, Symbol: symbol, Reference: format.None, Origin: FromUnreached, Length: 1}}
+		}
+	}
+	return nil
+}
+
+// Path returns the start of the shortest path to a use's symbol, and its rows of the references table.
+func (r *Removal) Path(use Use) (start int32, references []int32) {
+	if use.User == format.None {
+		return use.Symbol, nil
+	}
+	if use.Reference != format.None {
+		references = append(references, use.Reference)
+	}
+	start = use.User
+	for r.arrivals[start].reference != format.None {
+		reference := r.arrivals[start].reference
+		references = append(references, reference)
+		start = r.graph.profile.References.FromID[reference]
+	}
+	slices.Reverse(references)
+	return start, references
+}
