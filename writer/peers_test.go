@@ -20,9 +20,9 @@ import (
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
-// The answers follow from the layout in the comment on profiletest.Small.
+// The answers follow from the layout in the comments on profiletest.Small and profiletest.Linked.
 func TestDuckDBRecipes(t *testing.T) {
-	dir := write(t, profiletest.Small())
+	dir := write(t, profiletest.Linked())
 	want := []string{
 		"1000,1056\n",
 		"net::Socket::send(char const*),/src/app/net/socket.cpp,216\ngeo::table,/src/app/geo/shapes.h,128\nmain,/src/app/main.cpp,124\n",
@@ -31,6 +31,7 @@ func TestDuckDBRecipes(t *testing.T) {
 		"/src/app/net/socket.cpp,21,200\n/src/app/geo/shapes.h,1,128\n/src/app/geo/shapes.h,7,100\n",
 		"libnet.a,code,200\nlibnet.a,debug,144\nlibnet.a,unwind,16\n",
 		"net::buffer,.bss,0x403010,400\ngeo::table,.rodata,0x402000,128\n",
+		"main,556,NULL\ngeo::area(int),216,main\n",
 		".text,400\n.debug_info,344\n",
 	}
 	recipes := testenv.Blocks(t, "docs/sql.md", "sql")
@@ -42,6 +43,11 @@ func TestDuckDBRecipes(t *testing.T) {
 			t.Errorf("%sgave\n%swant\n%s", recipe, got, want[i])
 		}
 	}
+}
+
+func TestViewsOfAProfileWithoutAGraph(t *testing.T) {
+	got := testenv.DuckDB(t, write(t, profiletest.Small()), "-csv", "SELECT count(*), count(retained_bytes), count(kept_by) FROM named_symbols")
+	testenv.Equal(t, "counts", got, "6,0,0\n")
 }
 
 func TestPythonRecipes(t *testing.T) {

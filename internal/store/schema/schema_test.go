@@ -17,7 +17,7 @@ import (
 
 // withOptionalParts returns a profile that uses every optional table and column.
 func withOptionalParts() *format.Profile {
-	p := profiletest.Small()
+	p := profiletest.Linked()
 	p.FillStrippedSizes()
 	p.Modules[0].Checksum = "cbf43926"
 	data := &p.Sections[4]
