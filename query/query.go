@@ -2,8 +2,9 @@
 // changed between builds, and whether a build is within its budget.
 //
 // Open a stored profile with [Open], or wrap a freshly extracted one with [New].
-// Questions about one profile are methods of [Profile]. Every answer adds up to
-// the bytes that its [Selection] takes.
+// Questions about one profile, such as [Profile.Top], are its methods. [Diff],
+// [Compare] and [History] take several builds. Every answer adds up to the bytes
+// that its [Selection] takes.
 package query
 
 import (
@@ -45,7 +46,7 @@ func New(p *format.Profile) *Profile {
 	return profile
 }
 
-// Close closes the profile's files. Results stay valid.
+// Close closes the profile's files. Results stay valid, but further queries may fail.
 func (p *Profile) Close() error { return p.data.Close() }
 
 // Tables loads and returns the whole profile, which the caller must not change.
