@@ -1,5 +1,5 @@
 // Package diff compares builds. It pairs their names, paths and modules so
-// that what differs only by accident of the build is no change.
+// that a hash, a version number or another build folder is not reported as a change.
 package diff
 
 import (
@@ -39,8 +39,10 @@ func MatchModules(before, after []string) map[string]string {
 		}
 		for _, name := range before {
 			if _, done := matches[name]; !done && len(free[key(name)]) > 0 {
-				candidates := free[key(name)]
-				matches[name], taken[candidates[0]], free[key(name)] = candidates[0], true, candidates[1:]
+				match := free[key(name)][0]
+				free[key(name)] = free[key(name)][1:]
+				matches[name] = match
+				taken[match] = true
 			}
 		}
 	}

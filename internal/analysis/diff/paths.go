@@ -38,39 +38,54 @@ type Paths struct {
 // MatchPaths works out where folders moved from the clean paths of two builds'
 // files: a folder moved if more of its files turn up elsewhere than in place.
 func MatchPaths(before, after []string) *Paths {
-	old, m := keySet(before), &Paths{present: keySet(after), moves: map[string]string{}}
-	arrivals := map[string]string{} // the one new file with this ending, or ""
-	for key := range m.present {
-		if !old[key] {
-			for _, ending := range cuts(key) {
-				if _, seen := arrivals[ending]; seen {
-					arrivals[ending] = ""
-				} else {
-					arrivals[ending] = key
-				}
-			}
-		}
-	}
+	old := keySet(before)
+	m := &Paths{present: keySet(after), moves: map[string]string{}}
+	arrivals := newFilesByEnding(old, m.present)
+
+	// Each old file that is gone votes for the shortest move of a folder that would explain a new file.
 	type move struct{ from, to string }
-	votes, stayed := map[move]int{}, map[string]int{}
+	votes := map[move]int{}
+	stayed := map[string]int{} // for each folder, how many of its files are still in place
 	for key := range old {
-		for folder, ending := range cuts(key) {
+		for folder, ending := range splits(key) {
 			if m.present[key] {
 				stayed[folder]++
-			} else if found := arrivals[ending]; found != "" {
-				votes[move{folder, strings.TrimSuffix(found, ending)}]++
+			} else if arrival := arrivals[ending]; arrival != "" {
+				votes[move{folder, strings.TrimSuffix(arrival, ending)}]++
 				break
 			}
 		}
 	}
-	for mv, count := range votes {
-		best, rival := m.moves[mv.from]
-		lead := count - votes[move{mv.from, best}]
-		if count > stayed[mv.from] && (!rival || lead > 0 || lead == 0 && mv.to < best) {
-			m.moves[mv.from] = mv.to
+	for candidate, count := range votes {
+		if count <= stayed[candidate.from] {
+			continue
+		}
+		best, hasBest := m.moves[candidate.from]
+		bestCount := votes[move{candidate.from, best}]
+		if !hasBest || count > bestCount || count == bestCount && candidate.to < best {
+			m.moves[candidate.from] = candidate.to
 		}
 	}
 	return m
+}
+
+// newFilesByEnding maps each ending of the files that only the new build has to
+// the file with that ending, or to "" if there are several.
+func newFilesByEnding(old, current map[string]bool) map[string]string {
+	files := map[string]string{}
+	for key := range current {
+		if old[key] {
+			continue
+		}
+		for _, ending := range splits(key) {
+			if _, seen := files[ending]; seen {
+				files[ending] = ""
+			} else {
+				files[ending] = key
+			}
+		}
+	}
+	return files
 }
 
 // OldKey returns the key that a file or folder of the old build has in the new one.
@@ -80,7 +95,7 @@ func (m *Paths) OldKey(path string) string {
 		return key
 	}
 	moved := key
-	for folder, ending := range cuts(key + "/") {
+	for folder, ending := range splits(key + "/") {
 		if to, ok := m.moves[folder]; ok {
 			moved = strings.TrimSuffix(to+ending, "/")
 		}
@@ -91,7 +106,7 @@ func (m *Paths) OldKey(path string) string {
 	return moved
 }
 
-// keySet returns the keys of the paths that can move; a dependency's key has no place in it.
+// keySet returns the keys of the paths that can move. A dependency cannot, because its key leaves out where it is kept.
 func keySet(paths []string) map[string]bool {
 	keys := make(map[string]bool, len(paths))
 	for _, path := range paths {
@@ -102,8 +117,8 @@ func keySet(paths []string) map[string]bool {
 	return keys
 }
 
-// cuts yields each way to cut a path after a slash, shortest folder first. A relative path starts with the empty folder.
-func cuts(path string) iter.Seq2[string, string] {
+// splits yields each way to split a path after a slash, shortest folder first. A relative path starts with the empty folder.
+func splits(path string) iter.Seq2[string, string] {
 	return func(yield func(folder, ending string) bool) {
 		if !srcpath.IsAbs(path) && !yield("", path) {
 			return
@@ -123,7 +138,8 @@ func Files(p *format.Profile) []string {
 	for _, column := range [][]int32{p.Functions.PathID, p.Stacks.CallPathID, p.Ranges.PathID} {
 		for _, id := range column {
 			if id != format.None && int(id) < len(seen) && !seen[id] {
-				seen[id], files = true, append(files, p.Strings[id])
+				seen[id] = true
+				files = append(files, p.Strings[id])
 			}
 		}
 	}

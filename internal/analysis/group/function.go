@@ -42,6 +42,7 @@ func byFunction(p *format.Profile, _ Options) keys {
 // addInlining fills in each function's total, and what its inlined copies cost.
 func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 	stacks := &p.Stacks
+	// below is the bytes of each stack and of all that is inlined into it.
 	below := memory.Zeros[int64](stacks.Len())
 	for i, stack := range p.Ranges.StackID {
 		switch {
@@ -51,7 +52,7 @@ func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 			rowOf(withoutSymbol(p, i)).TotalBytes += bytes[i]
 		}
 	}
-	type sums struct{ total, inlined, sites int64 } // a fraction of a row's size, and so more often in the cache
+	type sums struct{ total, inlined, sites int64 } // much smaller than a Row, so updating it misses the cache less
 	byFunction := memory.Zeros[sums](p.Functions.Len())
 	for s, parent := range slices.Backward(stacks.ParentID) {
 		if below[s] == 0 {
@@ -59,7 +60,8 @@ func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 		}
 		function := stacks.FunctionID[s]
 		sum := &byFunction[function]
-		// In a recursion only the outermost of the frames counts the bytes.
+		// If a function is inlined into itself, only its outermost frame counts the bytes.
+		// caller is the nearest frame above s that has the same function, if any.
 		caller := parent
 		for caller != format.None && stacks.FunctionID[caller] != function {
 			caller = stacks.ParentID[caller]
@@ -132,13 +134,13 @@ func countInstances(p *format.Profile, opts Options, bytes []int64, rowOf func(i
 			continue
 		}
 		function := owner(p, i, opts.Inlined)
-		another := !seenFunction[function]
+		isNew := !seenFunction[function]
 		seenFunction[function] = true
 		if function == p.Symbols.FunctionID[symbol] && !seenSymbol[symbol] {
 			seenSymbol[symbol] = true
-			another = another || r.UnitID[i] != format.None && p.Units[r.UnitID[i]].Language == "rust"
+			isNew = isNew || r.UnitID[i] != format.None && p.Units[r.UnitID[i]].Language == "rust"
 		}
-		if another {
+		if isNew {
 			rowOf(function).Instances++
 		}
 	}

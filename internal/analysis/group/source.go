@@ -141,7 +141,7 @@ func unitPackages(p *format.Profile) []int32 {
 	shares := map[share]int64{}
 	totals := make([]int64, len(p.Units))
 	r := &p.Ranges
-	var run int64
+	var run int64 // the bytes of consecutive ranges with one symbol and unit, to spare the map an update for each
 	for i, symbol := range r.SymbolID {
 		unit := r.UnitID[i]
 		run += r.Size[i]

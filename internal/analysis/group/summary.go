@@ -96,8 +96,8 @@ func distinctModules(p *format.Profile) []string {
 	return slices.Compact(names)
 }
 
-// ownerRuns merges the neighbouring ranges of a module that differ only in
-// what no summarized dimension looks at. That leaves about one for each symbol.
+// ownerRuns merges the consecutive ranges of a module that have the same section,
+// symbol, unit and kind, which is all that the summary reads. That leaves about one range for each symbol.
 func ownerRuns(p *format.Profile, module string) format.Ranges {
 	var runs format.Ranges
 	r := &p.Ranges

@@ -13,8 +13,7 @@ import (
 	"github.com/binsize/binsize/internal/store/column"
 )
 
-// Index knows where each range of a profile belongs, and tests selectors and
-// expressions against it.
+// Index tests selectors and regular expressions against the ranges of a profile.
 type Index struct {
 	Profile *format.Profile
 	Inlined bool
@@ -26,13 +25,21 @@ type Index struct {
 	rootFolders func() []string
 }
 
-// Columns is what an [Index] reads besides the modules and sections.
-var Columns = []column.Name{
-	column.Strings, column.Units, column.Aliases, column.Regions,
-	column.RangeStack, column.RangeSymbol, column.RangeUnit, column.RangePath, column.RangeLine, column.RangeKind,
-	column.StackParent, column.StackFunction, column.StackCallPath, column.SymbolFunction,
-	column.FunctionName, column.FunctionScope, column.FunctionPackage, column.FunctionPath, column.FunctionKind,
-}
+// Columns is what an [Index] reads besides the modules and sections. That includes
+// the columns of every dimension, because a selector can name a row of any.
+var Columns = func() []column.Name {
+	columns := []column.Name{
+		column.Strings, column.Units, column.Aliases,
+		column.RangeStack, column.RangeSymbol, column.RangeUnit, column.RangePath,
+		column.StackParent, column.StackFunction, column.StackCallPath, column.SymbolFunction,
+		column.FunctionName, column.FunctionPath, column.FunctionKind,
+	}
+	for _, d := range group.Dimensions() {
+		columns = append(columns, d.Reads(true)...)
+	}
+	slices.Sort(columns)
+	return slices.Clip(slices.Compact(columns))
+}()
 
 // NewIndex returns the index of a profile that has [Columns] loaded. It does its work when first asked.
 func NewIndex(p *format.Profile, inlined bool) *Index {
@@ -116,8 +123,8 @@ func (x *Index) Grep(expressions ...*regexp.Regexp) []bool {
 	r, owners := &p.Ranges, x.Owners()
 	marks := make([]bool, r.Len())
 	for i, stack := range r.StackID {
-		marks[i] = at(stacks, stack) || at(texts, r.PathID[i]) || at(aliased, r.SymbolID[i]) ||
-			at(units, r.UnitID[i]) && (stack == format.None || p.Functions.PathID[owners[stack]] == format.None)
+		byUnit := at(units, r.UnitID[i]) && (stack == format.None || p.Functions.PathID[owners[stack]] == format.None)
+		marks[i] = byUnit || at(stacks, stack) || at(texts, r.PathID[i]) || at(aliased, r.SymbolID[i])
 	}
 	return marks
 }
@@ -143,15 +150,20 @@ func testStrings[T comparable](p *format.Profile, test func(string) T, columns .
 	return results
 }
 
-// byAlias gives each symbol the result of a test of one of its aliases that passed.
+// byAlias takes a test's result for each string, and gives each symbol a result
+// that is not zero if one of its aliases has one. Read the slice with [at], since it is nil if none does.
 func byAlias[T comparable](p *format.Profile, results []T) []T {
 	var symbols []T
-	var failed T
+	var zero T
 	for a, symbol := range p.Aliases.SymbolID {
-		if result := results[p.Aliases.NameID[a]]; result != failed {
-			symbols = append(symbols, make([]T, max(0, int(symbol)+1-len(symbols)))...)
-			symbols[symbol] = result
+		result := results[p.Aliases.NameID[a]]
+		if result == zero {
+			continue
 		}
+		if symbols == nil {
+			symbols = make([]T, p.Symbols.Len())
+		}
+		symbols[symbol] = result
 	}
 	return symbols
 }

@@ -2,13 +2,13 @@ package selection
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
@@ -21,7 +21,7 @@ func (x *Index) Select(s Selector) (marks []bool, found bool) {
 	return marks, found
 }
 
-// find adds a selector's ranges to marks, and sums them up if their bytes are given.
+// find adds a selector's ranges to marks, and describes the match. bytes may be nil if no sizes are wanted.
 func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
 	modules, clauses := x.resolve(s)
 	attempts := [][]clause{clauses}
@@ -31,7 +31,7 @@ func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
 	}
 	for _, clauses := range attempts {
 		for _, loose := range []bool{false, true} {
-			m := matcher{Index: x, loose: loose, ids: map[string]reading{}, texts: []string{""}}
+			m := newMatcher(x, loose)
 			if match, found := m.scan(modules, clauses, marks, bytes); found {
 				match.Selector = s.text
 				return match, true
@@ -54,7 +54,7 @@ func (x *Index) resolve(s Selector) ([]bool, []clause) {
 	return slices.Repeat([]bool{true}, len(modules)), s.whole
 }
 
-// Modules marks the modules that a name stands for: exactly, or else loosely.
+// Modules marks the modules that have a name or, if none does, those that it is a loose spelling of.
 func Modules(p *format.Profile, name string) []bool {
 	modules := make([]bool, len(p.Modules))
 	exact := func(name, module string) bool { return name == module }
@@ -73,7 +73,7 @@ func Modules(p *format.Profile, name string) []bool {
 func (x *Index) Functions(name string) []bool {
 	p := x.Profile
 	c := &clause{prefix: prefixFn, text: name, scope: names.Scopes(name)}
-	m := matcher{Index: x, ids: map[string]reading{}, texts: []string{""}}
+	m := newMatcher(x, false)
 	named := testStrings(p, func(name string) reading { return m.inName(c, name) }, p.Functions.NameID, p.Aliases.NameID)
 	marks := make([]bool, p.Functions.Len())
 	for f, id := range p.Functions.NameID {
@@ -87,70 +87,91 @@ func (x *Index) Functions(name string) []bool {
 	return marks
 }
 
-// A reading numbers one way in which a selector matched, such as "dir:dom". Zero is no match.
+// A reading is the id of one way in which a selector matched, such as "dir:dom". Zero means no match.
 type reading int32
 
+// A matcher makes one attempt to match a selector.
 type matcher struct {
 	*Index
 	// loose also allows what a name without a prefix means only if it means nothing
 	// else: a section, segment, region or unit, or a folder above the sources' root.
 	loose bool
 
-	mu    sync.Mutex
-	ids   map[string]reading
-	texts []string
+	mu    sync.Mutex // names are tested in parallel
+	texts intern.Table[string]
 }
 
+func newMatcher(x *Index, loose bool) *matcher {
+	m := &matcher{Index: x, loose: loose}
+	m.texts.ID("") // takes the id that means no match
+	return m
+}
+
+// reading returns the id of the reading that has a text.
 func (m *matcher) reading(text string) reading {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	id, ok := m.ids[text]
-	if !ok {
-		id = reading(len(m.texts))
-		m.ids[text], m.texts = id, append(m.texts, text)
-	}
-	return id
+	return reading(m.texts.ID(text))
 }
 
+// scan marks the ranges of the modules that match every clause. A range counts
+// towards the reading by which it matched the last clause.
 func (m *matcher) scan(modules []bool, clauses []clause, marks []bool, bytes []int64) (match Match, found bool) {
 	p := m.Profile
-	sections := make([]reading, len(p.Sections))
-	for id, section := range p.Sections {
-		if modules[section.ModuleID] {
-			sections[id] = m.reading("module " + group.ModuleName(p, section.ModuleID))
+	inModule := make([]reading, len(p.Sections))
+	for id := range p.Sections {
+		if module := p.Sections[id].ModuleID; modules[module] {
+			inModule[id] = m.reading("module " + group.ModuleName(p, module))
 		}
 	}
 	var tests []func(i int) reading
 	for i := range clauses {
 		tests = append(tests, m.test(&clauses[i]))
 	}
-	byReading := make([]int64, len(m.texts))
-	matched := make([]bool, len(m.texts))
-	symbols := map[int32]struct{}{}
-	last := int32(format.None)
+	bytesOf := make([]int64, len(m.texts.Values))
+	used := make([]bool, len(m.texts.Values))
+	counted := make([]bool, p.Symbols.Len())
 	for i, section := range p.Ranges.SectionID {
-		r := sections[section]
+		r := inModule[section]
 		for t := 0; r != 0 && t < len(tests); t++ {
 			r = tests[t](i)
 		}
 		if r == 0 {
 			continue
 		}
-		marks[i], matched[r], found = true, true, true
-		if bytes != nil {
-			byReading[r] += bytes[i]
-			match.Bytes += bytes[i]
-			if symbol := p.Ranges.SymbolID[i]; symbol != last && symbol != format.None && bytes[i] > 0 {
-				symbols[symbol], last = struct{}{}, symbol
-			}
+		marks[i] = true
+		used[r] = true
+		if bytes == nil || bytes[i] == 0 {
+			continue
+		}
+		bytesOf[r] += bytes[i]
+		match.Bytes += bytes[i]
+		if symbol := p.Ranges.SymbolID[i]; symbol != format.None && !counted[symbol] {
+			counted[symbol] = true
+			match.Symbols++
 		}
 	}
-	match.Symbols = len(symbols)
-	maps.DeleteFunc(m.ids, func(_ string, r reading) bool { return !matched[r] })
-	match.Readings = slices.SortedFunc(maps.Keys(m.ids), func(a, b string) int {
-		return cmp.Or(cmp.Compare(byReading[m.ids[b]], byReading[m.ids[a]]), strings.Compare(a, b))
+	match.Readings = m.largestFirst(used, bytesOf)
+	return match, len(match.Readings) > 0
+}
+
+// largestFirst returns the texts of the readings that were used.
+func (m *matcher) largestFirst(used []bool, bytesOf []int64) []string {
+	var readings []int
+	for r := range used {
+		if used[r] {
+			readings = append(readings, r)
+		}
+	}
+	all := m.texts.Values
+	slices.SortFunc(readings, func(a, b int) int {
+		return cmp.Or(cmp.Compare(bytesOf[b], bytesOf[a]), strings.Compare(all[a], all[b]))
 	})
-	return match, found
+	texts := make([]string, len(readings))
+	for i, r := range readings {
+		texts[i] = all[r]
+	}
+	return texts
 }
 
 // test returns a function that says how range i matches a clause. The costly work on names is done first.
@@ -210,7 +231,8 @@ func (m *matcher) nameTest(c *clause) func(i int) reading {
 	functions := make([]reading, p.Functions.Len())
 	parallel.Batches(len(functions), 1024, func(lo, hi int) {
 		for f := lo; f < hi; f++ {
-			if functions[f] = at(paths, p.Functions.PathID[f]); functions[f] == 0 && p.Functions.Kind[f] != format.FunctionString {
+			functions[f] = at(paths, p.Functions.PathID[f])
+			if functions[f] == 0 && p.Functions.Kind[f] != format.FunctionString {
 				functions[f] = m.inName(c, p.Text(p.Functions.NameID[f]))
 			}
 		}
@@ -218,18 +240,19 @@ func (m *matcher) nameTest(c *clause) func(i int) reading {
 	aliased := byAlias(p, testStrings(p, func(name string) reading { return m.inName(c, name) }, p.Aliases.NameID))
 	owners := m.Owners()
 	return func(i int) reading {
-		own, stack := sections[r.SectionID[i]], r.StackID[i]
-		if stack == format.None {
-			return cmp.Or(own, at(units, r.UnitID[i]))
+		section, unit := sections[r.SectionID[i]], at(units, r.UnitID[i])
+		if r.StackID[i] == format.None {
+			return cmp.Or(section, unit)
 		}
-		f := owners[stack]
-		if own = cmp.Or(own, functions[f]); own == 0 && f == p.Symbols.FunctionID[r.SymbolID[i]] {
-			own = at(aliased, r.SymbolID[i])
+		owner, symbol := owners[r.StackID[i]], r.SymbolID[i]
+		found := cmp.Or(section, functions[owner])
+		if found == 0 && owner == p.Symbols.FunctionID[symbol] { // an alias does not name what is inlined into the symbol
+			found = at(aliased, symbol)
 		}
-		if own == 0 && p.Functions.PathID[f] == format.None {
-			own = at(units, r.UnitID[i])
+		if found == 0 && p.Functions.PathID[owner] == format.None { // a function without a file goes by its unit's
+			found = unit
 		}
-		return own
+		return found
 	}
 }
 
@@ -242,25 +265,27 @@ func sameSection(want string, s *format.Section) bool {
 	return want == s.Name || want == name || want == s.Segment+","+name || want == strings.TrimLeft(name, "._")
 }
 
+// inPath looks for a clause's words among the folders and file of a path.
 func (m *matcher) inPath(c *clause, path string) reading {
 	if !c.allows(prefixDir) || len(c.path) == 0 || !strings.Contains(path, c.path[len(c.path)-1]) {
 		return 0
 	}
 	parts := srcpath.Split(path)
-	hidden := len(parts) - len(m.Folders(path))
-	from := hidden + 1
+	inRoot := len(parts) - len(m.Folders(path)) // how many parts belong to the sources' root
+	minEnd := inRoot + 1
 	if m.loose || strings.HasPrefix(path, c.folder) {
-		from = 0
+		minEnd = 0
 	}
-	end := findRow(c.path, parts, from, func(want string, i int) bool {
+	end := findRun(c.path, parts, minEnd, func(want string, i int) bool {
 		return want == parts[i] || i == len(parts)-1 && sameFile(want, parts[i])
 	})
 	if end == 0 {
 		return 0
 	}
-	return m.reading(prefixDir + strings.Join(parts[min(hidden, end-len(c.path)):end], "/"))
+	return m.reading(prefixDir + strings.Join(parts[min(inRoot, end-len(c.path)):end], "/"))
 }
 
+// inName looks for a clause's words among the scopes and base of a function's name.
 func (m *matcher) inName(c *clause, name string) reading {
 	if c.prefix == prefixDir {
 		return 0
@@ -268,6 +293,7 @@ func (m *matcher) inName(c *clause, name string) reading {
 	if name == c.text && c.allows(prefixFn) {
 		return m.reading(prefixFn + name)
 	}
+	// Most names fail this cheap test, and so are never parsed.
 	missing := func(want string) bool { return !strings.Contains(name, want) }
 	if slices.ContainsFunc(c.scope, missing) && (slices.Equal(c.scope, c.dotted) || slices.ContainsFunc(c.dotted, missing)) {
 		return 0
@@ -277,14 +303,14 @@ func (m *matcher) inName(c *clause, name string) reading {
 	if isGo {
 		want = c.dotted
 	}
-	from := 0
+	minEnd := 0
 	switch c.prefix {
 	case prefixScope:
 		parts = parts[:len(parts)-1]
 	case prefixFn:
-		from = len(parts)
+		minEnd = len(parts)
 	}
-	end := findRow(want, parts, from, func(want string, i int) bool { return sameName(want, parts[i]) })
+	end := findRun(want, parts, minEnd, func(want string, i int) bool { return sameName(want, parts[i]) })
 	switch {
 	case end == 0:
 		return 0
@@ -298,7 +324,8 @@ func (m *matcher) inName(c *clause, name string) reading {
 func nameParts(name string) (parts []string, isGo bool) {
 	scope, base := names.Split(name)
 	if scope != "" && strings.HasPrefix(strings.TrimPrefix(name, scope), ".") {
-		if parts = goParts(name); len(parts) > 0 {
+		parts = goParts(name)
+		if len(parts) > 0 {
 			return parts, true
 		}
 	}

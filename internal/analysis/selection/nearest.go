@@ -85,8 +85,8 @@ func (x *Index) hint(s Selector) (hint string, nearest []string) {
 // nearest returns the selector with clause c replaced by the names most like it.
 func (x *Index) nearest(s Selector, c *clause) []string {
 	p := x.Profile
-	at := strings.LastIndex(s.text, c.text)
-	before, after := s.text[:at], s.text[at+len(c.text):]
+	start := strings.LastIndex(s.text, c.text)
+	before, after := s.text[:start], s.text[start+len(c.text):]
 	scores := map[string]int{}
 	want := strings.ToLower(c.text)
 	offer := func(name string) {
@@ -94,12 +94,14 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 			scores[name] = distance(want, strings.ToLower(name))
 		}
 	}
-	offerRows := func(parts []string, n int, separator string) {
+	// offerRuns offers every run of n consecutive parts.
+	offerRuns := func(parts []string, n int, separator string) {
 		for end := min(n, len(parts)); end <= len(parts); end++ {
 			offer(strings.Join(parts[max(0, end-n):end], separator))
 		}
 	}
-	if _, rest, _ := strings.Cut(c.text, "::"); before == "" {
+	if before == "" { // the first name may be a misspelled module
+		_, rest, _ := strings.Cut(c.text, "::")
 		for _, module := range p.Modules {
 			stem, _, _ := strings.Cut(module.Name, ".")
 			offer(strings.TrimSuffix(stem+"::"+rest, "::"))
@@ -125,7 +127,7 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 			separator = "::"
 		}
 		for _, path := range x.Paths() {
-			offerRows(x.Folders(path), len(c.path), separator)
+			offerRuns(x.Folders(path), len(c.path), separator)
 		}
 	}
 	if c.allows(prefixScope) || c.allows(prefixFn) {
@@ -140,7 +142,7 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 			case prefixFn:
 				parts = parts[max(0, len(parts)-len(c.scope)):]
 			}
-			offerRows(parts, len(c.scope), "::")
+			offerRuns(parts, len(c.scope), "::")
 		}
 	}
 	best := slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
@@ -153,7 +155,7 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 	return best
 }
 
-// distance ranks a name that holds the wanted one as a near miss, however long it is.
+// distance is the edit distance, except that a name that contains the wanted one is always near.
 func distance(want, name string) int {
 	d := suggest.Distance(want, name)
 	if strings.Contains(name, want) {

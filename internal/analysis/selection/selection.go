@@ -83,7 +83,7 @@ func Expression(text string) (*regexp.Regexp, error) {
 // Selection is the bytes of a profile that some options take.
 type Selection struct {
 	*Index
-	// Bytes has what each range counts for: its size in the domain, or 0 if it
+	// Bytes has the size of each range in the domain, or 0 if it
 	// is left out. It may share memory with the profile.
 	Bytes []int64
 	Total int64
@@ -146,8 +146,8 @@ func (m Match) String() string {
 	return text + ": " + strings.Join(m.Readings, ", ")
 }
 
-// Apply selects from a profile. If o is whole, it reads only the sections and
-// the ranges' sections and sizes; otherwise it needs what [NewIndex] does.
+// Apply selects from a profile. If o is whole, it reads only what
+// [format.Profile.RangeBytes] does; otherwise it also needs [Columns].
 //
 // A selector that matches nothing gives a [*NoMatchError], and so do expressions
 // that leave nothing. The selection is valid even then, for callers that compare
@@ -172,7 +172,8 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	if len(f.exclude) > 0 {
 		s.keep(s.grepTerms(Exclude, f.exclude), false)
 	}
-	if s.Total = s.sum(); s.Total == 0 && before > 0 && err == nil {
+	s.Total = s.sum()
+	if s.Total == 0 && before > 0 && err == nil {
 		err = &NoMatchError{}
 	}
 	return s, err

@@ -2,6 +2,7 @@ package selection
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,6 +149,23 @@ func TestMatchSaysWhatItTook(t *testing.T) {
 	const want = "libxul::section:.text::dom matches 911 B in 6 symbols: scope:mozilla::dom, dir:dom"
 	if err != nil || s.Matches[0].String() != want {
 		t.Errorf("got %v, %v; want %s", s.Matches, err, want)
+	}
+}
+
+func TestTermsSayWhatEachMatched(t *testing.T) {
+	s, err := Apply(gecko(), Options{
+		Subtrees: []string{"fn:Element::Focus"}, Include: []string{"Focus", "freedom", "nothing"}, Exclude: []string{"Mix"},
+		Domain: format.DomainVM,
+	})
+	want := []Term{
+		{Subtree, "fn:Element::Focus", true, focus | mixed | unwind},
+		{Include, "Focus", true, focus | mixed | unwind},
+		{Include, "freedom", true, 0},
+		{Include, "nothing", false, 0},
+		{Exclude, "Mix", true, mixed},
+	}
+	if err != nil || !slices.Equal(s.Terms, want) {
+		t.Errorf("got %v, %v; want %v", s.Terms, err, want)
 	}
 }
 

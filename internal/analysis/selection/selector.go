@@ -22,7 +22,7 @@ type Selector struct {
 	whole, rest []clause
 }
 
-// A clause is a row of names. A byte must match every clause of a selector.
+// A clause is a sequence of names with one prefix. A byte must match every clause of a selector.
 type clause struct {
 	prefix string   // the one reading that is allowed, or ""
 	text   string   // without the prefix
@@ -130,7 +130,7 @@ func parseClauses(text string) ([]clause, error) {
 
 var goDecoration = regexp.MustCompile(`\[.*\]|[(*)]`)
 
-// goParts makes net, http, Server and Serve of "net/http.(*Server).Serve".
+// goParts splits "net/http.(*Server).Serve" into net, http, Server and Serve.
 func goParts(name string) []string {
 	return strings.FieldsFunc(goDecoration.ReplaceAllString(name, ""), func(r rune) bool { return r == '/' || r == '.' || r == ':' })
 }
@@ -161,7 +161,7 @@ func (c *clause) isQualified() bool {
 
 func (c *clause) allows(prefix string) bool { return c.prefix == "" || c.prefix == prefix }
 
-// binarySuffix is what a file's name has that the module's common name lacks.
+// binarySuffix matches the extensions and version numbers at the end of a binary's file name.
 var binarySuffix = regexp.MustCompile(`(\.(so|dylib|dll|exe|sys|efi|elf|axf|out|bin|wasm|node|pyd|ko|a|lib|rlib|o|obj|\d+))+$`)
 
 // moduleKey is the same for libxul.so.1, xul.dll and XUL.
@@ -173,7 +173,7 @@ func moduleKey(name string) string {
 	return name
 }
 
-// namesModule reports whether a name stands for a module, loosely.
+// namesModule reports whether a name is a loose spelling of a module's name.
 func namesModule(name, module string) bool {
 	key := moduleKey(name)
 	file, _, _ := strings.Cut(module, " ") // a slice's name ends in its architecture
@@ -197,20 +197,24 @@ func sameName(want, name string) bool {
 	return names.Bare(name) == want || strings.HasPrefix(name, want+"(") && want != "operator"
 }
 
-// findRow returns where the first run of the wanted names ends in have, no
-// earlier than from, or 0 if there is none.
-func findRow(want, have []string, from int, same func(want string, i int) bool) int {
+// findRun looks for the wanted names as consecutive elements of have. It returns
+// the index after the first such run that ends at minEnd or later, or 0 if there is none.
+func findRun(want, have []string, minEnd int, same func(want string, i int) bool) int {
 	if len(want) == 0 {
 		return 0
 	}
-next:
-	for end := max(from, len(want)); end <= len(have); end++ {
+	isRunAt := func(start int) bool {
 		for i, name := range want {
-			if !same(name, end-len(want)+i) {
-				continue next
+			if !same(name, start+i) {
+				return false
 			}
 		}
-		return end
+		return true
+	}
+	for end := max(minEnd, len(want)); end <= len(have); end++ {
+		if isRunAt(end - len(want)) {
+			return end
+		}
 	}
 	return 0
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/binsize/binsize/internal/base/memory"
 )
 
-// Build arranges a selection. If that is of inlined code, each byte is directly
+// Build arranges a selection as a tree. If the selection has Inlined set, each byte is directly
 // under its innermost function, and there are no nodes for inlined calls.
 //
 // The profile must have [selection.Columns] loaded.
@@ -71,7 +71,10 @@ func (b *builder) reserve(s *selection.Selection) {
 		}
 	}
 	n = min(n, s.Profile.Stacks.Len()+4*s.Profile.Symbols.Len()+1)
-	b.Parent, b.Kind, b.Ref, b.Self = memory.Make[int32](0, n), memory.Make[Kind](0, n), memory.Make[int32](0, n), memory.Make[int64](0, n)
+	b.Parent = memory.Make[int32](0, n)
+	b.Kind = memory.Make[Kind](0, n)
+	b.Ref = memory.Make[int32](0, n)
+	b.Self = memory.Make[int64](0, n)
 	b.links = memory.Make[links](1, n)
 }
 
@@ -81,10 +84,10 @@ type owner struct {
 	kind                    format.RangeKind
 }
 
-// links chain a node's first children. Root ends a chain.
+// links keeps the first few children of each node in a linked list, which ends at Root.
 type links struct{ child, sibling int32 }
 
-// An edge is a parent and which child of it.
+// An edge identifies one child of a parent.
 type edge struct{ parent, kind, key int32 }
 
 // A branch is a path or scope within a section.
@@ -93,7 +96,7 @@ type branch struct {
 	text    string
 }
 
-// placed remembers the node that a stack last had, and under which function's node.
+// placed caches the node of a stack. It holds only below top, the node of the stack's outermost function.
 type placed struct{ top, node int32 }
 
 // place returns the node of the function of range i, or of its bytes if it has none.
@@ -123,27 +126,31 @@ func (b *builder) call(top, stack int32) int32 {
 	return b.stacks[stack].node
 }
 
-// listed is how many children of a node are found by walking a list. Most nodes
-// have fewer, lying close together, and a map of them all would miss the cache.
+// listed is how many children of a node are kept in a list; any more go into a map.
+// Most nodes have fewer, and walking their list is faster than a cache miss in a large map.
 const listed = 8
 
 // child finds or adds a node.
 func (b *builder) child(parent int32, kind Kind, ref int32) int32 {
-	seen := 0
-	for n := b.links[parent].child; n != Root; n, seen = b.links[n].sibling, seen+1 {
+	inList := 0
+	for n := b.links[parent].child; n != Root; n = b.links[n].sibling {
 		if b.Ref[n] == ref && b.Kind[n] == kind {
 			return n
 		}
+		inList++
 	}
-	key, link := edge{parent, int32(kind), ref}, links{}
-	if seen < listed {
-		link.sibling, b.links[parent].child = b.links[parent].child, int32(b.Len())
-	} else if n, ok := b.unlisted[key]; ok {
-		return n
-	} else {
-		b.unlisted[key] = int32(b.Len())
+	node := int32(b.Len())
+	if inList < listed {
+		b.links = append(b.links, links{sibling: b.links[parent].child})
+		b.links[parent].child = node
+		return b.add(parent, kind, ref)
 	}
-	b.links = append(b.links, link)
+	key := edge{parent, int32(kind), ref}
+	if known, ok := b.unlisted[key]; ok {
+		return known
+	}
+	b.unlisted[key] = node
+	b.links = append(b.links, links{})
 	return b.add(parent, kind, ref)
 }
 

@@ -64,8 +64,8 @@ type Tree struct {
 	labels []string
 }
 
-// Base has the columns of the old build. A node that it lacks has a Total of 0
-// here, and a node that only it has has a Total of 0 in the tree.
+// Base has the columns of the old build. A node that only one of the builds has
+// gets a Total of 0 in the other.
 type Base struct {
 	Profile *format.Profile
 	Self    []int64
