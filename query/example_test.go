@@ -47,7 +47,8 @@ func ExampleProfile_Top() {
 		Selection: query.Selection{Subtrees: []string{"scope:geo"}},
 	})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	for _, row := range top.Rows {
 		fmt.Println(row.Name, row.Bytes)
@@ -69,14 +70,16 @@ func ExampleDiff() {
 	defer before.Close()
 	after, err := query.Open("../testdata/v1/sizes/product=my%2Fapp/release=1.10")
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	defer after.Close()
 	diff, err := query.Diff(context.Background(), before, after, query.DiffOptions{
 		Selection: query.Selection{Subtrees: []string{"scope:geo"}},
 	})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	for _, row := range diff.Rows {
 		fmt.Println(row.Name, row.Status, row.Delta())

@@ -71,13 +71,11 @@ func (g grouping) ofProfile(ctx context.Context, p *Profile) (*grouped, error) {
 	result, err := g.withoutRanges(ctx, p)
 	if result == nil && err == nil {
 		result, err = g.ofSelection(ctx, func(columns ...column.Name) (*selection.Selection, error) {
-			return p.selectBytes(ctx, g.selection, columns...)
+			selected, err := p.data.Select(g.selection.options(), columns...)
+			return selected, publicError(err)
 		})
 	}
-	if errors.Is(err, ErrNoRegions) {
-		return nil, fmt.Errorf("%s: %w", p.Name, err)
-	}
-	return result, err
+	return result, p.blame(err)
 }
 
 // withoutRanges answers from the sections or the summary, or returns nil if they do not have the answer.

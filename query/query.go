@@ -9,6 +9,8 @@ package query
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/binsize/binsize/format"
@@ -77,5 +79,13 @@ func (p *Profile) selectBytes(ctx context.Context, s Selection, columns ...colum
 		return nil, err
 	}
 	selected, err := p.data.Select(s.options(), columns...)
-	return selected, publicError(err)
+	return selected, p.blame(publicError(err))
+}
+
+// blame adds the profile's name to an error about what the profile lacks.
+func (p *Profile) blame(err error) error {
+	if errors.Is(err, ErrNoRegions) {
+		return fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return err
 }
