@@ -42,6 +42,8 @@ type Item struct {
 	Name string
 	// File is the file that defines a function or object, or that holds a line. It is empty if unknown.
 	File string
+	// Line is the line number, in rows by line.
+	Line int
 	// Root is the folder that holds the project's sources, for showing paths in short. It may be empty.
 	Root string
 	// Alike is how many further names the row stands for, such as the lambdas of

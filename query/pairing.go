@@ -110,7 +110,7 @@ func (p *paired) item(row *diff.Row) Item {
 	for row.Cells[newest].Names == 0 {
 		newest--
 	}
-	return Item{Name: row.Name, File: row.Path, Root: p.roots[newest], Alike: row.Cells[newest].Names - 1}
+	return Item{Name: row.Name, File: row.Path, Line: int(row.Line), Root: p.roots[newest], Alike: row.Cells[newest].Names - 1}
 }
 
 func (p *paired) other(members []int) shownRow {
@@ -194,7 +194,7 @@ func (p *pairedParts) of(rows []int) *paired {
 				at = len(sum.rows)
 				index[s.part] = at
 				part := &p.all.rows[s.part]
-				sum.rows = append(sum.rows, diff.Row{Name: part.Name, Path: part.Path, Cells: make([]diff.Cell, len(sum.roots))})
+				sum.rows = append(sum.rows, diff.Row{Name: part.Name, Path: part.Path, Line: part.Line, Cells: make([]diff.Cell, len(sum.roots))})
 			}
 			cell := &sum.rows[at].Cells[s.build]
 			cell.Names = 1

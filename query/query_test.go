@@ -150,6 +150,14 @@ func sumOfChanges(rows []query.DiffRow) (sum query.Change) {
 	return sum
 }
 
+func TestLineRowsHaveTheirFileAndNumber(t *testing.T) {
+	top := mustTop(t, query.New(profiletest.Small()), query.TopOptions{By: query.ByLine, Selection: query.Selection{Subtrees: []string{"fn:send"}}})
+	row := top.Rows[0]
+	if row.Name != "/src/app/net/socket.cpp:21" || row.File != "/src/app/net/socket.cpp" || row.Line != 21 {
+		t.Errorf("got %+v", row)
+	}
+}
+
 func TestInfo(t *testing.T) {
 	info, err := query.New(profiletest.Small()).Info(t.Context())
 	testenv.Must(t, err)

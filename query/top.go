@@ -155,7 +155,7 @@ func topRows(shown, folded []group.Row, root string) []TopRow {
 
 func topRow(r *group.Row, root string) TopRow {
 	return TopRow{
-		Item:  Item{Name: r.Name, File: r.Path, Root: root},
+		Item:  Item{Name: r.Name, File: r.Path, Line: int(r.Line), Root: root},
 		Bytes: r.Bytes, TotalBytes: r.TotalBytes, InlinedBytes: r.InlinedBytes,
 		CallSites: r.CallSites, Instances: r.Instances, Aliases: r.Aliases,
 	}

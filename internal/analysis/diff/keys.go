@@ -35,7 +35,11 @@ func rowKey(by group.Dimension, builds []Build, b int, fileKey func(string) stri
 		renamed := MatchModules(builds[b].names(), builds[len(builds)-1].names())
 		return func(r *group.Row) string { return cmp.Or(renamed[r.Name], r.Name) }
 	case group.LineRows:
-		return func(r *group.Row) string { return fileKey(r.Path) + ":" + strconv.Itoa(int(r.Line)) }
+		var digits []byte // reused, as there may be millions of lines
+		return func(r *group.Row) string {
+			digits = strconv.AppendInt(digits[:0], int64(r.Line), 10)
+			return fileKey(r.Path) + ":" + string(digits)
+		}
 	case group.FileRows, group.FolderRows:
 		return func(r *group.Row) string { return fileKey(r.Name) }
 	case group.ExactRows:
