@@ -2,12 +2,15 @@
 // changed between builds, and whether a build is within its budget.
 //
 // Open a stored profile with [Open], or wrap a freshly extracted one with [New].
-// Questions about one profile are methods of [Profile]. Every answer adds up to
-// the bytes that its [Selection] takes.
+// Questions about one profile, such as [Profile.Top], are its methods. [Diff],
+// [Compare] and [History] take several builds. Every answer adds up to the bytes
+// that its [Selection] takes.
 package query
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/binsize/binsize/format"
@@ -45,7 +48,7 @@ func New(p *format.Profile) *Profile {
 	return profile
 }
 
-// Close closes the profile's files. Results stay valid.
+// Close closes the profile's files. Results stay valid, but further queries may fail.
 func (p *Profile) Close() error { return p.data.Close() }
 
 // Tables loads and returns the whole profile, which the caller must not change.
@@ -76,5 +79,13 @@ func (p *Profile) selectBytes(ctx context.Context, s Selection, columns ...colum
 		return nil, err
 	}
 	selected, err := p.data.Select(s.options(), columns...)
-	return selected, publicError(err)
+	return selected, p.blame(publicError(err))
+}
+
+// blame adds the profile's name to an error about what the profile lacks.
+func (p *Profile) blame(err error) error {
+	if errors.Is(err, ErrNoRegions) {
+		return fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return err
 }
