@@ -10,7 +10,6 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/selection"
-	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/render/code"
@@ -59,12 +58,11 @@ func (c *conversion) run(ctx context.Context, w io.Writer, p *format.Profile) er
 func (c *conversion) viewOptions() view.Options {
 	o := view.Options{
 		Selection:    selection.Options(c.opts.selection()),
+		Retained:     c.opts.Retained,
+		GroupBy:      c.opts.groupBy(),
 		Limits:       downsample.Limits{MaxDepth: c.opts.MaxDepth, MinBytes: c.opts.MinBytes},
 		CategoryFile: c.opts.Categories,
 		EmbedSources: c.opts.EmbedSources,
-	}
-	if c.opts.ByScope {
-		o.GroupBy = tree.ByScope
 	}
 	if c.opts.Format == HTML {
 		o.Weights = report.Weights

@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/query"
 )
 
@@ -24,8 +25,13 @@ type Options struct {
 	Exclude  []string
 	Domain   format.Domain
 	Inlined  bool
+	// Retained adds all that only the chosen bytes keep alive. It needs the reference graph.
+	Retained bool
 
-	ByScope    bool   // group functions by namespace and type instead of by folder and file
+	ByScope bool // group functions by namespace and type instead of by folder and file
+	// ByDominator puts each symbol under the one that keeps it alive, as [query.TreeByDominator] does.
+	ByDominator bool
+
 	Categories string // the path of a category file
 
 	MaxDepth  int   // the most frames in a stack, including the module; 0 for no limit
@@ -42,6 +48,7 @@ type Options struct {
 	// BaseName is what HTML output calls the base, such as "release 1.9".
 	BaseName string
 	// Releases, oldest first, give HTML output a chart of the selection's size in each.
+	// There is no chart with Retained.
 	Releases []Release
 }
 
@@ -72,6 +79,8 @@ func (o Options) Check() error {
 	switch {
 	case !o.Format.valid():
 		return &OptionError{"Format", "there is no such format"}
+	case o.ByScope && o.ByDominator:
+		return &OptionError{"ByDominator", "cannot be combined with ByScope"}
 	case o.MaxDepth < 0:
 		return &OptionError{"MaxDepth", "cannot be negative"}
 	case o.MinBytes < 0:
@@ -84,6 +93,16 @@ func (o Options) Check() error {
 
 func (o Options) selection() query.Selection {
 	return query.Selection{Subtrees: o.Subtrees, Include: o.Include, Exclude: o.Exclude, Domain: o.Domain, Inlined: o.Inlined}
+}
+
+func (o Options) groupBy() tree.GroupBy {
+	switch {
+	case o.ByDominator:
+		return tree.ByDominator
+	case o.ByScope:
+		return tree.ByScope
+	}
+	return tree.ByPath
 }
 
 // Write is [WriteContext] with a context that is never cancelled.

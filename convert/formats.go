@@ -125,7 +125,7 @@ func reportWriter(ctx context.Context, opts Options) (writeFunc, error) {
 			shown = i
 		}
 	}
-	if len(releases) > 0 {
+	if len(releases) > 0 && !opts.Retained {
 		var err error
 		page.History, err = report.LoadHistory(ctx, releases, shown, opts.selection())
 		// The selection may match only in a base that is not a release. There is nothing to chart then.

@@ -18,6 +18,19 @@ import (
 	"github.com/binsize/binsize/query"
 )
 
+func randomProfile(seed uint64, ranges int) *format.Profile {
+	return profiletest.LinkedAtRandom(profiletest.Random(seed, ranges), seed)
+}
+
+// selectFrom makes the selection that the options ask for. It is valid even if it matches nothing.
+func selectFrom(p *format.Profile, o Options) (*selection.Selection, error) {
+	s, err := selection.Apply(p, selection.Options(o.selection()))
+	if s != nil && o.Retained {
+		err = errors.Join(err, s.Retain())
+	}
+	return s, err
+}
+
 func drawOptions(t *rapid.T, p *format.Profile) Options {
 	some := func(label string, values ...string) []string {
 		return rapid.SliceOfN(rapid.SampledFrom(values), 0, 1).Draw(t, label)
@@ -34,8 +47,10 @@ func drawOptions(t *rapid.T, p *format.Profile) Options {
 		MinBytes:  rapid.SampledFrom([]int64{0, 0, 0, 10, 100, 1000}).Draw(t, "min bytes"),
 		MaxOutput: rapid.SampledFrom([]int64{0, 500, 3000, 5000, 10_000, 20_000}).Draw(t, "max output"),
 	}
+	o.ByDominator = !o.ByScope && rapid.Bool().Draw(t, "by dominator")
+	o.Retained = rapid.IntRange(0, 3).Draw(t, "retained") == 3
 	if rapid.IntRange(0, 4).Draw(t, "difference") == 4 {
-		o.Base, o.Subtrees = profiletest.Random(rapid.Uint64().Draw(t, "base"), 100), nil
+		o.Base, o.Subtrees = randomProfile(rapid.Uint64().Draw(t, "base"), 100), nil
 	}
 	return o
 }
@@ -52,17 +67,14 @@ func key(stack []string) string {
 // expected returns the total of the selection, and that of each node of its unfolded
 // tree by its key. The total is nil where several nodes have the same key.
 func expected(p *format.Profile, o Options) (int64, map[string]*int64, error) {
-	by := tree.ByPath
-	if o.ByScope {
-		by = tree.ByScope
-	}
-	s, err := selection.Apply(p, selection.Options(o.selection()))
+	by := o.groupBy()
+	s, err := selectFrom(p, o)
 	if s == nil {
 		return 0, nil, err
 	}
 	whole := tree.Build(s, by)
 	if o.Base != nil {
-		base, baseErr := selection.Apply(o.Base, selection.Options(o.selection()))
+		base, baseErr := selectFrom(o.Base, o)
 		whole = tree.Diff(base, s, by)
 		if baseErr == nil {
 			err = nil
@@ -95,7 +107,7 @@ func TestEveryOutputKeepsTotalsAndBudget(t *testing.T) {
 		check(t, flag.Set("rapid.seed", "1"))
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		p := profiletest.Random(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(50, 300).Draw(t, "ranges"))
+		p := randomProfile(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(50, 300).Draw(t, "ranges"))
 		o := drawOptions(t, p)
 		total, nodes, selectErr := expected(p, o)
 		for f := range Format(len(parsers)) {

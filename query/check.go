@@ -25,6 +25,9 @@ type Budget struct {
 	ExplicitDomain bool
 	Category       string // narrows the selection to one of [CheckOptions.Categories]
 	Region         string // narrows the selection to a memory region
+	// Retained counts all that would go if the selection or category were removed.
+	// A region then narrows what is counted. It needs the reference graph, in the base too.
+	Retained bool
 
 	// MaxSize is a size such as "16 KiB", or a percentage of the size of the
 	// memory regions, such as "90%". Either limit may be empty, but not both.
@@ -37,16 +40,18 @@ type Budget struct {
 }
 
 // ReadBudgets reads a TOML file of [[budget]] entries, as the manual describes it. An entry
-// that doesn't set its domain, inlined or allow_empty gets the value that defaults has.
+// that doesn't set its domain, inlined, retained or allow_empty gets the value that defaults has.
 func ReadBudgets(path string, defaults Budget) ([]Budget, error) {
 	entries, err := budget.Read(path, budget.Budget{
-		Selection: defaults.Selection.options(), ExplicitDomain: defaults.ExplicitDomain, AllowEmpty: defaults.AllowEmpty,
+		Selection: defaults.Selection.options(), ExplicitDomain: defaults.ExplicitDomain,
+		Retained: defaults.Retained, AllowEmpty: defaults.AllowEmpty,
 	})
 	var budgets []Budget
 	for _, b := range entries {
 		budgets = append(budgets, Budget{
 			Name: b.Name, Where: b.Where, Selection: Selection(b.Selection), ExplicitDomain: b.ExplicitDomain,
-			Category: b.Category, Region: b.Region, MaxSize: b.MaxSize.String(), MaxGrowth: b.MaxGrowth.String(), AllowEmpty: b.AllowEmpty,
+			Category: b.Category, Region: b.Region, Retained: b.Retained,
+			MaxSize: b.MaxSize.String(), MaxGrowth: b.MaxGrowth.String(), AllowEmpty: b.AllowEmpty,
 		})
 	}
 	return budgets, err
@@ -56,7 +61,7 @@ func ReadBudgets(path string, defaults Budget) ([]Budget, error) {
 func (b Budget) parse() (*budget.Budget, error) {
 	parsed := &budget.Budget{
 		Name: b.Name, Where: b.Where, Selection: b.Selection.options(), ExplicitDomain: b.ExplicitDomain,
-		Category: b.Category, Region: b.Region, AllowEmpty: b.AllowEmpty,
+		Category: b.Category, Region: b.Region, Retained: b.Retained, AllowEmpty: b.AllowEmpty,
 	}
 	var sizeErr, growthErr error
 	if b.MaxSize != "" {

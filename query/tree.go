@@ -11,19 +11,24 @@ import (
 	"github.com/binsize/binsize/internal/analysis/tree"
 )
 
-// TreeGrouping chooses the levels between a section and its functions.
+// TreeGrouping chooses the levels between a module and its functions.
 type TreeGrouping string
 
 // The groupings of a tree.
 const (
-	TreeByPath  TreeGrouping = "path"  // folders and file
-	TreeByScope TreeGrouping = "scope" // namespaces and types
+	TreeByPath  TreeGrouping = "path"  // section, folders and file
+	TreeByScope TreeGrouping = "scope" // section, namespaces and types
+	// TreeByDominator puts each symbol under the one that keeps it alive, so that
+	// a node's Bytes is its retained size, as far as the selection takes it.
+	// There are no sections or inlined calls. It needs the reference graph.
+	TreeByDominator TreeGrouping = "dominator"
 )
 
 // TreeOptions adjusts [Profile.Tree]. The zero value gives the whole tree, by
 // path. Modules are always shown, and no limit counts them.
 type TreeOptions struct {
 	Selection Selection
+	Retained  bool // add to the selection all that only it keeps alive; needs the reference graph
 	GroupBy   TreeGrouping
 	MaxDepth  int   // the most levels, of which the module is the first; 0 for all
 	MinBytes  int64 // the size of the smallest node to show
@@ -46,7 +51,7 @@ type TreeResult struct {
 type Node struct {
 	Name string
 	// Kind is one of module, section, folder, file, scope, function, inlined,
-	// unnamed (bytes without an owner) and other (hidden nodes).
+	// unnamed (bytes without an owner), group (such as "[unreached]") and other (hidden nodes).
 	Kind      string
 	Bytes     int64
 	SelfBytes int64   // the part of Bytes that is in none of Children
@@ -54,15 +59,26 @@ type Node struct {
 	Hidden    int     // how many nodes [Other] stands for
 }
 
-// Tree arranges a profile's bytes by module, section, path or scope, function and inlined call.
+// Tree arranges a profile's bytes by module, section, path or scope, function
+// and inlined call, or else by what keeps them alive.
 func (p *Profile) Tree(ctx context.Context, opts TreeOptions) (*TreeResult, error) {
 	by, err := tree.ParseGroupBy(string(cmp.Or(opts.GroupBy, TreeByPath)))
 	if err != nil {
 		return nil, err
 	}
-	s, err := p.selectBytes(ctx, opts.Selection, selection.Columns...)
+	columns := by.Columns()
+	if opts.Retained {
+		columns = slices.Concat(columns, selection.RetainColumns)
+	}
+	s, err := p.selectBytes(ctx, opts.Selection, columns...)
+	if err == nil && opts.Retained {
+		err = s.Retain()
+	}
+	if err == nil {
+		err = by.Check(s)
+	}
 	if err != nil {
-		return nil, err
+		return nil, publicError(err)
 	}
 	whole := tree.Build(s, by)
 	if err := ctx.Err(); err != nil {

@@ -32,9 +32,12 @@ type Budget struct {
 	ExplicitDomain bool
 	Category       string // narrows the selection to a category, if set
 	Region         string // narrows the selection to a memory region, if set
-	MaxSize        *Limit
-	MaxGrowth      *Limit
-	AllowEmpty     bool // whether it, or any term that it depends on, may match nothing
+	// Retained counts all that would go if the selection or category were removed.
+	// A region then narrows what is counted, and not what is removed.
+	Retained   bool
+	MaxSize    *Limit
+	MaxGrowth  *Limit
+	AllowEmpty bool // whether it, or any term that it depends on, may match nothing
 }
 
 // keys are the keys of a [[budget]] entry.
@@ -46,12 +49,13 @@ type keys struct {
 	Category   rulefile.Value `toml:"category"`
 	Region     rulefile.Value `toml:"region"`
 	Inlined    rulefile.Value `toml:"inlined"`
+	Retained   rulefile.Value `toml:"retained"`
 	AllowEmpty rulefile.Value `toml:"allow_empty"`
 	rulefile.SelectionKeys
 }
 
 // Read reads a file of [[budget]] entries. An entry that doesn't set its domain,
-// inlined or allow_empty gets the value that defaults has.
+// inlined, retained or allow_empty gets the value that defaults has.
 func Read(path string, defaults Budget) ([]Budget, error) {
 	entries, err := rulefile.Read[keys](path, "budget")
 	if err != nil {
@@ -74,6 +78,7 @@ func fromEntry(c *rulefile.Checker, k keys, defaults Budget) Budget {
 		Selection:  c.Selection(k.SelectionKeys),
 		Category:   c.Text("category", k.Category),
 		Region:     c.Text("region", k.Region),
+		Retained:   c.Bool("retained", k.Retained, defaults.Retained),
 		MaxSize:    rulefile.Parse(c, "max_size", k.MaxSize, ParseLimit),
 		MaxGrowth:  rulefile.Parse(c, "max_growth", k.MaxGrowth, ParseLimit),
 		AllowEmpty: c.Bool("allow_empty", k.AllowEmpty, defaults.AllowEmpty),
@@ -110,6 +115,9 @@ func (b *Budget) String() string {
 	if what != "" && b.Selection.Domain != format.DomainFile {
 		what += " in " + b.Selection.Domain.String()
 	}
+	if what != "" && b.Retained {
+		what += " (retained)"
+	}
 	return cmp.Or(b.Name, what, b.Selection.Domain.String())
 }
 
@@ -132,9 +140,12 @@ func (b *Budget) hasDefaultDomain() bool {
 	return b.Selection.Domain == format.DomainFile && !b.ExplicitDomain
 }
 
-// options returns the selection that the budget makes in a domain, apart from its category.
+// options returns the selection that the budget makes in a domain, apart from its category and what it retains.
 func (b *Budget) options(domain format.Domain) selection.Options {
 	o := b.Selection
-	o.Subtrees, o.Domain = b.subtrees(), domain
+	o.Domain = domain
+	if !b.Retained {
+		o.Subtrees = b.subtrees()
+	}
 	return o
 }

@@ -41,7 +41,7 @@ func (build *Build) size(b *Budget, domain format.Domain) (int64, error) {
 		}
 		return used, nil
 	}
-	if b.options(domain).Whole() && b.Category == "" {
+	if b.options(domain).Whole() && b.Category == "" && !b.Retained {
 		return p.Total(domain), nil
 	}
 	s, err := build.Select(b, domain)
@@ -57,23 +57,63 @@ func (build *Build) Select(b *Budget, domain format.Domain, columns ...column.Na
 	if b.Category != "" {
 		columns = slices.Concat(columns, selection.Columns)
 	}
-	s, err := build.Data.Select(b.options(domain), columns...)
+	if b.Retained {
+		columns = slices.Concat(columns, selection.RetainColumns)
+	}
+	s, err := build.selectAny(b.options(domain), columns...)
+	if err == nil && b.Category != "" {
+		err = build.keepCategory(s, b.Category)
+	}
+	if err == nil && b.Retained {
+		err = build.retain(s, b)
+	}
+	return s, err
+}
+
+// selectAny applies options that need not match anything.
+func (build *Build) selectAny(o selection.Options, columns ...column.Name) (*selection.Selection, error) {
+	s, err := build.Data.Select(o, columns...)
 	if _, noMatch := errors.AsType[*selection.NoMatchError](err); err != nil && !noMatch {
 		return nil, err
 	}
-	if b.Category == "" {
-		return s, nil
+	return s, nil
+}
+
+// retain widens a selection to what it retains within the budget's regions, if it has any.
+func (build *Build) retain(s *selection.Selection, b *Budget) error {
+	if err := s.Retain(); err != nil {
+		return err
 	}
-	wanted, err := build.categoryID(b.Category)
+	regions := selection.Options{Domain: s.Domain}
+	for _, selector := range b.regions() {
+		regions.Subtrees = append(regions.Subtrees, regionPrefix+selector.region)
+	}
+	if regions.Whole() {
+		return nil
+	}
+	within, err := build.selectAny(regions)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	inRegion := make([]bool, len(s.Bytes))
+	for i, bytes := range within.Bytes {
+		inRegion[i] = bytes != 0
+	}
+	s.Keep(inRegion)
+	return nil
+}
+
+func (build *Build) keepCategory(s *selection.Selection, name string) error {
+	wanted, err := build.categoryID(name)
+	if err != nil {
+		return err
 	}
 	inCategory := make([]bool, len(s.Bytes))
 	for i, id := range build.classify(s.Index) {
 		inCategory[i] = id == wanted
 	}
 	s.Keep(inCategory)
-	return s, nil
+	return nil
 }
 
 // categoryID returns the index of a category's name, or [format.None] for [group.Other].

@@ -57,7 +57,7 @@ func (s regionSelector) find(p *format.Profile) (regions []int, whole bool) {
 // namedRegions returns the regions that the budget's selectors name, each once,
 // and whether the budget is for those regions as the linker counts them.
 func (b *Budget) namedRegions(p *format.Profile) (regions []format.Region, whole bool) {
-	whole = b.hasDefaultDomain() && b.Category == "" && len(b.Selection.Include)+len(b.Selection.Exclude) == 0
+	whole = b.hasDefaultDomain() && !b.Retained && b.Category == "" && len(b.Selection.Include)+len(b.Selection.Exclude) == 0
 	var indexes []int
 	for _, selector := range b.regions() {
 		found, all := selector.find(p)

@@ -10,13 +10,13 @@ import (
 // Build arranges a selection as a tree. If the selection has Inlined set, each byte is directly
 // under its innermost function, and there are no nodes for inlined calls.
 //
-// The profile must have [selection.Columns] loaded.
+// The profile must have [GroupBy.Columns] loaded, and the selection must pass [GroupBy.Check].
 func Build(s *selection.Selection, by GroupBy) *Tree { return build(s, by, s.Folders) }
 
 func build(s *selection.Selection, by GroupBy, folders func(path string) []string) *Tree {
 	p := s.Profile
 	b := builder{
-		Tree:     &Tree{Profile: p, Leaf: memory.Zeros[int32](len(s.Bytes))},
+		Tree:     &Tree{Profile: p, GroupBy: by, Leaf: memory.Zeros[int32](len(s.Bytes))},
 		folders:  folders,
 		grouping: groupings[by],
 		unlisted: map[edge]int32{},
@@ -25,7 +25,18 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 	}
 	b.reserve(s)
 	b.add(format.None, KindRoot, b.texts.ID("[all]"))
-	r, owners := &p.Ranges, s.Owners()
+	if by == ByDominator {
+		b.placeByDominator(s)
+	} else {
+		b.placeBySection(s)
+	}
+	b.Total, b.labels = b.totals(b.Self), b.texts.Values
+	return b.Tree
+}
+
+// placeBySection puts each range under its section, and there where the grouping says.
+func (b *builder) placeBySection(s *selection.Selection) {
+	r, owners := &b.Profile.Ranges, s.Owners()
 	last, top := owner{section: format.None}, int32(Root)
 	for i, bytes := range s.Bytes {
 		if bytes == 0 {
@@ -47,8 +58,6 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 		b.Leaf[i] = leaf
 		b.Self[leaf] += bytes
 	}
-	b.Total, b.labels = b.totals(b.Self), b.texts.Values
-	return b.Tree
 }
 
 type builder struct {
@@ -102,7 +111,7 @@ type placed struct{ top, node int32 }
 // place returns the node of the function of range i, or of its bytes if it has none.
 func (b *builder) place(o owner, i int) int32 {
 	p := b.Profile
-	section := b.child(b.child(Root, KindModule, p.Sections[o.section].ModuleID), KindSection, o.section)
+	section := b.child(b.moduleOf(o.section), KindSection, o.section)
 	sectionKind := p.Sections[o.section].Kind
 	switch {
 	case o.function != format.None:

@@ -16,6 +16,9 @@ import (
 //
 // Functions are paired by [diff.Pair], as in a diff by symbol. A function that
 // moved to another file is therefore one node, under its new file. Names are those of the new build.
+//
+// In a dominator tree, a function that has another keeper than before is a node
+// under each. That way, both totals of a node are its retained sizes.
 func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 	older := &side{Tree: build(before, by, movedFolders(before.Index, after.Index))}
 	newer := &side{Tree: Build(after, by)}
@@ -24,7 +27,7 @@ func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 	older.renamed = diff.MatchModules(group.ModuleNames(before.Profile), group.ModuleNames(after.Profile))
 
 	m := merger{
-		Tree:      &Tree{Profile: after.Profile, Base: &Base{Profile: before.Profile}, labels: slices.Concat(newer.labels, older.labels)},
+		Tree:      &Tree{Profile: after.Profile, GroupBy: by, Base: &Base{Profile: before.Profile}, labels: slices.Concat(newer.labels, older.labels)},
 		children:  map[edge]int32{},
 		inSection: map[sectionPair]int32{},
 	}
@@ -66,13 +69,19 @@ func pairFunctions(sides ...*side) {
 func (t *Tree) functionRows() (rows []group.Row, functions []int32) {
 	p := t.Profile
 	bytes := make([]int64, p.Functions.Len())
+	hasNode := make([]bool, p.Functions.Len())
+	sizes := t.Total
+	if t.GroupBy == ByDominator {
+		sizes = t.Self
+	}
 	for n, kind := range t.Kind {
 		if kind == KindFunction {
-			bytes[t.Ref[n]] += t.Total[n]
+			bytes[t.Ref[n]] += sizes[n]
+			hasNode[t.Ref[n]] = true
 		}
 	}
 	for f, n := range bytes {
-		if n != 0 {
+		if hasNode[f] {
 			rows = append(rows, group.Row{Name: p.Text(p.Functions.NameID[f]), Path: p.Text(p.Functions.PathID[f]), Bytes: n})
 			functions = append(functions, int32(f))
 		}
@@ -85,6 +94,9 @@ func (s *side) start() {
 	s.into[Root] = Root
 	s.nameKeys = make([]int32, s.Profile.Functions.Len())
 }
+
+// canMove reports whether node n is paired with a node at another place, if the new build has none at the same.
+func (s *side) canMove(n int32) bool { return s.Kind[n] == KindFunction && s.GroupBy != ByDominator }
 
 // section returns the section node above a function's node.
 func (s *side) section(n int32) int32 {
@@ -108,7 +120,7 @@ func (m *merger) mergeNew(s *side) {
 	s.start()
 	for n := int32(1); int(n) < s.Len(); n++ {
 		node := m.place(s, n)
-		if s.Kind[n] != KindFunction {
+		if !s.canMove(n) {
 			continue
 		}
 		key := sectionPair{s.into[s.section(n)], s.pairs[s.Ref[n]]}
@@ -123,7 +135,7 @@ func (m *merger) mergeNew(s *side) {
 func (m *merger) mergeOld(s *side) {
 	s.start()
 	for n := int32(1); int(n) < s.Len(); n++ {
-		if s.Kind[n] == KindFunction {
+		if s.canMove(n) {
 			s.into[n] = m.counterpart(s, n)
 		}
 		if s.Self[n] != 0 {

@@ -3,21 +3,26 @@ package tree
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/graph"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
-// GroupBy chooses the levels between a section and its functions.
+// GroupBy chooses the levels between a module and its functions.
 type GroupBy uint8
 
 // The groupings.
 const (
-	ByPath  GroupBy = iota // folders and file
-	ByScope                // namespaces and types
+	ByPath      GroupBy = iota // section, folders and file
+	ByScope                    // section, namespaces and types
+	ByDominator                // the symbols that keep a symbol alive; there are no sections or inlined calls
 )
 
 // A grouping adds the nodes between a section and the owners of its bytes.
@@ -30,8 +35,9 @@ type grouping struct {
 }
 
 var groupings = [...]grouping{
-	ByPath:  {"path", (*builder).fileOfFunction, (*builder).fileOfUnit},
-	ByScope: {"scope", (*builder).scopeOfFunction, (*builder).unscoped},
+	ByPath:      {"path", (*builder).fileOfFunction, (*builder).fileOfUnit},
+	ByScope:     {"scope", (*builder).scopeOfFunction, (*builder).unscoped},
+	ByDominator: {name: "dominator"}, // see [builder.placeByDominator]
 }
 
 // Groupings returns the names of all groupings.
@@ -50,11 +56,27 @@ func ParseGroupBy(name string) (GroupBy, error) {
 			return GroupBy(i), nil
 		}
 	}
-	return 0, fmt.Errorf("cannot group by %q; try %s", name, strings.Join(Groupings(), " or "))
+	return 0, fmt.Errorf("cannot group by %q; try one of %s", name, strings.Join(Groupings(), ", "))
 }
 
 // String returns the grouping's name.
 func (g GroupBy) String() string { return groupings[g].name }
+
+// Columns returns what [Build] reads besides the modules and sections.
+func (g GroupBy) Columns() []column.Name {
+	if g == ByDominator {
+		return slices.Concat(selection.Columns, graph.Columns)
+	}
+	return selection.Columns
+}
+
+// Check returns an error if the profile lacks what the grouping needs for a selection.
+func (g GroupBy) Check(s *selection.Selection) error {
+	if g == ByDominator {
+		return s.CheckGraph()
+	}
+	return nil
+}
 
 func (b *builder) fileOfFunction(section int32, o owner) int32 {
 	p := b.Profile

@@ -1,6 +1,9 @@
 // Package tree arranges the selected bytes of a profile as one hierarchy: module,
 // section, folders and file or else scopes, function, inlined calls. It says which
 // nodes take the bytes of small and deep ones, so that folding changes no total.
+//
+// A dominator tree has other levels: module, and then each symbol under the one
+// that keeps it alive. A node's total is then its retained size.
 package tree
 
 import (
@@ -24,12 +27,13 @@ const (
 	KindFolder
 	KindFile
 	KindScope
-	KindUnnamed  // bytes of a section that have no owner, such as "[padding]"
+	KindGroup    // symbols of a dominator tree that belong together, such as "[unreached]"
+	KindUnnamed  // bytes that have no owner, such as "[padding]"
 	KindFunction // a function, data object or literal
 	KindInlined  // all calls to one function that its parent inlines, or a literal that its parent uses
 )
 
-var kinds = []string{"root", "module", "section", "folder", "file", "scope", "unnamed", "function", "inlined"}
+var kinds = []string{"root", "module", "section", "folder", "file", "scope", "group", "unnamed", "function", "inlined"}
 
 // String returns the kind as a word.
 func (k Kind) String() string { return kinds[k] }
@@ -47,6 +51,7 @@ const Root = 0
 // are in the order of their first bytes. No node is empty.
 type Tree struct {
 	Profile *format.Profile
+	GroupBy GroupBy
 
 	Parent []int32 // None for the root
 	Kind   []Kind
@@ -111,6 +116,14 @@ func (t *Tree) Name(n int32) string {
 	default:
 		return t.labels[ref]
 	}
+}
+
+// Module returns the id of the module that node n is in. It must not be called on a diff.
+func (t *Tree) Module(n int32) int32 {
+	for t.Kind[n] != KindModule {
+		n = t.Parent[n]
+	}
+	return t.Ref[n]
 }
 
 // Depths returns each node's distance from the root, so 1 for a module.

@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/queryflags"
 )
 
 var command = cli.Command{
@@ -25,6 +26,7 @@ detail is left out.`,
 		{What: "Open one part in the Firefox Profiler, with source and assembly", Line: "binsize-convert --subtree libxul::dom --open"},
 		{What: "All of a binary, small enough to send", Line: "binsize-convert app.binsize --max-output 20MB -o app.json.gz"},
 		{What: "A treemap to show your team", Line: "binsize-convert app.binsize -o app.html"},
+		{What: "What keeps the most alive, as a call tree", Line: "binsize-convert app.binsize --group-by dominator --open"},
 		{What: "One flat table for pandas or Polars", Line: "binsize-convert app.binsize -o app.parquet"},
 		{What: "What changed between two builds", Line: "binsize-convert new.binsize --base old.binsize"},
 	},
@@ -83,8 +85,12 @@ func run(call cli.Call, f *flags) error {
 			printMessage(call.Stderr, m)
 		}
 	}
-	if err != nil || output == "-" {
+	if err != nil {
 		return err
+	}
+	queryflags.NoteOnDominators(call.Stderr, f.groupBy, f.selection, options.Retained)
+	if output == "-" {
+		return nil
 	}
 	if f.hasUnknownExtension() {
 		cli.Warnf(call.Stderr, "%s: no format has that extension, so it is the Firefox Profiler's JSON; --format picks another", output)

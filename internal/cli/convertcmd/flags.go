@@ -39,6 +39,7 @@ func addFlags(set *pflag.FlagSet) *flags {
 	set.FuncP("format", "f", "write `FORMAT`: "+strings.Join(formats, ", ")+" (default: by the output's name, or firefox)", f.setFormat)
 	cli.Complete(set, "format", formats...)
 	queryflags.Selection(set, &f.selection)
+	queryflags.Retained(set, &f.options.Retained)
 	queryflags.GroupBy(set, &f.groupBy)
 	set.StringVar(&f.options.Categories, "categories", "", "sort bytes into the categories that the TOML `FILE` defines")
 	set.IntVar(&f.options.MaxDepth, "max-depth", 0, "keep `N` levels, of which the module is the first, and fold the rest into them")
@@ -100,6 +101,7 @@ func (f *flags) conversionOptions() convert.Options {
 	o.Subtrees, o.Include, o.Exclude = f.selection.Subtrees, f.selection.Include, f.selection.Exclude
 	o.Domain, o.Inlined = f.selection.Domain, f.selection.Inlined
 	o.ByScope = f.groupBy == query.TreeByScope
+	o.ByDominator = f.groupBy == query.TreeByDominator
 	o.MinBytes, o.MaxOutput = int64(f.minBytes), int64(f.maxOutput)
 	if f.set.Changed("max-output") && f.maxOutput == 0 {
 		o.MaxOutput = -1

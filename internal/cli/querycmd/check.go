@@ -13,6 +13,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/budget"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/queryflags"
 	"github.com/binsize/binsize/internal/cli/table"
 	"github.com/binsize/binsize/internal/store/archive"
 	"github.com/binsize/binsize/query"
@@ -29,6 +30,7 @@ growth limit must hold both for the file and for the stripped file.`,
 	Examples: []cli.Example{
 		{What: "Firmware must fit", Line: "binsize-query check firmware.elf --domain flash --max-size 64KiB"},
 		{What: "Stop a regression", Line: "binsize-query check new.binsize --base old.binsize --max-growth 1.5%"},
+		{What: "Limit a function and all that it brings in", Line: "binsize-query check --subtree fn:log_temp --retained --max-size 4kB"},
 		{What: "A report for a pull request", Line: "binsize-query check --base main.binsize --budget budget.toml -o size.md"},
 	},
 }
@@ -47,6 +49,7 @@ func runCheck(flags *pflag.FlagSet) func(*call) error {
 	k := new(check)
 	flags.Func("max-size", "allow at most this `SIZE`, or percentage of a memory region", setLimit(&k.byFlags.MaxSize))
 	flags.Func("max-growth", "allow growth since --base of at most this `SIZE|PERCENT`", setLimit(&k.byFlags.MaxGrowth))
+	queryflags.Retained(flags, &k.byFlags.Retained)
 	flags.StringVar(&k.file, "budget", "", "read limits from the TOML `FILE`")
 	flags.StringVar(&k.basePath, "base", "", "compare with the profile `OLD`, or with the latest release of that archive")
 	flags.StringVar(&k.product, "product", "", "the `NAME` of the product, if --base is an archive of several")

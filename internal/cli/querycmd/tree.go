@@ -12,6 +12,8 @@ import (
 var treeCommand = cli.Command{
 	Args: "[PROFILE] [flags]", MaxArgs: 1,
 	About: `Show sizes as a tree: module, section, folders, file, function, inlined calls.
+With --group-by dominator, each symbol is under the one that keeps it alive, and
+its size is what removing it would save.
 
 It shows the largest nodes that fit on a screen or, with --max-depth or
 --min-bytes, all that those allow.`,
@@ -19,6 +21,8 @@ It shows the largest nodes that fit on a screen or, with --max-depth or
 		{What: "Look into one part", Line: "binsize-query tree --subtree libxul::dom"},
 		{What: "Code by namespace and type", Line: "binsize-query tree --subtree section:.text --group-by scope"},
 		{What: "What a function inlines", Line: "binsize-query tree --subtree fn:main --min-bytes 100"},
+		{What: "What keeps the most alive", Line: "binsize-query tree --group-by dominator"},
+		{What: "All that one function keeps alive", Line: "binsize-query tree --group-by dominator --subtree fn:main --retained"},
 	},
 }
 
@@ -26,6 +30,7 @@ func runTree(flags *pflag.FlagSet) func(*call) error {
 	var opts query.TreeOptions
 	var minBytes cli.Size
 	queryflags.Selection(flags, &opts.Selection)
+	queryflags.Retained(flags, &opts.Retained)
 	queryflags.GroupBy(flags, &opts.GroupBy)
 	maxDepth := flags.Uint("max-depth", 0, "show `N` levels, of which the module is the first")
 	flags.Var(&minBytes, "min-bytes", "show only nodes of at least this `SIZE`")
@@ -48,6 +53,7 @@ func runTree(flags *pflag.FlagSet) func(*call) error {
 			return err
 		}
 		c.reportMatches("", result.Matches)
+		queryflags.NoteOnDominators(c.stderr, opts.GroupBy, opts.Selection, opts.Retained)
 		t := treeTable(result, c.format)
 		if t.Notes, err = c.debugInfoNote(p); err != nil {
 			return err

@@ -6,6 +6,7 @@ package queryflags
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/pflag"
 
@@ -27,9 +28,21 @@ func Selection(flags *pflag.FlagSet, s *query.Selection) {
 	flags.BoolVar(&s.Inlined, "inlined", false, "charge inlined code to the function that was inlined, not to the one that holds it")
 }
 
+// Retained registers --retained.
+func Retained(flags *pflag.FlagSet, retained *bool) {
+	flags.BoolVar(retained, "retained", false, "add to the selection all that only it keeps alive")
+}
+
+// NoteOnDominators says so if a selection makes the nodes of a dominator tree smaller than their retained sizes.
+func NoteOnDominators(stderr io.Writer, by query.TreeGrouping, s query.Selection, retained bool) {
+	if by == query.TreeByDominator && !retained && len(s.Subtrees)+len(s.Include) > 0 {
+		cli.Notef(stderr, "only the selected bytes count; add --retained to see what they keep alive")
+	}
+}
+
 // GroupBy registers --group-by, which sets g. It leaves g empty if the flag is not given.
 func GroupBy(flags *pflag.FlagSet, g *query.TreeGrouping) {
-	flags.Func("group-by", "arrange functions by `GROUPING`: their source path (the default) or their scope", func(text string) error {
+	flags.Func("group-by", "arrange functions by `GROUPING`: their source path (the default), their scope, or the dominator that keeps them alive", func(text string) error {
 		*g = query.TreeGrouping(text)
 		_, err := tree.ParseGroupBy(text)
 		return err

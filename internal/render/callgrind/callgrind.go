@@ -67,7 +67,7 @@ func Write(w *bufio.Writer, v *view.View) error {
 	e := &encoder{View: v, out: w, functions: make([]function, v.Tree.Len())}
 	fmt.Fprintf(w, "%scmd: %s\npositions: instr line\nevents: Bytes\nsummary: %d\n\n", header, escape.Terminal(v.Title()), v.Total)
 
-	contained := make([]int64, v.Tree.Len()) // the bytes in each node that is not a function
+	contained := make([]int64, v.Tree.Len()) // the bytes in each container
 	var calls []view.Call
 	for r := range v.Rows() {
 		var container int32

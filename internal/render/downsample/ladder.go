@@ -5,6 +5,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/analysis/tree"
 )
 
 // A Ladder lists the plans that give different outputs. The first keeps
@@ -77,14 +78,16 @@ func (r *Ranking) addNodeCosts(added *costs) {
 
 func (r *Ranking) addRangeCosts(added *costs, s *selection.Selection) {
 	p := s.Profile
+	hasInlinedFrames := !s.Inlined && r.tree.GroupBy != tree.ByDominator
 	for i, leaf := range r.tree.Leaf {
 		if leaf == format.None {
 			continue
 		}
+		isCode := r.IsCode(leaf) && p.Sections[p.Ranges.SectionID[i]].Kind == format.SectionCode
 		rangeCost, lineCost := float64(rowCost), 0.0
 		if stack := p.Ranges.StackID[i]; stack != format.None {
 			rangeCost += frameCost
-			if r.IsCode(leaf) && !s.Inlined {
+			if isCode && hasInlinedFrames {
 				rangeCost += frameCost * float64(p.Stacks.Depth[stack])
 			}
 			if p.Ranges.Line[i] != 0 || p.Stacks.Depth[stack] != 0 {
@@ -94,7 +97,7 @@ func (r *Ranking) addRangeCosts(added *costs, s *selection.Selection) {
 		size := r.function[leaf]
 		added[ByLine][size] += lineCost
 		added[ByAddress][size] += rangeCost - lineCost
-		if r.IsCode(leaf) {
+		if isCode {
 			extraRows := max(0.1, float64(s.Bytes[i])/typicalInstruction-1)
 			added[ByInstruction][size] += rangeCost * extraRows
 		}

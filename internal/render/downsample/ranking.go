@@ -58,7 +58,21 @@ func Rank(t *tree.Tree, weights []int64, limits Limits) *Ranking {
 			r.node[n] = size + functionBonus
 		}
 	}
+	if t.GroupBy == tree.ByDominator {
+		r.rankOwnCode()
+	}
 	return r
+}
+
+// rankOwnCode gives the functions of a dominator tree their classes. Such a
+// tree has no sections, and a function's total includes other functions.
+func (r *Ranking) rankOwnCode() {
+	t, p := r.tree, r.tree.Profile
+	for i, leaf := range t.Leaf {
+		if leaf != format.None && t.Kind[leaf] == tree.KindFunction && p.Sections[p.Ranges.SectionID[i]].Kind == format.SectionCode {
+			r.function[leaf] = classOf(t.Self[leaf])
+		}
+	}
 }
 
 // Keeps reports whether a plan keeps node n, provided that it keeps n's parent.
@@ -74,5 +88,5 @@ func (r *Ranking) Detail(p Plan, n int32) Detail {
 	return p.Detail
 }
 
-// IsCode reports whether node n is a function or an inlined call in a code section.
+// IsCode reports whether node n is a function or an inlined call that has bytes in a code section.
 func (r *Ranking) IsCode(n int32) bool { return r.function[n] != 0 }

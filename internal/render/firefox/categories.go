@@ -39,7 +39,7 @@ func (p *profile) rowCategory(r view.Row) int32 {
 	switch {
 	case p.Categories != nil:
 		return r.Category + 1 // None becomes the default category
-	case r.Folded && p.Tree.Kind[r.Node] == tree.KindModule:
+	case r.Folded && p.Tree.Kind[r.Node] == tree.KindModule && p.GroupBy != tree.ByDominator:
 		return view.CategoryOther // the row mixes several sections
 	case !r.Folded && p.ProfileOf(r).Ranges.Kind[r.Range] == format.RangePadding:
 		return view.CategoryPadding
@@ -48,11 +48,15 @@ func (p *profile) rowCategory(r view.Row) int32 {
 	return view.SectionCategory(section)
 }
 
-// nodeCategory returns the index of the category of a node that is not a function, given its parent's frame.
+// nodeCategory returns the index of the category of a container, given its parent's frame.
 func (p *profile) nodeCategory(n, parentFrame int32) int32 {
 	switch {
 	case p.Categories == nil && p.Tree.Kind[n] == tree.KindSection:
 		return view.SectionCategory(&p.Tree.ProfileOf(n).Sections[p.Tree.Ref[n]])
+	case p.Categories == nil && p.Ranking.IsCode(n):
+		return view.CategoryCode
+	case p.Categories == nil && p.Tree.Kind[n].IsFunction():
+		return view.CategoryData
 	case parentFrame != format.None:
 		return p.frames.category[parentFrame]
 	}

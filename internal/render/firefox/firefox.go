@@ -32,7 +32,9 @@ type profile struct {
 	// These make it quick to find an existing entry.
 	callFuncs    index.Map[callFunc]
 	sharedFrames index.Map[frame]
-	nodeFrames   []int32 // for each node that is not a function, its frame plus one, or 0
+	nodeFrames   []int32 // for each container, its frame plus one, or 0
+
+	lineAddresses map[moduleFile]int32 // see [profile.addressIn]; nil until it is needed
 
 	calls []view.Call // a buffer that is reused
 }
@@ -95,7 +97,7 @@ func (p *profile) addSamples() {
 	timeline := newTimeline(p.View)
 	for r := range p.Rows() {
 		stack := int32(format.None)
-		if (r.Line != 0 && p.Ranking.IsCode(r.Node)) || p.Plan.Detail == downsample.ByNode {
+		if (r.Line != 0 && p.IsCode(r)) || p.Plan.Detail == downsample.ByNode {
 			stack = p.rowStack(r)
 		} else {
 			deferred = index.Append(deferred, deferredRow{r, len(p.samples.stack)})
@@ -116,8 +118,7 @@ func (p *profile) rowStack(r view.Row) int32 {
 	container, p.calls = p.Calls(p.calls, r)
 	category := p.rowCategory(r)
 	if len(p.calls) == 0 {
-		parent := p.nodeStack(p.Tree.Parent[container])
-		return p.sharedFrame(container, frame{parent, p.nodeFunc(container), 0, category})
+		return p.nodeFrame(container, p.nodeStack(p.Tree.Parent[container]), category)
 	}
 
 	section, _ := p.Section(r)
@@ -170,16 +171,24 @@ func (p *profile) codeAddress(r view.Row) (address, symbol int32) {
 	return int32(relative), p.symbols.ID(id)
 }
 
-// nodeStack returns the stack of a node that is not a function, or None for the root.
+// nodeStack returns the stack of a container, or None for the root.
 func (p *profile) nodeStack(n int32) int32 {
 	if n == tree.Root {
 		return format.None
 	}
 	if p.nodeFrames[n] == 0 {
 		parent := p.nodeStack(p.Tree.Parent[n])
-		p.nodeFrames[n] = p.sharedFrame(n, frame{parent, p.nodeFunc(n), 0, p.nodeCategory(n, parent)}) + 1
+		p.nodeFrames[n] = p.nodeFrame(n, parent, p.nodeCategory(n, parent)) + 1
 	}
 	return p.nodeFrames[n] - 1
+}
+
+// nodeFrame finds or adds a frame of a container.
+func (p *profile) nodeFrame(n, parent, category int32) int32 {
+	if p.Tree.Kind[n].IsFunction() {
+		return p.keeperFrame(n, parent, category)
+	}
+	return p.sharedFrame(n, frame{parent, p.nodeFunc(n), 0, category})
 }
 
 // sharedFrame finds or adds a frame of a node.

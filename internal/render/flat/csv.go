@@ -2,6 +2,7 @@ package flat
 
 import (
 	"bufio"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,21 +10,29 @@ import (
 	"github.com/binsize/binsize/internal/render/view"
 )
 
-var csvHeader = strings.Join(textColumns[:], ",") + ",line,address,file_offset,size\n"
+func (l layout) csvHeader() string {
+	header := strings.Join(l.textColumns(), ",") + ",line,address,file_offset,size"
+	if l.dominators {
+		header += ",retained_bytes"
+	}
+	return header + "\n"
+}
 
 // WriteCSV writes the table as RFC 4180 specifies, except that lines end in a bare newline.
 //
 // Most names repeat those of the previous row, so it reuses each column's last
 // cell. encoding/csv would scan every name again.
 func WriteCSV(w *bufio.Writer, v *view.View) error {
-	if _, err := w.WriteString(csvHeader); err != nil {
+	l := layoutOf(v)
+	if _, err := w.WriteString(l.csvHeader()); err != nil {
 		return err
 	}
 	var lastTexts, cells [len(textColumns)]string
 	var line []byte
 	for r := range records(v) {
 		line = line[:0]
-		for i, text := range r.texts() {
+		texts := r.texts()
+		for i, text := range texts[:len(l.textColumns())] {
 			if text != lastTexts[i] {
 				lastTexts[i], cells[i] = text, csvCell(text)
 			}
@@ -43,6 +52,12 @@ func WriteCSV(w *bufio.Writer, v *view.View) error {
 		}
 		line = append(line, ',')
 		line = strconv.AppendInt(line, r.Size, 10)
+		if l.dominators {
+			line = append(line, ',')
+		}
+		if r.RetainedBytes != nil {
+			line = strconv.AppendInt(line, *r.RetainedBytes, 10)
+		}
 		line = append(line, '\n')
 		if _, err := w.Write(line); err != nil {
 			return err
@@ -64,6 +79,8 @@ func csvCell(text string) string {
 // RecognizeCSV reports whether a file that starts with head was written by [WriteCSV].
 // A spreadsheet that saves the table again does not quote the first cell.
 func RecognizeCSV(head []byte) bool {
-	rows, ok := strings.CutPrefix(string(head), csvHeader)
-	return ok && (rows == "" || rows[0] == '"')
+	return slices.ContainsFunc(layouts, func(l layout) bool {
+		rows, ok := strings.CutPrefix(string(head), l.csvHeader())
+		return ok && (rows == "" || rows[0] == '"')
+	})
 }

@@ -12,27 +12,60 @@ import (
 
 // A record is one row of the table. Empty text, line 0 and nil are written as null.
 type record struct {
-	Module     string  `parquet:"module,dict,optional"`
-	Section    string  `parquet:"section,dict,optional"`
-	Kind       string  `parquet:"kind,dict,optional"`
-	Category   string  `parquet:"category,dict,optional"`
-	Unit       string  `parquet:"unit,dict,optional"`
-	Package    string  `parquet:"package,dict,optional"`
-	Scope      string  `parquet:"scope,dict,optional"`
-	Symbol     string  `parquet:"symbol,dict,optional"`
-	Function   string  `parquet:"function,dict,optional"`
-	File       string  `parquet:"file,dict,optional"`
+	nameColumns
+	KeptBy string `parquet:"kept_by,dict,optional"`
+	numberColumns
+	RetainedBytes *int64 `parquet:"retained_bytes,optional"`
+}
+
+// A plainRecord is a record without the columns that only a dominator tree has.
+type plainRecord struct {
+	nameColumns
+	numberColumns
+}
+
+type nameColumns struct {
+	Module   string `parquet:"module,dict,optional"`
+	Section  string `parquet:"section,dict,optional"`
+	Kind     string `parquet:"kind,dict,optional"`
+	Category string `parquet:"category,dict,optional"`
+	Unit     string `parquet:"unit,dict,optional"`
+	Package  string `parquet:"package,dict,optional"`
+	Scope    string `parquet:"scope,dict,optional"`
+	Symbol   string `parquet:"symbol,dict,optional"`
+	Function string `parquet:"function,dict,optional"`
+	File     string `parquet:"file,dict,optional"`
+}
+
+type numberColumns struct {
 	Line       int32   `parquet:"line,optional"`
 	Address    *uint64 `parquet:"address,optional"`
 	FileOffset *int64  `parquet:"file_offset,optional"`
 	Size       int64   `parquet:"size"`
 }
 
-var textColumns = [...]string{"module", "section", "kind", "category", "unit", "package", "scope", "symbol", "function", "file"}
+var textColumns = [...]string{"module", "section", "kind", "category", "unit", "package", "scope", "symbol", "function", "file", "kept_by"}
+
+// A layout says which columns the table has.
+type layout struct {
+	dominators bool // whether it has kept_by and retained_bytes
+}
+
+var layouts = []layout{{dominators: false}, {dominators: true}}
+
+func layoutOf(v *view.View) layout { return layout{dominators: v.GroupBy == tree.ByDominator} }
+
+// textColumns returns the names of the layout's text columns, which are the first of [textColumns].
+func (l layout) textColumns() []string {
+	if l.dominators {
+		return textColumns[:]
+	}
+	return textColumns[:len(textColumns)-1]
+}
 
 // texts returns the values of the [textColumns].
 func (r *record) texts() [len(textColumns)]string {
-	return [...]string{r.Module, r.Section, r.Kind, r.Category, r.Unit, r.Package, r.Scope, r.Symbol, r.Function, r.File}
+	return [...]string{r.Module, r.Section, r.Kind, r.Category, r.Unit, r.Package, r.Scope, r.Symbol, r.Function, r.File, r.KeptBy}
 }
 
 // records yields a record for each row of a view.
@@ -42,12 +75,15 @@ func records(v *view.View) iter.Seq[record] {
 		for row := range v.Rows() {
 			var container int32
 			container, calls = v.Calls(calls, row)
-			r := record{Category: v.CategoryName(row), Size: row.Size}
+			r := record{nameColumns: nameColumns{Category: v.CategoryName(row)}, numberColumns: numberColumns{Size: row.Size}}
 			r.setSection(v.Tree, container)
 			if len(calls) > 0 {
 				r.setFunction(v, calls)
 			} else {
 				r.setNoFunction(v, row)
+			}
+			if v.GroupBy == tree.ByDominator {
+				r.setRetention(v, row, container)
 			}
 			if row.Detail.HasAddresses() {
 				r.setRange(v, row)
@@ -77,7 +113,7 @@ func (r *record) setFunction(v *view.View, calls []view.Call) {
 	r.Package = p.Text(p.Functions.PackageID[function])
 	r.Scope = p.Text(p.Functions.ScopeID[function])
 	r.Function, r.File, r.Line = v.Label(inner.Node), v.File(inner), inner.Line
-	if !v.Selection.Inlined {
+	if !v.PlacesInlined() {
 		r.Symbol = v.Label(outer.Node)
 	}
 }
@@ -97,6 +133,24 @@ func (r *record) setNoFunction(v *view.View, row view.Row) {
 	}
 }
 
+// setRetention sets the columns that a dominator tree gives, and the section, for which that tree has no node.
+func (r *record) setRetention(v *view.View, row view.Row, container int32) {
+	t := v.Tree
+	section, _ := v.Section(row)
+	r.Section = section.Name
+	if t.Kind[container] == tree.KindFunction || t.Kind[container] == tree.KindGroup {
+		r.KeptBy = v.Label(container)
+	}
+	if t.Kind[row.Node] != tree.KindFunction || row.Folded {
+		return
+	}
+	retained := t.Total[row.Node]
+	if t.Base != nil {
+		retained -= t.Base.Total[row.Node]
+	}
+	r.RetainedBytes = &retained
+}
+
 // setRange sets the columns that only a contiguous run of bytes has.
 func (r *record) setRange(v *view.View, row view.Row) {
 	p := v.Profile
@@ -106,7 +160,7 @@ func (r *record) setRange(v *view.View, row view.Row) {
 		unit.Source = v.LocalPath(unit.Source)
 		r.Unit = group.UnitName(&unit)
 	}
-	if symbol := p.Ranges.SymbolID[row.Range]; symbol != format.None && v.Selection.Inlined {
+	if symbol := p.Ranges.SymbolID[row.Range]; symbol != format.None && v.PlacesInlined() {
 		r.Symbol = p.Text(p.Functions.NameID[p.Symbols.FunctionID[symbol]])
 	}
 	if address, ok := v.Address(row); ok {

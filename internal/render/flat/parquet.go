@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/base64"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -13,17 +14,25 @@ import (
 // WriteParquet writes the table as a Parquet file. It includes an Arrow schema,
 // so that pandas and Polars load the names as categories instead of millions of strings.
 func WriteParquet(w *bufio.Writer, v *view.View) error {
-	schema, err := encodedSchema()
+	if layoutOf(v).dominators {
+		return writeParquet(w, v, func(r record) record { return r })
+	}
+	return writeParquet(w, v, func(r record) plainRecord { return plainRecord{r.nameColumns, r.numberColumns} })
+}
+
+// writeParquet writes the columns that type T has.
+func writeParquet[T any](w *bufio.Writer, v *view.View, columns func(record) T) error {
+	schema, err := layoutOf(v).encodedSchema()
 	if err != nil {
 		return err
 	}
-	out := parquet.NewGenericWriter[record](w,
+	out := parquet.NewGenericWriter[T](w,
 		parquet.Compression(&parquet.Zstd),
 		parquet.MaxRowsPerRowGroup(1<<20),
 		parquet.KeyValueMetadata("ARROW:schema", base64.StdEncoding.EncodeToString(schema)))
-	batch := make([]record, 0, 4096)
+	batch := make([]T, 0, 4096)
 	for r := range records(v) {
-		batch = append(batch, r)
+		batch = append(batch, columns(r))
 		if len(batch) == cap(batch) {
 			if _, err := out.Write(batch); err != nil {
 				return err
@@ -40,7 +49,9 @@ func WriteParquet(w *bufio.Writer, v *view.View) error {
 // RecognizeParquet reports whether a file that ends with tail was written by
 // [WriteParquet]. The footer has the Arrow schema, and the name of the library.
 func RecognizeParquet(tail []byte) bool {
-	schema, err := encodedSchema()
-	return err == nil && bytes.HasSuffix(tail, []byte("PAR1")) &&
-		bytes.Contains(tail, base64.StdEncoding.AppendEncode(nil, schema)) && bytes.Contains(tail, []byte("parquet-go"))
+	hasSchema := func(l layout) bool {
+		schema, err := l.encodedSchema()
+		return err == nil && bytes.Contains(tail, base64.StdEncoding.AppendEncode(nil, schema))
+	}
+	return bytes.HasSuffix(tail, []byte("PAR1")) && bytes.Contains(tail, []byte("parquet-go")) && slices.ContainsFunc(layouts, hasSchema)
 }

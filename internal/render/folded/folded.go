@@ -11,6 +11,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/render/view"
 )
@@ -25,12 +26,13 @@ func Write(w *bufio.Writer, v *view.View) error {
 	var path []int32
 	var line []byte
 	frames := map[string]string{}
-	for node, size := range sizes {
+	for _, node := range lineOrder(v.Tree) {
+		size := sizes[node]
 		if size == 0 {
 			continue
 		}
 		line = line[:0]
-		path = v.Tree.Path(path[:0], int32(node))
+		path = v.Tree.Path(path[:0], node)
 		for depth, n := range path {
 			label := v.Label(n)
 			frame, ok := frames[label]
@@ -50,6 +52,19 @@ func Write(w *bufio.Writer, v *view.View) error {
 		}
 	}
 	return nil
+}
+
+// lineOrder returns the nodes in the order of their lines.
+func lineOrder(t *tree.Tree) []int32 {
+	var first, rest []int32
+	for n, kind := range t.Kind {
+		if t.GroupBy == tree.ByDominator && kind == tree.KindUnnamed {
+			first = append(first, int32(n))
+		} else {
+			rest = append(rest, int32(n))
+		}
+	}
+	return append(first, rest...)
 }
 
 var (
@@ -84,12 +99,18 @@ func frameName(name string) string {
 // The format has no header, so this goes by the stacks. They start with a module
 // and a section, whereas those of a CPU profiler start with a process or a
 // function. Most lines must match, but not all, because sections come and go.
+//
+// The stacks of a dominator tree look like a CPU profiler's. Such a file is
+// known by a line for bytes without an owner, which [Write] puts first.
 func Recognize(head []byte, p *format.Profile) bool {
 	roots := map[string]bool{}
 	modules := group.ModuleNames(p)
 	for _, s := range p.Sections {
 		module := frameName(modules[s.ModuleID])
 		roots[module], roots[module+";"+frameName(s.Name)] = true, true
+	}
+	if startsWithRemainder(head, roots) {
+		return true
 	}
 	var lines, matches int
 	for line := range strings.Lines(string(head)) {
@@ -105,4 +126,12 @@ func Recognize(head []byte, p *format.Profile) bool {
 		}
 	}
 	return lines == 0 || matches > lines/2 // a diff of equal builds is empty
+}
+
+// startsWithRemainder reports whether the first line is for one of the modules and a remainder, as in "app;[padding] 12".
+func startsWithRemainder(head []byte, modules map[string]bool) bool {
+	line, _, _ := strings.Cut(string(head), "\n")
+	module, rest, _ := strings.Cut(line, ";")
+	space := strings.LastIndexByte(rest, ' ')
+	return modules[module] && space >= 0 && group.IsRemainder(rest[:space])
 }

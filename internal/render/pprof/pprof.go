@@ -28,7 +28,7 @@ type encoder struct {
 	strings       index.Table[string]
 	functions     index.Table[function]
 	callFunctions map[view.FunctionKey]uint64
-	nodeLocations []uint64 // the location of each node that is not a function, or 0
+	nodeLocations []uint64 // the location of each container, or 0
 	lastLocation  uint64
 
 	// These are buffers that are reused.
@@ -150,12 +150,16 @@ func (e *encoder) callLocation(r view.Row, calls []view.Call) uint64 {
 	return e.lastLocation
 }
 
-// nodeLocation returns the id of the location for a node that is not a function.
+// nodeLocation returns the id of the location for a container.
 func (e *encoder) nodeLocation(n int32) uint64 {
 	if e.nodeLocations[n] == 0 {
 		e.lastLocation++
 		e.nodeLocations[n] = e.lastLocation
-		line := message{}.number(lineFunctionID, e.function(e.Label(n), ""))
+		file := ""
+		if e.Tree.Kind[n].IsFunction() {
+			file = e.File(e.Definition(n))
+		}
+		line := message{}.number(lineFunctionID, e.function(e.Label(n), file))
 		e.emit(profileLocation, message{}.number(locationID, e.lastLocation).bytes(locationLine, line))
 	}
 	return e.nodeLocations[n]

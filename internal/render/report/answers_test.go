@@ -67,6 +67,14 @@ func testSearch(t *testing.T, b *browser) {
 			}
 		}
 	})
+	t.Run("a symbol comes with what it keeps alive", func(t *testing.T) {
+		b.open(t, profiletest.Logger(false), convert.Options{ByDominator: true})
+		b.wantBytes("1,000")
+		for text, want := range map[string]string{"printf": "516", "[exports": "130", "clamp": "20"} {
+			b.search(text)
+			b.wantBytes(want)
+		}
+	})
 	t.Run("a compressed report agrees with the command line", func(t *testing.T) {
 		p := profiletest.Random(1, 20_000)
 		for _, inlined := range []bool{true, false} {

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/tree"
@@ -109,6 +111,9 @@ func tones(v *view.View) []int32 {
 	if v.Categories != nil {
 		return largestCategories(v)
 	}
+	if v.GroupBy == tree.ByDominator {
+		return ownTones(v)
+	}
 	t := v.Tree
 	tones := make([]int32, t.Len())
 	for n, kind := range t.Kind {
@@ -120,6 +125,28 @@ func tones(v *view.View) []int32 {
 			tones[n] = view.SectionCategory(&t.ProfileOf(node).Sections[t.Ref[n]])
 		default:
 			tones[n] = tones[t.Parent[n]]
+		}
+	}
+	return tones
+}
+
+// ownTones returns the tones of a dominator tree, which has no nodes for sections.
+// A node has the tone of the section that holds most of its own bytes.
+func ownTones(v *view.View) []int32 {
+	t := v.Tree
+	tones := slices.Repeat([]int32{view.CategoryPadding}, t.Len()) // which is grey
+	largest := make([]int64, t.Len())
+	for r := range v.Rows() {
+		isPadding := t.Kind[r.Node] == tree.KindUnnamed && t.Name(r.Node) == group.Padding
+		if r.Folded || isPadding || r.Size <= largest[r.Node] {
+			continue
+		}
+		section, _ := v.Section(r)
+		tones[r.Node], largest[r.Node] = view.SectionCategory(section), r.Size
+	}
+	for n := range tones {
+		if v.Ranking.IsCode(int32(n)) { // a small function's symbol and unwind entries are larger than its code
+			tones[n] = view.CategoryCode
 		}
 	}
 	return tones

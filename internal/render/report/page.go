@@ -23,6 +23,8 @@ type page struct {
 	Measure string   `json:"measure"` // what the sizes are, as in "in the file"
 	Note    string   `json:"note"`    // what was folded, if anything
 	Base    string   `json:"base"`    // in a diff, the name of the old build
+	// ByDominator says that a symbol's children are the symbols that it keeps alive.
+	ByDominator bool `json:"byDominator,omitempty"`
 	// Categories has the names from the category file, if there is one.
 	Categories []string `json:"categories,omitempty"`
 	Names      []string `json:"names"`

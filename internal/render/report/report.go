@@ -57,6 +57,8 @@ func Write(w io.Writer, v *view.View, opts Options) error {
 		Measure: measures[v.Selection.Domain],
 		Note:    foldingNote(v),
 		History: opts.History,
+
+		ByDominator: v.GroupBy == tree.ByDominator,
 	}
 	if v.Base != nil {
 		p.Base = "before"
@@ -120,8 +122,14 @@ func facts(v *view.View, history *History) []string {
 	for _, expression := range v.Selection.Exclude {
 		facts = append(facts, "without "+expression)
 	}
-	if v.Selection.Inlined {
+	if v.Retained {
+		facts = append(facts, "with what the selection retains")
+	}
+	if v.PlacesInlined() {
 		facts = append(facts, "placed by innermost function")
+	}
+	if v.GroupBy == tree.ByDominator {
+		facts = append(facts, "each symbol holds what only it keeps alive")
 	}
 	return facts
 }

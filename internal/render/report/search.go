@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/render/index"
 	"github.com/binsize/binsize/internal/render/view"
 )
@@ -105,10 +107,11 @@ const notFound = -2
 
 func newTermFinder(v *view.View, build *view.Build, lists *index.Table[term], names *index.Table[string]) *termFinder {
 	p := build.Profile
+	owners := selection.NewIndex(p, v.PlacesInlined()).Owners()
 	f := &termFinder{
 		view:    v,
 		profile: p,
-		owners:  build.Owners(),
+		owners:  owners,
 		aliases: map[int32][]int32{},
 		lists:   lists,
 		names:   names,
@@ -152,7 +155,7 @@ func (f *termFinder) ofStack(stack int32) int32 {
 	if parent := stacks.ParentID[stack]; parent != format.None {
 		list = f.ofStack(parent)
 		caller := stacks.FunctionID[parent]
-		if f.view.Selection.Inlined {
+		if f.view.Selection.Inlined || f.view.GroupBy == tree.ByDominator {
 			// The tree has only the function that the bytes are charged to.
 			list = f.addFunction(list, caller)
 			if function != f.owners[stack] {

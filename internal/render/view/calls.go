@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/tree"
 )
 
 // A Call is one function in the stack of a row, and the source line that it is at.
@@ -15,24 +16,30 @@ type Call struct {
 
 // Calls returns the stack of a row: its outermost function, followed by the
 // calls inlined into that. The container is the node above them, such as a file.
-// For a row without a function it is the row's own node. Calls overwrites buf.
+// For a row that is folded or has no function, it is the row's own node. In a
+// dominator tree, the container may be a function too. Calls overwrites buf.
 func (v *View) Calls(buf []Call, r Row) (container int32, calls []Call) {
 	t, stacks := v.Tree, &v.Profile.Stacks
 	calls = buf[:0]
+	if r.Folded || !t.Kind[r.Node].IsFunction() {
+		return r.Node, calls
+	}
 	c, stack := Call{r.Node, r.path, r.Line}, r.stack
-	for t.Kind[c.Node].IsFunction() {
+	for {
 		if c.Path == format.None {
 			c = v.Definition(c.Node)
 		}
 		calls = append(calls, c)
+		if t.Kind[c.Node] == tree.KindFunction {
+			slices.Reverse(calls)
+			return t.Parent[c.Node], calls
+		}
 		c = Call{Node: t.Parent[c.Node], Path: format.None}
 		if stack != format.None {
 			c.Path, c.Line = stacks.CallPathID[stack], stacks.CallLine[stack]
 			stack = stacks.ParentID[stack]
 		}
 	}
-	slices.Reverse(calls)
-	return c.Node, calls
 }
 
 // Definition returns a Call that has no line, and the file that defines the function of node n.

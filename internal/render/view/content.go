@@ -9,6 +9,7 @@ package view
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/render/code"
 	"github.com/binsize/binsize/internal/render/downsample"
 )
@@ -24,6 +26,7 @@ import (
 // Options say which bytes an output has and how they are arranged.
 type Options struct {
 	Selection selection.Options
+	Retained  bool // also select what the selection retains
 	GroupBy   tree.GroupBy
 	Limits    downsample.Limits
 	// Weights returns how much each node matters when nodes have to be folded.
@@ -64,6 +67,7 @@ type Build struct {
 
 	sign       int64   // 1, or -1 for the base
 	categories []int32 // the category of each range, or None; nil without a category file
+	sections   []int32 // for each section, a number that it shares with the section of that name in the other build
 }
 
 // Categories describes the categories of a category file.
@@ -77,6 +81,9 @@ type Categories struct {
 func Arrange(p *format.Profile, opts Options) (*Content, error) {
 	builds, err := selectBuilds(p, opts)
 	if err != nil {
+		return nil, err
+	}
+	if err := prepare(builds, opts); err != nil {
 		return nil, err
 	}
 	c := &Content{
@@ -141,6 +148,28 @@ func selectBuilds(p *format.Profile, opts Options) ([]Build, error) {
 	return builds, nil
 }
 
+// prepare adds what each selection retains, if that is asked for, and makes the builds ready for grouping.
+func prepare(builds []Build, opts Options) error {
+	var sectionNames intern.Table[string]
+	for i := range builds {
+		b := &builds[i]
+		err := opts.GroupBy.Check(b.Selection)
+		if err == nil && opts.Retained {
+			err = b.Retain()
+		}
+		if err != nil && b.sign < 0 {
+			return fmt.Errorf("in the base: %w", err)
+		}
+		if err != nil {
+			return err
+		}
+		for _, section := range b.Profile.Sections {
+			b.sections = append(b.sections, sectionNames.ID(section.Name))
+		}
+	}
+	return nil
+}
+
 func isNoMatch(err error) bool {
 	_, ok := errors.AsType[*selection.NoMatchError](err)
 	return ok
@@ -186,6 +215,9 @@ func (c *Content) Finest() downsample.Detail {
 	}
 	return downsample.ByInstruction
 }
+
+// PlacesInlined reports whether the tree has inlined code under the function that was inlined.
+func (o *Options) PlacesInlined() bool { return o.Selection.Inlined && o.GroupBy != tree.ByDominator }
 
 // LocalPath returns the local path of a file that the profile names.
 func (c *Content) LocalPath(path string) string { return checkout.Path(c.PathMap, path) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/render/downsample"
 	"github.com/binsize/binsize/internal/render/index"
 )
@@ -39,11 +40,14 @@ type Place struct {
 	Node     int32
 	Line     int32 // in the node's function, or 0
 	Category int32 // an index into the names of the categories, or None
-	// Folded says that the bytes came from folded nodes below Node, and that Node is not a function.
+	// Folded says that the bytes came from folded nodes below Node, and are not
+	// Node's own code. Folded inlined calls are their function's own code.
 	Folded bool
 
 	path  int32 // the file of Line
 	stack int32 // the stack whose innermost frame is Node, or None if the row has no call sites
+	// section keeps the sections apart in a dominator tree, which has no nodes for them. Otherwise it is 0.
+	section int32
 }
 
 // Fold applies a plan.
@@ -72,11 +76,16 @@ func (c *Content) Fold(plan downsample.Plan) *View {
 
 // detail returns the level of detail for the bytes of a leaf of the unfolded tree.
 func (v *View) detail(leaf int32) downsample.Detail {
-	node := v.Survivor[leaf]
-	if node != leaf && !v.Tree.Kind[node].IsFunction() {
+	if v.isFolded(leaf) {
 		return downsample.ByNode
 	}
-	return v.Ranking.Detail(v.Plan, node)
+	return v.Ranking.Detail(v.Plan, v.Survivor[leaf])
+}
+
+// isFolded returns [Place.Folded] for the bytes of a leaf of the unfolded tree.
+func (v *View) isFolded(leaf int32) bool {
+	node := v.Survivor[leaf]
+	return node != leaf && (v.GroupBy == tree.ByDominator || !v.Tree.Kind[node].IsFunction())
 }
 
 // row returns range i of a build as a row.
@@ -84,7 +93,7 @@ func (v *View) row(build, i int) Row {
 	b := &v.Builds[build]
 	leaf, p := b.Leaves[i], b.Profile
 	r := Row{
-		Place:  Place{Node: v.Survivor[leaf], Category: format.None, path: format.None, stack: format.None},
+		Place:  Place{Node: v.Survivor[leaf], Category: format.None, Folded: v.isFolded(leaf), path: format.None, stack: format.None},
 		Detail: v.detail(leaf),
 		Size:   b.sign * b.Bytes[i],
 		Range:  int32(i),
@@ -93,11 +102,14 @@ func (v *View) row(build, i int) Row {
 	if b.categories != nil {
 		r.Category = b.categories[i]
 	}
-	if !v.Tree.Kind[r.Node].IsFunction() {
-		r.Folded = r.Node != leaf
+	if v.GroupBy == tree.ByDominator {
+		r.section = b.sections[p.Ranges.SectionID[i]]
+	}
+	if !v.Tree.Kind[r.Node].IsFunction() || r.Detail == downsample.ByNode {
 		return r
 	}
-	if r.Detail == downsample.ByNode {
+	if v.GroupBy == tree.ByDominator {
+		r.path, r.Line = ownLine(p, i)
 		return r
 	}
 	r.stack, r.path, r.Line = p.Ranges.StackID[i], p.Ranges.PathID[i], p.Ranges.Line[i]
@@ -110,6 +122,21 @@ func (v *View) row(build, i int) Row {
 		r.stack = format.None
 	}
 	return r
+}
+
+// ownLine returns the line of its outermost function that range i is charged to.
+// It returns no line if that is in another file than the function, because
+// viewers would make a second node of it, and neither would have the retained size.
+func ownLine(p *format.Profile, i int) (path, line int32) {
+	stack := p.Ranges.StackID[i]
+	path, line = p.Ranges.PathID[i], p.Ranges.Line[i]
+	for ; p.Stacks.ParentID[stack] != format.None; stack = p.Stacks.ParentID[stack] {
+		path, line = p.Stacks.CallPathID[stack], p.Stacks.CallLine[stack]
+	}
+	if path != p.Functions.PathID[p.Stacks.FunctionID[stack]] {
+		return format.None, 0
+	}
+	return path, line
 }
 
 // Rows yields every row, in the order of their first bytes.
@@ -148,7 +175,8 @@ func (v *View) extends(r Row, i int) bool {
 	if i == len(leaves) || leaves[i] == format.None || v.Survivor[leaves[i]] != r.Node {
 		return false
 	}
-	if leaves[i] == r.Node && leaves[i-1] == r.Node {
+	// A dominator tree always folds inlined calls.
+	if leaves[i] == r.Node && leaves[i-1] == r.Node && v.GroupBy != tree.ByDominator {
 		return false // neither range was folded
 	}
 	return ranges.SymbolID[i] == ranges.SymbolID[i-1] &&
@@ -160,7 +188,7 @@ func (v *View) extends(r Row, i int) bool {
 // yieldInstructions yields a row for each instruction of r, or r itself if it is not to be split.
 func (v *View) yieldInstructions(r Row, yield func(Row) bool) bool {
 	var lengths []uint8
-	if r.Detail == downsample.ByInstruction && v.Ranking.IsCode(r.Node) {
+	if r.Detail == downsample.ByInstruction && v.IsCode(r) {
 		lengths = v.Instructions.Lengths(r.Range)
 	}
 	if int64(len(lengths)) != r.Size { // the range cannot be decoded, or the domain has only a part of it
@@ -174,6 +202,12 @@ func (v *View) yieldInstructions(r Row, yield func(Row) bool) bool {
 		r.Offset += r.Size
 	}
 	return true
+}
+
+// IsCode reports whether a row is machine code of a function or of an inlined call.
+func (v *View) IsCode(r Row) bool {
+	section, _ := v.Section(r)
+	return v.Ranking.IsCode(r.Node) && section.Kind == format.SectionCode
 }
 
 // ProfileOf returns the profile that holds a row's first byte.

@@ -10,6 +10,7 @@
  * @property {string} measure
  * @property {string} note
  * @property {string} base
+ * @property {boolean} [byDominator]
  * @property {string[]} [categories]
  * @property {string[]} names
  * @property {Record<"depth" | "name" | "file" | "kind" | "tone" | "self", number[]> & {old?: number[], churn?: number[]}} nodes

@@ -58,7 +58,9 @@ function drawView() {
   pressArea(state.byChange ? 0 : 1);
   drawCrumbs(state.root, zoomTo);
   byId("status").textContent = statusText(view);
-  if (view.isLowerBound) {
+  if (view.isLowerBound && page.byDominator) {
+    showNotice("Parts that are folded into [other] cannot be searched, so there may be more.");
+  } else if (view.isLowerBound) {
     showNotice("Parts that are folded into [other] cannot be searched, so there may be more. For the exact number, run ",
       make("code", "", exactCommand(view.query)), " with the profile and selection of this report.");
   } else {

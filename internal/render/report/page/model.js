@@ -104,7 +104,7 @@ export class Item {
 export const topItem = itemOf(0).children.length === 1 ? itemOf(0).children[0] : itemOf(0);
 
 /** @param {Item} item */
-export const isGroup = (item) => ["root", "module", "section", "folder", "file", "scope"].includes(item.kind);
+export const isGroup = (item) => ["root", "module", "section", "folder", "file", "scope", "group"].includes(item.kind);
 
 /**
  * Whether an item is bytes without an owner, or folded bytes.

@@ -1,0 +1,43 @@
+package selection
+
+import (
+	"slices"
+
+	"github.com/binsize/binsize/internal/analysis/graph"
+)
+
+// RetainColumns is what [Selection.Retain] reads.
+var RetainColumns = graph.RemovalColumns
+
+// CheckGraph returns an error unless each module that the options took anything
+// from has a reference graph. If they took nothing, every module must have one.
+func (s *Selection) CheckGraph() error {
+	if !slices.Contains(s.dropped, false) {
+		return graph.Check(s.Profile)
+	}
+	return graph.CheckRanges(s.Profile, func(i int) bool { return !s.dropped[i] })
+}
+
+// Retain widens the selection to all that would go if it were removed, so that
+// its total is its retained size. What is removed does not depend on the domain:
+// a function has no bytes in RAM, but may retain some.
+func (s *Selection) Retain() error {
+	if err := s.CheckGraph(); err != nil {
+		return err
+	}
+	if s.dropped == nil {
+		return nil
+	}
+	taken := make([]bool, len(s.dropped))
+	for i, dropped := range s.dropped {
+		taken[i] = !dropped
+	}
+	removal := graph.New(s.Profile).Without(taken)
+	for i, bytes := range s.Profile.RangeBytes(s.Domain) {
+		if removal.Retains(i) {
+			s.Bytes[i], s.dropped[i] = bytes, false
+		}
+	}
+	s.Total = s.sum()
+	return nil
+}
