@@ -51,6 +51,16 @@ func Check(p *format.Profile) error {
 	return nil
 }
 
+// CheckAny is like [Check], but is content with one module that has a graph.
+func CheckAny(p *format.Profile) error {
+	for id := range int32(len(p.Modules)) {
+		if CheckModule(p, id) == nil {
+			return nil
+		}
+	}
+	return Check(p)
+}
+
 // CheckRanges is [CheckModule] for the modules that have a range which passes a test.
 func CheckRanges(p *format.Profile, wanted func(i int) bool) error {
 	if Check(p) == nil {

@@ -32,14 +32,7 @@ func (g *Graph) RetentionColumns() (keptBy []int32, retainedBytes []int64) {
 	return tree.Parent, retainedBytes
 }
 
-func (g *Graph) coversAnyModule() bool {
-	for id := range int32(len(g.profile.Modules)) {
-		if CheckModule(g.profile, id) == nil {
-			return g.len() > 0
-		}
-	}
-	return false
-}
+func (g *Graph) coversAnyModule() bool { return g.len() > 0 && CheckAny(g.profile) == nil }
 
 // uncoveredSymbols returns the symbols of the modules that have no graph.
 func (g *Graph) uncoveredSymbols() []int32 {
