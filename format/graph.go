@@ -16,6 +16,7 @@ const (
 	ReferenceOffset      // its data holds the distance to the address
 	ReferenceException   // its exception table names a handler, a type or a personality routine
 	ReferenceMethod      // it is a Go type with that method
+	ReferenceSection     // the two are in one input section, which the linker keeps as a whole
 )
 
 // RootKind says why a symbol is kept whether or not anything refers to it.
@@ -47,7 +48,7 @@ const (
 
 var (
 	reaches        = []string{"unknown", "reached", "exports_only", "unreached"}
-	referenceKinds = []string{"other", "call", "jump", "fallthrough", "address", "pointer", "offset", "exception", "method"}
+	referenceKinds = []string{"other", "call", "jump", "fallthrough", "address", "pointer", "offset", "exception", "method", "section"}
 	rootKinds      = []string{"other", "entry", "export", "initializer", "finalizer", "thread_callback", "vector", "table", "runtime"}
 )
 

@@ -77,6 +77,9 @@ type Symbols struct {
 	LinkageNameID []int32 `column:"linkage_name_id,null,refers=strings"` // mangled name, or None
 	DuplicateOf   []int32 `column:"duplicate_of,null,refers=symbols"`    // first data object with the same contents, or None
 
+	// LinkedWith is the first symbol of the same input section, if that is known and is another, or else None. It may be nil.
+	LinkedWith []int32 `column:"linked_with,null,optional,refers=symbols,delta"`
+
 	// These follow from the reference graph. They are nil if the producer left them out.
 	Reach         []Reach `column:"reach,optional"`
 	KeptBy        []int32 `column:"kept_by,null,optional,refers=symbols,delta"` // immediate dominator, or None

@@ -11,7 +11,7 @@ import (
 // that works on a partly loaded profile: it skips the columns that are nil, and
 // assumes that the others are equally long and have their ids in range.
 func (p *Profile) ValidateLoaded() error {
-	return cmp.Or(p.checkStacks(), p.checkDuplicates(), p.checkOwnersArePaired(), p.checkRangesFit(), p.checkReferences())
+	return cmp.Or(p.checkStacks(), p.checkDuplicates(), p.checkInputSections(), p.checkOwnersArePaired(), p.checkRangesFit(), p.checkReferences())
 }
 
 func (p *Profile) checkStacks() error {
@@ -38,6 +38,16 @@ func (p *Profile) checkDuplicates() error {
 	for i, first := range p.Symbols.DuplicateOf {
 		if int(first) >= i {
 			return rowError("symbols", i, "it duplicates a symbol that does not come before it")
+		}
+	}
+	return nil
+}
+
+func (p *Profile) checkInputSections() error {
+	linkedWith := p.Symbols.LinkedWith
+	for i, first := range linkedWith {
+		if int(first) >= i || first != None && linkedWith[first] != None {
+			return rowError("symbols", i, "it is linked with a symbol that is not the first of its input section")
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/diff"
@@ -15,8 +16,10 @@ type DiffOptions struct {
 	// ThenBy, if set, divides each row into parts.
 	ThenBy     Dimension
 	Categories *Categories
-	Limit      int  // the most rows, and parts of a row, before [Other]; 0 for all
-	Unchanged  bool // also list the rows that did not change, instead of folding them into [Other]
+	// Sort is MeasureSize, which is the default, or MeasureRetained. See [DiffRow.RetainedDelta].
+	Sort      Measure
+	Limit     int  // the most rows, and parts of a row, before [Other]; 0 for all
+	Unchanged bool // also list the rows that did not change, instead of folding them into [Other]
 }
 
 // Change is a size in an old build and in a new one.
@@ -40,6 +43,7 @@ const (
 // DiffResult is the answer of [Diff].
 type DiffResult struct {
 	By, ThenBy Dimension
+	Sort       Measure
 	Domain     format.Domain
 	Total      Change
 	Stripped   Change    // the same selection in the stripped domain
@@ -69,6 +73,13 @@ type DiffRow struct {
 	// They are zero in the row [Other], where nested copies would count twice.
 	Inlined, CallSites Change
 
+	// RetainedDelta is set with [MeasureRetained]. It is the change with each added or
+	// removed symbol charged to the caller that brought it in. These also add up to the total.
+	RetainedDelta int64
+	// Paths are the references that brought in the most of that code, or that did in
+	// the old build if the row shrank. Each leads from a caller to a symbol that only one build has.
+	Paths []Path
+
 	Parts []DiffRow // they divide the row by ThenBy, and add up to its Change
 }
 
@@ -83,9 +94,13 @@ func Diff(ctx context.Context, before, after *Profile, opts DiffOptions) (*DiffR
 	if err != nil {
 		return nil, err
 	}
+	change := (*diff.Row).Delta
+	if g.retained {
+		change = (*diff.Row).RetainedDelta
+	}
 	return g.diff(builds, ranking{
-		wanted:  func(r *diff.Row) bool { return opts.Unchanged || r.Delta() != 0 },
-		compare: byLargest(func(r *diff.Row) int64 { return magnitude(r.Delta()) }),
+		wanted:  func(r *diff.Row) bool { return opts.Unchanged || change(r) != 0 },
+		compare: byLargest(func(r *diff.Row) int64 { return magnitude(change(r)) }),
 		limit:   opts.Limit,
 	}), nil
 }
@@ -111,15 +126,27 @@ func growthOf(ctx context.Context, before, after selectFunc, opts DiffOptions) (
 
 func (opts DiffOptions) grouping() (grouping, error) {
 	g, err := newGrouping(opts.Selection, opts.By, opts.ThenBy, opts.Categories, BySymbol)
-	g.forPairing = true
-	return g, err
+	g.forPairing, g.retained = true, opts.Sort == MeasureRetained
+	switch {
+	case err != nil:
+		return g, err
+	case g.retained:
+		return g, g.checkRetainable()
+	case opts.Sort != "" && opts.Sort != MeasureSize:
+		return g, fmt.Errorf("changes cannot be sorted by %q", opts.Sort)
+	}
+	return g, nil
 }
 
 func (g grouping) diff(builds []*grouped, r ranking) *DiffResult {
 	before, after := builds[0], builds[1]
+	var charged []*causes
+	if g.retained {
+		charged = g.chargeCallers(builds)
+	}
 	rows := g.pairRows(builds)
 	result := &DiffResult{
-		By: Dimension(g.by), ThenBy: Dimension(g.thenBy), Domain: g.selection.Domain,
+		By: Dimension(g.by), ThenBy: Dimension(g.thenBy), Sort: MeasureSize, Domain: g.selection.Domain,
 		Total:      Change{before.total, after.total},
 		Stripped:   Change{before.stripped.Value, after.stripped.Value},
 		Tally:      tally(rows.rows),
@@ -134,7 +161,8 @@ func (g grouping) diff(builds []*grouped, r ranking) *DiffResult {
 	if g.thenBy != "" {
 		parts = g.pairParts(builds, rows)
 	}
-	for _, shown := range rows.show(r) {
+	shownRows := rows.show(r)
+	for _, shown := range shownRows {
 		row := diffRow(shown)
 		if parts != nil {
 			for _, part := range parts.of(shown.members).show(r) {
@@ -143,12 +171,25 @@ func (g grouping) diff(builds []*grouped, r ranking) *DiffResult {
 		}
 		result.Rows = append(result.Rows, row)
 	}
+	if g.retained {
+		result.Sort = MeasureRetained
+		removed := charged[0].pathsOfRows(before, rows.into[0], shownRows)
+		added := charged[1].pathsOfRows(after, rows.into[1], shownRows)
+		for i := range result.Rows {
+			row := &result.Rows[i]
+			row.Paths = added[i]
+			if row.RetainedDelta < 0 {
+				row.Paths = removed[i]
+			}
+		}
+	}
 	return result
 }
 
 func diffRow(shown shownRow) DiffRow {
 	before, after := shown.cells[0], shown.cells[1]
 	row := DiffRow{Item: shown.Item, Change: Change{before.Bytes, after.Bytes}, Status: status(shown.Name, before, after)}
+	row.RetainedDelta = after.RetainedBytes - before.RetainedBytes
 	if shown.Name == Other {
 		row.Uncategorised = Change{shown.uncategorised[0], shown.uncategorised[1]}
 	} else {

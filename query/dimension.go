@@ -20,6 +20,7 @@ const (
 	BySymbol   Dimension = "symbol"   // the function or object that holds a byte
 	ByFunction Dimension = "function" // the innermost inlined function
 	ByGeneric  Dimension = "generic"  // a template or generic function, with all its instances
+	ByReach    Dimension = "reach"    // which roots lead to a symbol: see [format.Reach]
 	ByCategory Dimension = "category" // one of the user's own categories
 )
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/diff"
+	"github.com/binsize/binsize/internal/analysis/graph"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/store/column"
@@ -21,6 +22,7 @@ type grouping struct {
 	thenBy     group.Dimension // empty unless each row is divided into parts
 	categories *Categories
 	forPairing bool // whether the rows will be paired with those of other builds
+	retained   bool // whether the rows need retained sizes
 }
 
 // newGrouping checks the options. Without a dimension, rows are the categories if there are any, or else fallback.
@@ -59,6 +61,9 @@ type grouped struct {
 	allParts diff.Build
 	partsOf  map[group.ID][]group.Row
 
+	// selected is set for retained sizes that depend on the other build, and are filled in later.
+	selected *selection.Selection
+
 	matches []Match
 	noMatch error // set if a selector matched nothing, or the expressions left nothing
 }
@@ -68,6 +73,11 @@ type selectFunc func(columns ...column.Name) (*selection.Selection, error)
 
 // ofProfile groups a profile, and reads as little of it as it can.
 func (g grouping) ofProfile(ctx context.Context, p *Profile) (*grouped, error) {
+	if g.retained {
+		if err := p.checkAnyGraph(ctx); err != nil {
+			return nil, err
+		}
+	}
 	result, err := g.withoutRanges(ctx, p)
 	if result == nil && err == nil {
 		result, err = g.ofSelection(ctx, func(columns ...column.Name) (*selection.Selection, error) {
@@ -80,7 +90,7 @@ func (g grouping) ofProfile(ctx context.Context, p *Profile) (*grouped, error) {
 
 // withoutRanges answers from the sections or the summary, or returns nil if they do not have the answer.
 func (g grouping) withoutRanges(ctx context.Context, p *Profile) (*grouped, error) {
-	if err := ctx.Err(); err != nil || g.thenBy != "" {
+	if err := ctx.Err(); err != nil || g.thenBy != "" || g.retained {
 		return nil, err
 	}
 	rows, err := p.data.Totals(g.by, g.selection.options())
@@ -121,7 +131,9 @@ func (g grouping) ofSelection(ctx context.Context, selectBytes selectFunc) (*gro
 	}
 	result.total = s.Total
 	result.matches = publicMatches(s.Matches)
-	result.rows = g.rowsBy(g.by, s, options)
+	if err := g.addRows(result, s, options); err != nil {
+		return nil, err
+	}
 	if g.forPairing {
 		result.stripped = format.Some(s.TotalIn(format.DomainStripped))
 	}
@@ -132,6 +144,20 @@ func (g grouping) ofSelection(ctx context.Context, selectBytes selectFunc) (*gro
 	return result, ctx.Err()
 }
 
+// addRows groups a selection by the first dimension.
+func (g grouping) addRows(result *grouped, s *selection.Selection, options group.Options) (err error) {
+	switch {
+	case !g.retained:
+		result.rows = g.rowsBy(g.by, s, options)
+	case g.forPairing:
+		result.rows, result.selected = g.rowsBy(g.by, s, options), s
+		err = graph.CheckRanges(s.Profile, func(i int) bool { return s.Bytes[i] > 0 })
+	default:
+		result.rows.Rows, err = retainedRows(g.by, s, options)
+	}
+	return err
+}
+
 func (g grouping) columns() []column.Name {
 	var columns []column.Name
 	for _, d := range g.dimensions() {
@@ -139,6 +165,12 @@ func (g grouping) columns() []column.Name {
 		if d.Traits().NeedsCategories {
 			columns = append(columns, selection.Columns...)
 		}
+	}
+	switch {
+	case g.retained && g.forPairing:
+		return slices.Concat(columns, group.Symbol.Reads(false), pathColumns)
+	case g.retained:
+		return append(columns, graph.Columns...)
 	}
 	return columns
 }

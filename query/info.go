@@ -2,11 +2,13 @@ package query
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dataset"
+	"github.com/binsize/binsize/internal/analysis/graph"
 	"github.com/binsize/binsize/internal/store/column"
 )
 
@@ -22,9 +24,12 @@ type Info struct {
 	Ranges int // how many runs of bytes the profile tells apart
 	// Unattributed is the file bytes that have neither a symbol nor a unit, and are not headers or padding.
 	Unattributed int64
-	Modules      []ModuleInfo
-	Regions      []format.Region // empty unless extraction had a linker map that lists them
-	Labels       []format.Label
+	// Unreached is the file bytes of the symbols that no root leads to, and ExportsOnly of
+	// those that only exports do. They are null unless all modules have a reference graph.
+	Unreached, ExportsOnly format.Optional[int64]
+	Modules                []ModuleInfo
+	Regions                []format.Region // empty unless extraction had a linker map that lists them
+	Labels                 []format.Label
 }
 
 // ModuleInfo is a module and its sizes.
@@ -62,6 +67,11 @@ func (p *Profile) Info(ctx context.Context) (*Info, error) {
 		Sizes: sizesOf(tables.Sections), Ranges: p.data.Ranges(), Unattributed: unattributed,
 		Regions: slices.Clone(tables.Regions), Labels: slices.Clone(tables.Labels),
 	}
+	if graph.Check(tables) == nil {
+		if err := p.addReach(ctx, info); err != nil {
+			return nil, err
+		}
+	}
 	sectionsOf := make([][]format.Section, len(tables.Modules))
 	for _, section := range tables.Sections {
 		sectionsOf[section.ModuleID] = append(sectionsOf[section.ModuleID], section)
@@ -70,6 +80,27 @@ func (p *Profile) Info(ctx context.Context) (*Info, error) {
 		info.Modules = append(info.Modules, ModuleInfo{Module: module, Sizes: sizesOf(sectionsOf[id])})
 	}
 	return info, nil
+}
+
+// addReach fills in what no root reaches and what only exports do. The summary has both.
+func (p *Profile) addReach(ctx context.Context, info *Info) error {
+	byReach, err := p.Top(ctx, TopOptions{By: ByReach})
+	if errors.Is(err, ErrNoGraph) {
+		return nil // another producer may store references without the column reach
+	}
+	if err != nil {
+		return err
+	}
+	info.Unreached, info.ExportsOnly = format.Some[int64](0), format.Some[int64](0)
+	for _, row := range byReach.Rows {
+		switch row.Name {
+		case format.ReachUnreached.String():
+			info.Unreached.Value = row.Bytes
+		case format.ReachExportsOnly.String():
+			info.ExportsOnly.Value = row.Bytes
+		}
+	}
+	return nil
 }
 
 func sizesOf(sections []format.Section) Sizes {

@@ -17,6 +17,7 @@ const (
 	MeasureInlined   Measure = "inlined"   // InlinedBytes
 	MeasureSites     Measure = "sites"     // CallSites
 	MeasureInstances Measure = "instances" // Instances
+	MeasureRetained  Measure = "retained"  // RetainedBytes
 )
 
 // measures lists the measures other than the size, by which rows are ordered to begin with.
@@ -29,6 +30,7 @@ var measures = []struct {
 	{MeasureInlined, ByFunction, func(r *group.Row) int64 { return r.InlinedBytes }},
 	{MeasureSites, ByFunction, func(r *group.Row) int64 { return r.CallSites }},
 	{MeasureInstances, ByGeneric, func(r *group.Row) int64 { return r.Instances }},
+	{MeasureRetained, "", func(r *group.Row) int64 { return r.RetainedBytes }},
 }
 
 // Measures returns all measures.
@@ -40,7 +42,7 @@ func Measures() []Measure {
 	return all
 }
 
-// Dimension returns the only dimension whose rows have the measure, or "" if all rows have it.
+// Dimension returns the only dimension whose rows have the measure, or "" if there are several.
 func (m Measure) Dimension() Dimension {
 	for _, entry := range measures {
 		if entry.name == m {
@@ -48,6 +50,14 @@ func (m Measure) Dimension() Dimension {
 		}
 	}
 	return ""
+}
+
+// AppliesTo reports whether the rows of a dimension have the measure.
+func (m Measure) AppliesTo(d Dimension) bool {
+	if m == MeasureRetained {
+		return group.Dimension(d).Exists() && group.Dimension(d).Traits().OfSymbols
+	}
+	return m.Dimension() == "" || m.Dimension() == d
 }
 
 // order sorts rows by the measure. Rows of equal measure keep their order.

@@ -46,14 +46,13 @@ func symbolName(p *format.Profile, symbol int32) string {
 	return p.Text(p.Functions.NameID[p.Symbols.FunctionID[symbol]])
 }
 
-// follow adds a row of the references table to a path that ends at its source:
-// first any inlined calls in which the reference is, and then its target.
-func (path Path) follow(p *format.Profile, reference int32) Path {
-	references := &p.References
-	if i, ok := graph.RangeAt(p, references.FromID[reference], references.Offset[reference]); ok {
+// follow adds an edge to a path that ends at its source: first any inlined
+// calls in which the reference is, and then its target.
+func (path Path) follow(p *format.Profile, edge graph.Edge) Path {
+	if i, ok := graph.RangeAt(p, edge.From, edge.Offset); ok {
 		path = path.enter(p, i, nil)
 	}
-	return append(path, Step{Name: symbolName(p, references.ToID[reference]), Kind: references.Kind[reference].String()})
+	return append(path, Step{Name: symbolName(p, edge.To), Kind: edge.Kind.String()})
 }
 
 // enter adds the frames of range i to a path that ends at the range's symbol. If

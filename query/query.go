@@ -84,7 +84,7 @@ func (p *Profile) selectBytes(ctx context.Context, s Selection, columns ...colum
 
 // blame adds the profile's name to an error about what the profile lacks.
 func (p *Profile) blame(err error) error {
-	if errors.Is(err, ErrNoRegions) {
+	if errors.Is(err, ErrNoRegions) || errors.Is(err, ErrNoGraph) {
 		return fmt.Errorf("%s: %w", p.Name, err)
 	}
 	return err

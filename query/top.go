@@ -26,6 +26,7 @@ type TopOptions struct {
 // TopResult is the answer of [Profile.Top].
 type TopResult struct {
 	By, ThenBy Dimension
+	Sort       Measure
 	Domain     format.Domain
 	Total      int64
 	Rows       []TopRow // they add up to Total
@@ -40,6 +41,10 @@ type TopRow struct {
 	Item
 	Bytes         int64
 	Uncategorised int64 // in the row [Other]: the part of Bytes that is in no category
+
+	// RetainedBytes is set with [MeasureRetained]. It is Bytes, and all that the roots
+	// reach only through the row's symbols. The retained sizes of rows overlap.
+	RetainedBytes int64
 
 	TotalBytes   int64    // by function: Bytes and all that is inlined into it
 	InlinedBytes int64    // by function: the part of TotalBytes that is in its inlined copies
@@ -85,7 +90,12 @@ func (opts TopOptions) grouping() (grouping, error) {
 	if needed != "" && opts.By != "" && opts.By != needed {
 		return grouping{}, fmt.Errorf("only rows by %s have the measure %q", needed, opts.Sort)
 	}
-	return newGrouping(opts.Selection, cmp.Or(opts.By, needed), opts.ThenBy, opts.Categories, BySymbol)
+	g, err := newGrouping(opts.Selection, cmp.Or(opts.By, needed), opts.ThenBy, opts.Categories, BySymbol)
+	if err != nil || opts.Sort != MeasureRetained {
+		return g, err
+	}
+	g.retained = true
+	return g, g.checkRetainable()
 }
 
 func (opts TopOptions) result(g grouping, build *grouped) (*TopResult, error) {
@@ -95,12 +105,16 @@ func (opts TopOptions) result(g grouping, build *grouped) (*TopResult, error) {
 	rows := build.rows.Rows
 	root := g.by.Root(rows)
 	result := &TopResult{
-		By: Dimension(g.by), ThenBy: opts.ThenBy, Domain: opts.Selection.Domain,
+		By: Dimension(g.by), ThenBy: opts.ThenBy, Sort: cmp.Or(opts.Sort, MeasureSize), Domain: opts.Selection.Domain,
 		Total: build.total, Matches: build.matches, MostInlined: mostInlined(rows, root),
 	}
 	opts.Sort.order(rows)
 	shown, folded := splitRows(rows, opts.Limit)
 	result.Rows = topRows(shown, folded, root)
+	if g.retained && len(folded) > 0 {
+		other := &result.Rows[len(shown)]
+		other.RetainedBytes = other.Bytes // the rows' own retained sizes overlap
+	}
 	if g.thenBy == "" {
 		return result, nil
 	}
@@ -156,7 +170,7 @@ func topRows(shown, folded []group.Row, root string) []TopRow {
 func topRow(r *group.Row, root string) TopRow {
 	return TopRow{
 		Item:  Item{Name: r.Name, File: r.Path, Line: int(r.Line), Root: root},
-		Bytes: r.Bytes, TotalBytes: r.TotalBytes, InlinedBytes: r.InlinedBytes,
+		Bytes: r.Bytes, RetainedBytes: r.RetainedBytes, TotalBytes: r.TotalBytes, InlinedBytes: r.InlinedBytes,
 		CallSites: r.CallSites, Instances: r.Instances, Aliases: r.Aliases,
 	}
 }

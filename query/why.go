@@ -44,7 +44,7 @@ type User struct {
 	// Step has the user's name, how it refers to the selection, and where in its own source it does.
 	Step
 	Uses string // what it needs of the selection; empty if it is itself selected
-	From string // the [Step.Kind] of the root that its shortest path starts at
+	From string // the [Step.Kind] of the root that its shortest path starts at, or [KindUnreached]
 }
 
 // Why says why the bytes that a selector names are in a binary, and what removing them would save.
@@ -58,7 +58,7 @@ func (p *Profile) Why(ctx context.Context, selector string, opts WhyOptions) (*W
 	}
 	tables := target.Profile
 	if err := graph.CheckRanges(tables, func(i int) bool { return target.ranges[i] }); err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Name, err)
+		return nil, p.blame(err)
 	}
 	if !target.hasSymbol() {
 		return nil, fmt.Errorf("%s has no function or object, and only those have references", selector)
@@ -83,10 +83,7 @@ func (p *Profile) checkAnyGraph(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := graph.CheckAny(tables); err != nil {
-		return fmt.Errorf("%s: %w", p.Name, err)
-	}
-	return nil
+	return p.blame(graph.CheckAny(tables))
 }
 
 // whyTarget is what a question to [Profile.Why] is about.
@@ -166,15 +163,15 @@ func (r *WhyResult) addUses(target *whyTarget, g *graph.Graph, removal *graph.Re
 	}
 	p := target.Profile
 	for _, use := range uses {
-		start, references := removal.Path(use)
+		start, edges := removal.Path(use)
 		path := Path{{Name: symbolName(p, start), Kind: KindUnreached}}
 		if kind, isRoot := g.RootKind(start); isRoot {
 			path[0].Kind = kind.String()
 		}
 		userAt := 0 // the user's index in the path
-		for _, reference := range references {
-			path = path.follow(p, reference)
-			if p.References.ToID[reference] == use.User {
+		for _, edge := range edges {
+			path = path.follow(p, edge)
+			if edge.To == use.User {
 				userAt = len(path) - 1
 			}
 		}
@@ -184,15 +181,18 @@ func (r *WhyResult) addUses(target *whyTarget, g *graph.Graph, removal *graph.Re
 		if use.Origin == uses[0].Origin {
 			r.Paths = append(r.Paths, path)
 		}
-		r.Users = append(r.Users, userOn(path, userAt))
+		r.Users = append(r.Users, userOn(path, userAt, use.Origin))
 	}
 	// Inlined calls are steps too, so the order by symbols is not yet that by steps.
 	r.sortPaths()
 }
 
 // userOn returns the user that is at an index in a path.
-func userOn(path Path, index int) User {
+func userOn(path Path, index int, origin graph.Origin) User {
 	user := User{Step: path[index], From: path[0].Kind}
+	if origin == graph.FromUnreached {
+		user.From = KindUnreached
+	}
 	if last := len(path) - 1; index < last {
 		user.Kind, user.Uses = path[last].Kind, path[last].Name
 	}

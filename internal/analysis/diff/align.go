@@ -149,7 +149,7 @@ func (p *pairing) merge(members []member) {
 	row := Row{Name: newest.Name, Path: newest.Path, Line: newest.Line, Cells: p.spare[:builds:builds]}
 	p.spare = p.spare[builds:]
 	for _, m := range members {
-		row.Cells[m.build].add(Cell{Names: 1, Bytes: m.Bytes, InlinedBytes: m.InlinedBytes, CallSites: m.CallSites})
+		row.Cells[m.build].add(Cell{Names: 1, Bytes: m.Bytes, InlinedBytes: m.InlinedBytes, CallSites: m.CallSites, RetainedBytes: m.RetainedBytes})
 		p.into[m.build][m.index] = int32(len(p.rows))
 	}
 	p.rows = append(p.rows, row)

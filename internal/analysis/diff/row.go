@@ -15,10 +15,11 @@ type Row struct {
 
 // Cell is what one build has of a row. It sums the columns of one or more [group.Row].
 type Cell struct {
-	Names        int // how many of the build's rows it stands for; 0 if the build has none
-	Bytes        int64
-	InlinedBytes int64
-	CallSites    int64
+	Names         int // how many of the build's rows it stands for; 0 if the build has none
+	Bytes         int64
+	InlinedBytes  int64
+	CallSites     int64
+	RetainedBytes int64
 }
 
 func (c *Cell) add(other Cell) {
@@ -26,6 +27,7 @@ func (c *Cell) add(other Cell) {
 	c.Bytes += other.Bytes
 	c.InlinedBytes += other.InlinedBytes
 	c.CallSites += other.CallSites
+	c.RetainedBytes += other.RetainedBytes
 }
 
 // Add adds another row's cells to those of r.
@@ -37,6 +39,11 @@ func (r *Row) Add(other *Row) {
 
 // Delta returns the growth from the first build to the last.
 func (r *Row) Delta() int64 { return r.Cells[len(r.Cells)-1].Bytes - r.Cells[0].Bytes }
+
+// RetainedDelta is [Row.Delta] for the retained bytes.
+func (r *Row) RetainedDelta() int64 {
+	return r.Cells[len(r.Cells)-1].RetainedBytes - r.Cells[0].RetainedBytes
+}
 
 // Largest returns the most bytes that any build has.
 func (r *Row) Largest() int64 {

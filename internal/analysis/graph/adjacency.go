@@ -50,7 +50,4 @@ func newAdjacency(n int, from, to []int32) adjacency {
 }
 
 // sources returns the graph with each edge reversed.
-func (g *Graph) sources() adjacency {
-	references := &g.profile.References
-	return newAdjacency(g.len(), references.ToID, references.FromID)
-}
+func (g *Graph) sources() adjacency { return newAdjacency(g.len(), g.to, g.from) }

@@ -17,12 +17,11 @@ func (g *Graph) Causes(standsFor []int32) *Forest {
 		}
 	}
 	var from, to []int32
-	references := &g.profile.References
-	for i, target := range references.ToID {
+	for edge, target := range g.to {
 		if isRoot[target] {
 			continue
 		}
-		source := references.FromID[i]
+		source := g.from[edge]
 		if standsFor[source] != format.None {
 			source = standsFor[source]
 		}

@@ -14,6 +14,13 @@
 // unreached symbol counts as a root. Whatever it refers to then stays alive, and
 // a missed reference to it makes retained sizes too small instead of too large.
 //
+// There is one exception. A linker keeps or drops each section of an object file
+// as a whole, and a library that was compiled without -ffunction-sections has
+// several functions in one. Calling printf then also links the unused _printf_r,
+// which as a root would keep all the formatting code alive. So where the profile
+// knows that an unreached symbol shares its input section with kept ones, it
+// gets an edge from each of those, called a tie, and goes when they all do.
+//
 // # The algorithms
 //
 // One symbol retains exactly those that it dominates: the symbols to which every
@@ -42,9 +49,9 @@
 // # The limits
 //
 // A retained size is what a linker could drop if each function and object had a
-// section of its own. Where several share a section, the linker keeps them all
-// for the sake of one. Padding, debug info and other bytes without a symbol are
-// never retained. A compiler that sees less code also inlines differently.
+// section of its own. Where several reached ones share a section, the linker keeps
+// them all for the sake of one. Padding, debug info and other bytes without a symbol
+// are never retained. A compiler that sees less code also inlines differently.
 //
 // If extraction misses one of several references to a symbol, the symbol is still
 // reached, nothing reveals the gap, and its other users seem to retain it. A weak
@@ -60,26 +67,44 @@ import (
 )
 
 // Columns is what [New] and [SymbolBytes] read.
-var Columns = []column.Name{column.ReferenceTo, column.Roots, column.SymbolSection, column.RangeSymbol}
+var Columns = []column.Name{column.ReferenceTo, column.Roots, column.SymbolLinkedWith, column.RangeSymbol}
 
 // Graph is the reference graph of a profile. It is safe for concurrent use.
 type Graph struct {
 	profile *format.Profile
-	targets adjacency // an index into its nodes is a row of the references table
-	reach   []format.Reach
+	// An edge is an index in from and to. The rows of the references table come first, and then the ties.
+	from, to []int32
+	// references has the targets of the former, and an index in its nodes is an edge. targets has the ties too.
+	references, targets adjacency
+
+	kept  []bool // whether edges lead to a symbol from a root
+	reach []format.Reach
 }
 
 // New returns the graph of a profile that has [Columns] loaded. It is meaningful
 // only for the modules that pass [CheckModule].
 func New(p *format.Profile) *Graph {
-	g := &Graph{profile: p, targets: adjacency{first: firstIndexes(p.Symbols.Len(), p.References.FromID), nodes: p.References.ToID}}
-	g.reach = slices.Repeat([]format.Reach{format.ReachUnreached}, g.len())
-	g.markReached(format.ReachReached, g.rootsWhere(func(kind format.RootKind) bool { return kind != format.RootExport }))
-	g.markReached(format.ReachExportsOnly, p.Roots.SymbolID)
+	n := p.Symbols.Len()
+	g := &Graph{
+		profile: p, from: slices.Clip(p.References.FromID), to: slices.Clip(p.References.ToID),
+		references: adjacency{first: firstIndexes(n, p.References.FromID), nodes: p.References.ToID},
+		kept:       make([]bool, n), reach: slices.Repeat([]format.Reach{format.ReachUnreached}, n),
+	}
+	for _, symbol := range g.keep(g.rootsWhere(func(kind format.RootKind) bool { return kind != format.RootExport })) {
+		g.reach[symbol] = format.ReachReached
+	}
+	for _, symbol := range g.keep(p.Roots.SymbolID) {
+		g.reach[symbol] = format.ReachExportsOnly
+	}
+	g.tieSections()
+	g.targets = g.references
+	if len(g.from) > p.References.Len() {
+		g.targets = newAdjacency(n, g.from, g.to)
+	}
 	return g
 }
 
-func (g *Graph) len() int { return g.targets.len() }
+func (g *Graph) len() int { return len(g.kept) }
 
 // Reach says which roots reach each symbol. The result must not be changed.
 func (g *Graph) Reach() []format.Reach { return g.reach }
@@ -94,28 +119,29 @@ func (g *Graph) rootsWhere(wanted func(format.RootKind) bool) []int32 {
 	return symbols
 }
 
-// markReached gives a value to each unreached symbol that the roots lead to.
-func (g *Graph) markReached(value format.Reach, roots []int32) {
-	var pending []int32
+// keep marks as kept all that references lead to from some symbols, and returns those that were not yet.
+func (g *Graph) keep(starts []int32) []int32 {
+	var found []int32
 	visit := func(symbols []int32) {
 		for _, symbol := range symbols {
-			if g.reach[symbol] == format.ReachUnreached {
-				g.reach[symbol] = value
-				pending = append(pending, symbol)
+			if !g.kept[symbol] {
+				g.kept[symbol] = true
+				found = append(found, symbol)
 			}
 		}
 	}
-	visit(roots)
-	for next := 0; next < len(pending); next++ {
-		visit(g.targets.of(pending[next]))
+	visit(starts)
+	for next := 0; next < len(found); next++ {
+		visit(g.references.of(found[next]))
 	}
+	return found
 }
 
-// retentionRoots marks the symbols that nothing else can retain: the roots, and the unreached symbols.
+// retentionRoots marks the symbols that nothing else can retain: the roots, and all that no edge leads to from those.
 func (g *Graph) retentionRoots() []bool {
 	isRoot := make([]bool, g.len())
-	for symbol, reach := range g.reach {
-		isRoot[symbol] = reach == format.ReachUnreached
+	for symbol, kept := range g.kept {
+		isRoot[symbol] = !kept
 	}
 	for _, symbol := range g.profile.Roots.SymbolID {
 		isRoot[symbol] = true

@@ -25,6 +25,7 @@ func newProfile(targets [][]int32, roots map[int32]format.RootKind) *format.Prof
 		ranges.Start, ranges.Size = append(ranges.Start, start, start+symbolSize/2), append(ranges.Size, symbolSize/2, symbolSize/2)
 		for _, target := range targets[symbol] {
 			references.FromID, references.ToID = append(references.FromID, symbol), append(references.ToID, target)
+			references.Kind = append(references.Kind, format.ReferenceCall)
 			references.Offset, references.LastOffset = append(references.Offset, 0), append(references.LastOffset, format.None)
 		}
 		if kind, ok := roots[symbol]; ok {
@@ -151,8 +152,8 @@ func TestFirstPathIsShortestFromTheBestOrigin(t *testing.T) {
 		use := removal.Uses()[0]
 		at, references := removal.Path(use)
 		for _, reference := range references {
-			testenv.Equal(t, name+": source", p.References.FromID[reference], at)
-			at = p.References.ToID[reference]
+			testenv.Equal(t, name+": source", reference.From, at)
+			at = reference.To
 		}
 		testenv.Equal(t, name+": end", at, symbol)
 		for origin, kind := range []format.RootKind{format.RootEntry, format.RootInitializer, format.RootExport} {
@@ -193,10 +194,51 @@ func TestPartOfASymbolRetainsWhatOnlyItRefersTo(t *testing.T) {
 	firstHalf[0] = true
 	removal := New(p).Without(firstHalf)
 	testenv.Equal(t, "retained", removal.Retained(p.Ranges.Size), int64(symbolSize/2+2*symbolSize))
-	testenv.Equal(t, "uses", removal.Uses(), []Use{{Reference: format.None, Origin: FromEntry, Length: 1}})
+	if uses := removal.Uses(); !slices.Equal(uses, []Use{{edge: format.None, Origin: FromEntry, Length: 1}}) {
+		t.Errorf("got the uses %v, want only the host", uses)
+	}
 
 	p.References.LastOffset = nil
 	testenv.Equal(t, "retained without last offsets", New(p).Without(firstHalf).Retained(p.Ranges.Size), int64(symbolSize/2))
+}
+
+func TestUnreachedSymbolsGoWithTheirInputSection(t *testing.T) {
+	// The entry point calls 1, which calls 3. The unused 2 is in the section of 1, and calls 3 and 4.
+	// The unused 5 is in the section of 4. Nothing explains 6, which keeps 7 alive.
+	const none = format.None
+	p := newProfile([][]int32{{1}, {3, 7}, {3, 4}, {}, {}, {}, {7}, {}}, map[int32]format.RootKind{0: format.RootEntry})
+	p.Symbols.LinkedWith = []int32{none, none, 1, none, none, 4, none, none}
+	g := New(p)
+	testenv.Equal(t, "dominators", g.Dominators().Parent, []int32{none, 0, 1, 1, 2, 4, none, none})
+	testenv.Equal(t, "retained", g.Without(rangesOf(p, 1)).Retained(p.Ranges.Size), int64(5*symbolSize))
+	testenv.Equal(t, "reach", g.Reach()[2], format.ReachUnreached)
+
+	removal := g.Without(rangesOf(p, 2))
+	_, edges := removal.Path(removal.Uses()[0])
+	testenv.Equal(t, "path", edges, []Edge{{0, 1, format.ReferenceCall, 0}, {1, 2, format.ReferenceSection, none}})
+}
+
+// With input sections there is no simpler definition, but the algorithms must agree.
+func TestAlgorithmsAgreeOnInputSections(t *testing.T) {
+	forRandomProfiles(t, func(name string, p *format.Profile, random *rand.Rand) {
+		n := int32(p.Symbols.Len())
+		groupOf := make([]int32, n)
+		first := int32(0)
+		for symbol := range n {
+			groupOf[symbol] = random.Int32N(n)
+			if symbol == 0 || random.IntN(2) == 0 {
+				first, p.Symbols.LinkedWith = symbol, append(p.Symbols.LinkedWith, format.None)
+			} else {
+				p.Symbols.LinkedWith = append(p.Symbols.LinkedWith, first)
+			}
+		}
+		g, members := New(p), indexesByKey(int(n), groupOf)
+		for group, got := range g.RetainedByGroup(groupOf, int(n), SymbolBytes(p, p.Ranges.Size)) {
+			if want := g.Without(rangesOf(p, members.of(int32(group))...)).Retained(p.Ranges.Size); got != want {
+				t.Errorf("%s: group %d retains %d among groups, but %d alone", name, group, got, want)
+			}
+		}
+	})
 }
 
 func TestCauses(t *testing.T) {

@@ -45,9 +45,9 @@ func (g *Graph) RootKind(symbol int32) (kind format.RootKind, isRoot bool) {
 
 // An arrival is the end of the shortest path to a symbol from the best origin that reaches it.
 type arrival struct {
-	reference int32 // the path's last row of the references table, or format.None
-	length    int32 // the symbols on the path; 0 if there is none
-	origin    Origin
+	edge   int32 // the last on the path, or format.None
+	length int32 // the symbols on the path; 0 if there is none
+	origin Origin
 }
 
 // search fills in the arrivals, with a breadth-first search from each origin in turn.
@@ -57,15 +57,16 @@ func (r *Removal) search() {
 	for _, origin := range []Origin{FromEntry, FromOtherRoot, FromExport} {
 		r.searchFrom(origin, g.rootsWhere(func(kind format.RootKind) bool { return originOf(kind) == origin }))
 	}
-	// All unreached symbols are roots, but a path from one that has no user says the most.
+	r.searchTies()
+	// The remaining symbols are all roots, but a path from one that has no user says the most.
 	hasUser := make([]bool, g.len())
-	for _, target := range g.targets.nodes {
+	for _, target := range g.to {
 		hasUser[target] = true
 	}
 	var unused, used []int32
 	for symbol := range int32(g.len()) {
 		switch {
-		case g.reach[symbol] != format.ReachUnreached:
+		case g.kept[symbol]:
 		case hasUser[symbol]:
 			used = append(used, symbol)
 		default:
@@ -77,7 +78,6 @@ func (r *Removal) search() {
 }
 
 func (r *Removal) searchFrom(origin Origin, roots []int32) {
-	targets := r.graph.targets
 	var queue []int32
 	for _, root := range roots {
 		if !r.Keeps(root) && !r.Removes(root) {
@@ -85,15 +85,43 @@ func (r *Removal) searchFrom(origin Origin, roots []int32) {
 			queue = append(queue, root)
 		}
 	}
+	r.spread(origin, queue)
+}
+
+// searchTies goes on from the symbols that roots reach, and follows ties as well.
+func (r *Removal) searchTies() {
+	g := r.graph
+	firstTie := g.profile.References.Len()
+	r.ties = indexesByKey(g.len(), g.from[firstTie:])
+	var queue []int32
+	for symbol := range int32(g.len()) {
+		if r.Keeps(symbol) && len(r.ties.of(symbol)) > 0 {
+			queue = append(queue, symbol)
+		}
+	}
+	r.spread(FromUnreached, queue)
+}
+
+// spread is a breadth-first search from the symbols in a queue. It follows ties only for [FromUnreached].
+func (r *Removal) spread(origin Origin, queue []int32) {
+	g := r.graph
+	follow := func(source, edge int32) {
+		if target := g.to[edge]; !r.Keeps(target) && !r.Removes(target) {
+			r.arrivals[target] = arrival{edge, r.arrivals[source].length + 1, origin}
+			queue = append(queue, target)
+		}
+	}
 	for next := 0; next < len(queue); next++ {
 		source := queue[next]
-		for reference := targets.first[source]; reference < targets.first[source+1]; reference++ {
-			target := targets.nodes[reference]
-			if r.Keeps(target) || r.Removes(target) || r.cover[source] == partial && r.isCut(reference) {
-				continue
+		for edge := g.references.first[source]; edge < g.references.first[source+1]; edge++ {
+			if r.cover[source] != partial || !r.isCut(edge) {
+				follow(source, edge)
 			}
-			r.arrivals[target] = arrival{reference, r.arrivals[source].length + 1, origin}
-			queue = append(queue, target)
+		}
+		if origin == FromUnreached {
+			for _, tie := range r.ties.of(source) {
+				follow(source, int32(g.profile.References.Len())+tie)
+			}
 		}
 	}
 }
@@ -104,13 +132,12 @@ type Use struct {
 	User int32
 	// Symbol is the selected symbol that is needed. It is User if the user holds selected bytes itself.
 	Symbol int32
-	// Reference is the row of the references table that leads from User to Symbol, or format.None.
-	Reference int32
 	// Range is the first selected range that User holds, if it is Symbol.
 	Range int
 
 	Origin Origin
 	Length int32 // the symbols on the shortest path from the origin, with Symbol
+	edge   int32 // from User to Symbol, or format.None
 }
 
 // Uses returns the reasons for the selection, the best first: by origin, and then
@@ -123,15 +150,18 @@ func (r *Removal) Uses() []Use {
 		if r.selected[i] && host != format.None && r.Keeps(host) && !listed[host] {
 			listed[host] = true
 			at := r.arrivals[host]
-			uses = append(uses, Use{User: host, Symbol: host, Reference: format.None, Range: i, Origin: at.origin, Length: at.length})
+			uses = append(uses, Use{User: host, Symbol: host, edge: format.None, Range: i, Origin: at.origin, Length: at.length})
 		}
 	}
-	for reference, target := range p.References.ToID {
-		user := p.References.FromID[reference]
+	for edge, target := range r.graph.to {
+		user := r.graph.from[edge]
 		if r.Removes(target) && r.Keeps(user) && !listed[user] {
 			listed[user] = true
 			at := r.arrivals[user]
-			uses = append(uses, Use{User: user, Symbol: target, Reference: int32(reference), Origin: at.origin, Length: at.length + 1})
+			if edge >= p.References.Len() {
+				at.origin = FromUnreached
+			}
+			uses = append(uses, Use{User: user, Symbol: target, edge: int32(edge), Origin: at.origin, Length: at.length + 1})
 		}
 	}
 	if len(uses) == 0 {
@@ -146,7 +176,7 @@ func (r *Removal) selectedRoots() []Use {
 	for _, symbol := range slices.Compact(slices.Clone(r.graph.profile.Roots.SymbolID)) {
 		if r.Removes(symbol) {
 			kind, _ := r.graph.RootKind(symbol)
-			uses = append(uses, Use{User: format.None, Symbol: symbol, Reference: format.None, Origin: originOf(kind), Length: 1})
+			uses = append(uses, Use{User: format.None, Symbol: symbol, edge: format.None, Origin: originOf(kind), Length: 1})
 		}
 	}
 	return uses
@@ -156,26 +186,45 @@ func (r *Removal) selectedRoots() []Use {
 func (r *Removal) selectedUnreached() []Use {
 	for symbol := range int32(r.graph.len()) {
 		if r.Removes(symbol) && r.graph.reach[symbol] == format.ReachUnreached {
-			return []Use{{User: format.None, Symbol: symbol, Reference: format.None, Origin: FromUnreached, Length: 1}}
+			return []Use{{User: format.None, Symbol: symbol, edge: format.None, Origin: FromUnreached, Length: 1}}
 		}
 	}
 	return nil
 }
 
-// Path returns the start of the shortest path to a use's symbol, and its rows of the references table.
-func (r *Removal) Path(use Use) (start int32, references []int32) {
+// Edge is a reference or a tie.
+type Edge struct {
+	From, To int32
+	Kind     format.ReferenceKind
+	Offset   int32 // in the body of From, or format.None
+}
+
+// EdgeOf returns a row of the references table.
+func EdgeOf(p *format.Profile, row int32) Edge {
+	t := &p.References
+	return Edge{From: t.FromID[row], To: t.ToID[row], Kind: t.Kind[row], Offset: t.Offset[row]}
+}
+
+func (g *Graph) edge(edge int32) Edge {
+	if int(edge) < g.profile.References.Len() {
+		return EdgeOf(g.profile, edge)
+	}
+	return Edge{From: g.from[edge], To: g.to[edge], Kind: format.ReferenceSection, Offset: format.None}
+}
+
+// Path returns the start of the shortest path to a use's symbol, and its edges.
+func (r *Removal) Path(use Use) (start int32, edges []Edge) {
 	if use.User == format.None {
 		return use.Symbol, nil
 	}
-	if use.Reference != format.None {
-		references = append(references, use.Reference)
+	if use.edge != format.None {
+		edges = append(edges, r.graph.edge(use.edge))
 	}
 	start = use.User
-	for r.arrivals[start].reference != format.None {
-		reference := r.arrivals[start].reference
-		references = append(references, reference)
-		start = r.graph.profile.References.FromID[reference]
+	for r.arrivals[start].edge != format.None {
+		edge := r.graph.edge(r.arrivals[start].edge)
+		edges, start = append(edges, edge), edge.From
 	}
-	slices.Reverse(references)
-	return start, references
+	slices.Reverse(edges)
+	return start, edges
 }

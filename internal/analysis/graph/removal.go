@@ -19,6 +19,7 @@ type Removal struct {
 	selected []bool // by range
 	cover    []cover
 	arrivals []arrival
+	ties     adjacency // of each symbol, counted from the first tie
 }
 
 // cover says how much of a symbol is selected.

@@ -28,6 +28,7 @@ const (
 	Symbol   Dimension = "symbol"
 	Function Dimension = "function"
 	Generic  Dimension = "generic"
+	Reach    Dimension = "reach"
 	Category Dimension = "category"
 )
 
@@ -58,6 +59,8 @@ type Traits struct {
 	// NeedsSymbol puts all debug sections in the row [DebugInfo], because debug
 	// info belongs to units and not to symbols.
 	NeedsSymbol bool
+	// OfSymbols says that each row is a part of the program that is made of whole symbols, so it has a retained size.
+	OfSymbols bool
 	// NeedsCategories says that the rows come from [Options.Categories].
 	NeedsCategories bool
 }
@@ -92,24 +95,24 @@ var definitions = []definition{
 		traits: Traits{Rows: ExactRows, OfSections: true},
 	},
 	{name: Section, keys: bySection, traits: Traits{OfSections: true, Summarized: true}},
-	{name: Unit, keys: byUnit, columns: sources, traits: Traits{Rows: FileRows, Summarized: true}},
-	{name: Dir, keys: byDir, columns: sources, traits: Traits{Rows: FolderRows, Qualified: true}},
-	{name: File, keys: byFile, columns: sources, traits: Traits{Rows: FileRows, Summarized: true}},
+	{name: Unit, keys: byUnit, columns: sources, traits: Traits{Rows: FileRows, OfSymbols: true, Summarized: true}},
+	{name: Dir, keys: byDir, columns: sources, traits: Traits{Rows: FolderRows, OfSymbols: true, Qualified: true}},
+	{name: File, keys: byFile, columns: sources, traits: Traits{Rows: FileRows, OfSymbols: true, Summarized: true}},
 	{
 		name: Line, keys: byLine, columns: with(ownership, column.RangePath, column.RangeLine),
 		traits: Traits{Rows: LineRows, NeedsSymbol: true},
 	},
 	{
 		name: Scope, keys: byScope, columns: with(outermost, column.FunctionScope),
-		traits: Traits{Qualified: true, Summarized: true, NeedsSymbol: true},
+		traits: Traits{Qualified: true, OfSymbols: true, Summarized: true, NeedsSymbol: true},
 	},
 	{
 		name: Package, keys: byPackage, columns: with(outermost, column.Units, column.FunctionPackage),
-		traits: Traits{Summarized: true, NeedsSymbol: true},
+		traits: Traits{Summarized: true, OfSymbols: true, NeedsSymbol: true},
 	},
 	{
 		name: Symbol, keys: bySymbol, columns: functions,
-		traits: Traits{Rows: FunctionRows, Qualified: true, NeedsSymbol: true},
+		traits: Traits{Rows: FunctionRows, OfSymbols: true, Qualified: true, NeedsSymbol: true},
 	},
 	{
 		name: Function, keys: byFunction, columns: with(functions, innermost...),
@@ -117,7 +120,11 @@ var definitions = []definition{
 	},
 	{
 		name: Generic, keys: byGeneric, columns: with(outermost, column.FunctionName, column.Units),
-		traits: Traits{Qualified: true, NeedsSymbol: true},
+		traits: Traits{Qualified: true, OfSymbols: true, NeedsSymbol: true},
+	},
+	{
+		name: Reach, keys: byReach, columns: with(ownership, column.SymbolReach), check: checkReach,
+		traits: Traits{Rows: ExactRows, Summarized: true, NeedsSymbol: true},
 	},
 	{name: Category, keys: byCategory, traits: Traits{Rows: ExactRows, NeedsCategories: true}},
 }

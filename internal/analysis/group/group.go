@@ -43,11 +43,12 @@ type Row struct {
 	Line  int32  // by line
 	Bytes int64
 
-	TotalBytes   int64    // by function: with all that is inlined into it
-	InlinedBytes int64    // by function: the part of TotalBytes that is in inlined copies
-	CallSites    int64    // by function: how many inlined copies there are
-	Instances    int64    // by generic
-	Aliases      []string // by symbol and function: further names of the same bytes
+	TotalBytes    int64    // by function: with all that is inlined into it
+	InlinedBytes  int64    // by function: the part of TotalBytes that is in inlined copies
+	CallSites     int64    // by function: how many inlined copies there are
+	Instances     int64    // by generic
+	RetainedBytes int64    // set by callers that have the reference graph
+	Aliases       []string // by symbol and function: further names of the same bytes
 }
 
 // ID is what tells a row from the others of its dimension.
@@ -103,6 +104,11 @@ func ordered(rows []Row, opts Options) []Row {
 	if opts.Unordered {
 		return rows
 	}
+	return Ordered(rows)
+}
+
+// Ordered returns rows in the order of [Compare].
+func Ordered(rows []Row) []Row {
 	// Functions arrive in the order of their names, so rows of equal size need few string comparisons.
 	largestFirst := func(r *Row) uint64 { return uint64(math.MaxInt64 - r.Bytes) }
 	return radix.Sorted(rows, largestFirst, func(a, b *Row) int { return Compare(*a, *b) })

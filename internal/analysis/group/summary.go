@@ -62,7 +62,7 @@ func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
 // Summarize returns the rows of a profile's summary table, ordered by module,
 // dimension and name. They have stripped sizes only if all sections do.
 func Summarize(p *format.Profile) []format.SummaryRow {
-	summarized := slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return !d.Traits().Summarized })
+	summarized := slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return !d.Traits().Summarized || d.Check(p) != nil })
 	var summary []format.SummaryRow
 	for _, module := range distinctModules(p) {
 		part := *p

@@ -41,17 +41,18 @@ type Builder struct {
 	Frames    []Frame
 	Symbols   []Symbol // a source may still change a symbol's Unit
 
-	opts        Options
-	profile     *format.Profile // has the modules, sections and regions, which are final when added
-	ranges      *rangeTable
-	aliases     []alias
-	references  [][]Reference
-	roots       []root
-	keptSymbols []int32
-	duplicates  map[int32]int32 // from a symbol to the first one with the same contents
-	units       intern.Table[format.Unit]
-	paths       intern.Table[string]
-	languages   intern.Table[string]
+	opts          Options
+	profile       *format.Profile // has the modules, sections and regions, which are final when added
+	ranges        *rangeTable
+	aliases       []alias
+	references    [][]Reference
+	roots         []root
+	keptSymbols   []int32
+	inputSections []inputSection
+	duplicates    map[int32]int32 // from a symbol to the first one with the same contents
+	units         intern.Table[format.Unit]
+	paths         intern.Table[string]
+	languages     intern.Table[string]
 
 	texts         *textTable
 	functionNames idMap // the texts of the first Functions, as far as they have been demangled

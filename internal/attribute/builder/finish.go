@@ -60,6 +60,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	b.ranges.mergeNeighbours()
 	p.Ranges, p.Stacks = *ranges, stacks.Stacks
 	p.Symbols = b.symbolTable(symbolOrder, symbolIDs, distinctIDs, texts.linkageNames)
+	p.Symbols.LinkedWith = linkedWith(&p.Symbols, b.inputSections)
 	sorting.Wait()
 	linking.Wait()
 	if err := ctx.Err(); err != nil {

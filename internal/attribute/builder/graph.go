@@ -25,7 +25,7 @@ type root struct {
 func (b *Builder) SetGraph(module int32, method string) { b.profile.Modules[module].Graph = method }
 
 // AddReferences adds references, in any order. Of several between the same two
-// symbols, the profile has the one with the lowest offset. The builder keeps the slice.
+// symbols, the profile has the one with the lowest offset, and the highest offset. The builder keeps the slice.
 func (b *Builder) AddReferences(references []Reference) {
 	b.references = append(b.references, references)
 }
@@ -69,6 +69,7 @@ func referenceTable(batches [][]Reference, symbolIDs idMap, symbolCount int) for
 	}
 
 	counts := make([]int, symbolCount)
+	lastOffsets := memory.Zeros[int32](len(keys))
 	startOf := func(symbol int) int {
 		if symbol == 0 {
 			return 0
@@ -82,7 +83,7 @@ func referenceTable(batches [][]Reference, symbolIDs idMap, symbolCount int) for
 			start, end := startOf(symbol), ends[symbol]
 			buffer = firstForEachTarget(buffer[:0], keys[start:end], kinds[start:end])
 			for i, r := range buffer {
-				keys[start+i], kinds[start+i] = r.key, r.kind
+				keys[start+i], kinds[start+i], lastOffsets[start+i] = r.key, r.kind, r.lastOffset
 			}
 			counts[symbol] = len(buffer)
 		}
@@ -95,11 +96,13 @@ func referenceTable(batches [][]Reference, symbolIDs idMap, symbolCount int) for
 	t := format.References{
 		FromID: memory.Make[int32](0, total), ToID: memory.Make[int32](0, total),
 		Offset: memory.Make[int32](0, total), Kind: make([]format.ReferenceKind, 0, total),
+		LastOffset: memory.Make[int32](0, total),
 	}
 	for symbol, count := range counts {
 		for i := startOf(symbol); i < startOf(symbol)+count; i++ {
 			t.FromID, t.ToID = append(t.FromID, int32(symbol)), append(t.ToID, int32(keys[i]>>32))
 			t.Offset, t.Kind = append(t.Offset, int32(keys[i])), append(t.Kind, kinds[i])
+			t.LastOffset = append(t.LastOffset, lastOffsets[i])
 		}
 	}
 	return t
@@ -108,14 +111,15 @@ func referenceTable(batches [][]Reference, symbolIDs idMap, symbolCount int) for
 // keyedKind is a reference of one symbol. Its key has the target in the upper
 // half and the offset in the lower half, where None sorts last.
 type keyedKind struct {
-	key  uint64
-	kind format.ReferenceKind
+	key        uint64
+	kind       format.ReferenceKind
+	lastOffset int32 // of a later reference to the same target, or None
 }
 
 // firstForEachTarget appends to buffer, in order, the first reference to each target.
 func firstForEachTarget(buffer []keyedKind, keys []uint64, kinds []format.ReferenceKind) []keyedKind {
 	for i, key := range keys {
-		buffer = append(buffer, keyedKind{key, kinds[i]})
+		buffer = append(buffer, keyedKind{key, kinds[i], none})
 	}
 	slices.SortFunc(buffer, func(a, b keyedKind) int {
 		if a.key != b.key {
@@ -123,7 +127,17 @@ func firstForEachTarget(buffer []keyedKind, keys []uint64, kinds []format.Refere
 		}
 		return cmp.Compare(a.kind, b.kind)
 	})
-	return slices.CompactFunc(buffer, func(a, b keyedKind) bool { return a.key>>32 == b.key>>32 })
+	firsts := buffer[:0]
+	for _, r := range buffer {
+		latest := len(firsts) - 1
+		switch {
+		case latest < 0 || firsts[latest].key>>32 != r.key>>32:
+			firsts = append(firsts, r)
+		case r.key != firsts[latest].key && int32(r.key) != none:
+			firsts[latest].lastOffset = int32(r.key)
+		}
+	}
+	return firsts
 }
 
 // rootTable returns the roots whose symbols have new ids, in order and without repeats.

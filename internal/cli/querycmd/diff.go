@@ -2,6 +2,7 @@ package querycmd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -23,10 +24,14 @@ and versions in the names of dependencies and modules are not changes.
 
 By function, a byte goes to the innermost inlined function, so growth that
 inlining spread over many callers is in one row. Inlined is the change in that
-function's inlined copies, and Sites counts them.`,
+function's inlined copies, and Sites counts them.
+
+With --sort retained, code that was added or removed is charged to the caller
+that brought it in.`,
 	Examples: []cli.Example{
 		{What: "The functions and data that changed", Line: "binsize-query diff old.binsize new.binsize"},
 		{What: "Growth that came from inlining", Line: "binsize-query diff old.binsize new.binsize --by function"},
+		{What: "The calls behind new library code", Line: "binsize-query diff old.binsize new.binsize --sort retained"},
 		{What: "Which sections grew in each package", Line: "binsize-query diff old.binsize new.binsize --by package,section"},
 		{What: "A comment for a pull request", Line: "binsize-query diff old.binsize new.binsize --domain flash -o comment.md"},
 	},
@@ -35,7 +40,16 @@ function's inlined copies, and Sites counts them.`,
 func runDiff(flags *pflag.FlagSet) func(*call) error {
 	g := addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 20, allowsPair: true})
 	unchanged := flags.Bool("unchanged", false, "also list the rows that did not change")
+	sortNames := []string{string(query.MeasureSize), string(query.MeasureRetained)}
+	sortBy := flags.String("sort", sortNames[0], "order by the change of `COLUMN`: size or retained")
+	cli.Complete(flags, "sort", sortNames...)
 	return func(c *call) error {
+		if !slices.Contains(sortNames, *sortBy) {
+			return cli.Usagef("cannot sort by %q; try one of %s", *sortBy, strings.Join(sortNames, ", "))
+		}
+		if err := g.checkRetained(query.Measure(*sortBy)); err != nil {
+			return err
+		}
 		if err := g.prepare(c); err != nil {
 			return err
 		}
@@ -44,7 +58,8 @@ func runDiff(flags *pflag.FlagSet) func(*call) error {
 			return err
 		}
 		result, err := query.Diff(c.ctx, builds[0], builds[1], query.DiffOptions{
-			Selection: g.selection, By: g.by, ThenBy: g.thenBy, Categories: g.categories, Limit: g.limit(), Unchanged: *unchanged,
+			Selection: g.selection, By: g.by, ThenBy: g.thenBy, Categories: g.categories,
+			Sort: query.Measure(*sortBy), Limit: g.limit(), Unchanged: *unchanged,
 		})
 		if err != nil {
 			return err
@@ -55,7 +70,7 @@ func runDiff(flags *pflag.FlagSet) func(*call) error {
 
 		t := diffResultTable(result, c.format)
 		t.Title = diffHeadline(result)
-		t.Notes = []string{tallyNote(result.Tally)}
+		t.Notes = append(causeNotes(result.Rows), tallyNote(result.Tally))
 		if most := result.MostInlined; most != nil { // it may have few bytes of its own, if it only calls others
 			t.Notes = append(t.Notes, fmt.Sprintf("Most growth by inlining: %s in %s of %s",
 				humanize.Change(most.Inlined.Delta()), humanize.Counted(most.CallSites.New, "copy", "copies"), table.Shorten(most.Name, 60)))
@@ -78,7 +93,11 @@ func diffResultTable(result *query.DiffResult, f table.Format) *table.Table {
 	leading := groupFields(result.By, result.ThenBy, result.Domain)
 	leading = withChange(leading, "", result.Total)
 	leading = withChange(leading, "stripped_", result.Stripped)
-	return diffLayout(result).table(result.Rows, f, leading)
+	l := diffLayout(result)
+	if result.Sort == query.MeasureRetained && f == table.JSON {
+		l.details = []field[query.DiffRow]{{Column: table.Column{Key: "paths"}, cell: func(r *query.DiffRow) any { return pathsJSON(r.Paths) }}}
+	}
+	return l.table(result.Rows, f, leading)
 }
 
 func withChange(o table.Object, prefix string, c query.Change) table.Object {
@@ -110,7 +129,29 @@ func diffLayout(result *query.DiffResult) *layout[query.DiffRow] {
 			inliningField(table.Column{Title: "Sites", Kind: table.Count}, sitesCell),
 		}
 	}
+	if result.Sort == query.MeasureRetained {
+		retained := table.Column{Key: "retained_delta", Title: "Retained", Kind: table.Change}
+		l.measures = []field[row]{{retained, func(r *row) any { return r.RetainedDelta }, total.Delta()}}
+	}
 	return l
+}
+
+// causeNotes says, for the first rows that have one, which reference brought in the most code.
+func causeNotes(rows []query.DiffRow) []string {
+	const most = 5
+	var notes []string
+	for i := range rows {
+		row := &rows[i]
+		if len(row.Paths) == 0 || len(notes) == most {
+			continue
+		}
+		note := humanize.Change(row.RetainedDelta) + ": " + pathSentence(row.Paths[0])
+		if len(row.Paths) > 1 {
+			note += ", among others"
+		}
+		notes = append(notes, note)
+	}
+	return notes
 }
 
 func diffLabel(d query.Dimension, r *query.DiffRow) string {

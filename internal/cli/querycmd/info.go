@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
@@ -15,7 +16,8 @@ var infoCommand = cli.Command{
 	Args: "[PROFILE] [flags]", MaxArgs: 1,
 	About: `Show a profile's size in each domain, its modules, its memory regions and its labels.
 
-Unattributed bytes have neither a symbol nor a unit, and are not headers or padding.`,
+Unattributed bytes have neither a symbol nor a unit, and are not headers or padding.
+Unreached bytes belong to symbols to which no reference leads from a root.`,
 	Examples: []cli.Example{{What: "The file's size, for a script", Line: "binsize-query info app.binsize --format json | jq .file_bytes"}},
 }
 
@@ -92,6 +94,10 @@ func infoNotes(info *query.Info) []string {
 	notes := []string{fmt.Sprintf("%s in %s, of which %s (%.1f%%) unattributed",
 		humanize.Counted(info.File, "byte", "bytes"), humanize.Counted(int64(info.Ranges), "range", "ranges"),
 		humanize.Size(info.Unattributed), percent)}
+	if info.Unreached.Valid {
+		notes = append(notes, fmt.Sprintf("%s (%.1f%%) unreached, and %s reached only from exports",
+			humanize.Size(info.Unreached.Value), 100*float64(info.Unreached.Value)/float64(max(info.File, 1)), humanize.Size(info.ExportsOnly.Value)))
+	}
 	for _, label := range info.Labels {
 		notes = append(notes, "Label "+label.Key+"="+label.Value)
 	}
@@ -106,5 +112,13 @@ func infoJSON(info *query.Info, modules, regions *table.Table) table.Object {
 	return table.Object{}.With("file_bytes", info.File).With("stripped_bytes", info.Stripped).
 		With("vm_bytes", info.VM).With("flash_bytes", info.Flash).With("ram_bytes", info.RAM).
 		With("ranges", info.Ranges).With("unattributed_bytes", info.Unattributed).
+		With("unreached_bytes", orNull(info.Unreached)).With("exports_only_bytes", orNull(info.ExportsOnly)).
 		With("modules", modules.Objects()).With("regions", regions.Objects()).With("labels", labels)
+}
+
+func orNull(bytes format.Optional[int64]) any {
+	if !bytes.Valid {
+		return nil
+	}
+	return bytes.Value
 }

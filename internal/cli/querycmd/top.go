@@ -22,10 +22,14 @@ var topCommand = cli.Command{
 By symbol, a byte goes to the function or object that holds it. By function, it
 goes to the innermost inlined function (Self). Total adds all that is inlined
 into that function, Inlined is the part of Total in its inlined copies, and Sites
-counts those copies.`,
+counts those copies.
+
+Retained is a row's size with all that the roots reach only through it, which is
+what the linker could drop without it.`,
 	Examples: []cli.Example{
 		{What: "The largest source files", Line: "binsize-query top app.binsize --by file"},
 		{What: "What costs the most by being inlined", Line: "binsize-query top --by function --sort inlined"},
+		{What: "What pulls in the most", Line: "binsize-query top --sort retained --domain vm"},
 		{What: "Templates with the most instances", Line: "binsize-query top --by generic --sort instances"},
 		{What: "Each package by section, without debug info", Line: "binsize-query top --by package,section --domain stripped"},
 		{What: "All that takes RAM, for a script", Line: "binsize-query top --domain ram -n 0 --format json"},
@@ -34,11 +38,11 @@ counts those copies.`,
 
 func runTop(flags *pflag.FlagSet) func(*call) error {
 	g := addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 20, allowsPair: true})
-	sortBy := flags.String("sort", "size", "order by `COLUMN`: size; by function also total, inlined or sites; by generic also instances")
+	sortBy := flags.String("sort", "size", "order by `COLUMN`: size or retained; by function also total, inlined or sites; by generic also instances")
 	cli.Complete(flags, "sort", measureNames()...)
 	return func(c *call) error {
 		opts := query.TopOptions{Selection: g.selection, By: g.by, ThenBy: g.thenBy, Sort: query.Measure(*sortBy), Limit: g.limit()}
-		if err := checkSort(opts); err != nil {
+		if err := cmp.Or(checkSort(opts), g.checkRetained(opts.Sort)); err != nil {
 			return err
 		}
 		if err := g.prepare(c); err != nil {
@@ -56,7 +60,7 @@ func runTop(flags *pflag.FlagSet) func(*call) error {
 		c.reportMatches("", result.Matches)
 		g.warn(c)
 		t := topResultTable(result, c.format)
-		if opts.Sort == query.MeasureSize {
+		if opts.Sort == query.MeasureSize || opts.Sort == query.MeasureRetained {
 			hints, err := c.topHints(p, result)
 			if err != nil {
 				return err
@@ -83,6 +87,21 @@ func checkSort(opts query.TopOptions) error {
 		return cli.Usagef("--sort %s needs --by %s", opts.Sort, needed)
 	}
 	return nil
+}
+
+// checkRetained rejects the flags that give rows which have no retained size.
+func (g *groupFlags) checkRetained(sortBy query.Measure) error {
+	if sortBy != query.MeasureRetained {
+		return nil
+	}
+	if g.selection.Inlined {
+		return cli.Usagef("--sort retained cannot be used with --inlined; for an inlined function, try `binsize-query why`")
+	}
+	if sortBy.AppliesTo(g.by) || g.by == "" && g.categoriesFile == "" {
+		return nil
+	}
+	suitable := slices.DeleteFunc(dimensionNames(), func(name string) bool { return !sortBy.AppliesTo(query.Dimension(name)) })
+	return cli.Usagef("--sort retained needs --by one of %s", strings.Join(suitable, ", "))
 }
 
 // topHints points at what an order by size may hide.
@@ -146,6 +165,17 @@ func topLayout(result *query.TopResult) *layout[query.TopRow] {
 			}
 			return blankZero(m.of(r))
 		}})
+	}
+	if result.Sort == query.MeasureRetained {
+		l.measures = append(l.measures, field[row]{
+			Column: table.Column{Key: "retained_bytes", Title: "Retained", Kind: table.Bytes},
+			cell: func(r *row) any {
+				if r.Name == query.Other {
+					return table.Shown{Value: r.RetainedBytes} // it would mean nothing to people
+				}
+				return r.RetainedBytes
+			},
+		})
 	}
 	if hasFile(result.By) {
 		l.details = []field[row]{{Column: table.Column{Key: "aliases"}, cell: func(r *row) any { return append([]string{}, r.Aliases...) }}}

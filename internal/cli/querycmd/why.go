@@ -119,7 +119,7 @@ func whyCSV(selector string, result *query.WhyResult) *table.Table {
 func whyForPeople(selector string, result *query.WhyResult) []*table.Table {
 	headline := fmt.Sprintf("%s takes %s and retains %s (%s).",
 		table.Shorten(selector, stepWidth), humanize.Size(result.Bytes), humanize.Size(result.RetainedBytes), result.Domain)
-	tables := []*table.Table{{Title: headline, Notes: explainPath(result.Paths[0])}}
+	tables := []*table.Table{{Title: headline, Notes: explainPath(result.Paths[0], result.Users[0])}}
 	if len(result.Users) > 1 || result.HiddenUsers > 0 {
 		tables = append(tables, usersTable(result))
 	}
@@ -143,11 +143,14 @@ var rootPhrases = map[string]string{
 	query.KindUnreached:                "unreached code or data",
 }
 
-func explainPath(path query.Path) []string {
+func explainPath(path query.Path, user query.User) []string {
 	kind := path[0].Kind
 	var lines []string
-	if kind == query.KindUnreached {
+	switch {
+	case kind == query.KindUnreached:
 		lines = append(lines, "No root reaches it. Either the linker kept it needlessly, or a reference to it was not found.")
+	case user.From == query.KindUnreached:
+		lines = append(lines, "No root reaches it. The linker kept it because it keeps whole sections of an object file.")
 	}
 	if len(path) == 1 {
 		return append(lines, fmt.Sprintf("%s is %s.", stepText(path[0]), rootPhrases[kind]))
@@ -181,6 +184,9 @@ func pathSentence(path query.Path) string {
 
 func stepText(step query.Step) string {
 	name := table.Shorten(step.Name, stepWidth)
+	if step.Kind == format.ReferenceSection.String() {
+		name += " [same section]"
+	}
 	if step.File == "" {
 		return name
 	}

@@ -47,11 +47,11 @@ const (
 	FunctionPath    Name = "functions.path_id"
 	FunctionKind    Name = "functions.kind"
 
-	SymbolSection     Name = "symbols.section_id"
 	SymbolStart       Name = "symbols.start"
 	SymbolSize        Name = "symbols.size"
 	SymbolFunction    Name = "symbols.function_id"
 	SymbolLinkageName Name = "symbols.linkage_name_id"
+	SymbolLinkedWith  Name = "symbols.linked_with"
 	SymbolReach       Name = "symbols.reach"
 
 	ReferenceTo Name = "references.to_id"

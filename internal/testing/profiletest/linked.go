@@ -1,6 +1,8 @@
 package profiletest
 
 import (
+	"slices"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/graph"
 )
@@ -22,6 +24,7 @@ func Linked() *format.Profile {
 		LastOffset: []int32{format.None, format.None, format.None, 100},
 	}
 	p.Roots = format.Roots{SymbolID: []int32{main}, Kind: []format.RootKind{format.RootEntry}}
+	p.Symbols.LinkedWith = slices.Repeat([]int32{format.None}, p.Symbols.Len())
 	g := graph.New(p)
 	g.FillReach()
 	p.Symbols.KeptBy, p.Symbols.RetainedBytes = g.RetentionColumns()
