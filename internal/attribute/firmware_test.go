@@ -62,7 +62,7 @@ func TestCopiedCodeCountsInFlashAndRAM(t *testing.T) {
 			format.DomainRAM:   {"pattern": 12 * 4, "samples": 100 * 4, "gamma_table": 0},
 		} {
 			got := map[string]int64{}
-			for _, r := range group.By(p.Profile, group.Symbol, p.Profile.RangeBytes(domain), group.Options{}) {
+			for _, r := range group.By(p.Profile, group.Symbol, p.RangeBytes(domain), group.Options{}) {
 				got[r.Name] = r.Bytes
 			}
 			for name, n := range want {

@@ -104,6 +104,8 @@ type Result struct {
 	// parameters for a function that llvm-symbolizer knows only by its short name.
 	Qualified   int
 	Differences []Difference
+	// Root is the folder that the profile leaves out of llvm-symbolizer's absolute paths, if any.
+	Root string
 }
 
 // Agreement returns the share of the known addresses that have equal stacks.
@@ -111,13 +113,22 @@ func (r Result) Agreement() float64 { return 1 - float64(len(r.Differences))/flo
 
 // Compare compares the profile's stack at each address with the wanted one, unless that is empty.
 func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
-	var r Result
+	stacks := make([]Stack, len(addresses))
+	for i, address := range addresses {
+		stacks[i] = At(p, address)
+	}
+	root := unmappedRoot(stacks, want)
+	// The file is ignored where there is no line, because llvm-symbolizer then takes one from the symbol table.
+	samePlace := func(got, want Frame) bool {
+		return got.Line == want.Line && (want.Line == 0 || sameFile(got.File, want, root))
+	}
+	r := Result{Root: root}
 	for i, address := range addresses {
 		if len(want[i]) == 0 {
 			continue
 		}
 		r.Known++
-		got := At(p, address)
+		got := stacks[i]
 		switch {
 		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && g.Function == names.Demangle(w.Function) }):
 		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && qualifies(g.Function, w.Function) }):
@@ -129,21 +140,42 @@ func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
 	return r
 }
 
-// samePlace ignores the file where there is no line, as llvm-symbolizer then takes one from the symbol table.
-func samePlace(got, want Frame) bool {
-	return got.Line == want.Line && (want.Line == 0 || sameFile(got.File, want))
+// unmappedRoot returns the folder that most often precedes a profile's relative
+// path in llvm-symbolizer's absolute one, or "" if there is none.
+//
+// A prefix map that is given to the compiler but not to the link leaves absolute
+// paths in the lines of link-time optimisation. The profile maps those too, and
+// must take the same folder off all of them.
+func unmappedRoot(got, want []Stack) string {
+	counts := map[string]int{}
+	best := ""
+	for i := range got {
+		if len(got[i]) == 0 || len(want[i]) == 0 {
+			continue
+		}
+		root, ok := strings.CutSuffix(srcpath.Clean(want[i][0].File), "/"+got[i][0].File)
+		if !ok || !srcpath.IsAbs(root) {
+			continue
+		}
+		counts[root]++
+		if counts[root] > counts[best] {
+			best = root
+		}
+	}
+	return best
 }
 
-// sameFile compares a profile's path with llvm-symbolizer's. A Windows path may differ in case.
+// sameFile compares a profile's path with llvm-symbolizer's. A Windows path may
+// differ in case, and the root from [unmappedRoot] may be left out.
 //
 // If a build maps its root to ".", the debug info has "./src/a.h", meaning a path
 // from that root. llvm-symbolizer joins it to the unit's folder all the same, and
 // prints "./obj/net/./src/a.h". So a relative path also agrees if it is the one from
 // before that join. With link-time optimisation, GCC has made such a join itself.
-func sameFile(got string, want Frame) bool {
+func sameFile(got string, want Frame, root string) bool {
 	joined := srcpath.Clean(want.File)
 	switch {
-	case got == joined:
+	case got == joined, got == srcpath.Rel(root, joined):
 		return true
 	case srcpath.IsAbs(joined):
 		return srcpath.IsWindows(joined) && strings.EqualFold(got, joined)
@@ -191,9 +223,12 @@ func Check(t testing.TB, p *format.Profile, binary string, share float64, flags 
 		}
 	}
 	r := Compare(p, addresses, want)
-	if r.Known == 0 {
+	switch {
+	case r.Known == 0:
 		t.Errorf("llvm-symbolizer knows no address of %s", binary)
-	} else if r.Agreement() < share {
+	case r.Root != "":
+		t.Errorf("the profile's paths lack the folder %s", r.Root)
+	case r.Agreement() < share:
 		t.Errorf("%d of %d stacks differ from llvm-symbolizer's, first at %s", len(r.Differences), r.Known, r.Differences[0])
 	}
 }
