@@ -78,6 +78,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	extents = extendToNeighbours(b, m, claims, extents)
 
 	// Give table entries and debug sections to what they describe, and write the graph and the ranges.
+	claimTableEntries(b, m, claims, graph, nodes)
 	imports := claimMetadata(b, m, claims, metadata, owners.Units[graph.FirstImport:graph.FirstFunction], extents)
 	metadata = nil // frees its memory for the rest
 	addGraph(b, m, graph, nodes, pieces, imports)

@@ -15,10 +15,10 @@ const (
 // Package returns the Rust crate, the Go package, or the outermost C++
 // namespace or class of a name. All of the C++ standard library is "std". A
 // name without a scope is in [CRuntime], in the library whose folder under
-// third_party or the like holds its file, or in [Global]; a string literal is
-// in none. The file and the unit's language may be empty.
+// third_party or the like holds its file, or in [Global]; a string literal or an
+// anonymous constant is in none. The file and the unit's language may be empty.
 func Package(name, path, language string) string {
-	if name == "" || isLiteral(name) {
+	if name == "" || isLiteral(name) || strings.HasPrefix(name, ConstantPrefix) {
 		return ""
 	}
 	if isPlaceholder(name) {
@@ -50,6 +50,17 @@ func Package(name, path, language string) string {
 		return library
 	}
 	return Global
+}
+
+// ConstantPrefix starts the name of a constant that has no symbol. A checksum of its contents follows.
+const ConstantPrefix = "constant#"
+
+// BelongsToUsers reports whether something is in the package of its users, because its name and
+// scope tell none: a string literal, an anonymous constant, or an unnamed type of Go.
+func BelongsToUsers(name, scope string) bool {
+	const allGoTypes = "type:*"
+	isUnnamedType := scope == "" && hasAnyPrefix(name, "type:", "type..") && name != allGoTypes
+	return isUnnamedType || isLiteral(name) || strings.HasPrefix(name, ConstantPrefix)
 }
 
 // isPlaceholder reports whether binsize made up the name, as it does "[stack]" for reserved memory.

@@ -71,6 +71,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	stringIDs.apply(texts.paths, texts.aliases, p.Symbols.LinkageNameID)
 	texts.paths.apply(p.Stacks.CallPathID, p.Ranges.PathID)
 	p.Aliases = aliasTable(b.aliases, symbolIDs, texts.aliases)
+	inheritPackages(p)
 	addTotals(p)
 	return p, nil
 }

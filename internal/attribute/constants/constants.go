@@ -34,6 +34,15 @@ type Constant struct {
 	User             int32  // or None or Several
 	Unit             int32  // of all its users, or None or Several
 	Text             string // quoted and shortened; empty if the constant is not a string
+
+	// Standalone says that it is a symbol of its own, because it is large or its
+	// users are not exactly one. If it is not a string, Name is the symbol's name.
+	Standalone bool
+	Name       string
+	// Holder is the index of the standalone constant that all its users reach it through, or None.
+	Holder int32
+	// Marked says that it is a table that the linker assembled. The code that refers to it is not its user.
+	Marked bool
 }
 
 // Result holds the constants, and the units that follow from references.
@@ -55,7 +64,9 @@ type finder struct {
 func Find(graph *references.Graph, nodes []Node) Result {
 	f := &finder{graph: graph, nodes: nodes}
 	f.cut()
-	return f.follow()
+	result := f.follow()
+	f.nameStandalone()
+	return result
 }
 
 // usesData reports whether a reference into a gap shows that a constant lies there.

@@ -124,7 +124,8 @@ func (c *cutter) afterZeros(pos, end int) int {
 }
 
 func (c *cutter) add(pos, end int, text string) int {
-	c.constants = append(c.constants, Constant{Place: references.Place{Node: c.gap, Offset: uint32(pos)}, Size: uint32(end - pos), Text: text})
+	start := references.Place{Node: c.gap, Offset: uint32(pos)}
+	c.constants = append(c.constants, Constant{Place: start, Size: uint32(end - pos), Text: text, Marked: text == "" && c.graph.Marked[start]})
 	return end
 }
 

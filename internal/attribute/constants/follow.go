@@ -29,6 +29,8 @@ type uses struct {
 	targets []int32
 }
 
+func (g uses) from(node int32) []int32 { return g.targets[g.first[node]:g.first[node+1]] }
+
 // follow propagates users and units along the references.
 func (f *finder) follow() Result {
 	firstConstant := len(f.nodes)
@@ -41,8 +43,13 @@ func (f *finder) follow() Result {
 			units[i] = noUnit
 		}
 	}
-	g.spread(users, int32(firstConstant))
-	g.spread(units, 0)
+	for i := range f.constants {
+		if f.constants[i].Marked {
+			users[firstConstant+i], units[firstConstant+i] = Several, Several
+		}
+	}
+	g.spread(users, func(node int32) bool { return int(node) >= firstConstant })
+	g.spread(units, func(int32) bool { return true })
 	for i, unit := range units {
 		if unit == noUnit {
 			units[i] = None
@@ -51,6 +58,7 @@ func (f *finder) follow() Result {
 	for i := range f.constants {
 		f.constants[i].User, f.constants[i].Unit = users[firstConstant+i], units[firstConstant+i]
 	}
+	f.chooseStandalone(g, users)
 	return Result{Constants: f.constants, Units: units[:firstConstant]}
 }
 
@@ -113,16 +121,16 @@ func (f *finder) isTerminator(c *Constant, p references.Place) bool {
 }
 
 // spread joins the value of each node into the nodes that it refers to, until nothing
-// changes. Nodes before firstMutable keep their values. A value changes at most twice.
-func (g uses) spread(values []int32, firstMutable int32) {
+// changes. Only the mutable nodes change. A value changes at most twice.
+func (g uses) spread(values []int32, mutable func(node int32) bool) {
 	var pending []int32
 	for n := range values {
 		pending = append(pending, int32(n))
 		for len(pending) > 0 {
 			from := pending[len(pending)-1]
 			pending = pending[:len(pending)-1]
-			for _, to := range g.targets[g.first[from]:g.first[from+1]] {
-				if joined := join(values[to], values[from]); to >= firstMutable && joined != values[to] {
+			for _, to := range g.from(from) {
+				if joined := join(values[to], values[from]); joined != values[to] && mutable(to) {
 					values[to] = joined
 					pending = append(pending, to)
 				}

@@ -102,7 +102,7 @@ func (g *Graph) Edges(symbols Symbols) ([]builder.Reference, []RootSymbol) {
 		if from == format.None {
 			continue
 		}
-		if reference.Kind == format.ReferenceException {
+		if reference.Kind == format.ReferenceException || r.isMoved(reference) {
 			offset = format.None
 		}
 		targets = r.appendTargets(targets[:0], reference, 0)
@@ -118,6 +118,11 @@ func (g *Graph) Edges(symbols Symbols) ([]builder.Reference, []RootSymbol) {
 		}
 	}
 	return edges, r.rootSymbols()
+}
+
+// isMoved reports whether a reference is from an entry of a linker's table, which counts as from its function.
+func (r *reducer) isMoved(reference *Reference) bool {
+	return reference.Kind == format.ReferenceOther && reference.From.Offset == 0
 }
 
 // symbolAt returns the symbol that holds a place and the place's offset in it, or format.None.

@@ -90,6 +90,12 @@ type Graph struct {
 	// IntoGaps has the references that lead into a gap, ordered by To and From. [Graph.All] has the others too.
 	IntoGaps []Reference
 	Roots    []Root
+	// JumpTables has the start of each jump table of distances, whose entries make no references within their function.
+	JumpTables []Place
+	// Marked has the places in gaps where a table starts that the linker assembled, or that the linker
+	// has given a name. Entries has the entries of those tables that are about one function, in order.
+	Marked  map[Place]bool
+	Entries []Entry
 	// Method is a value for [format.Module.Graph]. If it is GraphUnsupported, the references from code are missing.
 	Method string
 
@@ -119,6 +125,7 @@ func Collect(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *Graph {
 	c.readGaps()
 	c.separateGapTargets()
 	c.readTables()
+	c.readLinkerTables()
 	c.bypassVeneers()
 	c.finishRoots()
 	return c.Graph
@@ -127,7 +134,7 @@ func Collect(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *Graph {
 func newCollector(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *collector {
 	listed := cmp.Or(m.Graph, new(objfile.Graph))
 	c := &collector{
-		Graph: &Graph{bin: b, FirstImport: int32(len(symbols)), FirstFunction: int32(len(symbols) + len(m.Imports))},
+		Graph: &Graph{bin: b, Marked: map[Place]bool{}, FirstImport: int32(len(symbols)), FirstFunction: int32(len(symbols) + len(m.Imports))},
 		meta:  m, listed: listed, relocations: sortedRelocations(listed),
 		target: xref.Target{Set: isa.Lookup(b.Arch), ByteOrder: b.ByteOrder, Fixed: m.Fixed || m.Unlinked, Anchor: m.Anchor, Globals: listed.Globals},
 	}
@@ -213,6 +220,9 @@ func (g *Graph) Contents(p Place) []byte {
 	data = data[start:][:min(node.Size, uint64(len(data))-start)]
 	return data[min(uint64(p.Offset), uint64(len(data))):]
 }
+
+// PointerSize returns the size of the binary's pointers.
+func (g *Graph) PointerSize() int { return g.bin.PointerSize }
 
 // NextWord returns the word that follows the pointer at a place, or 0. In Rust and Go, it may be the length of a string.
 func (g *Graph) NextWord(p Place) uint64 {

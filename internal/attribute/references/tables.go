@@ -2,7 +2,6 @@ package references
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/literal"
@@ -62,7 +61,9 @@ func (c *collector) readTables() {
 			continue
 		}
 		entries, size := c.jumpTable(t, uses[i].From.Node)
-		if size == 0 {
+		if size > 0 {
+			c.JumpTables = append(c.JumpTables, t.start)
+		} else {
 			entries = c.lookupTable(t)
 			size = len(entries) * entrySize
 		}
@@ -193,8 +194,14 @@ func (c *collector) lookupTable(t table) []Reference {
 	var entries []Reference
 	for at := 0; at+entrySize <= len(t.data); at += entrySize {
 		to, ok := c.entry(t, at, base)
+		if ok && c.Nodes[to.Node].Code && t.proven {
+			return nil // It is a jump table after all.
+		}
 		if !ok || c.Nodes[to.Node].Code || to == t.start || !c.startsLiteral(to, t.proven) {
 			break
+		}
+		if distance := c.Address(to) - base; distance < uint64(len(t.data)) { // The table ends before its targets.
+			t.data = t.data[:distance]
 		}
 		entries = append(entries, Reference{From: t.start.plus(at), To: to, Kind: format.ReferenceOffset})
 	}
@@ -233,14 +240,10 @@ func startsWithString(data []byte) bool {
 }
 
 // startsLiteral reports whether a place is the start of a variable or of a terminated string.
-// In a proven table, any text will do, since Rust's strings have no terminator, and so will an empty string.
+// In a proven table, any anonymous data will do, such as an array or one of Rust's strings, which have no terminator.
 func (c *collector) startsLiteral(p Place, proven bool) bool {
 	if !c.IsGap(p.Node) {
 		return p.Offset == 0
 	}
-	data := c.Contents(p)
-	if proven {
-		return len(data) > 0 && (data[0] == 0 || literal.Length(data[:min(len(data), utf8.UTFMax)]) > 0)
-	}
-	return startsWithString(data) && (p.Offset == 0 || c.Contents(p.plus(-1))[0] == 0)
+	return proven || startsWithString(c.Contents(p)) && (p.Offset == 0 || c.Contents(p.plus(-1))[0] == 0)
 }
