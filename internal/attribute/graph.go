@@ -51,7 +51,7 @@ func isNameless(name string) bool { return strings.HasPrefix(name, namelessPrefi
 // addGraph adds the module's references and roots to b. pieces are the constants that have symbols of their own.
 func addGraph(b *builder.Builder, m *module, graph *references.Graph, nodes nodeList, pieces []references.Piece, imports importSymbols) {
 	b.SetGraph(m.id, graph.Method)
-	if graph.Method == format.GraphUnsupported {
+	if graph.Method == format.GraphUnsupported || graph.Method == format.GraphUnlinked {
 		return // A graph without the references from code would give wrong answers.
 	}
 	ids := slices.Clone(nodes.ids)

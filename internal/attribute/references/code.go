@@ -17,13 +17,19 @@ type reader struct {
 	scanner *xref.Scanner
 	found   []Reference
 	// scanCount numbers the scans, and calledIn has the last scan that saw a call of each node.
-	// Together they drop a function's repeated calls.
+	// Together they drop all but a function's first and last call of another.
 	scanCount int32
-	calledIn  []int32
+	calledIn  []callRecord
+}
+
+// callRecord is the last scan that saw a call of some node.
+type callRecord struct {
+	scan   int32
+	repeat int32 // 1 plus the index in found of that scan's last repeated call, or 0
 }
 
 func (c *collector) newReader() *reader {
-	return &reader{collector: c, scanner: xref.NewScanner(c.target), calledIn: make([]int32, c.FirstGap)}
+	return &reader{collector: c, scanner: xref.NewScanner(c.target), calledIn: make([]callRecord, c.FirstGap)}
 }
 
 // readSymbols collects the references of the caller's symbols, and of the gaps in data.
@@ -95,7 +101,8 @@ func (r *reader) readCode(start Place, code []byte, thumb bool) int {
 
 // operandKinds has the kind of reference that each kind of operand makes.
 var operandKinds = [...]format.ReferenceKind{
-	xref.Address: format.ReferenceAddress, xref.Table: format.ReferenceAddress, xref.Access: format.ReferenceAddress, xref.Literal: format.ReferenceAddress,
+	xref.Address: format.ReferenceAddress, xref.Compare: format.ReferenceAddress,
+	xref.Table: format.ReferenceAddress, xref.Access: format.ReferenceAddress, xref.Literal: format.ReferenceAddress,
 	xref.Call: format.ReferenceCall, xref.IndirectCall: format.ReferenceCall, xref.IndexCall: format.ReferenceCall,
 	xref.Jump: format.ReferenceJump, xref.IndirectJump: format.ReferenceJump, xref.IndexAddress: format.ReferenceAddress,
 }
@@ -118,6 +125,7 @@ func (r *reader) addOperand(start Place, ref xref.Ref) {
 	}
 	branches := ref.Kind == xref.Call || ref.Kind == xref.Jump
 	switch {
+	case ref.Guess && ref.Kind == xref.Compare && (to.Offset != 0 || isCommonNumber(ref.To)):
 	case ref.Guess && !r.isLikelyOperand(ref.To, to, reference.Access):
 	case branches && to.slotOffset < 0 && !r.isLikelyBranch(start, to.Place):
 	default:
@@ -192,10 +200,15 @@ func (r *reader) add(reference Reference) {
 	case from == to && (!isCall || reference.To.Offset == 0):
 		return
 	case isCall && reference.To.Offset == 0:
-		if r.calledIn[to] == r.scanCount {
+		switch record := &r.calledIn[to]; {
+		case record.scan != r.scanCount:
+			*record = callRecord{scan: r.scanCount}
+		case record.repeat == 0:
+			record.repeat = int32(len(r.found)) + 1
+		default:
+			r.found[record.repeat-1] = reference
 			return
 		}
-		r.calledIn[to] = r.scanCount
 	}
 	r.found = append(r.found, reference)
 }

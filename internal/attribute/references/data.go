@@ -25,14 +25,22 @@ func (r *reader) readData(start Place, data []byte) {
 		return
 	}
 	size, section := r.bin.PointerSize, r.Nodes[start.Node].Section
+	first, words := len(r.found), 0
 	for at := int(-r.Address(start) % uint64(size)); at+size <= len(data); at += size {
 		address := r.bin.Word(data[at:])
 		if address == 0 {
 			continue
 		}
+		words++
 		if to, ok := r.resolve(r.key(section, address)); ok && r.isLikelyPointer(start.plus(at), address, to) {
 			r.add(Reference{From: start.plus(at), To: to.Place, Kind: format.ReferencePointer, Guess: true})
 		}
+	}
+	// In a large table of numbers, a few land in some data by chance. Hitting the start of a symbol is much rarer.
+	const minShare = 32
+	if pointers := r.found[first:]; !r.IsGap(start.Node) && len(pointers)*minShare < words {
+		pointers = slices.DeleteFunc(pointers, func(p Reference) bool { return p.To.Offset != 0 || r.IsGap(p.To.Node) })
+		r.found = r.found[:first+len(pointers)]
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // isCommonNumber reports whether an address has a value that programs often use as a number:
 // a small one, or one that is next to a round one, such as a mask.
 func isCommonNumber(address uint64) bool {
-	return address < 1<<16 || (address+1)&0xfff <= 2
+	return address < 1<<16 || (address+1)&0xfff <= 2 || (address+16)&0xffff <= 32
 }
 
 // isLikelyOperand tests a number in an instruction or a literal pool.

@@ -31,7 +31,8 @@ const maxEntrySize = 256
 type linkerTable struct {
 	start Place
 	data  []byte
-	// marker is the name of the linker's symbol for its start. It is empty if the data just starts a section.
+	// marker is the name of the linker's symbol for its start. It is empty if the data
+	// just starts a section, or follows another table.
 	marker string
 	// targets has where the known references from the data lead, by their offset in it.
 	targets map[uint32]Place
@@ -66,7 +67,7 @@ func (c *collector) readLinkerTables() {
 		entries, targets := c.splitEntries(t)
 		describes := describesPlaces(t, targets)
 		// A function that uses a table of places in itself has a jump table.
-		isJumpTable := slices.ContainsFunc(entries, func(e Entry) bool { return slices.Contains(users[t.start], e.Function) })
+		isJumpTable := len(entries) > 0 && slices.Contains(users[t.start], entries[0].Function) && entries[1].Function == entries[0].Function
 		if t.marker == "" && (!describes || isJumpTable) {
 			continue
 		}
@@ -98,11 +99,7 @@ func (c *collector) findLinkerTables() []linkerTable {
 		if !ok || !c.IsGap(p.Node) || c.Nodes[p.Node].Code {
 			return
 		}
-		// One table often starts where another ends. Prefer the name of a start, and otherwise be deterministic.
-		old, seen := markers[p]
-		if !seen || old == "" || isStartMarker(name) && !isStartMarker(old) || isStartMarker(name) == isStartMarker(old) && name < old {
-			markers[p] = name
-		}
+		markers[p] = max(markers[p], name)
 	}
 	for i := range c.bin.Sections {
 		if s := &c.bin.Sections[i]; s.Loaded && s.Kind == format.SectionData {
@@ -110,8 +107,14 @@ func (c *collector) findLinkerTables() []linkerTable {
 		}
 	}
 	if c.bin.Markers != nil {
-		for name, address := range c.bin.Markers() {
-			add(address, name)
+		all := c.bin.Markers()
+		for name, address := range all {
+			_, hasEnd := all[name+"_end"]
+			if hasEnd || isStartMarker(name) {
+				add(address, name)
+			} else if isEndMarker(name) {
+				add(address, "")
+			}
 		}
 	}
 
@@ -130,7 +133,13 @@ func (c *collector) findLinkerTables() []linkerTable {
 }
 
 func isStartMarker(name string) bool {
-	return strings.HasPrefix(name, "__start") || strings.HasSuffix(name, "_start") || strings.HasSuffix(name, "_begin")
+	const ofOrdinaryData = "data_start" // as in __data_start and __rodata_start
+	isStart := strings.HasPrefix(name, "__start") || strings.HasSuffix(name, "_start") || strings.HasSuffix(name, "_begin")
+	return isStart && !strings.HasSuffix(name, ofOrdinaryData)
+}
+
+func isEndMarker(name string) bool {
+	return strings.HasPrefix(name, "__stop") || strings.HasPrefix(name, "__end") || strings.HasSuffix(name, "_end")
 }
 
 // splitEntries divides a table into entries of one size that each start with a reference

@@ -96,7 +96,7 @@ type Graph struct {
 	// has given a name. Entries has the entries of those tables that are about one function, in order.
 	Marked  map[Place]bool
 	Entries []Entry
-	// Method is a value for [format.Module.Graph]. If it is GraphUnsupported, the references from code are missing.
+	// Method is a value for [format.Module.Graph]. If it is GraphUnsupported or GraphUnlinked, the references from code are missing.
 	Method string
 
 	bin     *objfile.Binary
@@ -142,6 +142,8 @@ func newCollector(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *col
 	switch {
 	case len(c.relocations) > 0:
 		c.Method = format.GraphRelocations
+	case m.Unlinked:
+		c.Method = format.GraphUnlinked
 	case c.scans:
 		c.Method = format.GraphScanned
 	default:

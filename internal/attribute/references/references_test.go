@@ -142,7 +142,7 @@ func TestEdges(t *testing.T) {
 				{"c", []op{call(slot(0))}}, // The call does not return.
 				leaf("d"),
 			}},
-			[]string{"a+0 call b", "a+15 jump c", "b+4 fallthrough c", "c+0 call a"},
+			[]string{"a+0 call b", "a+15 jump c", "a+5 call b", "b+4 fallthrough c", "c+0 call a"},
 		},
 		"through the GOT": {
 			sample{

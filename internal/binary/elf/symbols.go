@@ -162,9 +162,15 @@ func (e *reader) namedSymbols(warn func(error)) []objfile.Symbol {
 	return symbols
 }
 
-// markers returns the defined symbols that have no size and are not functions.
+// markers returns the defined symbols that have no size and are not functions. For a section that is
+// named like a C identifier it adds __start_NAME, which the linker defines even if it was stripped later.
 func (e *reader) markers() map[string]uint64 {
 	markers := map[string]uint64{}
+	for i := range e.file.Sections {
+		if s := &e.bin.Sections[i]; s.Loaded && s.Name != "" && !strings.ContainsAny(s.Name, ".-$ ") {
+			markers["__start_"+s.Name] = s.Address
+		}
+	}
 	for i, header := range e.file.Sections {
 		if header.Type != elf.SHT_SYMTAB {
 			continue

@@ -218,9 +218,10 @@ func (x *x86) immediate(field int) {
 	switch {
 	case op&^3 == opMoveAddress && x.in.Segment == 0:
 		x.add(value, x.pos, field, Access, false)
-	case adds, op&^7 == opMoveRegister, op == opMoveMemory, op == opPush, op == opCompareEAX, op == opSubtractEAX,
-		op == opArithmetic && (x.in.Register() == fieldCompare || x.in.Register() == fieldSubtract):
+	case adds, op&^7 == opMoveRegister, op == opMoveMemory, op == opPush:
 		x.add(value, x.pos, field, Address, true)
+	case op == opCompareEAX, op == opSubtractEAX, op == opArithmetic && (x.in.Register() == fieldCompare || x.in.Register() == fieldSubtract):
+		x.add(value, x.pos, field, Compare, true)
 	}
 }
 

@@ -19,6 +19,7 @@ type Kind uint8
 const (
 	Address      Kind = iota // takes the address, or indexes an array there
 	Table                    // takes the address of a table of 32-bit distances, and adds one of them to it to reach data
+	Compare                  // compares with the address, or subtracts it
 	Access                   // loads or stores one value there
 	Literal                  // loads a pointer-sized constant that lies among code, outside the function
 	Call                     // calls it
