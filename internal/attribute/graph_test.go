@@ -1,0 +1,144 @@
+package attribute_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/testing/testenv"
+)
+
+func (p owned) symbolName(symbol int32) string {
+	return p.Text(p.Functions.NameID[p.Symbols.FunctionID[symbol]])
+}
+
+// targets returns the names of what a function refers to, in order.
+func (p owned) targets(from string) []string {
+	var names []string
+	for i, to := range p.References.ToID {
+		if p.symbolName(p.References.FromID[i]) == from {
+			names = append(names, p.symbolName(to))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// The targets are those that main and open_door name in testdata/owners/shop.c.
+func TestProfilesStoreTheGraph(t *testing.T) {
+	for _, name := range []string{
+		"shop-x86_64.so", "shop-relr.so", "shop-fixed", "shop-x86.so", "shop-arm64.so", "shop-arm.so", "shop-thumb.so", "shop-riscv64.so",
+	} {
+		p := ownedFixture(t, "owners/"+name)
+		testenv.Equal(t, name+": the method", p.Modules[0].Graph, format.GraphScanned)
+		testenv.Equal(t, name+": what main uses", p.targets("main"),
+			[]string{"close_door", "fruit", "greet", "open_door", "puts", "shop_rates", "till", "vendor_checksum"})
+		testenv.Equal(t, name+": what open_door uses", p.targets("open_door"), []string{`"mind the step"`, `"thank you for your custom"`, "puts"})
+		if !slices.ContainsFunc(p.Roots.SymbolID, func(symbol int32) bool { return p.symbolName(symbol) == "main" }) {
+			t.Errorf("%s: main is not a root", name)
+		}
+	}
+}
+
+func TestGraphOfAnObjectFile(t *testing.T) {
+	p := ownedFixture(t, "owners/shop.o")
+	testenv.Equal(t, "the method", p.Modules[0].Graph, format.GraphRelocations)
+	testenv.Equal(t, "what close_door uses", p.targets("close_door"), []string{`"mind the step"`, "puts"})
+}
+
+func TestNoGraphWithoutAScanner(t *testing.T) {
+	p := ownedFixture(t, "owners/shop-s390x.so")
+	if p.Modules[0].Graph != format.GraphUnsupported || p.References.Len() > 0 {
+		t.Errorf("the method is %q, and there are %d references", p.Modules[0].Graph, p.References.Len())
+	}
+}
+
+func TestGraphIsTheSameOnOneThread(t *testing.T) {
+	program := testenv.GoProgram(t, "linux/amd64")
+	many := extractOwned(t, program)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one := extractOwned(t, program)
+	if many.References.Len() < 1000 || !slices.Equal(one.References.ToID, many.References.ToID) || !slices.Equal(one.References.Offset, many.References.Offset) {
+		t.Errorf("%d references on one thread differ from the %d on several", one.References.Len(), many.References.Len())
+	}
+}
+
+func TestUnnamedGoTypesAreInThePackagesOfTheirUsers(t *testing.T) {
+	p := extractOwned(t, testenv.GoProgram(t, "linux/amd64"))
+	inOtherPackages := 0
+	for f, id := range p.Functions.NameID {
+		// The type of a closure lists what it captures. Only its own package can use it.
+		name, pkg := p.Text(id), p.Text(p.Functions.PackageID[f])
+		if strings.HasPrefix(name, "type:struct { F uintptr; X0 *os.") || strings.HasPrefix(name, "type:struct { F uintptr; X0 *sync.") {
+			inOtherPackages++
+			if pkg == "runtime" {
+				t.Errorf("%s is in the package runtime", name)
+			}
+		}
+	}
+	if inOtherPackages == 0 {
+		t.Error("the program has no closure types")
+	}
+}
+
+// compile builds a program for the host from one source file.
+func compile(t *testing.T, compiler, name, source string, flags ...string) string {
+	testenv.Linux(t)
+	dir := t.TempDir()
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(source), 0o666))
+	testenv.RunIn(t, dir, compiler, append(flags, "-O2", "-g", name, "-o", "app")...)
+	return filepath.Join(dir, "app")
+}
+
+func TestEntriesOfALinkerTableGoToTheirFunctions(t *testing.T) {
+	const source = `
+#define F(n) int f##n(int x) { asm volatile("nop\n1: .pushsection sites,\"a\"\n.long 1b-.\n.fill 16,1,1\n.popsection"); return x * n; }
+F(2) F(3) F(4) F(5) F(6)
+extern char __start_sites[], __stop_sites[];
+int main(void) { int s = 0; for (char *p = __start_sites; p < __stop_sites; p += 20) s += *p; return s; }
+`
+	p := extractOwned(t, compile(t, "gcc", "a.c", source))
+	for name, want := range map[string]int64{"main": 0, "f2": 20, "f6": 20} {
+		testenv.Equal(t, name+"'s bytes of the table", p.row(group.Symbol, name, "sites"), want)
+	}
+	testenv.Equal(t, "what main keeps alive", p.targets("main"), []string(nil))
+}
+
+func TestALargeConstantKeepsItsNameWhenItsUsersChange(t *testing.T) {
+	var numbers strings.Builder
+	for n := range uint32(1000) {
+		fmt.Fprint(&numbers, n*2654435761|1<<31, "u,")
+	}
+	source := `
+namespace shop {
+static inline __attribute__((always_inline)) unsigned look(int i) { static const unsigned table[] = {` + numbers.String() + `}; return table[i]; }
+__attribute__((noinline)) unsigned first(int i) { return look(i); }
+#ifdef TWO
+const char *padding = "this string moves the table";
+__attribute__((noinline)) unsigned second(int i) { return look(3 * i); }
+#endif
+}
+int main(int argc, char **) { return shop::first(argc); }
+`
+	var found []string
+	for _, users := range []string{"-DONE", "-DTWO"} {
+		program := compile(t, "g++", "a.cpp", source, users)
+		// Without its symbol and its debug info, the table is anonymous.
+		testenv.Run(t, "objcopy", "--strip-debug", "--wildcard", "--strip-symbol=*table*", program)
+		p := extractOwned(t, program)
+		for f, id := range p.Functions.NameID {
+			if name := p.Text(id); strings.HasPrefix(name, "constant#") && p.Functions.SelfBytes[f] >= 4000 {
+				found = append(found, name+" in "+p.Text(p.Functions.PackageID[f]))
+			}
+		}
+	}
+	if len(found) != 2 || found[0] != found[1] || !strings.HasSuffix(found[0], " in shop") {
+		t.Errorf("the table is %q, want the same name in the package shop twice", found)
+	}
+}
