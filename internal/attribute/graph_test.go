@@ -70,25 +70,27 @@ func TestGraphIsTheSameOnOneThread(t *testing.T) {
 }
 
 func TestUnnamedGoTypesAreInThePackagesOfTheirUsers(t *testing.T) {
-	p := extractOwned(t, testenv.GoProgram(t, "linux/amd64"))
-	inOtherPackages := 0
+	const source = `package main
+import "os"
+var own = map[[3]int16]float32{}
+func main() { own[[3]int16{int16(len(os.Args))}]++; os.Stdout.WriteString(os.Args[len(own)]) }
+`
+	dir := t.TempDir()
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(source), 0o666))
+	testenv.RunIn(t, dir, "go", "build", "-ldflags=-s -w", "-o", "app", "main.go")
+	p := extractOwned(t, filepath.Join(dir, "app"))
+	want := map[string]string{"type:map[[3]int16]float32": "main", "type:[3]int16": "main", "type:string": ""}
+	got := map[string]string{}
 	for f, id := range p.Functions.NameID {
-		// The type of a closure lists what it captures. Only its own package can use it.
-		name, pkg := p.Text(id), p.Text(p.Functions.PackageID[f])
-		if strings.HasPrefix(name, "type:struct { F uintptr; X0 *os.") || strings.HasPrefix(name, "type:struct { F uintptr; X0 *sync.") {
-			inOtherPackages++
-			if pkg == "runtime" {
-				t.Errorf("%s is in the package runtime", name)
-			}
+		if _, ok := want[p.Text(id)]; ok {
+			got[p.Text(id)] = p.Text(p.Functions.PackageID[f])
 		}
 	}
-	if inOtherPackages == 0 {
-		t.Error("the program has no closure types")
-	}
+	testenv.Equal(t, "the packages", got, want)
 }
 
-// compile builds a program for the host from one source file.
-func compile(t *testing.T, compiler, name, source string, flags ...string) string {
+// compileSource builds a program for the host from one source file.
+func compileSource(t *testing.T, compiler, name, source string, flags ...string) string {
 	testenv.Linux(t)
 	dir := t.TempDir()
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(source), 0o666))
@@ -103,7 +105,7 @@ F(2) F(3) F(4) F(5) F(6)
 extern char __start_sites[], __stop_sites[];
 int main(void) { int s = 0; for (char *p = __start_sites; p < __stop_sites; p += 20) s += *p; return s; }
 `
-	p := extractOwned(t, compile(t, "gcc", "a.c", source))
+	p := extractOwned(t, compileSource(t, "gcc", "a.c", source))
 	for name, want := range map[string]int64{"main": 0, "f2": 20, "f6": 20} {
 		testenv.Equal(t, name+"'s bytes of the table", p.row(group.Symbol, name, "sites"), want)
 	}
@@ -128,7 +130,7 @@ int main(int argc, char **) { return shop::first(argc); }
 `
 	var found []string
 	for _, users := range []string{"-DONE", "-DTWO"} {
-		program := compile(t, "g++", "a.cpp", source, users)
+		program := compileSource(t, "g++", "a.cpp", source, users)
 		// Without its symbol and its debug info, the table is anonymous.
 		testenv.Run(t, "objcopy", "--strip-debug", "--wildcard", "--strip-symbol=*table*", program)
 		p := extractOwned(t, program)

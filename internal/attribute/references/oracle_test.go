@@ -66,6 +66,8 @@ func TestEdgesAgreeWithRelocations(t *testing.T) {
 			flags := []string{"-O2", "-ffunction-sections", "-fdata-sections", "-Wl,--emit-relocs,--gc-sections,--strip-debug", "-o", path}
 			if command[0] == "rustc" {
 				flags = []string{"-O", "-Clink-arg=-Wl,--emit-relocs,--strip-debug", "-o", path}
+			} else if libc := testenv.Run(t, command[0], append(slices.Clone(command[1:]), "-print-file-name=libc.a")...); !filepath.IsAbs(libc) {
+				testenv.Missing(t, "the C library for "+name)
 			}
 			testenv.Run(t, command[0], slices.Concat(command[1:], flags)...)
 			checkAgreement(t, path)
