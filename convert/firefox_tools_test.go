@@ -175,25 +175,30 @@ func TestSamplyShowsSourceAndInstructions(t *testing.T) {
 		build                  [][]string
 		binary, function, line string
 		copies                 int
+		byDominator            bool
 	}{
 		"Rust": {[][]string{
 			{"rustc", "-O", "-g", "-Cpanic=abort", "-Zunstable-options", "-Csymbol-mangling-version=legacy", "--crate-type=cdylib", rust},
-		}, "libtwins.so", "twins::total", "wrapping_mul", 2},
+		}, "libtwins.so", "twins::total", "wrapping_mul", 2, false},
 		"ELF with a debug file": {[][]string{
 			compile("--target=x86_64-linux-gnu"),
 			{"ld.lld", "-e", "start", "--build-id", "a.o", "-o", "a"},
 			{"llvm-objcopy", "--only-keep-debug", "a", "a.debug"},
 			{"llvm-objcopy", "--strip-all", "--add-gnu-debuglink=a.debug", "a"},
-		}, "a", "run", "blend(x);", 1},
+		}, "a", "run", "blend(x);", 1, false},
+		"ELF by dominator": {[][]string{
+			compile("--target=x86_64-linux-gnu"),
+			{"ld.lld", "-e", "start", "--build-id", "a.o", "-o", "a"},
+		}, "a", "run", "blend(x);", 1, true},
 		"PE": {[][]string{
 			compile("--target=x86_64-pc-windows-msvc", "-gcodeview"),
 			{"lld-link", "/entry:start", "/subsystem:console", "/nodefaultlib", "/debug", "a.o", "/out:a.exe"},
-		}, "a.exe", "run", "blend(x);", 1},
+		}, "a.exe", "run", "blend(x);", 1, false},
 		"Mach-O": {[][]string{
 			compile("--target=arm64-apple-macos11"),
 			{"ld64.lld", "-arch", "arm64", "-platform_version", "macos", "11", "11", "-e", "_start", "a.o", "-o", "a"},
 			{"dsymutil", "a"},
-		}, "a", "run", "blend(x);", 1},
+		}, "a", "run", "blend(x);", 1, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			testenv.Linux(t)
@@ -206,7 +211,7 @@ func TestSamplyShowsSourceAndInstructions(t *testing.T) {
 			}
 			binary := filepath.Join(dir, test.binary)
 			p := extracted(t, binary)
-			path, _ := writeFile(t, p, Options{})
+			path, _ := writeFile(t, p, Options{ByDominator: test.byDominator})
 			a := loadInProfiler(t, path, true).annotate(test.function, "all")
 			if !a.hasBytesAt(test.line) || len(a.AsmAnnotations) != test.copies || len(a.Warnings) > 0 {
 				t.Fatalf("want bytes at %q, and %d copies: %+v", test.line, test.copies, a)
