@@ -34,7 +34,7 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 	return b.Tree
 }
 
-// placeBySection puts each range under its section, and there where the grouping says.
+// placeBySection puts each range under its section. The grouping adds the levels below that.
 func (b *builder) placeBySection(s *selection.Selection) {
 	r, owners := &b.Profile.Ranges, s.Owners()
 	last, top := owner{section: format.None}, int32(Root)

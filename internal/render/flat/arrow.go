@@ -103,7 +103,7 @@ func RecognizeArrow(head []byte) bool {
 	})
 }
 
-func (l layout) appendRecord(fields []array.Builder, names []index.Table[string], r *record) {
+func (l layout) appendRecord(fields []array.Builder, names []index.Table[string], r *fullRecord) {
 	texts := r.texts()
 	for i, text := range texts[:len(names)] {
 		if text == "" {

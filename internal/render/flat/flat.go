@@ -10,16 +10,16 @@ import (
 	"github.com/binsize/binsize/internal/render/view"
 )
 
-// A record is one row of the table. Empty text, line 0 and nil are written as null.
-type record struct {
+// A fullRecord is one row of the table, with all columns. Empty text, line 0 and nil are written as null.
+type fullRecord struct {
 	nameColumns
 	KeptBy string `parquet:"kept_by,dict,optional"`
 	numberColumns
 	RetainedBytes *int64 `parquet:"retained_bytes,optional"`
 }
 
-// A plainRecord is a record without the columns that only a dominator tree has.
-type plainRecord struct {
+// A record is a row without the columns that only a dominator tree has.
+type record struct {
 	nameColumns
 	numberColumns
 }
@@ -64,18 +64,18 @@ func (l layout) textColumns() []string {
 }
 
 // texts returns the values of the [textColumns].
-func (r *record) texts() [len(textColumns)]string {
+func (r *fullRecord) texts() [len(textColumns)]string {
 	return [...]string{r.Module, r.Section, r.Kind, r.Category, r.Unit, r.Package, r.Scope, r.Symbol, r.Function, r.File, r.KeptBy}
 }
 
 // records yields a record for each row of a view.
-func records(v *view.View) iter.Seq[record] {
-	return func(yield func(record) bool) {
+func records(v *view.View) iter.Seq[fullRecord] {
+	return func(yield func(fullRecord) bool) {
 		var calls []view.Call
 		for row := range v.Rows() {
 			var container int32
 			container, calls = v.Calls(calls, row)
-			r := record{nameColumns: nameColumns{Category: v.CategoryName(row)}, numberColumns: numberColumns{Size: row.Size}}
+			r := fullRecord{nameColumns: nameColumns{Category: v.CategoryName(row)}, numberColumns: numberColumns{Size: row.Size}}
 			r.setSection(v.Tree, container)
 			if len(calls) > 0 {
 				r.setFunction(v, calls)
@@ -96,7 +96,7 @@ func records(v *view.View) iter.Seq[record] {
 }
 
 // setSection sets the module and the section that node n is in.
-func (r *record) setSection(t *tree.Tree, n int32) {
+func (r *fullRecord) setSection(t *tree.Tree, n int32) {
 	for ; n != tree.Root; n = t.Parent[n] {
 		switch t.Kind[n] {
 		case tree.KindModule:
@@ -107,7 +107,7 @@ func (r *record) setSection(t *tree.Tree, n int32) {
 	}
 }
 
-func (r *record) setFunction(v *view.View, calls []view.Call) {
+func (r *fullRecord) setFunction(v *view.View, calls []view.Call) {
 	outer, inner := calls[0], calls[len(calls)-1]
 	p, function := v.Tree.ProfileOf(outer.Node), v.Tree.Ref[outer.Node]
 	r.Package = p.Text(p.Functions.PackageID[function])
@@ -119,7 +119,7 @@ func (r *record) setFunction(v *view.View, calls []view.Call) {
 }
 
 // setNoFunction names bytes that have no function, or whose function was folded.
-func (r *record) setNoFunction(v *view.View, row view.Row) {
+func (r *fullRecord) setNoFunction(v *view.View, row view.Row) {
 	if row.Folded {
 		r.Function = group.Other
 	} else {
@@ -134,7 +134,7 @@ func (r *record) setNoFunction(v *view.View, row view.Row) {
 }
 
 // setRetention sets the columns that a dominator tree gives, and the section, for which that tree has no node.
-func (r *record) setRetention(v *view.View, row view.Row, container int32) {
+func (r *fullRecord) setRetention(v *view.View, row view.Row, container int32) {
 	t := v.Tree
 	section, _ := v.Section(row)
 	r.Section = section.Name
@@ -152,7 +152,7 @@ func (r *record) setRetention(v *view.View, row view.Row, container int32) {
 }
 
 // setRange sets the columns that only a contiguous run of bytes has.
-func (r *record) setRange(v *view.View, row view.Row) {
+func (r *fullRecord) setRange(v *view.View, row view.Row) {
 	p := v.Profile
 	r.Kind = p.Ranges.Kind[row.Range].String()
 	if id := p.Ranges.UnitID[row.Range]; id != format.None {

@@ -15,13 +15,13 @@ import (
 // so that pandas and Polars load the names as categories instead of millions of strings.
 func WriteParquet(w *bufio.Writer, v *view.View) error {
 	if layoutOf(v).dominators {
-		return writeParquet(w, v, func(r record) record { return r })
+		return writeParquet(w, v, func(r fullRecord) fullRecord { return r })
 	}
-	return writeParquet(w, v, func(r record) plainRecord { return plainRecord{r.nameColumns, r.numberColumns} })
+	return writeParquet(w, v, func(r fullRecord) record { return record{r.nameColumns, r.numberColumns} })
 }
 
 // writeParquet writes the columns that type T has.
-func writeParquet[T any](w *bufio.Writer, v *view.View, columns func(record) T) error {
+func writeParquet[T any](w *bufio.Writer, v *view.View, columns func(fullRecord) T) error {
 	schema, err := layoutOf(v).encodedSchema()
 	if err != nil {
 		return err
