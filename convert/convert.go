@@ -114,7 +114,8 @@ func Write(w io.Writer, p *format.Profile, opts Options) (Result, error) {
 //
 // If it fails, it has written nothing, unless the cause is w, ctx, or a binary
 // that changed while it was being read. A selection that matches nothing gives
-// a [*query.NoMatchError], and too low a limit gives a [*LimitError].
+// a [*query.NoMatchError], and too low a limit gives a [*LimitError]. The
+// error wraps [query.ErrNoGraph] if the options need a reference graph that a profile lacks.
 func WriteContext(ctx context.Context, w io.Writer, p *format.Profile, opts Options) (Result, error) {
 	if err := opts.Check(); err != nil {
 		return Result{}, err

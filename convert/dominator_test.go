@@ -12,9 +12,9 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/graph"
 	"github.com/binsize/binsize/internal/testing/profiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
+	"github.com/binsize/binsize/query"
 )
 
 // loggerRetains has retained sizes in [profiletest.Logger].
@@ -146,7 +146,7 @@ func TestRetentionNeedsTheGraph(t *testing.T) {
 		"base":         {linked, Options{ByDominator: true, Base: plain}},
 	} {
 		var out bytes.Buffer
-		if _, err := Write(&out, test.profile, test.options); !errors.Is(err, graph.ErrMissing) || out.Len() > 0 {
+		if _, err := Write(&out, test.profile, test.options); !errors.Is(err, query.ErrNoGraph) || out.Len() > 0 {
 			t.Errorf("%s: %v, after %d bytes", name, err, out.Len())
 		}
 	}

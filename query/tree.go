@@ -71,14 +71,16 @@ func (p *Profile) Tree(ctx context.Context, opts TreeOptions) (*TreeResult, erro
 		columns = slices.Concat(columns, selection.RetainColumns)
 	}
 	s, err := p.selectBytes(ctx, opts.Selection, columns...)
-	if err == nil && opts.Retained {
-		err = s.Retain()
-	}
-	if err == nil {
-		err = by.Check(s)
-	}
 	if err != nil {
-		return nil, publicError(err)
+		return nil, err
+	}
+	if opts.Retained {
+		if err := s.Retain(); err != nil {
+			return nil, p.blame(err)
+		}
+	}
+	if err := by.Check(s); err != nil {
+		return nil, p.blame(err)
 	}
 	whole := tree.Build(s, by)
 	if err := ctx.Err(); err != nil {

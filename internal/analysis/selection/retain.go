@@ -28,11 +28,7 @@ func (s *Selection) Retain() error {
 	if s.dropped == nil {
 		return nil
 	}
-	taken := make([]bool, len(s.dropped))
-	for i, dropped := range s.dropped {
-		taken[i] = !dropped
-	}
-	removal := graph.New(s.Profile).Without(taken)
+	removal := graph.New(s.Profile).Without(s.Marks())
 	for i, bytes := range s.Profile.RangeBytes(s.Domain) {
 		if removal.Retains(i) {
 			s.Bytes[i], s.dropped[i] = bytes, false
