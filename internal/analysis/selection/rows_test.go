@@ -103,7 +103,7 @@ func TestEveryRowIsASelector(t *testing.T) {
 	for name, p := range profiles {
 		t.Run(name, func(t *testing.T) {
 			for _, d := range group.Dimensions() {
-				if d != group.Category && (d != group.Region || len(p.Regions) > 0) {
+				if d != group.Category && d.Check(p) == nil {
 					checkRows(t, p, d, d == group.Function)
 					checkRows(t, p, d, d != group.Symbol)
 				}
