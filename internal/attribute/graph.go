@@ -44,9 +44,17 @@ func claimFoundFunctions(b *builder.Builder, m *module, claims *claimSet, graph 
 // namelessFunction returns the name of a function that is known only by its address.
 func namelessFunction(address uint64) string { return fmt.Sprintf("%s%x", namelessPrefix, address) }
 
-const namelessPrefix = "sub_"
+// numberedFunction returns the name of a WebAssembly function that is known only by its index.
+func numberedFunction(index uint32) string { return fmt.Sprintf("%s%d]", numberedPrefix, index) }
 
-func isNameless(name string) bool { return strings.HasPrefix(name, namelessPrefix) }
+const (
+	namelessPrefix = "sub_"
+	numberedPrefix = "func["
+)
+
+func isNameless(name string) bool {
+	return strings.HasPrefix(name, namelessPrefix) || strings.HasPrefix(name, numberedPrefix)
+}
 
 // addGraph adds the module's references and roots to b. pieces are the constants that have symbols of their own.
 func addGraph(b *builder.Builder, m *module, graph *references.Graph, nodes nodeList, pieces []references.Piece, imports importSymbols) {

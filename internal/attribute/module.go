@@ -61,13 +61,14 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	// Find the unit that each stretch of bytes came from, and the symbols.
 	extents := recordedExtents(b, m, debug)
 	extents = addMapExtents(b, m, extents, in.linked.sections, debug)
-	claims := claimSymbols(b, m, symtab, debug, extents)
-	markDuplicates(b, m)
+	claims, unsized := claimSymbols(b, m, symtab, debug, extents)
 	extents = extendToNeighbours(b, m, claims, extents)
 
 	// Collect the references. They show more functions, and who uses the data that has no symbol.
-	symbols, nodes := knownSymbols(b, m, claims, symtab)
+	symbols, nodes := knownSymbols(b, m, claims, symtab, unsized)
 	graph := references.Collect(m.bin, metadata, symbols)
+	resizeSymbols(b, m, claims, graph, nodes.ids)
+	markDuplicates(b, m)
 	nodes = claimFoundFunctions(b, m, claims, graph, nodes, extents)
 	owners := constants.Find(graph, nodes.users)
 	if err := ctx.Err(); err != nil {

@@ -23,7 +23,7 @@ func (l nodeList) with(id int32, user constants.Node) nodeList {
 
 // knownSymbols returns the module's symbols that have an address and bytes, as the first
 // nodes of the graph. It leaves out compilers' labels, so that their bytes are treated as anonymous data.
-func knownSymbols(b *builder.Builder, m *module, claims *claimSet, symtab *symbolTable) ([]references.Symbol, nodeList) {
+func knownSymbols(b *builder.Builder, m *module, claims *claimSet, symtab *symbolTable, unsized unsizedSymbols) ([]references.Symbol, nodeList) {
 	ids := symbolsByRank(b, m, claims)
 	symbols := make([]references.Symbol, 0, len(ids))
 	nodes := nodeList{make([]int32, 0, len(ids)), make([]constants.Node, 0, len(ids))}
@@ -36,7 +36,7 @@ func knownSymbols(b *builder.Builder, m *module, claims *claimSet, symtab *symbo
 		if section.index == none || section.Overlaps || !isCode && isLabel(f.Name) {
 			continue
 		}
-		symbol := references.Symbol{Name: s.LinkageName, Address: section.Address + s.Start, Size: s.Size, Section: section.index, Code: isCode}
+		symbol := references.Symbol{Name: s.LinkageName, Address: section.Address + s.Start, Size: s.Size, Section: section.index, Code: isCode, Reach: unsized[id]}
 		if isNameless(symbol.Name) {
 			symbol.Name = ""
 		}

@@ -3,9 +3,11 @@ package attribute
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
+	"github.com/binsize/binsize/internal/attribute/references"
 	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/binary/objfile"
@@ -22,8 +24,9 @@ type definition struct {
 	described bool
 }
 
-// claimSymbols adds one symbol for all the definitions at each position, and returns the claims of those symbols.
-func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *debugInfo, extents unitExtents) *claimSet {
+// claimSymbols adds one symbol for all the definitions at each position.
+// It returns the claims of those symbols, and the symbols whose ends are yet to be found.
+func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *debugInfo, extents unitExtents) (*claimSet, unsizedSymbols) {
 	definitions := sortedDefinitions(m, symtab, debug)
 	claims := new(claimSet)
 	claims.reserve(len(definitions), 2*len(definitions))
@@ -31,41 +34,43 @@ func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *deb
 	adder := symbolAdder{
 		b: b, m: m, debug: debug, extents: extents, claims: claims,
 		files:   newFileUnits(m.id, debug.units),
-		globals: globalNames(symtab, debug),
+		globals: globalNames(symtab, debug), complete: symtab.isComplete(), builtByGo: sync.OnceValue(m.bin.BuiltByGo),
 	}
 
-	var sizedEnd uint64 // the furthest end of a symbol with a size
+	unsized := unsizedSymbols{}
+	var sizedEnd uint64     // the furthest end of a symbol with a size
+	followsUnsized := false // whether the group is a label that may lie within the symbol before it
 	for len(definitions) > 0 {
 		n := groupLength(definitions)
 		group, rest := definitions[:n], definitions[n:]
 		definitions = rest
 
 		pos := group[0].pos
-		var size uint64
-		for _, d := range group {
-			size = max(size, d.endFor(d.size)-pos)
-		}
+		size, onlyRoom := statedSize(debug, group)
 		switch {
+		case size > 0 && onlyRoom:
+			sizedEnd = max(sizedEnd, pos+size)
+			unsized[adder.add(group, size, true)] = references.ReachSparse
 		case size > 0:
 			sizedEnd = max(sizedEnd, pos+size)
-			adder.add(group, size, true)
+			id := adder.add(group, size, true)
+			if isMarked(group) {
+				unsized[id] = references.ReachMarked
+			}
 		case pos < sizedEnd:
 			// It is a label inside another symbol.
 		default:
-			adder.add(group, unsizedEnd(m, group[0], rest)-pos, false)
+			end, section := unsizedEnd(m, symtab, group[0], rest), &m.sections[m.sectionIndexAt(pos)]
+			endsAtLabel := end < section.end() && len(rest) > 0 && rest[0].pos == end && isInnerLabel(rest[:groupLength(rest)])
+			reach := adder.reachOf(group, endsAtLabel)
+			if followsUnsized {
+				reach = references.ReachLabel
+			}
+			unsized[adder.add(group, m.trimPadding(section, pos, end)-pos, false)] = reach
+			followsUnsized = endsAtLabel && reach != references.ReachExact
 		}
 	}
-	return claims
-}
-
-// unsizedEnd returns where a symbol without a size ends: at the next definition or the end of its section, less any padding.
-func unsizedEnd(m *module, d definition, later []definition) uint64 {
-	s := &m.sections[m.sectionIndexAt(d.pos)]
-	end := min(d.limit, s.end())
-	if len(later) > 0 {
-		end = min(end, later[0].pos)
-	}
-	return m.trimPadding(s, d.pos, end)
+	return claims, unsized
 }
 
 // sortedDefinitions returns the definitions by position, and then the best first.
@@ -132,12 +137,15 @@ type symbolAdder struct {
 	claims  *claimSet
 	files   fileUnits
 	globals map[string]bool
+	// complete says that the symbol table has the static functions and variables too.
+	complete  bool
+	builtByGo func() bool
 
 	describedNames, listedNames []string // buffers for addNames
 }
 
-// add adds the symbol for a group. If it is not sized, its size is only the distance to the next.
-func (a *symbolAdder) add(group []definition, size uint64, sized bool) {
+// add adds the symbol for a group, and returns its id. If it is not sized, its size is only the distance to the next.
+func (a *symbolAdder) add(group []definition, size uint64, sized bool) int32 {
 	best := group[0]
 	if i := slices.IndexFunc(group, func(d definition) bool { return d.described }); i >= 0 {
 		best = group[i]
@@ -167,6 +175,7 @@ func (a *symbolAdder) add(group []definition, size uint64, sized bool) {
 	if best.described && best.size > 0 {
 		a.claims.addSpan(best.pos, best.endFor(best.size), rankDescribed, id)
 	}
+	return c.symbol
 }
 
 // unitOf returns the unit that a group was compiled in, or none.
@@ -194,6 +203,9 @@ func (a *symbolAdder) addFrame(d definition, unitID int32) int32 {
 	f := builder.Function{Name: d.entry.Name, Path: none}
 	if f.Name == "" {
 		f.Name = namelessFunction(d.entry.Address)
+		if a.m.bin.NumberedFunctions {
+			f.Name = numberedFunction(d.entry.Index)
+		}
 	}
 	if d.entry.Data {
 		f.Kind = format.FunctionObject

@@ -17,6 +17,7 @@ import (
 //
 // It is sorted on first use, so that one core can do that while another inflates the debug info.
 type symbolTable struct {
+	bin      *objfile.Binary
 	hasNames bool
 
 	once sync.Once
@@ -24,13 +25,15 @@ type symbolTable struct {
 	// named has those of them that have a name, and addresses has their addresses.
 	named     []debuginfo.Symbol
 	addresses []uint64
+	// markers has the addresses that markers such as __bss_start name, in order. Those are not in all.
+	markers []uint64
 }
 
 func newSymbolTable(bin *objfile.Binary, fromDebugFile []objfile.Symbol, warn func(error)) *symbolTable {
 	symbols := append(bin.Symbols(warn), fromDebugFile...)
 	symbols = append(symbols, regions.Reserved(bin, symbols)...)
 	symbols = slices.DeleteFunc(symbols, func(s objfile.Symbol) bool { return s.Section < 0 || int(s.Section) >= len(bin.Sections) })
-	return &symbolTable{all: symbols, hasNames: slices.ContainsFunc(symbols, func(s objfile.Symbol) bool { return s.Name != "" })}
+	return &symbolTable{bin: bin, all: symbols, hasNames: slices.ContainsFunc(symbols, func(s objfile.Symbol) bool { return s.Name != "" && s.Role != objfile.Marker })}
 }
 
 // prepare sorts the table, unless that has been done.
@@ -41,6 +44,8 @@ func (t *symbolTable) sort() {
 	t.all = slices.CompactFunc(t.all, func(a, b objfile.Symbol) bool {
 		return a.Address == b.Address && a.Section == b.Section && a.Name == b.Name
 	})
+	boundBlobs(t.bin, t.all)
+	t.separateMarkers()
 	t.named = make([]debuginfo.Symbol, 0, len(t.all))
 	t.addresses = make([]uint64, 0, len(t.all))
 	for _, s := range t.all {
@@ -51,13 +56,47 @@ func (t *symbolTable) sort() {
 	}
 }
 
+// separateMarkers removes the markers from the table, and keeps their addresses. It also removes a
+// label in data where a variable starts, since that is a marker by another name.
+func (t *symbolTable) separateMarkers() {
+	kept := t.all[:0]
+	for _, s := range t.all {
+		if s.Role == objfile.Marker && s.Size == 0 {
+			t.markers = append(t.markers, s.Address)
+			continue
+		}
+		if last := len(kept) - 1; last < 0 || s.Role != objfile.Label || !s.Data || kept[last].Address != s.Address || kept[last].Role != objfile.Definition {
+			kept = append(kept, s)
+		}
+	}
+	t.all = kept
+}
+
+// markerAfter returns the lowest address of a marker above an address.
+func (t *symbolTable) markerAfter(address uint64) (uint64, bool) {
+	t.prepare()
+	i, _ := slices.BinarySearch(t.markers, address+1)
+	if i == len(t.markers) {
+		return 0, false
+	}
+	return t.markers[i], true
+}
+
+// isComplete reports whether the table also has the static functions and variables, and not only exports.
+func (t *symbolTable) isComplete() bool {
+	return slices.ContainsFunc(t.symbols(), func(s objfile.Symbol) bool {
+		return s.Local && s.Name != "" && (s.Size == 0 || !t.bin.MergedSections) // A resource of Windows has a size.
+	})
+}
+
 // compareAtOneAddress puts the better name first: a symbol with a size before one
-// without, a global before a local, and "malloc" before "__libc_malloc".
+// without, a definition before a label, a global before a local, and "malloc" before "__libc_malloc".
 func compareAtOneAddress(a, b *objfile.Symbol) int {
 	return cmp.Or(
 		cmp.Compare(a.Section, b.Section),
 		falseFirst(a.Name == "", b.Name == ""),
 		falseFirst(a.Size == 0, b.Size == 0),
+		cmp.Compare(a.Role, b.Role),
 		falseFirst(a.Local, b.Local),
 		falseFirst(strings.HasPrefix(a.Name, "__"), strings.HasPrefix(b.Name, "__")),
 		strings.Compare(a.Name, b.Name),

@@ -71,8 +71,8 @@ func (c *collector) spanContents(span interval.Span) (Place, []byte) {
 	return start, contents[:min(uint64(len(contents)), span.Hi-span.Lo)]
 }
 
-// readCode collects the references of some instructions. It returns their size without the padding at their end.
-func (r *reader) readCode(start Place, code []byte, thumb bool) int {
+// readCode collects the references of some instructions.
+func (r *reader) readCode(start Place, code []byte, thumb bool) {
 	r.scanCount++
 	relocations := r.relocationsIn(start, len(code))
 	var result xref.Result
@@ -96,7 +96,6 @@ func (r *reader) readCode(start Place, code []byte, thumb bool) int {
 	if result.FallsThrough && !r.IsGap(start.Node) {
 		r.addFallThrough(start, len(code))
 	}
-	return result.Size
 }
 
 // operandKinds has the kind of reference that each kind of operand makes.
@@ -196,7 +195,7 @@ func (r *reader) add(reference Reference) {
 	from, to := reference.From.Node, reference.To.Node
 	isCall := reference.Kind == format.ReferenceCall
 	switch {
-	case r.IsGap(from) || r.IsGap(to):
+	case r.IsGap(from) || r.IsGap(to) || r.isUnsizedVariable(r.Nodes[from]):
 	case from == to && (!isCall || reference.To.Offset == 0):
 		return
 	case isCall && reference.To.Offset == 0:

@@ -93,7 +93,7 @@ func (c *collector) between(from, to objfile.Place, kind format.ReferenceKind) (
 		to.Address &= 1<<56 - 1
 		target, hasTarget = c.resolvePlace(to)
 	}
-	if !hasSource || !hasTarget || source.Node == target.Node && !c.IsGap(source.Node) {
+	if !hasSource || !hasTarget || source.Node == target.Node && !c.IsGap(source.Node) && c.Nodes[source.Node].Reach == ReachExact {
 		return Reference{}, false
 	}
 	if kind == format.ReferencePointer && c.Nodes[source.Node].Code { // The loader patches an instruction or a literal.

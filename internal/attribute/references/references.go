@@ -53,6 +53,7 @@ type Symbol struct {
 	Section       int32 // index in the binary's Sections
 	Code          bool
 	Thumb         bool
+	Reach         Reach
 }
 
 // Place is a byte of a node. An import has only the offset 0.
@@ -119,10 +120,13 @@ type collector struct {
 // Collect returns the references and roots of a binary. The result does not depend on the number of threads.
 func Collect(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *Graph {
 	c := newCollector(b, m, symbols)
+	unsized := c.openFunctions()
+	c.mapAddresses()
 	c.readSymbols()
 	c.readContainer()
-	c.findFunctions()
+	c.findFunctions(unsized)
 	c.readGaps()
+	c.endVariables()
 	c.separateGapTargets()
 	c.readTables()
 	c.readLinkerTables()
@@ -149,14 +153,13 @@ func newCollector(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *col
 	default:
 		c.Method = format.GraphUnsupported
 	}
-	c.Nodes = append(slices.Clip(symbols), make([]Symbol, len(m.Imports))...)
+	c.Nodes = slices.Concat(symbols, make([]Symbol, len(m.Imports)))
 	for i, name := range m.Imports {
 		c.Nodes[len(symbols)+i] = Symbol{Name: name, Section: format.None}
 	}
 	if b.SeparateCode {
 		c.target.Fixed, c.target.Padded = hasFixedData(b), c.hasPaddedOperands()
 	}
-	c.mapAddresses()
 	return c
 }
 

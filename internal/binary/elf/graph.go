@@ -63,7 +63,9 @@ func (t *tableReader) addExports(section int) {
 		if s.local {
 			continue
 		}
-		if symbol, ok := t.convertSymbol(s, table.name(s)); ok && !t.bin.Sections[symbol.Section].Overlaps {
+		symbol, ok := t.convertSymbol(s, table.name(s))
+		startsFile := objfile.IsEmbeddedFile(symbol.Name) && strings.HasSuffix(symbol.Name, "_start")
+		if ok && (symbol.Role != objfile.Marker || startsFile) && !t.bin.Sections[symbol.Section].Overlaps {
 			t.to.Graph.AddRoot(format.RootExport, objfile.At(symbol.Address), 0)
 		}
 	}

@@ -186,7 +186,7 @@ func (e *reader) markers() map[string]uint64 {
 	return markers
 }
 
-// convertSymbol returns false for symbols that own no bytes: imports, labels and markers.
+// convertSymbol returns false for symbols that say nothing about the bytes: imports, and the labels that compilers make.
 func (e *reader) convertSymbol(s symbolEntry, name string) (objfile.Symbol, bool) {
 	section := e.file.Sections[s.section]
 	if s.section == 0 || name == "" || section.Flags&elf.SHF_ALLOC == 0 || s.kind == elf.STT_SECTION {
@@ -198,15 +198,22 @@ func (e *reader) convertSymbol(s symbolEntry, name string) (objfile.Symbol, bool
 		Data:  !s.isFunction() && (s.kind != elf.STT_NOTYPE || !inCode),
 		Thumb: e.file.Machine == elf.EM_ARM && s.isFunction() && s.value&1 != 0,
 	}
+	offset := symbol.Address - section.Addr
 	switch {
-	case symbol.Address-section.Addr >= section.Size:
+	case offset > section.Size, offset == section.Size && (s.size > 0 || s.isFunction()):
 		return objfile.Symbol{}, false
 	case s.kind == elf.STT_NOTYPE && name[0] == '$', strings.HasPrefix(name, ".L"):
 		return objfile.Symbol{}, false // mapping symbols and local labels
 	case s.kind == elf.STT_NOTYPE && s.local && s.size == 0 && strings.Contains(name, "."):
 		return objfile.Symbol{}, false // NASM's local labels
-	case s.size == 0 && symbol.Data && !strings.HasPrefix(name, "go:"):
-		return objfile.Symbol{}, false // linkers' markers, such as __bss_start, except that Go's name the data after them
+	case offset == section.Size:
+		symbol.Role, symbol.Data = objfile.Marker, true
+	case s.size == 0 && !s.isFunction() && !strings.HasPrefix(name, "go:"): // Go's markers name the data after them.
+		symbol.Role = objfile.Marker // An object with the size 0 may really be empty.
+		if s.kind == elf.STT_NOTYPE {
+			symbol.Role = objfile.LabelRole(name, inCode, s.local)
+		}
+		symbol.Data = symbol.Data || symbol.Role == objfile.Marker
 	case s.isFunction() && e.file.Machine == elf.EM_PPC64 && !inCode:
 		d, ok := e.descriptors().holding(symbol.Address)
 		symbol.Address, symbol.Section = d.function, d.functionSection

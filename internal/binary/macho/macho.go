@@ -110,6 +110,7 @@ func openThin(data []byte, image objfile.Extent, shift uint64) (*objfile.Binary,
 	if err != nil {
 		return nil, err
 	}
+	f.ListsFunctions = len(f.functionStarts.Data) > 0
 	parts = append(parts,
 		objfile.Pseudo("Mach-O header", format.SectionHeaders, f.start, headerSize),
 		objfile.Pseudo("load commands", format.SectionHeaders, f.start+headerSize, int64(size)))

@@ -59,6 +59,15 @@ func (n *nlist) isLabel() bool {
 	return n.raw == "" || n.kind&symbolExternal == 0 && (n.raw[0] == 'l' || n.raw[0] == 'L' || strings.HasPrefix(n.raw, "GCC_except_table"))
 }
 
+// role tells a label in assembly from a function. Compilers put an underscore before
+// a function's name, and the names that lack one have punctuation, as in "-[Shape area]".
+func (n *nlist) role(s *objfile.Section) objfile.Role {
+	if s.Kind == format.SectionCode && n.kind&symbolExternal == 0 && n.raw[0] != '_' && !strings.ContainsAny(n.raw, " .:<$") {
+		return objfile.Label
+	}
+	return objfile.Definition
+}
+
 func (f *reader) symbolSize() int  { return 8 + f.PointerSize }
 func (f *reader) symbolCount() int { return len(f.symtab.Data) / f.symbolSize() }
 
@@ -84,8 +93,7 @@ func (f *reader) nlists() iter.Seq2[int, nlist] {
 	}
 }
 
-// Symbols merges the symbol table, the exports and the function starts. None
-// of them has sizes, so each symbol ends at the next.
+// Symbols merges the symbol table, the exports and the function starts. None of them has sizes.
 func (f *reader) Symbols(warn func(error)) []objfile.Symbol {
 	sources := map[uint64]string{}
 	for _, object := range f.debugMap() {
@@ -103,12 +111,18 @@ func (f *reader) Symbols(warn func(error)) []objfile.Symbol {
 		}
 	}
 	for _, n := range f.nlists() {
-		if n.is(symbolInSection) && !n.isLabel() && f.sectionAt(n.value) == int(n.section)-1 {
-			external := n.kind&symbolExternal != 0
+		if !n.is(symbolInSection) || n.isLabel() || n.section == 0 {
+			continue
+		}
+		section, external := int(n.section)-1, n.kind&symbolExternal != 0
+		switch {
+		case section == f.sectionAt(n.value):
 			add(objfile.Symbol{
-				Name: n.name(), Address: n.value, Local: !external,
+				Name: n.name(), Address: n.value, Local: !external, Role: n.role(&f.Sections[section]),
 				Strong: external && n.description&symbolWeak == 0, Thumb: n.description&symbolThumb != 0,
 			})
+		case section == f.sectionAt(n.value-1) && f.fileType != macho.TypeObj: // It lies at the end of its section.
+			symbols = append(symbols, objfile.Symbol{Name: n.name(), Address: n.value, Section: int32(section), Data: true, Role: objfile.Marker})
 		}
 	}
 	err := f.walkExports(func(node *exportNode) {

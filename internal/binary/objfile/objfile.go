@@ -38,6 +38,10 @@ type Binary struct {
 
 	// SeparateCode says that code has an address space of its own, in which no data lies.
 	SeparateCode bool
+	// NumberedFunctions says that the code and the platform's tools know a function by its index.
+	NumberedFunctions bool
+	// ListsFunctions says that every function has a symbol, even if that has no name.
+	ListsFunctions bool
 	// Library says that this is a static library. Its sections name their members.
 	Library bool
 	// Unlinked says that this is an object file or a library of them. Their
@@ -107,12 +111,14 @@ type Symbol struct {
 	// underscore. It is empty for a function of which only the bounds are known.
 	Name    string
 	Address uint64
-	Size    uint64 // 0 if it reaches to the next symbol or the section's end
+	Size    uint64 // 0 if it is unknown
 	Section int32  // an index in Sections
 	Data    bool   // it is not a function
 	Local   bool
 	Strong  bool // it is global and not weak, so the linker did not choose among copies
 	Thumb   bool
+	Role    Role
+	Index   uint32 // the number by which the code calls a function, if the binary has NumberedFunctions
 	File    string // the source or object file that the symbol table gives for it, if any
 }
 

@@ -120,18 +120,39 @@ func (f *coffFile) tableSymbols() []objfile.Symbol {
 			file, _ = f.symbolName(s.aux)
 		}
 		address, section := f.place(s)
+		if f.endsSection(s) && s.isDefinition() {
+			symbols = append(symbols, f.endMarker(s))
+			continue
+		}
 		if !f.holdsSymbols(section) || !s.isDefinition() {
 			continue
 		}
 		symbol := f.newSymbol(f.bin.Undecorated(s.name), address, section)
 		// The GNU linker calls the objects that it makes up "fake".
 		symbol.Local = s.class == coffStatic
+		if symbol.Local && !symbol.Data && !s.function {
+			symbol.Role = objfile.Label
+		}
 		if symbol.Local && file != "fake" {
 			symbol.File = file
 		}
 		symbols = append(symbols, symbol)
 	}
 	return symbols
+}
+
+// endsSection reports whether a symbol lies just after the last byte of some code or data.
+func (f *coffFile) endsSection(s coffSymbol) bool {
+	_, section := f.place(s)
+	s.value--
+	_, previous := f.place(s)
+	return section == format.None && f.holdsSymbols(previous)
+}
+
+func (f *coffFile) endMarker(s coffSymbol) objfile.Symbol {
+	s.value--
+	address, section := f.place(s)
+	return objfile.Symbol{Name: f.bin.Undecorated(s.name), Address: address + 1, Section: section, Data: true, Role: objfile.Marker}
 }
 
 func (f *coffFile) newSymbol(name string, address uint64, section int32) objfile.Symbol {

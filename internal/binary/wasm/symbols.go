@@ -174,7 +174,7 @@ func (m *module) Symbols(warn func(error)) []objfile.Symbol {
 		}
 	}
 	for i, body := range space.bodies {
-		symbols[i] = objfile.Symbol{Address: space.address(body), Size: uint64(body.to - body.from), Section: code}
+		symbols[i] = objfile.Symbol{Address: space.address(body), Size: uint64(body.to - body.from), Section: code, Index: uint32(space.imported) + uint32(i)}
 	}
 	name := func(index uint64, name string) {
 		if _, ok := space.body(index); ok && symbols[index-space.imported].Name == "" {

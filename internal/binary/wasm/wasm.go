@@ -112,7 +112,7 @@ func Open(data []byte) ([]*objfile.Binary, error) {
 func (f *fileReader) newModule(end int64) *module {
 	m := &module{custom: map[string]objfile.Extent{}, Binary: &objfile.Binary{
 		Module: format.Module{Format: "wasm", Arch: "wasm32", FileOffset: f.end, FileSize: end - f.end},
-		Data:   f.data, ByteOrder: binary.LittleEndian, PointerSize: 4, Sections: f.loose, SeparateCode: true,
+		Data:   f.data, ByteOrder: binary.LittleEndian, PointerSize: 4, Sections: f.loose, SeparateCode: true, NumberedFunctions: true,
 		Links: objfile.Links{Convention: objfile.WebConvention},
 	}}
 	m.Tables = m

@@ -308,6 +308,7 @@ func (a *arm) leave(always bool) {
 func (a *arm) markData(at, size int) {
 	if at >= a.end {
 		a.data[at] = max(a.data[at], size)
+		a.step(StepLiteral, a.pos, a.address(at))
 	}
 }
 

@@ -139,10 +139,13 @@ func (s *Scanner) branch(to uint64, pos int) {
 }
 
 // stop records that execution does not continue after the instruction that ends at an offset.
-func (s *Scanner) stop(end int) { s.lastStop, s.flow.stopped = end, true }
+func (s *Scanner) stop(end int) {
+	s.endBlock(StepLeave, end)
+	s.flow.stopped = true
+}
 
 // switchJump records an indirect jump that ends at an offset.
 func (s *Scanner) switchJump(end int) {
-	s.flow.atSwitch = s.flow.save()
-	s.stop(end)
+	s.endBlock(StepSwitch, end)
+	s.flow.atSwitch, s.flow.stopped = s.flow.save(), true
 }

@@ -107,12 +107,12 @@ func (x *x86) opcode() {
 		x.call(x.branchTarget(), x.pos, field, x.end)
 	case opJump, opShortJump:
 		x.directJump(field)
-		x.lastStop = x.end
+		x.endBlock(StepLeave, x.end)
 	case opReturn, opReturnPop, opFarReturn, opIRET, opHalt, opUD1, opUD2:
-		x.lastStop = x.end
+		x.endBlock(StepLeave, x.end)
 	case opBreakpoint:
 		if x.lastStop != x.pos && x.code.Bytes[max(x.pos-1, 0)] != opBreakpoint { // Otherwise it is padding.
-			x.lastStop = x.end
+			x.endBlock(StepLeave, x.end)
 		}
 	case opSyscall, opInterrupt:
 		x.mayReturn(x.end)
@@ -122,7 +122,7 @@ func (x *x86) opcode() {
 			x.mayReturn(x.end)
 			x.table.jump(x.refs, x.otherRegister())
 		case fieldJump:
-			x.lastStop = x.end
+			x.indirectJump()
 			x.table.jump(x.refs, x.otherRegister())
 		}
 	default:
@@ -183,6 +183,15 @@ func (g *gotUse) copyTo(register byte, isGOT bool) {
 	}
 	if g.spilled { // The register may now serve other purposes.
 		g.home &^= 1 << register
+	}
+}
+
+// indirectJump tells a switch statement, which jumps to a register or through a table, from a tail call.
+func (x *x86) indirectJump() {
+	if x.in.ModRM >= 0xc0 || x.in.HasSIB {
+		x.endBlock(StepSwitch, x.end)
+	} else {
+		x.endBlock(StepLeave, x.end)
 	}
 }
 
@@ -255,6 +264,9 @@ func (x *x86) memoryOperand() {
 			x.table.taken[x.register()] = len(x.refs)
 		}
 	case !hasBase:
+		if hasIndex {
+			x.step(StepIndex, x.pos, displacement&(1<<x.target.Set.Bits-1))
+		}
 		if hasIndex && !long {
 			x.noteTable(uint64(uint32(displacement)))
 		}
@@ -302,7 +314,7 @@ func (x *x86) memoryKind(indexed bool) Kind {
 
 // noteTable ends the instructions at an array that the code indexes, if that lies later in the function.
 func (x *x86) noteTable(address uint64) {
-	if at, inside := x.offset(address); inside && at >= x.end && at > x.lastEntry {
+	if at, inside := x.offset(address); inside && at >= x.end && at > x.lastEntry && !x.outlines {
 		x.limit = min(x.limit, at)
 	}
 }

@@ -100,6 +100,10 @@ type Scanner struct {
 	// lastEntry is the highest offset at which execution is known to resume: the
 	// target of a jump, or the return address of a call.
 	lastEntry int
+
+	// outlines says that the code may hold many functions, and that steps are recorded.
+	outlines bool
+	steps    []Step
 }
 
 // NewScanner returns a scanner for a target. If [Supports] is false for its instruction set, it finds nothing.
@@ -113,7 +117,7 @@ func (s *Scanner) Scan(code Code) Result {
 		return Result{Size: len(code.Bytes)}
 	}
 	s.code, s.refs, s.lastStop, s.lastEntry = code, s.refs[:0], 0, 0
-	s.table = tableUse{}
+	s.table, s.steps = tableUse{}, s.steps[:0]
 	s.read(s)
 
 	result := Result{Refs: s.refs, Size: len(code.Bytes)}
@@ -176,7 +180,16 @@ func (s *Scanner) call(to uint64, pos, field, end int) {
 }
 
 // mayReturn records that a call ends at an offset.
-func (s *Scanner) mayReturn(end int) { s.lastStop, s.lastEntry = end, max(s.lastEntry, end) }
+func (s *Scanner) mayReturn(end int) {
+	s.endBlock(StepCall, end)
+	s.lastEntry = max(s.lastEntry, end)
+}
+
+// endBlock records that execution may not continue after the instruction that ends at an offset.
+func (s *Scanner) endBlock(kind StepKind, end int) {
+	s.lastStop = end
+	s.step(kind, end, 0)
+}
 
 // jump records a direct jump, conditional or not. If it stays within the code,
 // jump returns the target's offset and true.
@@ -185,6 +198,7 @@ func (s *Scanner) jump(to uint64, pos, field int) (int, bool) {
 	// In an object file, a jump that is yet to be relocated leads to itself.
 	if inside && target != pos {
 		s.lastEntry = max(s.lastEntry, target)
+		s.step(StepBranch, pos, to)
 		return target, true
 	}
 	s.add(to, pos, field, Jump, false)

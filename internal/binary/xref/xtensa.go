@@ -31,7 +31,7 @@ func scanXtensa(s *Scanner) {
 		}
 		pos = end
 		if stops {
-			s.lastStop = end
+			s.endBlock(StepLeave, end)
 			pos = s.skipXtensaPadding(pos, targets)
 		}
 	}
