@@ -50,7 +50,7 @@ func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *deb
 		switch {
 		case size > 0 && onlyRoom:
 			sizedEnd = max(sizedEnd, pos+size)
-			unsized[adder.add(group, size, true)] = references.ReachSparse
+			unsized[adder.add(group, size, true)] = publicReach(debug, group)
 		case size > 0:
 			sizedEnd = max(sizedEnd, pos+size)
 			id := adder.add(group, size, true)

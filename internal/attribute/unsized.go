@@ -81,6 +81,15 @@ func statedSize(debug *debugInfo, group []definition) (size uint64, onlyRoom boo
 	return size, onlyRoom
 }
 
+// publicReach returns the reach of a group whose size is only the room that it has in its object file.
+// Data there is mostly the symbol's own, since compilers give most variables a section each.
+func publicReach(debug *debugInfo, group []definition) references.Reach {
+	if slices.ContainsFunc(group, func(d definition) bool { return d.body != none && debug.bodies[d.body].Data }) {
+		return references.ReachListed
+	}
+	return references.ReachSparse
+}
+
 // resizeSymbols gives each symbol without a size the size that it has in the graph.
 func resizeSymbols(b *builder.Builder, m *module, claims *claimSet, graph *references.Graph, ids []int32) {
 	resized := map[int32]bool{}

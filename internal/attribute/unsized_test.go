@@ -67,8 +67,8 @@ func TestFunctionDoesNotEndAtItsLabels(t *testing.T) {
 @entry:	call helper           # 5 bytes
 	leaq handler(%rip), %rax  # 7
 again:	decl %edi             # 2
-	jne again                 # 2
-	js negative               # 2
+	{disp32} jne again        # 6
+	{disp32} js negative      # 6
 	ret                       # 1
 negative: negl %edi           # 2
 	ret                       # 1
@@ -81,7 +81,7 @@ handler: xorl %eax, %eax      # 2
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			checkSizes(t, container.build(t, source), map[string]int64{
-				"entry": 23, "helper": 3, "handler": 3, "again": 0, "negative": 0, "unused": 0, "inner": 0, "sub_": 0,
+				"entry": 31, "helper": 3, "handler": 3, "again": 0, "negative": 0, "unused": 0, "inner": 0, "sub_": 0,
 			})
 		})
 	}

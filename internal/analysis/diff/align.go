@@ -37,6 +37,7 @@ func Pair(by group.Dimension, builds []Build) (rows []Row, into [][]int32) {
 		keys[b] = keysOf(by, builds, b)
 		into[b] = make([]int32, len(builds[b].Rows))
 	})
+	pairNameless(builds, keys)
 	rowsOfShard := make([][]Row, shards)
 	parallel.Workers(shards, func() func(int) {
 		var members []member

@@ -216,6 +216,9 @@ func (d *divider) follow(start int, t *codeTarget) part {
 		d.takeStep(&f, step)
 		if step.Kind.EndsBlock() && f.reach < f.end && d.endsAfter(&f, step.Kind) {
 			d.noteTailCalls(&f)
+			if f.listed && d.skipFill(f.end) == d.end { // An assembler's no-ops cannot be told from the source's.
+				f.end = max(f.end, d.trimTraps(start, d.end))
+			}
 			return f.part
 		}
 	}

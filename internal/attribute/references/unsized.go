@@ -81,13 +81,17 @@ func (c *collector) endVariables() {
 			pointers[r.From.Node]++
 		}
 	}
+	isRoot := map[Place]bool{}
+	for _, root := range c.Roots {
+		isRoot[root.Place] = true
+	}
 	changed := false
 	for i := range c.FirstImport {
 		node := &c.Nodes[i]
 		if !c.isUnsizedVariable(*node) {
 			continue
 		}
-		size, inner := node.Size, c.innerData(i, uses[i])
+		size, inner := node.Size, c.innerData(i, uses[i], isRoot[Place{Node: i}])
 		switch {
 		case node.Reach == ReachMarked && (len(inner) > 1 || c.isPointerTable(node, pointers[i])):
 			size = 0
@@ -111,12 +115,13 @@ func (c *collector) isPointerTable(node *Symbol, pointers int) bool {
 }
 
 // innerData returns, in order, the offsets in a variable at which its uses show another datum to start.
-func (c *collector) innerData(variable int32, uses []Reference) []uint32 {
+func (c *collector) innerData(variable int32, uses []Reference, isRoot bool) []uint32 {
+	const maxHeader = 64
 	node := &c.Nodes[variable]
 	usesStart := map[int32]bool{}
 	for _, r := range uses {
-		if r.To.Offset == 0 && !c.IsGap(r.From.Node) {
-			usesStart[r.From.Node] = true
+		if r.To.Offset == 0 {
+			usesStart[r.From.Node] = !c.IsGap(r.From.Node)
 		}
 	}
 	var offsets []uint32
@@ -133,6 +138,10 @@ func (c *collector) innerData(variable int32, uses []Reference) []uint32 {
 	offsets = slices.Compact(offsets)
 	if isVtable(node.Name) {
 		return c.afterAddressPoints(variable, offsets)
+	}
+	// Something must keep the variable alive. If nothing uses its start, then that is a header, as Swift's metadata has.
+	if node.Reach == ReachListed && len(usesStart) == 0 && !isRoot && len(offsets) > 0 && offsets[0] <= maxHeader {
+		return offsets[1:]
 	}
 	return offsets
 }
