@@ -17,11 +17,11 @@ import (
 
 // board describes a linker script of testdata/firmware/boards.
 type board struct {
-	name       string
-	flash, ram []string         // its regions of each kind
-	reserved   map[string]int64 // the bytes of its stack and heap
-	gnuOnly    bool
-	farGaps    bool // it has gaps that only its regions reveal
+	name         string
+	flash, ram   []string         // its regions of each kind
+	reserved     map[string]int64 // the bytes of its stack and heap
+	gnuOnly      bool
+	needsRegions bool // only its regions reveal its large gaps, or that it runs from RAM
 }
 
 var boards = []board{
@@ -31,8 +31,8 @@ var boards = []board{
 	{name: "pico", flash: []string{"FLASH"}, ram: []string{"RAM", "SCRATCH_X", "SCRATCH_Y"}, reserved: map[string]int64{"[stack]": 0x400, "[heap]": 0x800}},
 	{name: "nrf", flash: []string{"FLASH", "mbr_params_page", "settings_page"}, ram: []string{"RAM", "CODE_RAM"}, reserved: map[string]int64{"[stack]": 0x800, "[heap]": 0x300}},
 	{name: "stack-first", flash: []string{"rom"}, ram: []string{"ram"}, reserved: map[string]int64{"[stack]": 8192}},
-	{name: "stack-last", flash: []string{"m_text"}, ram: []string{"m_data"}, reserved: map[string]int64{"[stack]": 0x400}, farGaps: true},
-	{name: "ram-only", flash: []string{"FLASH"}, ram: []string{"MAIN"}},
+	{name: "stack-last", flash: []string{"m_text"}, ram: []string{"m_data"}, reserved: map[string]int64{"[stack]": 0x400}, needsRegions: true},
+	{name: "ram-only", flash: []string{"FLASH"}, ram: []string{"MAIN"}, needsRegions: true},
 	{name: "overlays", flash: []string{"FLASH"}, ram: []string{"RAM"}, gnuOnly: true},
 }
 
@@ -149,12 +149,22 @@ func TestFlashAndRAMEqualTheLinkers(t *testing.T) {
 				testenv.Equal(t, "sections by region", chargedByRegion(p), m.used)
 				testenv.Equal(t, "reserved", reservedBytes(bare), b.reserved)
 				testenv.Equal(t, "vm", p.Total(format.DomainVM), bare.Total(format.DomainVM))
-				if !b.farGaps {
+				if !b.needsRegions {
 					checkTotals(t, bare, m.sum(b.flash...), m.sum(b.ram...))
 				}
 			})
 		}
 	}
+}
+
+func TestWithoutALinkerScriptTheTotalsAreThoseOfSize(t *testing.T) {
+	elf := filepath.Join(t.TempDir(), "app.elf")
+	testenv.Run(t, "arm-none-eabi-ld", "-e", "reset", "--gc-sections", "--unresolved-symbols=ignore-all", compile(t), "-o", elf)
+	var text, data, bss int64
+	_, sizes, _ := strings.Cut(testenv.Run(t, "arm-none-eabi-size", elf), "\n")
+	_, err := fmt.Sscan(sizes, &text, &data, &bss)
+	testenv.Must(t, err)
+	checkTotals(t, profile(t, elf), text+data, data+bss)
 }
 
 func TestEspressifCountsEachByteOnce(t *testing.T) {

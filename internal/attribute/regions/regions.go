@@ -41,6 +41,10 @@ func Assign(bin *objfile.Binary, declared []linkmap.Region) ([]objfile.Section, 
 	banks, outside := declaredBanks(extentsOf(sections, chip), declared)
 	banks = append(banks, inferredBanks(outside)...)
 	classify(banks, chip)
+	if len(declared) == 0 && chip == generic && !slices.ContainsFunc(banks, func(b *bank) bool { return b.kind == flash }) {
+		chargeByFlags(sections)
+		return sections, nil
+	}
 
 	var gaps []objfile.Section
 	for _, b := range banks {
@@ -81,6 +85,17 @@ func isFirmware(bin *objfile.Binary) bool {
 	return header < 0 || !slices.ContainsFunc(bin.Sections, func(s objfile.Section) bool {
 		return s.Loaded && !s.Pseudo && s.Address-bin.Segments[header].Address < pageSize
 	})
+}
+
+// chargeByFlags counts as the size command does. It serves an image in which nothing marks any
+// memory as flash. That may run from RAM, but it may as well have been linked with the
+// toolchain's default script, and only declared regions can justify the answer that it takes no flash.
+func chargeByFlags(sections []objfile.Section) {
+	for i := range sections {
+		if s := &sections[i]; s.Loaded && !s.Pseudo {
+			s.InFlash, s.InRAM = format.Some(s.Size > 0), format.Some(s.Size == 0 || strings.Contains(s.Permissions, "w"))
+		}
+	}
 }
 
 // charge marks the sections of a bank as taking its kind of memory, and returns its gaps.
