@@ -57,7 +57,7 @@ func (d Domain) Count(s *Section, size, zerofill int64) int64 {
 	return 0
 }
 
-// strippedSize goes by the section's kind until [Profile.FillStrippedSizes] has run.
+// strippedSize falls back on the section's kind until [Profile.FillStrippedSizes] has run.
 func (s *Section) strippedSize() int64 {
 	if s.Kind == SectionDebug && !s.Loaded {
 		return s.StrippedSize.Or(0)

@@ -32,7 +32,7 @@ const (
 	EvidenceMap                   // a linker map says so
 	EvidenceNeighbours            // they lie between bytes of one unit
 	EvidenceProportion            // a unit's share of a compressed section
-	EvidenceOther                 // a word that this version does not know
+	EvidenceOther                 // a value that this version does not know
 )
 
 // SectionKind says what a section holds.
@@ -73,28 +73,28 @@ var (
 	}
 )
 
-// String returns the word that the tables store.
+// String returns the text that the tables store.
 func (k RangeKind) String() string { return word(rangeKinds, k) }
 
-// String returns the word that the tables store.
+// String returns the text that the tables store.
 func (e Evidence) String() string { return word(evidences, e) }
 
-// String returns the word that the tables store.
+// String returns the text that the tables store.
 func (k SectionKind) String() string { return word(sectionKinds, k) }
 
-// String returns the word that the tables store.
+// String returns the text that the tables store.
 func (k FunctionKind) String() string { return word(functionKinds, k) }
 
-// ParseRangeKind is the inverse of [RangeKind.String]. An unknown word is content.
+// ParseRangeKind is the inverse of [RangeKind.String]. An unknown value is content.
 func ParseRangeKind(s string) RangeKind { return parseWord(rangeKinds, s, RangeContent) }
 
-// ParseEvidence is the inverse of [Evidence.String]. An unknown word is [EvidenceOther].
+// ParseEvidence is the inverse of [Evidence.String]. An unknown value is [EvidenceOther].
 func ParseEvidence(s string) Evidence { return parseWord(evidences, s, EvidenceOther) }
 
-// ParseSectionKind is the inverse of [SectionKind.String]. An unknown word is [SectionOther].
+// ParseSectionKind is the inverse of [SectionKind.String]. An unknown value is [SectionOther].
 func ParseSectionKind(s string) SectionKind { return parseWord(sectionKinds, s, SectionOther) }
 
-// ParseFunctionKind is the inverse of [FunctionKind.String]. An unknown word is [FunctionObject].
+// ParseFunctionKind is the inverse of [FunctionKind.String]. An unknown value is [FunctionObject].
 func ParseFunctionKind(s string) FunctionKind { return parseWord(functionKinds, s, FunctionObject) }
 
 // count returns how many values an enum has.

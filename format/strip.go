@@ -4,9 +4,9 @@ import (
 	"slices"
 )
 
-// FillStrippedSizes sets [Section.StrippedSize] wherever it is null. It goes by
-// the other columns alone, so it also completes a profile that was stored
-// without that column.
+// FillStrippedSizes sets [Section.StrippedSize] wherever it is null. It uses only
+// the other columns, so it also completes a profile that was stored without that
+// column. That is why the rules for each container are here, and not with its reader.
 //
 // It reads the modules and sections. For a Mach-O module it also reads the
 // section, size and symbol of the ranges, and the function and kind of the symbols.
@@ -32,26 +32,29 @@ func (p *Profile) FillStrippedSizes() {
 // Linked reports for each module whether it is a program or a shared library, as opposed
 // to an object file, a static library or a kernel module. It reads the modules and sections.
 func (p *Profile) Linked() []bool {
-	mapped, relocatable := make([]bool, len(p.Modules)), make([]bool, len(p.Modules))
+	laidOut, relocatable := make([]bool, len(p.Modules)), make([]bool, len(p.Modules))
 	for _, s := range p.Sections {
-		switch p.Modules[s.ModuleID].Format {
-		case "archive":
-		case "wasm": // a program that keeps its relocations has a "linking" section too, but defines its memory
-			mapped[s.ModuleID] = mapped[s.ModuleID] || s.Name == "MEMORY"
-			relocatable[s.ModuleID] = relocatable[s.ModuleID] || s.Name == "linking"
-		case "macho":
-			mapped[s.ModuleID] = mapped[s.ModuleID] || s.Pseudo && s.Loaded && s.Kind == SectionHeaders
-		default:
-			mapped[s.ModuleID] = mapped[s.ModuleID] || s.Segment != "" || s.Pseudo && s.Loaded
-		}
+		laidOut[s.ModuleID] = laidOut[s.ModuleID] || showsLayout(p.Modules[s.ModuleID].Format, &s)
+		relocatable[s.ModuleID] = relocatable[s.ModuleID] || s.Name == "linking"
 	}
-	linked := mapped
+	linked := make([]bool, len(p.Modules))
 	for id, m := range p.Modules {
-		if m.Format == "wasm" && !relocatable[id] {
-			linked[id] = true
-		}
+		linked[id] = laidOut[id] || m.Format == "wasm" && !relocatable[id]
 	}
 	return linked
+}
+
+// showsLayout reports whether a section can only have come from a linker.
+func showsLayout(container string, s *Section) bool {
+	switch container {
+	case "archive":
+		return false
+	case "wasm": // an object file imports its memory
+		return s.Name == "MEMORY"
+	case "macho": // an object file has a segment too, but its header is not in it
+		return s.Pseudo && s.Loaded && s.Kind == SectionHeaders
+	}
+	return s.Segment != "" || s.Pseudo && s.Loaded
 }
 
 // isSymbolTable reports whether only a linker or a debugger reads a section of a linked module.

@@ -59,15 +59,15 @@ func (p *Profile) checkStrings() error {
 }
 
 func (p *Profile) checkSections() error {
-	room := int64(math.MaxInt64) // so that no sum of bytes overflows
+	remaining := int64(math.MaxInt64) // so that no sum of bytes overflows
 	for i, s := range p.Sections {
 		switch {
-		case s.Size > room || s.Zerofill > room-s.Size:
+		case s.Size > remaining || s.Zerofill > remaining-s.Size:
 			return rowError("sections", i, "its size or offset is out of range")
 		case s.StrippedSize.Value > s.Size:
 			return rowError("sections", i, "stripped_size %d is out of range", s.StrippedSize.Value)
 		}
-		room -= s.Size + s.Zerofill
+		remaining -= s.Size + s.Zerofill
 	}
 	return nil
 }

@@ -49,7 +49,8 @@ func (p *Profile) checkColumn(t *tabular.Table, c *tabular.Column) error {
 		if values.Len() != t.Len(p) {
 			return fmt.Errorf("%s: column %s has %d of %d rows", t.Name, c.Name, values.Len(), t.Len(p))
 		}
-		value, row = values.Index, countWithin(values, lo, hi)
+		value = values.Index
+		row = countWithin(values, lo, hi)
 	}
 	for rows := t.Len(p); row < rows; row++ {
 		n, isNumber := number(value(row))

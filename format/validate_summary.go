@@ -9,7 +9,7 @@ import (
 // totals is a number of bytes in each domain that the summary has.
 type totals struct{ file, vm, stripped int64 }
 
-// checkSummary checks that each dimension that is there adds up to each module.
+// checkSummary checks that each dimension's rows add up to the size of each module.
 func (p *Profile) checkSummary() error {
 	want := p.moduleTotals()
 	type key struct{ dimension, module string }
@@ -18,13 +18,13 @@ func (p *Profile) checkSummary() error {
 	for i, row := range p.Summary {
 		whole, ok := want[row.Module]
 		sum := got[key{row.Dimension, row.Module}]
-		had, seen := hasStripped[row.Dimension]
+		firstHasStripped, seen := hasStripped[row.Dimension]
 		switch {
 		case !ok:
 			return rowError("summary", i, "no module is called %q", row.Module)
 		case row.FileBytes > whole.file-sum.file || row.VMBytes > whole.vm-sum.vm || row.StrippedBytes.Or(0) > row.FileBytes:
 			return rowError("summary", i, "the dimension %q has more bytes than %q", row.Dimension, row.Module)
-		case seen && had != row.StrippedBytes.Valid:
+		case seen && firstHasStripped != row.StrippedBytes.Valid:
 			return rowError("summary", i, "stripped_bytes is null in only some rows of the dimension %q", row.Dimension)
 		}
 		hasStripped[row.Dimension] = row.StrippedBytes.Valid

@@ -39,7 +39,7 @@ func TestRefusesByName(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"it lacks stacks.parquet":                         nil,
 		"stacks.parquet: not a Parquet file":              {},
-		"stacks.parquet: damaged or cut short":            testenv.ReadFile(t, small, "stacks.parquet")[:100],
+		"stacks.parquet: damaged or truncated":            testenv.ReadFile(t, small, "stacks.parquet")[:100],
 		"stacks.parquet came from another profile":        testenv.ReadFile(t, profiletest.Write(t, profiletest.Random(1, 9)), "stacks.parquet"),
 		"stacks.parquet: format version 2 is newer":       empty("2"),
 		"stacks.parquet: not a table of a profile":        empty(""),
@@ -128,7 +128,7 @@ func TestZipped(t *testing.T) {
 	wantRefusal(t, zipped("a/", "b/"), "several profiles")
 	cut := zipped("")
 	testenv.Must(t, os.Truncate(cut, 2000))
-	wantRefusal(t, cut, "cut short")
+	wantRefusal(t, cut, "truncated")
 }
 
 func TestAnotherProducer(t *testing.T) {

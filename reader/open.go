@@ -40,8 +40,10 @@ func open(name string, tables []*schema.Table) (*Reader, error) {
 			return r, nil
 		}
 		r.Close()
-		// A folder's number can be used again, but not with the same time.
-		if after, _ := os.Stat(name); after == nil || os.SameFile(before, after) && before.ModTime().Equal(after.ModTime()) {
+		// A new folder may reuse the inode number, so compare the modification time too.
+		after, _ := os.Stat(name)
+		replaced := after != nil && (!os.SameFile(before, after) || !before.ModTime().Equal(after.ModTime()))
+		if !replaced {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -107,8 +109,8 @@ func (r *Reader) openZip() (opener, error) {
 		return nil, ErrNotProfile
 	}
 	archive, err := zip.NewReader(file, size)
-	if archive == nil { // odd paths are no error, as nothing is unpacked
-		return nil, fmt.Errorf("damaged or cut short: %w", err)
+	if archive == nil { // zip.ErrInsecurePath comes with a reader, and is harmless because nothing is unpacked
+		return nil, fmt.Errorf("damaged or truncated: %w", err)
 	}
 	entries, dirs := map[string]*zip.File{}, []string{}
 	for _, f := range archive.File {
@@ -177,14 +179,14 @@ func (r *Reader) checkIDs(tables []*schema.Table) error {
 			common = id
 		}
 	}
-	var strangers []string
+	var mismatched []string
 	for _, t := range tables {
 		if r.files[t.Name].Metadata(schema.IDKey) != common {
-			strangers = append(strangers, t.File())
+			mismatched = append(mismatched, t.File())
 		}
 	}
-	if len(strangers) > 0 {
-		return fmt.Errorf("%w: %s came from another profile", errMixed, strings.Join(strangers, ", "))
+	if len(mismatched) > 0 {
+		return fmt.Errorf("%w: %s came from another profile", errMixed, strings.Join(mismatched, ", "))
 	}
 	return nil
 }

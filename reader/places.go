@@ -17,8 +17,8 @@ type Place struct {
 	Offset    int64
 }
 
-// LoadAt loads only the ranges that hold one of the places, from the few row
-// groups that it takes. They come in order, in a new profile that has all the
+// LoadAt loads only the ranges that hold one of the places, and reads only the row
+// groups that contain them. They come in order, in a new profile that has all the
 // modules, sections and units, and just the stacks, symbols, aliases, functions
 // and strings that the ranges lead to, under new ids.
 func (r *Reader) LoadAt(places ...Place) (*format.Profile, error) {
@@ -28,7 +28,7 @@ func (r *Reader) LoadAt(places ...Place) (*format.Profile, error) {
 	}
 	e := excerpt{reader: r, parts: map[string]*part{}}
 	for _, t := range []*schema.Table{schema.Ranges, schema.Stacks, schema.Symbols, schema.Functions, schema.Strings} {
-		e.parts[t.Name] = &part{t, r.stored(t), r.files[t.Name], map[int]*format.Profile{}, map[int32]int32{}}
+		e.parts[t.Name] = &part{t, r.stored(t), r.files[t.Name], map[int]*format.Profile{}, map[int32]bool{}, map[int32]int32{}}
 	}
 	for _, place := range places {
 		e.find(place)
@@ -45,8 +45,8 @@ func (r *Reader) LoadAt(places ...Place) (*format.Profile, error) {
 	p := &format.Profile{Modules: whole.Modules, Sections: whole.Sections, Units: whole.Units}
 	e.copyTo(p)
 	for _, a := range aliases {
-		p.Aliases.SymbolID = append(p.Aliases.SymbolID, e.parts["symbols"].rows[whole.Aliases.SymbolID[a]])
-		p.Aliases.NameID = append(p.Aliases.NameID, e.parts["strings"].rows[whole.Aliases.NameID[a]])
+		p.Aliases.SymbolID = append(p.Aliases.SymbolID, e.parts["symbols"].newIDs[whole.Aliases.SymbolID[a]])
+		p.Aliases.NameID = append(p.Aliases.NameID, e.parts["strings"].newIDs[whole.Aliases.NameID[a]])
 	}
 	if err := r.check(p); err != nil {
 		return nil, err
@@ -68,7 +68,8 @@ type part struct {
 	columns []*schema.Column
 	file    *columnar.File
 	groups  map[int]*format.Profile // each holds just that row group
-	rows    map[int32]int32         // the rows taken, and in the end their new ids
+	taken   map[int32]bool
+	newIDs  map[int32]int32 // of the rows taken; set by copyTo
 }
 
 type rowOf struct {
@@ -124,8 +125,8 @@ func (e *excerpt) find(place Place) {
 }
 
 func (e *excerpt) take(t *part, row int32) {
-	if _, taken := t.rows[row]; !taken && row != format.None {
-		t.rows[row] = 0
+	if !t.taken[row] && row != format.None {
+		t.taken[row] = true
 		e.queue = append(e.queue, rowOf{t, row})
 	}
 }
@@ -142,10 +143,10 @@ func (e *excerpt) follow(from rowOf) {
 // takeAliases takes the further names of the symbols taken, and returns their rows.
 func (e *excerpt) takeAliases(aliases *format.Aliases) (rows []int) {
 	for a, symbol := range aliases.SymbolID {
-		if _, taken := e.parts["symbols"].rows[symbol]; taken {
+		if e.parts["symbols"].taken[symbol] {
 			rows = append(rows, a)
 			e.take(e.parts["strings"], aliases.NameID[a])
-			e.row(e.parts["strings"], aliases.NameID[a])
+			e.row(e.parts["strings"], aliases.NameID[a]) // loads its row group now, so that e.err has any error
 		}
 	}
 	return rows
@@ -154,20 +155,20 @@ func (e *excerpt) takeAliases(aliases *format.Aliases) (rows []int) {
 // copyTo renumbers the rows, in their old order, and copies them.
 func (e *excerpt) copyTo(p *format.Profile) {
 	for _, t := range e.parts {
-		for id, row := range slices.Sorted(maps.Keys(t.rows)) {
-			t.rows[row] = int32(id)
+		for id, row := range slices.Sorted(maps.Keys(t.taken)) {
+			t.newIDs[row] = int32(id)
 		}
 	}
 	var b columnar.Batch
 	for _, t := range e.parts {
-		t.table.Make(p, len(t.rows), t.columns)
+		t.table.Make(p, len(t.newIDs), t.columns)
 		for _, c := range t.columns {
-			for row, id := range t.rows {
+			for row, id := range t.newIDs {
 				group, i := e.row(t, row)
 				b.Reset(1)
 				c.Get(group, i, &b)
 				if to := e.parts[c.Refers]; to != nil && len(b.Ints) > 0 {
-					b.Ints[0] = int64(to.rows[int32(b.Ints[0])])
+					b.Ints[0] = int64(to.newIDs[int32(b.Ints[0])])
 				}
 				c.Set(p, int(id), &b)
 			}

@@ -120,7 +120,7 @@ func (c Command) noSubcommand(args []string) error {
 	return Usagef("%s; start with one of %s (see %s --help)", problem, strings.Join(names, ", "), c.Name)
 }
 
-// flagError makes a usage error of pflag's, and suggests the right spelling of an unknown flag.
+// flagError turns a pflag error into a usage error, and suggests the right spelling of an unknown flag.
 func flagError(command *cobra.Command, err error) error {
 	suggestion := ""
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {

@@ -12,7 +12,7 @@ import (
 // helpWidth is the most columns that help takes, however wide the terminal is.
 const helpWidth = 100
 
-// helpFunc returns what prints the help of the cobra command that was built from c.
+// helpFunc returns the function that prints the help of the cobra command that was built from c.
 func (c Command) helpFunc(built *cobra.Command) func(*cobra.Command, []string) {
 	standard := built.HelpFunc()
 	return func(command *cobra.Command, args []string) {

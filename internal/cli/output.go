@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 )
 
-// CheckOutput refuses an -o that names one of the inputs under any name, or a
+// CheckOutput refuses an -o that names one of the inputs (also through a link), or a
 // file within an input that is a profile or a .dSYM bundle.
 func CheckOutput(output string, inputs ...string) error {
 	target, err := os.Stat(output)
@@ -13,7 +13,7 @@ func CheckOutput(output string, inputs ...string) error {
 		return nil // there is no file to lose
 	}
 	for _, input := range inputs {
-		if isFile(input, target) || holdsInput(input, output, target) {
+		if isFile(input, target) || isInsideInput(input, output, target) {
 			return Usagef("-o %s would overwrite the input %s; name another file", output, input)
 		}
 	}
@@ -25,9 +25,9 @@ func isFile(path string, file os.FileInfo) bool {
 	return err == nil && os.SameFile(info, file)
 }
 
-// holdsInput reports whether the output is a table of the profile or the archive
+// isInsideInput reports whether the output is a table of the profile or the archive
 // in folder, or the debug file of the bundle in it.
-func holdsInput(folder, output string, target os.FileInfo) bool {
+func isInsideInput(folder, output string, target os.FileInfo) bool {
 	if resolved, err := filepath.EvalSymlinks(output); err == nil {
 		output = resolved
 	}

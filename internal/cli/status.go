@@ -34,7 +34,7 @@ func (s *Status) Progress(stage string, done, total int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if total <= 0 {
-		total = -1
+		total = -1 // which shows a spinner
 	}
 	if s.bar == nil || stage != s.stage || total > 0 && total != s.bar.GetMax64() {
 		s.clear()

@@ -53,7 +53,7 @@ func checkDebugFile(t *testing.T, name string, data []byte, want objfile.DebugFi
 }
 
 func TestNoBinaryIsTakenForADebugFile(t *testing.T) {
-	debugSuffixes := []string{".debug", ".sup", ".dwo", ".dwp", ".pdb", ".sym"}
+	debugSuffixes := []string{".debug", ".sup", ".dwo", ".dwp", ".pdb", ".pdz", ".sym"}
 	root := os.DirFS(testenv.Fixture(t, ""))
 	for _, folder := range []string{"containers", "elf", "firmware", "macho", "owners", "pe", "wasm"} {
 		entries, err := fs.ReadDir(root, folder)

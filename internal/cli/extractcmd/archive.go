@@ -1,6 +1,8 @@
 package extractcmd
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -31,5 +33,12 @@ func (a *archiving) check(flags *pflag.FlagSet) error {
 		return cli.Usagef("adding to an archive needs all of --archive, --product and --release")
 	}
 	_, err := archive.Slot(a.dir, a.product, a.release, a.force)
+	return suggestForce(err)
+}
+
+func suggestForce(err error) error {
+	if errors.Is(err, archive.ErrReleaseExists) {
+		return fmt.Errorf("%w; --force replaces it", err)
+	}
 	return err
 }

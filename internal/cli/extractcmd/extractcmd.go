@@ -148,7 +148,7 @@ func (s *settings) write(p *format.Profile) (string, error) {
 		return s.output, nil
 	}
 	release, err := archive.Add(s.archive.dir, s.archive.product, s.archive.release, s.archive.force, p)
-	return release.Dir, err
+	return release.Dir, suggestForce(err)
 }
 
 // parseLabels parses the arguments of --label.

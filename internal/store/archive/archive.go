@@ -23,6 +23,13 @@ import (
 //go:embed views.sql
 var views []byte
 
+var (
+	// ErrReleaseExists means that a release cannot be added without replacing one.
+	ErrReleaseExists = errors.New("the archive has this release already")
+	// ErrNotArchive means that a folder holds no products.
+	ErrNotArchive = errors.New("not an archive of releases")
+)
+
 // Release is one profile of an archive.
 type Release struct {
 	Product string
@@ -30,8 +37,8 @@ type Release struct {
 	Dir     string
 }
 
-// Slot returns the place of a release in the archive at dir, if it is free or
-// force allows replacing it. It lets a command fail before its real work.
+// Slot returns where a release would go in the archive at dir. It fails if the release
+// exists and force is not set, so that a command can find that out before it extracts.
 func Slot(dir, product, release string, force bool) (Release, error) {
 	productDir, err1 := folder("product", product)
 	releaseDir, err2 := folder("release", release)
@@ -42,27 +49,27 @@ func Slot(dir, product, release string, force bool) (Release, error) {
 		return Release{}, fmt.Errorf("%s: is a profile, not an archive", dir)
 	}
 	r := Release{product, release, filepath.Join(dir, productDir, releaseDir)}
-	if err := free(r.Dir, force); err != nil {
+	if err := checkFree(r.Dir, force); err != nil {
 		return Release{}, fmt.Errorf("%s: %w", r.Dir, err)
 	}
 	return r, nil
 }
 
-func free(dir string, force bool) error {
+func checkFree(dir string, force bool) error {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 && !force {
-		return errors.New("the archive has this release already; --force replaces it")
+		return ErrReleaseExists
 	}
 	return schema.Replaceable(dir)
 }
 
-// Add stores p in the archive at dir, which it makes if need be. The release
-// appears whole or not at all. Without force, one of any jobs that add it succeeds.
+// Add stores p in the archive at dir, which it creates if necessary. The release appears whole
+// or not at all. If several processes add the same release without force, exactly one succeeds.
 func Add(dir, product, release string, force bool, p *format.Profile) (Release, error) {
 	r, err := Slot(dir, product, release, force)
 	if err != nil {
 		return r, err
 	}
-	if err := schema.Store(r.Dir, p, func(dir string) error { return free(dir, force) }); err != nil {
+	if err := schema.Store(r.Dir, p, func(dir string) error { return checkFree(dir, force) }); err != nil {
 		return r, err
 	}
 	return r, writeViews(filepath.Join(dir, schema.ViewsFile))
@@ -96,7 +103,8 @@ func List(dir, product string) ([]Release, error) {
 	var releases []Release
 	var known []string
 	for _, p := range products {
-		if known = append(known, p.name); product != "" && p.name != product {
+		known = append(known, p.name)
+		if product != "" && p.name != product {
 			continue
 		}
 		found, err := partitions(p.dir, "release")
@@ -109,7 +117,7 @@ func List(dir, product string) ([]Release, error) {
 	}
 	switch {
 	case len(products) == 0:
-		return nil, fmt.Errorf("%s: not an archive; binsize-extract --archive makes one", dir)
+		return nil, fmt.Errorf("%s: %w", dir, ErrNotArchive)
 	case product != "" && !slices.Contains(known, product):
 		return nil, fmt.Errorf("%s: no product is called %q; there are %s", dir, product, strings.Join(known, ", "))
 	case len(releases) == 0:

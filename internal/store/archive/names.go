@@ -21,7 +21,7 @@ func folder(key, value string) (string, error) {
 	for i, c := range []byte(value) {
 		plain := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '-' || c == '_' ||
 			c == '.' && i < len(value)-1 // Windows drops a final dot
-		if plain && (i > 0 || !strings.EqualFold(value, "null")) { // DuckDB would read a null
+		if plain && (i > 0 || !strings.EqualFold(value, "null")) { // DuckDB would take "null" for NULL
 			name = append(name, c)
 		} else {
 			name = fmt.Appendf(name, "%%%02X", c)
@@ -45,6 +45,14 @@ var (
 	earlyWord   = regexp.MustCompile(`^(alpha|beta|dev|nightly|pre|preview|rc|snapshot|[ab][0-9]+)$`)
 )
 
+// Each part of a version key starts with one of these, which orders the kinds of part.
+const (
+	prereleasePart = "0"
+	endOfVersion   = "1"
+	wordPart       = "2"
+	numberPart     = "3"
+)
+
 // versionKey returns text that sorts as versions do: 1.9, 1.10a1, 1.10-rc1,
 // 1.10, 1.10-hotfix, 1.10.1. The macro version_key in views.sql is the same.
 func versionKey(release string) string {
@@ -55,13 +63,13 @@ func versionKey(release string) string {
 		case i == 0 && part == "v":
 			continue
 		case earlyWord.MatchString(part):
-			key.WriteString("0")
+			key.WriteString(prereleasePart)
 		case word != "":
-			key.WriteString("2")
+			key.WriteString(wordPart)
 		default:
-			key.WriteString("3")
+			key.WriteString(numberPart)
 		}
 		fmt.Fprintf(&key, "%s %020s", word, part[len(word):])
 	}
-	return key.String() + "1"
+	return key.String() + endOfVersion
 }

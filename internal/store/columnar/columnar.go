@@ -9,7 +9,7 @@ import "github.com/parquet-go/parquet-go/format"
 // Type is the type of a column's values.
 type Type uint8
 
-// The types. All but Text travel in [Batch.Ints].
+// The types. All but Text are held in [Batch.Ints].
 const (
 	Int32 Type = iota
 	Int64

@@ -48,12 +48,21 @@ func (d *Decoder) Decode(f *File, group int, field Field, use func(row int, b *B
 		return nil
 	}
 	data, err := d.readChunk(f, meta)
-	for row := 0; err == nil && row < hi-lo; row += d.batch.Rows {
-		if data, err = d.nextPage(data, hi-lo-row); err == nil && d.batch.Rows > 0 {
-			err = use(row, &d.batch)
+	if err != nil {
+		return err
+	}
+	for row := 0; row < hi-lo; row += d.batch.Rows {
+		if data, err = d.nextPage(data, hi-lo-row); err != nil {
+			return err
+		}
+		if d.batch.Rows == 0 { // a dictionary page
+			continue
+		}
+		if err := use(row, &d.batch); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (d *Decoder) readChunk(f *File, meta *format.ColumnMetaData) (data []byte, err error) {
@@ -184,7 +193,8 @@ func (d *Decoder) decodeRows(levels []byte, encoding format.Encoding, body []byt
 		if err := decodeHybrid(b.Present, levels, 1); err != nil {
 			return err
 		}
-		if n = bytes.Count(b.Present, []byte{1}); n == b.Rows {
+		n = bytes.Count(b.Present, []byte{1})
+		if n == b.Rows {
 			b.Present = b.Present[:0]
 		}
 	}
@@ -236,7 +246,9 @@ func (d *Decoder) decodeIndexes(body []byte, n int) error {
 		return err
 	}
 	if d.column.physical == format.ByteArray {
-		if b.Texts, b.Indexed = append(b.Texts, d.dict.Texts...), true; slices.Max(b.Ints) >= int64(len(b.Texts)) {
+		b.Texts = append(b.Texts, d.dict.Texts...)
+		b.Indexed = true
+		if slices.Max(b.Ints) >= int64(len(b.Texts)) {
 			return errPage
 		}
 		return nil

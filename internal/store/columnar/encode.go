@@ -64,10 +64,12 @@ func (e *Encoder) Encode(f Field, b *Batch) (Chunk, error) {
 // asks for neither a delta encoding nor a dictionary. Plain compresses better if the program
 // has much repeated code, as one with many templates does.
 func (e *Encoder) encodeSmallest(f Field, b *Batch) Chunk {
+	if f.Encoding != Plain || !isInteger(f.Type.physical()) {
+		return e.encode(f, b)
+	}
 	asDelta := f
 	asDelta.Encoding = Delta
 	switch {
-	case f.Encoding != Plain || !isInteger(f.Type.physical()):
 	case e.Effort == Thorough:
 		return slices.MinFunc([]Chunk{e.encode(f, b), e.encode(asDelta, b)}, func(x, y Chunk) int { return len(x.Data) - len(y.Data) })
 	case e.prefersDelta(f.Type, b.Ints):
@@ -125,8 +127,8 @@ func (e *Encoder) encode(f Field, b *Batch) Chunk {
 
 func chunkSum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) }
 
-// keep returns data, and records err for [Encoder.Encode] to return.
-func (e *Encoder) keep(data []byte, err error) []byte {
+// recordError returns data, and records err for [Encoder.Encode] to return.
+func (e *Encoder) recordError(data []byte, err error) []byte {
 	e.err = errors.Join(e.err, err)
 	return data
 }
@@ -149,7 +151,7 @@ func (e *Encoder) encodeValues(c *Chunk, f Field, b *Batch) format.Encoding {
 			e.text = append(e.text, s...)
 			e.offsets = append(e.offsets, uint32(len(e.text)))
 		}
-		e.values = e.keep(new(delta.ByteArrayEncoding).EncodeByteArray(e.values, e.text, e.offsets))
+		e.values = e.recordError(new(delta.ByteArrayEncoding).EncodeByteArray(e.values, e.text, e.offsets))
 		return format.DeltaByteArray
 	}
 	e.values = appendDelta(e.values[:0], b.Ints, f.Type)
@@ -178,18 +180,19 @@ func (e *Encoder) encodeIndexes(c *Chunk, f Field, b *Batch) {
 // index replaces each value with its index among the distinct values, which it returns.
 func index(values []int64) (distinct []int64) {
 	places := map[int64]int64{}
-	var recent [1024]struct{ value, next int64 } // a cache that avoids most map lookups; next is the index plus one
+	var recent [1024]struct{ value, indexPlusOne int64 } // a cache that avoids most map lookups
 	for i, v := range values {
 		slot := &recent[uint64(v)%uint64(len(recent))]
-		if slot.next == 0 || slot.value != v {
+		if slot.indexPlusOne == 0 || slot.value != v {
 			place, ok := places[v]
 			if !ok {
 				place = int64(len(distinct))
-				places[v], distinct = place, append(distinct, v)
+				places[v] = place
+				distinct = append(distinct, v)
 			}
-			slot.value, slot.next = v, place+1
+			slot.value, slot.indexPlusOne = v, place+1
 		}
-		values[i] = slot.next - 1
+		values[i] = slot.indexPlusOne - 1
 	}
 	return distinct
 }
@@ -198,7 +201,7 @@ func (e *Encoder) appendLevels(b *Batch) {
 	if b.Values() == b.Rows {
 		e.page = append(binary.AppendUvarint(e.page[:0], uint64(b.Rows)<<1), 1)
 	} else {
-		e.page = e.keep((&rle.Encoding{BitWidth: 1}).EncodeLevels(e.page, b.Present))
+		e.page = e.recordError((&rle.Encoding{BitWidth: 1}).EncodeLevels(e.page, b.Present))
 	}
 	e.body = append(binary.LittleEndian.AppendUint32(e.body, uint32(len(e.page))), e.page...)
 }
@@ -217,7 +220,7 @@ func (e *Encoder) appendPage(c *Chunk, body []byte, header format.PageHeader) {
 	e.compress(body)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(e.page))
 	header.CRC = int32(crc32.ChecksumIEEE(e.page))
-	head := e.keep(thrift.Marshal(new(thrift.CompactProtocol), &header))
+	head := e.recordError(thrift.Marshal(new(thrift.CompactProtocol), &header))
 	c.Data = slices.Concat(c.Data, head, e.page)
 	c.meta.TotalUncompressedSize += int64(len(head) + len(body))
 }
@@ -236,7 +239,7 @@ func (e *Encoder) compress(body []byte) {
 		e.err = errors.Join(e.err, err, z.Flush())
 	}
 	err := z.Close()
-	e.page = e.keep(out.Bytes(), err)
+	e.page = e.recordError(out.Bytes(), err)
 }
 
 // statistics gives bounds only for signed integers, because readers search by no other type.

@@ -1,6 +1,6 @@
 package columnar
 
-// The decoders of Encodings.md. Unlike parquet-go's, each fills a slice of the
+// The decoders of Parquet's Encodings.md. Unlike parquet-go's, each fills a slice of the
 // length that the footer allows, so that no count in a page sizes an allocation.
 
 import (
@@ -22,7 +22,15 @@ func cutSized(data []byte) (sized, rest []byte, err error) {
 }
 
 func decodePlain(b *Batch, t format.Type, data []byte, n int) error {
-	width := map[format.Type]int{format.Boolean: 1, format.Int32: 32, format.Int64: 64, format.ByteArray: 32}[t]
+	var width int // the fewest bits that a value takes
+	switch t {
+	case format.Boolean:
+		width = 1
+	case format.Int32, format.ByteArray:
+		width = 32
+	case format.Int64:
+		width = 64
+	}
 	if width == 0 || n < 0 || n > len(data)*8/width {
 		return errPage
 	}
@@ -58,7 +66,7 @@ func decodePlain(b *Batch, t format.Type, data []byte, n int) error {
 // unpack fills dst with values of width bits each, lowest bit first. Bits beyond data are zero.
 func unpack[T uint8 | int64](dst []T, data []byte, width uint) {
 	mask, size := uint64(1)<<width-1, int(width/8)
-	switch { // what the encoder here writes
+	switch { // fast paths for the whole bytes that binsize's encoder writes
 	case width == 0:
 		clear(dst)
 		return
@@ -128,31 +136,31 @@ func decodeDelta(dst []int64, data []byte, t format.Type) ([]byte, error) {
 		}
 		data = data[n:]
 	}
-	block, parts, count := header[0], header[1], header[2]
-	if count != uint64(len(dst)) || block > 1<<20 || parts == 0 || block < parts || block/parts%8 != 0 {
+	block, miniblocks, count := header[0], header[1], header[2]
+	if count != uint64(len(dst)) || block > 1<<20 || miniblocks == 0 || block < miniblocks || block/miniblocks%8 != 0 {
 		return nil, errPage
 	}
-	partSize := int(block / parts)
-	last := int64(header[3]>>1) ^ -int64(header[3]&1)
+	miniblockSize := int(block / miniblocks)
+	last := int64(header[3]>>1) ^ -int64(header[3]&1) // the first value is zigzag-encoded
 	dst[0] = last
 	for todo := dst[1:]; len(todo) > 0; {
-		least, n := binary.Varint(data)
-		if n <= 0 || int(parts) > len(data)-n {
+		minDelta, n := binary.Varint(data)
+		if n <= 0 || int(miniblocks) > len(data)-n {
 			return nil, errPage
 		}
-		widths := data[n : n+int(parts)]
-		data = data[n+int(parts):]
+		widths := data[n : n+int(miniblocks)]
+		data = data[n+int(miniblocks):]
 		for ; len(widths) > 0 && len(todo) > 0; widths = widths[1:] {
-			part, width := todo[:min(partSize, len(todo))], int(widths[0])
-			if width > 64 || len(part)*width > 8*len(data) {
+			miniblock, width := todo[:min(miniblockSize, len(todo))], int(widths[0])
+			if width > 64 || len(miniblock)*width > 8*len(data) {
 				return nil, errPage
 			}
-			unpack(part, data, uint(width))
-			for i, step := range part {
-				last += least + step
-				part[i] = last
+			unpack(miniblock, data, uint(width))
+			for i, delta := range miniblock {
+				last += minDelta + delta
+				miniblock[i] = last
 			}
-			todo, data = todo[len(part):], data[min(partSize*width/8, len(data)):]
+			todo, data = todo[len(miniblock):], data[min(miniblockSize*width/8, len(data)):]
 		}
 	}
 	if t == format.Int32 { // sums wrap around

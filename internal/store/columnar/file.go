@@ -99,7 +99,7 @@ func (f *File) readFooter() ([]byte, error) {
 		return nil, errors.New("not a Parquet file")
 	}
 	if tail == nil || string(tail[4:]) != magic {
-		return nil, errors.New("damaged or cut short: it has no Parquet footer")
+		return nil, errors.New("damaged or truncated: it has no Parquet footer")
 	}
 	size := int64(binary.LittleEndian.Uint32(tail))
 	start := f.size - 8 - size

@@ -1,6 +1,6 @@
 package columnar
 
-// The encoders of Encodings.md. Those that pack bits use only whole bytes for a
+// The encoders of Parquet's Encodings.md. Those that pack bits use only whole bytes for a
 // value, which lets zstd find the repeats and the skew that tighter packing
 // would hide. On real profiles that saves up to half of a column.
 
@@ -13,53 +13,55 @@ import (
 
 // appendDelta appends values, of which there is at least one, as DELTA_BINARY_PACKED.
 func appendDelta(dst []byte, values []int64, t Type) []byte {
-	const blockSize, parts, partSize = 128, 4, 32
-	for _, n := range []int{blockSize, parts, len(values)} {
+	const blockSize, miniblocks, miniblockSize = 128, 4, 32
+	for _, n := range []int{blockSize, miniblocks, len(values)} {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
 	dst = binary.AppendVarint(dst, values[0])
 	for ; len(values) > 1; values = values[min(blockSize, len(values)-1):] {
 		var buffer [blockSize]int64
-		steps := buffer[:min(blockSize, len(values)-1)]
-		for i := range steps {
-			if steps[i] = values[i+1] - values[i]; t == Int32 {
-				steps[i] = int64(int32(steps[i]))
+		deltas := buffer[:min(blockSize, len(values)-1)]
+		for i := range deltas {
+			deltas[i] = values[i+1] - values[i]
+			if t == Int32 {
+				deltas[i] = int64(int32(deltas[i]))
 			}
 		}
-		base := baseOf(steps, t)
+		base := baseOf(deltas, t)
 		dst = binary.AppendVarint(dst, base)
 		widths := len(dst)
-		dst = append(dst, make([]byte, parts)...)
-		for part := range slices.Chunk(steps, partSize) {
+		dst = append(dst, make([]byte, miniblocks)...)
+		for miniblock := range slices.Chunk(deltas, miniblockSize) {
 			var all uint64
-			for _, step := range part {
-				all |= uint64(step - base)
+			for _, delta := range miniblock {
+				all |= uint64(delta - base)
 			}
 			width := (bits.Len64(all) + 7) / 8
-			dst[widths], widths = byte(8*width), widths+1
-			dst = append(appendPacked(dst, part, base, width), make([]byte, (partSize-len(part))*width)...)
+			dst[widths] = byte(8 * width)
+			widths++
+			dst = append(appendPacked(dst, miniblock, base, width), make([]byte, (miniblockSize-len(miniblock))*width)...)
 		}
 	}
 	return dst
 }
 
-// appendPacked appends the lowest width bytes of each value less base.
+// appendPacked appends the lowest width bytes of each value minus base.
 func appendPacked(dst []byte, values []int64, base int64, width int) []byte {
 	if width == 0 {
 		return dst
 	}
 	dst = slices.Grow(dst, len(values)*width+8)
-	room := dst[len(dst):cap(dst)]
+	spare := dst[len(dst):cap(dst)]
 	for i, v := range values {
-		binary.LittleEndian.PutUint64(room[i*width:], uint64(v-base))
+		binary.LittleEndian.PutUint64(spare[i*width:], uint64(v-base))
 	}
 	return dst[:len(dst)+len(values)*width]
 }
 
-// baseOf returns what a block stores as its least step. It is 0, or one of -0x80,
-// -0x8080 and so on, so that a small step has the same bytes at any width.
-func baseOf(steps []int64, t Type) int64 {
-	least, most := bounds(steps)
+// baseOf returns what a block stores as its minimum delta. It is 0, or one of -0x80,
+// -0x8080 and so on, so that a small delta has the same bytes at any width.
+func baseOf(deltas []int64, t Type) int64 {
+	least, most := bounds(deltas)
 	if least == most {
 		return least
 	}
@@ -94,6 +96,7 @@ func appendHybrid(dst []byte, values []int64, width int) []byte {
 		packed, run := 0, 0
 		for ; packed < len(values); packed += group {
 			rest := values[packed:]
+			// Comparing three of the values quickly rules out most places.
 			if len(rest) < longRun || (rest[0]^rest[group])|(rest[0]^rest[longRun/2])|(rest[0]^rest[longRun-1]) != 0 {
 				continue
 			}

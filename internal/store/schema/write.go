@@ -26,7 +26,7 @@ const ViewsFile = "views.sql"
 //go:embed views.sql
 var views string
 
-// effort chooses how hard to compress: the larger the profile, the more the time is noticed.
+// effort chooses how hard to compress. Large profiles are compressed less, to save time.
 func effort(p *format.Profile) columnar.Effort {
 	const fewRanges, manyRanges = 1 << 19, 1 << 23
 	switch n := p.Ranges.Len(); {
@@ -115,10 +115,11 @@ func (t *Table) groupEnd(p *format.Profile, lo int) int {
 	if t != Strings {
 		return hi
 	}
-	for text := 0; lo < hi && text < groupText; lo++ {
-		text += len(p.Strings[lo])
+	end := lo
+	for text := 0; end < hi && text < groupText; end++ {
+		text += len(p.Strings[end])
 	}
-	return lo
+	return end
 }
 
 // Write creates the files of the profile in a folder that exists.
@@ -146,7 +147,8 @@ func Replaceable(dir string) error {
 	info, err := os.Stat(dir)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if !info.IsDir() {
