@@ -18,9 +18,11 @@ import (
 	"github.com/binsize/binsize/query"
 )
 
-// plainDimensions returns the dimensions that need neither categories nor regions.
+// plainDimensions returns the dimensions that need no categories, regions or reference graph.
 func plainDimensions() []query.Dimension {
-	return slices.DeleteFunc(query.Dimensions(), func(d query.Dimension) bool { return d == query.ByCategory || d == query.ByRegion })
+	return slices.DeleteFunc(query.Dimensions(), func(d query.Dimension) bool {
+		return d == query.ByCategory || d == query.ByRegion || d == query.ByReach
+	})
 }
 
 func openStored(t *testing.T, tables *format.Profile) *query.Profile {

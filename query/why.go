@@ -89,6 +89,7 @@ func (p *Profile) checkAnyGraph(ctx context.Context) error {
 // whyTarget is what a question to [Profile.Why] is about.
 type whyTarget struct {
 	*selection.Selection
+	selector string
 	ranges    []bool // those of the selection, and any that are inlined into the functions
 	functions []bool // the inlined functions that the selector names; nil unless it looked for those
 }
@@ -104,7 +105,7 @@ func (p *Profile) findTarget(ctx context.Context, selector string, opts WhyOptio
 	if selected == nil {
 		return nil, err
 	}
-	target := &whyTarget{Selection: selected, ranges: selected.Marks()}
+	target := &whyTarget{Selection: selected, selector: selector, ranges: selected.Marks()}
 	if wanted.Inlined || err != nil { // a function that only calls others may be innermost nowhere
 		target.addCopies(strings.TrimPrefix(selector, "fn:"))
 	}
@@ -138,6 +139,33 @@ func (t *whyTarget) hasSymbol() bool {
 	return false
 }
 
+// withoutFoldedUses leaves out the uses of symbols that are selected only by an alias,
+// unless there are no others. Such a use says nothing about the selection: all of
+// Go's empty variables, for example, are aliases of one in its runtime.
+func (t *whyTarget) withoutFoldedUses(uses []graph.Use) []graph.Use {
+	if _, hasAlias := slices.BinarySearch(t.Profile.Aliases.SymbolID, uses[0].Symbol); !hasAlias {
+		return uses // the first one is sound, and a second pass over all names takes time
+	}
+	selector, err := selection.Parse(t.selector)
+	if err != nil {
+		return uses
+	}
+	p := *t.Profile
+	p.Aliases = format.Aliases{}
+	marks, _ := selection.NewIndex(&p, t.Inlined).Select(selector)
+	byOwnName := make([]bool, p.Symbols.Len())
+	for i, symbol := range p.Ranges.SymbolID {
+		if marks[i] && symbol != format.None {
+			byOwnName[symbol] = true
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(uses), func(use graph.Use) bool { return !byOwnName[use.Symbol] })
+	if len(others) == 0 {
+		return uses
+	}
+	return others
+}
+
 func (r *WhyResult) addSizes(target *whyTarget, removal *graph.Removal, limit int) {
 	sizes := target.Profile.RangeBytes(r.Domain)
 	others := make([]int64, len(sizes))
@@ -157,7 +185,7 @@ func (r *WhyResult) addSizes(target *whyTarget, removal *graph.Removal, limit in
 }
 
 func (r *WhyResult) addUses(target *whyTarget, g *graph.Graph, removal *graph.Removal, limit int) {
-	uses := removal.Uses()
+	uses := target.withoutFoldedUses(removal.Uses())
 	if limit > 0 && len(uses) > limit {
 		uses, r.HiddenUsers = uses[:limit], len(uses)-limit
 	}

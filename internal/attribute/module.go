@@ -61,6 +61,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	// Find the unit that each stretch of bytes came from, and the symbols.
 	extents := recordedExtents(b, m, debug)
 	extents = addMapExtents(b, m, extents, in.linked.sections, debug)
+	addInputSections(b, m, in.linked.sections, debug)
 	claims, unsized := claimSymbols(b, m, symtab, debug, extents)
 	extents = extendToNeighbours(b, m, claims, extents)
 

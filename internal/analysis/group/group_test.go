@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/graph"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/store/column"
 	"github.com/binsize/binsize/internal/testing/profiletest"
@@ -46,7 +47,8 @@ func TestEveryDimensionAddsUp(t *testing.T) {
 }
 
 func TestShortcutsAgreeWithTheRanges(t *testing.T) {
-	p := profiletest.Random(1, 2000)
+	p := profiletest.LinkedAtRandom(profiletest.Random(1, 2000), 1)
+	graph.New(p).FillReach()
 	p.FillStrippedSizes()
 	p.Summary = group.Summarize(p)
 	if err := p.Validate(); err != nil {
