@@ -89,7 +89,7 @@ func (p *Profile) checkAnyGraph(ctx context.Context) error {
 // whyTarget is what a question to [Profile.Why] is about.
 type whyTarget struct {
 	*selection.Selection
-	selector string
+	selector  string
 	ranges    []bool // those of the selection, and any that are inlined into the functions
 	functions []bool // the inlined functions that the selector names; nil unless it looked for those
 }

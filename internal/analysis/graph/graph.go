@@ -122,6 +122,7 @@ func (g *Graph) rootsWhere(wanted func(format.RootKind) bool) []int32 {
 // keep marks as kept all that references lead to from some symbols, and returns those that were not yet.
 func (g *Graph) keep(starts []int32) []int32 {
 	var found []int32
+	expanded := 0 // how many of those have had their targets visited
 	visit := func(symbols []int32) {
 		for _, symbol := range symbols {
 			if !g.kept[symbol] {
@@ -131,8 +132,9 @@ func (g *Graph) keep(starts []int32) []int32 {
 		}
 	}
 	visit(starts)
-	for next := 0; next < len(found); next++ {
-		visit(g.references.of(found[next]))
+	for expanded < len(found) {
+		visit(g.references.of(found[expanded]))
+		expanded++
 	}
 	return found
 }

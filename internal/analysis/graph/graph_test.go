@@ -183,7 +183,9 @@ func TestLongChain(t *testing.T) {
 func TestReach(t *testing.T) {
 	p := newProfile([][]int32{{1}, {}, {1, 3}, {}, {3, 5}, {}}, map[int32]format.RootKind{0: format.RootEntry, 2: format.RootExport})
 	New(p).FillReach()
-	testenv.Equal(t, "reach", fmt.Sprint(p.Symbols.Reach), "[reached reached exports_only exports_only unreached unreached]")
+	testenv.Equal(t, "reach", p.Symbols.Reach, []format.Reach{
+		format.ReachReached, format.ReachReached, format.ReachExportsOnly, format.ReachExportsOnly, format.ReachUnreached, format.ReachUnreached,
+	})
 }
 
 func TestPartOfASymbolRetainsWhatOnlyItRefersTo(t *testing.T) {

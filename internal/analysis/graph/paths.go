@@ -111,8 +111,9 @@ func (r *Removal) spread(origin Origin, queue []int32) {
 			queue = append(queue, target)
 		}
 	}
-	for next := 0; next < len(queue); next++ {
-		source := queue[next]
+	for len(queue) > 0 {
+		source := queue[0]
+		queue = queue[1:]
 		for edge := g.references.first[source]; edge < g.references.first[source+1]; edge++ {
 			if r.cover[source] != partial || !r.isCut(edge) {
 				follow(source, edge)
