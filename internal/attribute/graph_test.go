@@ -144,3 +144,42 @@ int main(int argc, char **) { return shop::first(argc); }
 		t.Errorf("the table is %q, want the same name in the package shop twice", found)
 	}
 }
+
+func TestASizeThatOvershootsDoesNotHideTheNextFunction(t *testing.T) {
+	const source = `
+asm(".text; .type first,@function; first: ret; .size first, 3\n"
+    ".type second,@function; second: xor %eax, %eax; ret; .size second, 3");
+int second(void);
+int main(void) { return second(); }
+`
+	p := extractOwned(t, compileSource(t, "gcc", "a.c", source))
+	testenv.Equal(t, "what main calls", p.targets("main"), []string{"second"})
+}
+
+func TestFuncletsAreKeptAliveByTheirFunctions(t *testing.T) {
+	const source = `
+struct Guard { ~Guard(); };
+Guard::~Guard() {}
+extern "C" {
+void __CxxFrameHandler3() {}
+void __C_specific_handler() {}
+void risky() { *(volatile int *)0 = 0; }
+void recover() {}
+int decide() { return 1; }
+void (*volatile call)() = risky;
+void cleans() { Guard g; call(); }
+void catches() { try { call(); } catch (...) { recover(); } }
+void filters() { __try { call(); } __except (decide()) {} }
+}
+`
+	dir := t.TempDir()
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "a.cpp"), []byte(source), 0o666))
+	testenv.RunIn(t, dir, "clang", "--target=x86_64-windows-msvc", "-fexceptions", "-c", "a.cpp")
+	testenv.RunIn(t, dir, "lld-link", "/dll", "/noentry", "/nodefaultlib", "/debug:symtab", "/opt:noref", "a.o", "/out:a.dll")
+	p := extractOwned(t, filepath.Join(dir, "a.dll"))
+	for function, want := range map[string]string{"cleans": "dtor$", "catches": "catch$", "filters": "filt$"} {
+		if got := p.targets(function); !slices.ContainsFunc(got, func(name string) bool { return strings.Contains(name, want) }) {
+			t.Errorf("%s refers to %q, want a funclet named %s", function, got, want)
+		}
+	}
+}

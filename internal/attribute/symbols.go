@@ -47,6 +47,7 @@ func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *deb
 
 		pos := group[0].pos
 		size, onlyRoom := statedSize(debug, group)
+		size = withoutOvershoot(pos, size, rest)
 		switch {
 		case size > 0 && onlyRoom:
 			sizedEnd = max(sizedEnd, pos+size)
@@ -272,4 +273,16 @@ func appendName(names []string, name string) []string {
 		return names
 	}
 	return append(names, name)
+}
+
+// withoutOvershoot shortens a symbol that would end within the next one. Assembly code
+// can state such a size, by measuring it from a label before the symbol's start.
+func withoutOvershoot(pos, size uint64, later []definition) uint64 {
+	if len(later) == 0 {
+		return size
+	}
+	if next := later[0]; next.pos < pos+size && pos+size < next.pos+next.size {
+		return next.pos - pos
+	}
+	return size
 }

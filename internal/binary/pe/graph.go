@@ -109,8 +109,9 @@ func functionListKind(section string) (format.RootKind, bool) {
 	return 0, false
 }
 
-// addUnwindReferences leads each function to its exception handler, and to the fragments that continue it.
+// addUnwindReferences leads each function to its exception handler, to what the handler's data names, and to the fragments that continue it.
 func (p *imageFile) addUnwindReferences(graph *objfile.Graph) {
+	handlers := handlerReader{imageFile: p, budget: len(p.bin.Data)}
 	for f := range p.functions() {
 		if f.info == 0 {
 			continue
@@ -118,6 +119,9 @@ func (p *imageFile) addUnwindReferences(graph *objfile.Graph) {
 		info := f.form.readInfo(p.at(f.info))
 		if info.handlerRVA != 0 {
 			graph.AddReference(format.ReferenceException, p.target(f.begin), p.target(info.handlerRVA))
+			for _, rva := range handlers.read(info.offset + info.size) {
+				graph.AddReference(format.ReferenceException, p.target(f.begin), p.target(rva))
+			}
 		}
 		if info.parent != 0 {
 			graph.AddReference(format.ReferenceException, p.target(info.parent), p.target(f.begin))

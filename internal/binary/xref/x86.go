@@ -63,6 +63,8 @@ type x86 struct {
 	// limit is where the instructions end. Microsoft's compiler puts jump tables after them.
 	limit int
 	got   gotUse
+	// imageBase has a bit for each register that 64-bit code has put the anchor in.
+	imageBase uint16
 }
 
 func scanX86(s *Scanner) {
@@ -262,6 +264,9 @@ func (x *x86) memoryOperand() {
 		x.add(x.address(x.end)+displacement, x.pos, field, kind, false)
 		if in.Opcode == opLEA {
 			x.table.taken[x.register()] = len(x.refs)
+			if x.address(x.end)+displacement == x.target.Anchor {
+				x.imageBase |= 1 << x.register()
+			}
 		}
 	case !hasBase:
 		if hasIndex {
@@ -279,8 +284,8 @@ func (x *x86) memoryOperand() {
 			x.add(displacement, x.pos, field, Address, true)
 		}
 	case long:
-		// 64-bit code needs the image base only to index an array.
-		if hasIndex {
+		// 64-bit code uses the image base to index an array, or to take an address without reloading it.
+		if hasIndex || x.imageBase>>(base|in.REX&1<<3)&1 == 1 {
 			x.noteTable(x.target.Anchor + displacement)
 			x.add(x.target.Anchor+displacement, x.pos, field, Address, true)
 		}

@@ -135,6 +135,7 @@ func TestInstructions(t *testing.T) {
 		{"xtensa", "", "l32r a2, 0xff00; call0 0x10100; j 0x10200", "21c0ffc50f00867d00", "literal ff00, call 10100, jump 10200"},
 		{"xtensa", "", "beqz a2, 1f; ret.n; .byte 0, 0, 0; 1: call0 0x10100; addi a2, a2, 1", "1642000df0000000450f0022c201", "call 10100, falls through"},
 		{"x86_64", "", "lea 0x100(%rip), %r8; movslq (%r8,%rdi,4), %rax; add %r8, %rax; jmp *%rax", "4c8d0500010000496304b84c01c0ffe0", "address 10107"},
+		{"x86_64", "anchor", "lea anchor(%rip), %rdx; lea 0x4000(%rdx), %rcx; ret", "488d15f9ff0e00488d8a00400000c3", "address 100000, address? 104000"},
 		{"x86_64", "", "a truncated call", "c3e80001", ""},
 	} {
 		if got := describe(t, c.arch, c.binary, c.code); got != c.want {
