@@ -108,7 +108,13 @@ func mainParts(b *builder.Builder, m *module) []int32 {
 // labelPrefixes start the names that compilers make up for anonymous constants.
 var labelPrefixes = []string{"go:string.", "anon.", "l_anon.", "l_.str", ".L", ".rodata", "CSWTCH.", "switch.table.", "str."}
 
+// goCarriers are the symbols under which Go's linker groups many small things.
+var goCarriers = []string{"go:funcdesc", "go:func.*", "go.func.*", "type:*", "type.*", "runtime.gcbits.*", "go.string.*", "go:main.inittasks", "go:runtime.inittasks"}
+
 func isLabel(name string) bool {
+	if slices.Contains(goCarriers, name) || strings.HasSuffix(name, "..inittask") {
+		return true
+	}
 	return slices.ContainsFunc(labelPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 

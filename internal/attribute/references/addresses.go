@@ -95,6 +95,9 @@ func sectionShifts(b *objfile.Binary) []uint64 {
 	return shifts
 }
 
+// reservedSlots is how many words of a GOT may be the loader's own.
+const reservedSlots = 3
+
 // appendEntries appends a span for each table entry that is a slot, or that lies among code or data.
 func (c *collector) appendEntries(spans []interval.Span, shift []uint64) []interval.Span {
 	var loaded []interval.Span // by file offset
@@ -104,6 +107,9 @@ func (c *collector) appendEntries(spans []interval.Span, shift []uint64) []inter
 		}
 	}
 	loaded = interval.Flatten(nil, loaded)
+	// By section: the spans of the words that may lead to the module's own symbols.
+	pointers := make([][]interval.Span, len(c.bin.Sections))
+	importBytes := make([]int64, len(c.bin.Sections))
 	for i := range c.meta.Entries {
 		entry := &c.meta.Entries[i]
 		in, ok := interval.At(loaded, uint64(entry.FileOffset))
@@ -112,11 +118,24 @@ func (c *collector) appendEntries(spans []interval.Span, shift []uint64) []inter
 		}
 		s := &c.bin.Sections[in.ID]
 		lo := s.Address + shift[in.ID] + uint64(entry.FileOffset-s.FileOffset)
-		switch {
-		case c.isSlot(entry, s):
+		switch isSlot := c.isSlot(entry, s); {
+		case isSlot && !entry.Import && s.Kind != format.SectionCode:
+			pointers[in.ID] = append(pointers[in.ID], interval.Span{Lo: lo, Hi: lo + uint64(entry.Size), Rank: rankSlot, ID: int32(i)})
+		case isSlot:
+			importBytes[in.ID] += entry.Size
 			spans = append(spans, interval.Span{Lo: lo, Hi: lo + uint64(entry.Size), Rank: rankSlot, ID: int32(i)})
 		case s.Kind == format.SectionCode, s.Kind == format.SectionData:
 			spans = append(spans, interval.Span{Lo: lo, Hi: lo + uint64(entry.Size), Rank: rankEntry})
+		}
+	}
+	// A GOT fills its section. Among other data, an entry only happens to have the size of a pointer.
+	for section, words := range pointers {
+		isTable := 2*(int64(len(words)*c.bin.PointerSize)+importBytes[section]) >= c.bin.Sections[section].Size-reservedSlots*int64(c.bin.PointerSize)
+		for _, word := range words {
+			if !isTable {
+				word.Rank = rankEntry
+			}
+			spans = append(spans, word)
 		}
 	}
 	return spans

@@ -147,7 +147,7 @@ func TestEdges(t *testing.T) {
 		"through the GOT": {
 			sample{
 				functions: []function{{"a", []op{{"\xff\x15", data(0)}, load(data(8)), ret}}, leaf("b")},
-				data:      zeros,
+				data:      zeros[:16],
 				meta: objfile.Metadata{Imports: []string{"puts"}, Entries: []objfile.Entry{
 					{FileOffset: 2 * slotSize, Size: 8, Import: true}, {FileOffset: 2*slotSize + 8, Size: 8, Owner: slot(1)},
 				}},

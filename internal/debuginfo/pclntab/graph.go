@@ -7,13 +7,18 @@ import (
 
 // initializers returns a root for each function that initializes a package. Before
 // Go 1.21 there is no list of them, and the runtime reaches them through pointers.
-func (t *table) initializers() []objfile.Root {
+// It calls assign for the list's entries, which are about a package's first such function.
+func (t *table) initializers(assign func(r chunk, owner uint64)) []objfile.Root {
 	const taskHeaderSize = 8 // the state, and the number of functions
 	var roots []objfile.Root
 	for tasks := t.initTasks; len(tasks.data) > 0; tasks = tasks.from(t.words(1)) {
 		task := t.at(t.word(tasks.address))
 		count, _ := t.uint32At(task.data, 4)
 		list := task.from(taskHeaderSize).first(t.words(uint64(count)))
+		if len(list.data) > 0 && len(roots) < t.count {
+			assign(tasks.first(t.words(1)), t.word(list.address))
+			assign(task.first(taskHeaderSize+uint64(len(list.data))), t.word(list.address))
+		}
 		// No function is in two tasks, so a longer list is damaged.
 		for ; len(list.data) > 0 && len(roots) < t.count; list = list.from(t.words(1)) {
 			roots = append(roots, objfile.Root{Place: objfile.Place{Address: t.word(list.address)}, Kind: format.RootInitializer})

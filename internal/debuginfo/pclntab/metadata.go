@@ -48,10 +48,11 @@ func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 		}
 	}
 	_, references := t.objects(c.assign)
+	initializers := t.initializers(c.assign)
 	to.Entries = c.entries
 	if g := to.Graph; g != nil {
 		g.References = append(g.References, references...)
-		g.Roots = append(g.Roots, t.initializers()...)
+		g.Roots = append(g.Roots, initializers...)
 	}
 }
 
