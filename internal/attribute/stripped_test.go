@@ -24,6 +24,7 @@ var strippedPrograms = map[string][]string{
 	"arm64":   {"clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static"},
 	"RISC-V":  {"clang", "--target=riscv64-linux-gnu", "-fuse-ld=lld", "-static"},
 	"Arm":     {"arm-none-eabi-gcc", "--specs=nosys.specs", "-marm", "-mcpu=arm926ej-s"},
+	"Xtensa":  {"xtensa-lx106-elf-gcc", "-nostartfiles", "-Treferences/testdata/esp8266.ld"},
 	"Thumb-1": {"arm-none-eabi-gcc", "--specs=nosys.specs", "-mthumb", "-mcpu=cortex-m0"},
 	"Thumb-2": {"arm-none-eabi-gcc", "--specs=nosys.specs", "-mthumb", "-mcpu=cortex-m4", "-mfloat-abi=hard"},
 }

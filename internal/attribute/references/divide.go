@@ -82,8 +82,10 @@ func (d *divider) offset(address uint64) (int, bool) {
 // that directly follows a function becomes a part of it if only that function uses it.
 func (d *divider) nextEntry() *codeTarget {
 	var previous *part
+	afterPadding := 0
 	if len(d.parts) > 0 {
 		previous = &d.parts[len(d.parts)-1]
+		afterPadding = d.skipFill(previous.end)
 	}
 	ownData, foreignData := false, false
 	for ; len(d.targets) > 0; d.targets = d.targets[1:] {
@@ -92,7 +94,7 @@ func (d *divider) nextEntry() *codeTarget {
 			continue
 		}
 		if previous != nil && !foreignData && !d.last && !d.isForeign(t, previous.start, previous.end) && !d.followsTrap(t.Place) {
-			ownData = ownData || int(t.Offset) <= d.skipFill(previous.end)
+			ownData = ownData || int(t.Offset) <= afterPadding
 			continue
 		}
 		if ownData && !foreignData {
@@ -206,7 +208,7 @@ func (d *divider) follow(start int, t *codeTarget) part {
 	f.listed = t != nil && t.symbol.isListed()
 	for ; len(d.steps) > 0; d.steps = d.steps[1:] {
 		step := d.steps[0]
-		step.At += d.stepsStart
+		step.At = min(step.At+d.stepsStart, d.end) // A literal may be cut off.
 		if step.At < start || step.At == start && step.Kind.EndsBlock() {
 			continue
 		}
@@ -248,7 +250,7 @@ func (d *divider) takeStep(f *trace, step xref.Step) {
 		f.reach, f.back = max(f.reach, to), min(f.back, to)
 	case xref.StepJump:
 		f.back = min(f.back, to)
-		if t := d.known[d.place(to)]; t == nil || !t.has(signAligned) {
+		if t := d.known[d.place(to)]; t == nil || !t.has(signAligned) || f.hasHiddenCases && !t.has(signCertain) {
 			f.jumps, f.farthestJump = append(f.jumps, to), max(f.farthestJump, to)
 		}
 	case xref.StepIndex:
@@ -296,6 +298,7 @@ func (d *divider) endsAfter(f *trace, kind xref.StepKind) bool {
 		return true
 	}
 	afterCall := kind == xref.StepCall
+	passed := f.farthestJump >= f.end // by a jump, which may be a tail call
 	f.mayHaveEnded = f.mayHaveEnded || !afterCall
 	t := d.targetIn(f.end, next)
 	switch {
@@ -304,17 +307,22 @@ func (d *divider) endsAfter(f *trace, kind xref.StepKind) bool {
 	case f.listed:
 		return t != nil && d.isForeign(t, f.start, d.end) && (!afterCall || t.has(signCertain))
 	case t != nil && t.isData():
-		return f.farthestJump < f.end && (!afterCall || t.has(signCertain) || d.last) || t.has(signCertain) && !afterCall
+		if afterCall {
+			return !passed && (t.has(signCertain) || d.last)
+		}
+		return !passed || t.has(signCertain)
 	case t != nil && t.has(signJumped):
-		return !afterCall || f.farthestJump < f.end
+		return !afterCall || !passed
+	case t != nil && t.has(signAligned) && f.hasHiddenCases && !t.has(signCertain) && !d.thumb:
+		return !passed // The pointer may be in the table of cases.
 	case t != nil && t.has(signAligned):
-		return !afterCall || t.has(signCertain) || f.farthestJump < f.end
+		return !afterCall || t.has(signCertain) || !passed
 	case next > f.end+1 && d.followsTrap(d.place(next)):
 		return true
 	case d.tailCalled[next]:
 		return true
 	}
-	return !afterCall && f.farthestJump < f.end && !f.hasHiddenCases
+	return !afterCall && !passed && !f.hasHiddenCases
 }
 
 func (d *divider) noteTailCalls(f *trace) {

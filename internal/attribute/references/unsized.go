@@ -41,7 +41,12 @@ func (u *unsizedFunction) isListed() bool { return u != nil && u.reach != ReachS
 
 // needsEnd reports whether a node's end is found from references.
 func (c *collector) needsEnd(node *Symbol) bool {
-	return node.Reach != ReachExact && c.scans && !c.bin.SeparateCode
+	if node.Reach == ReachExact || !c.scans || c.bin.SeparateCode {
+		return false
+	}
+	// Functions are found only in the contents of sections of code.
+	section := &c.bin.Sections[node.Section]
+	return !node.Code || section.Kind == format.SectionCode && section.Loaded && node.Address-section.Address < uint64(section.Size)
 }
 
 // openFunctions turns the bytes of the functions without a size into gaps, and returns those functions in order.

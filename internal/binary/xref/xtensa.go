@@ -31,10 +31,18 @@ func scanXtensa(s *Scanner) {
 		}
 		pos = end
 		if stops {
-			s.endBlock(StepLeave, end)
+			s.endBlock(xtensaStopKind(in), end)
 			pos = s.skipXtensaPadding(pos, targets)
 		}
 	}
+}
+
+// xtensaStopKind tells JX, with which a switch statement jumps, from the other instructions that execution stops at.
+func xtensaStopKind(in uint32) StepKind {
+	if in&0xfff0ff == 0x0000a0 {
+		return StepSwitch
+	}
+	return StepLeave
 }
 
 // maxXtensaTargets bounds the search for the instruction that follows padding.
