@@ -60,23 +60,32 @@ func boundBlob(bin *objfile.Binary, start, end *objfile.Symbol) {
 		return
 	}
 	section, size := &bin.Sections[start.Section], end.Address-start.Address
-	isReserved := strings.HasPrefix(stem, "_")
 	switch {
 	case objfile.IsEmbeddedFile(start.Name):
 		start.Role = objfile.Definition
-	case section.Kind != format.SectionData && (section.Kind != format.SectionCode || start.Role == objfile.Definition || isReserved),
-		start.Role == objfile.Definition && size <= maxScalar,
-		isReserved && (suffix == "" || size == uint64(section.Size+section.Zerofill)),
-		outputSection.MatchString(stem) && (isReserved || section.Zerofill > 0):
+	case start.Role == objfile.Definition && (!start.Data || size <= maxScalar), isScriptPair(section, stem, suffix, size):
 		return
-	case section.Kind == format.SectionCode:
-		// It may be a function or data, so it stays a label. Its end is not one.
-		start.Role, end.Role = objfile.Label, objfile.Marker
-		return
+	case start.Local && section.Kind == format.SectionCode:
+		return // Firmware keeps its constants among the code, but a local pair there is more likely a loop.
 	case start.Role == objfile.Label:
 		start.Role = objfile.Definition
 	}
 	start.Size, start.Data, end.Role = size, true, objfile.Marker
+}
+
+// isScriptPair reports whether a pair looks like one that a linker script puts around input
+// sections. Its names are stem followed by startSuffix, and stem followed by a word for the end.
+func isScriptPair(section *objfile.Section, stem, startSuffix string, size uint64) bool {
+	isCode := section.Kind == format.SectionCode
+	switch {
+	case !isCode && section.Kind != format.SectionData:
+		return true
+	case outputSection.MatchString(stem):
+		return stem[0] == '_' || isCode || section.Zerofill > 0
+	case stem[0] == '_':
+		return startSuffix == "" || size == uint64(section.Size+section.Zerofill) || isCode && strings.HasPrefix(stem, "__")
+	}
+	return false
 }
 
 // outputSection matches what linker scripts call the standard parts of a program.

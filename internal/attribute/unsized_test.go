@@ -168,6 +168,18 @@ func TestPairOfSymbolsBoundsBlob(t *testing.T) {
 	}
 }
 
+func TestBlobAmongCode(t *testing.T) {
+	const source = `
+	.globl entry, font_start, font_end
+entry:	leaq font_start+50(%rip), %rax # 7 bytes
+loop_start: decl %edi         # 2
+	jne loop_start            # 2
+loop_end: ret                 # 1
+font_start: .fill 300, 1, 0xc3
+font_end: .fill 20, 1, 0xc3`
+	checkSizes(t, elfProgram.build(t, source), map[string]int64{"entry": 12, "font_start": 300, "font_end": 0, "loop_start": 0})
+}
+
 func TestMarkersOwnNothing(t *testing.T) {
 	const source = `
 	.globl entry, _stext, _sdata, __rodata_start, __rodata_end, messages_start, messages_end, hooks_start, hooks_end

@@ -59,7 +59,7 @@ const (
 	signLimit                     // The bytes that the previous symbol can have end here.
 )
 
-func (t *codeTarget) has(any signs) bool { return t.signs&any != 0 }
+func (t *codeTarget) has(anyOf signs) bool { return t.signs&anyOf != 0 }
 
 // isData reports whether all the evidence is for data.
 func (t *codeTarget) isData() bool {
