@@ -183,3 +183,13 @@ void filters() { __try { call(); } __except (decide()) {} }
 		}
 	}
 }
+
+func TestGoCarrierSymbolsKeepNothingAlive(t *testing.T) {
+	p := extractOwned(t, testenv.GoProgram(t, "linux/amd64"))
+	for _, carrier := range []string{"go:funcdesc", "go:func.*", "go:main.inittasks", "os..inittask"} {
+		testenv.Equal(t, "what "+carrier+" refers to", p.targets(carrier), []string(nil))
+	}
+	if !slices.Contains(p.Roots.Kind, format.RootInitializer) {
+		t.Error("no initializer is a root")
+	}
+}

@@ -3,8 +3,10 @@ package references
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/base/radix"
@@ -32,7 +34,7 @@ func (r *reader) readData(start Place, data []byte) {
 			continue
 		}
 		words++
-		if to, ok := r.resolve(r.key(section, address)); ok && r.isLikelyPointer(start.plus(at), address, to) {
+		if to, ok := r.resolve(r.key(section, address)); ok && r.isLikelyPointer(start.plus(at), address, to) && !r.isEmptySlice(start.plus(at), address) {
 			r.add(Reference{From: start.plus(at), To: to.Place, Kind: format.ReferencePointer, Guess: true})
 		}
 	}
@@ -42,6 +44,18 @@ func (r *reader) readData(start Place, data []byte) {
 		pointers = slices.DeleteFunc(pointers, func(p Reference) bool { return p.To.Offset != 0 || r.IsGap(p.To.Node) })
 		r.found = r.found[:first+len(pointers)]
 	}
+}
+
+// isEmptySlice reports whether a pointer to an address is that of an empty slice at the end
+// of its own symbol, which points at the next symbol. The fields of Go's struct{} are one.
+func (c *collector) isEmptySlice(pointer Place, address uint64) bool {
+	node := &c.Nodes[pointer.Node]
+	if c.IsGap(pointer.Node) || address != node.Address+node.Size {
+		return false
+	}
+	size := c.bin.PointerSize
+	words := c.Contents(pointer)
+	return len(words) >= 3*size && cursor.IsZero(words[size:3*size]) && strings.HasPrefix(node.Name, "type:")
 }
 
 // readContainer collects the pointers, references and roots that the container's tables list.
@@ -94,6 +108,9 @@ func (c *collector) between(from, to objfile.Place, kind format.ReferenceKind) (
 		target, hasTarget = c.resolvePlace(to)
 	}
 	if !hasSource || !hasTarget || source.Node == target.Node && !c.IsGap(source.Node) && c.Nodes[source.Node].Reach == ReachExact {
+		return Reference{}, false
+	}
+	if kind == format.ReferencePointer && to.Space == objfile.InMemory && c.isEmptySlice(source, to.Address) {
 		return Reference{}, false
 	}
 	if kind == format.ReferencePointer && c.Nodes[source.Node].Code { // The loader patches an instruction or a literal.

@@ -215,6 +215,13 @@ func TestEdges(t *testing.T) {
 			},
 			[]string{"a+0 address v"},
 		},
+		"the empty list of a Go struct's fields": {
+			sample{
+				data: zeros, meta: pointers(0, data(24)),
+				variables: []Symbol{{Name: "type:struct {}", Address: data(0), Size: 24}, {Name: "type:next", Address: data(24), Size: 24}},
+			},
+			nil,
+		},
 		"a vector table without a symbol": {
 			sample{
 				functions: []function{leaf("reset"), leaf("other")},
