@@ -93,6 +93,7 @@ linters:
             - github.com/binsize/binsize/internal/debuginfo
             - github.com/binsize/binsize/internal/binary
             - github.com/binsize/binsize/internal/analysis/group
+            - github.com/binsize/binsize/internal/analysis/graph
         containers:
           files: ["!**/internal/binary/**", "!$test"]
           deny:
@@ -108,7 +109,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path: '^(cmd|bench|internal/cli|internal/testing)/|_test\.go$'}
+      - {linters: [forbidigo], path: '(^|/)(cmd|bench|internal/cli|internal/testing)/|_test\.go$'}
 formatters:
   enable: [gofmt, goimports]
 issues:

@@ -8,8 +8,8 @@ import (
 // CheckOutput refuses an -o that names one of the inputs (also through a link), or a
 // file within an input that is a profile or a .dSYM bundle.
 func CheckOutput(output string, inputs ...string) error {
-	target, err := os.Stat(output)
-	if output == "-" || err != nil || !target.Mode().IsRegular() {
+	target, _ := os.Stat(output)
+	if output == "-" || target == nil || !target.Mode().IsRegular() {
 		return nil // there is no file to lose
 	}
 	for _, input := range inputs {

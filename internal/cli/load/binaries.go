@@ -42,7 +42,7 @@ func checkCurrent(profile string, modules []format.Module) error {
 		for _, path := range whereToLook(profile, m.Path) {
 			isBinary, rebuilt := compare(profile, m, path)
 			if rebuilt {
-				return fmt.Errorf("%s: is out of date, because %s has been rebuilt since\n  Run binsize-extract again, or name the binary to query it directly. To use the old profile, name %s.",
+				return fmt.Errorf("%s: is out of date, because %s has been rebuilt since\n  run binsize-extract again, or name the binary; to use the old profile, name %s",
 					profile, path, escape.Shell(profile))
 			}
 			if isBinary {

@@ -13,13 +13,13 @@ import (
 )
 
 // namedSizes returns "NAME FILE SIZE" for each line of CSV but the header and the rows in brackets.
-func namedSizes(t *testing.T, text string, name, file, size int) (rows []string) {
+func namedSizes(t *testing.T, text string, file, size int) (rows []string) {
 	t.Helper()
 	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	testenv.Must(t, err)
 	for _, r := range records {
-		if !strings.HasPrefix(r[name], "[") && r[name] != "name" {
-			rows = append(rows, r[name]+" "+strings.TrimPrefix(r[file], "NULL")+" "+r[size])
+		if !strings.HasPrefix(r[0], "[") && r[0] != "name" {
+			rows = append(rows, r[0]+" "+strings.TrimPrefix(r[file], "NULL")+" "+r[size])
 		}
 	}
 	return rows
@@ -51,19 +51,19 @@ func TestRecipesAgreeWithTop(t *testing.T) {
 		out, _ := runLine(t, "binsize-query top app.binsize -n 0 -f csv "+flags)
 		header, _, _ := strings.Cut(out, "\n")
 		columns := strings.Split(header, ",")
-		return namedSizes(t, out, 0, slices.Index(columns, "file"), slices.Index(columns, sizeColumn))
+		return namedSizes(t, out, slices.Index(columns, "file"), slices.Index(columns, sizeColumn))
 	}
 	symbols, inlined := top("--by symbol", "bytes"), top("--by function --sort inlined", "inlined_bytes")
 	t.Run("DuckDB", func(t *testing.T) {
 		dir, err := filepath.Abs("app.binsize")
 		testenv.Must(t, err)
 		recipes := testenv.Blocks(t, "docs/sql.md", "sql")
-		wantAmong(t, namedSizes(t, testenv.DuckDB(t, dir, "-csv", recipes[1]), 0, 1, 2), symbols)
-		wantAmong(t, namedSizes(t, testenv.DuckDB(t, dir, "-csv", recipes[2]), 0, 1, 2), inlined)
+		wantAmong(t, namedSizes(t, testenv.DuckDB(t, dir, "-csv", recipes[1]), 1, 2), symbols)
+		wantAmong(t, namedSizes(t, testenv.DuckDB(t, dir, "-csv", recipes[2]), 1, 2), inlined)
 	})
 	t.Run("pandas", func(t *testing.T) {
 		out := testenv.Run(t, testenv.Python(t, "pandas", "pyarrow"), "-c", testenv.Blocks(t, "docs/sql.md", "python")[0])
 		_, rows, _ := strings.Cut(out, "\n")
-		wantAmong(t, namedSizes(t, rows, 0, 1, 2), symbols)
+		wantAmong(t, namedSizes(t, rows, 1, 2), symbols)
 	})
 }
