@@ -69,7 +69,8 @@ func TestGraphIsTheSameOnOneThread(t *testing.T) {
 	}
 }
 
-func TestUnnamedGoTypesAreInThePackagesOfTheirUsers(t *testing.T) {
+// buildGo builds a small Go program for the host, with some flags for the linker.
+func buildGo(t *testing.T, linkerFlags string) string {
 	const source = `package main
 import "os"
 var own = map[[3]int16]float32{}
@@ -77,8 +78,12 @@ func main() { own[[3]int16{int16(len(os.Args))}]++; os.Stdout.WriteString(os.Arg
 `
 	dir := t.TempDir()
 	testenv.Must(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(source), 0o666))
-	testenv.RunIn(t, dir, "go", "build", "-ldflags=-s -w", "-o", "app", "main.go")
-	p := extractOwned(t, filepath.Join(dir, "app"))
+	testenv.RunIn(t, dir, "go", "build", "-ldflags="+linkerFlags, "-o", "app", "main.go")
+	return filepath.Join(dir, "app")
+}
+
+func TestUnnamedGoTypesAreInThePackagesOfTheirUsers(t *testing.T) {
+	p := extractOwned(t, buildGo(t, "-s -w"))
 	want := map[string]string{"type:map[[3]int16]float32": "main", "type:[3]int16": "main", "type:string": ""}
 	got := map[string]string{}
 	for f, id := range p.Functions.NameID {
@@ -185,11 +190,20 @@ void filters() { __try { call(); } __except (decide()) {} }
 }
 
 func TestGoCarrierSymbolsKeepNothingAlive(t *testing.T) {
-	p := extractOwned(t, testenv.GoProgram(t, "linux/amd64"))
+	p := extractOwned(t, buildGo(t, "-w"))
 	for _, carrier := range []string{"go:funcdesc", "go:func.*", "go:main.inittasks", "os..inittask"} {
 		testenv.Equal(t, "what "+carrier+" refers to", p.targets(carrier), []string(nil))
 	}
 	if !slices.Contains(p.Roots.Kind, format.RootInitializer) {
 		t.Error("no initializer is a root")
+	}
+}
+
+func TestAnEntryPointMayBeALoadAddress(t *testing.T) {
+	script := filepath.Join(t.TempDir(), "kernel.ld")
+	testenv.Must(t, os.WriteFile(script, []byte("ENTRY(physical) SECTIONS { .text 0x80100000 : AT(0x100000) { *(.text*) } physical = boot - 0x80000000; }"), 0o666))
+	p := extractOwned(t, compileSource(t, "gcc", "a.c", "void boot(void) {}", "-nostdlib", "-static", "-Wl,--build-id=none", "-T", script))
+	if p.Roots.Len() != 1 || p.symbolName(p.Roots.SymbolID[0]) != "boot" {
+		t.Errorf("the roots are %+v, want boot", p.Roots)
 	}
 }

@@ -80,6 +80,12 @@ func ownerOfAddress(b *builder.Builder, m *module, claims *claimSet, winners []i
 	}
 	// The entry belongs to the symbol as a whole, not to a line or an inlined call in it.
 	c := claims.byID[span.ID]
+	if at.pos == span.Hi-1 && at.pos > span.Lo && c.frame != none && b.FunctionOf(c.frame).Kind == format.FunctionString {
+		// The linker merges every empty string with the terminator of some other.
+		c = noOwner
+		c.kind = format.RangeShared
+		return c
+	}
 	c.body = none
 	if c.symbol != none {
 		c.frame = b.Symbols[c.symbol].Frame

@@ -14,7 +14,7 @@ func (t *tableReader) addRoots() {
 	// A library without an entry point gives 0, but a boot loader may really start there.
 	// Only section headers can show that 0 is the address of code, and not of the ELF header.
 	if !t.bin.Unlinked && (t.file.Entry != 0 || !t.rebuilt) {
-		t.addFunctionRoot(format.RootEntry, t.file.Entry)
+		t.addFunctionRoot(format.RootEntry, t.entryPoint())
 	}
 	tags, _ := t.dynamicSection()
 	if address, ok := tags[elf.DT_INIT]; ok {
@@ -41,6 +41,17 @@ func (t *tableReader) addRoots() {
 			}
 		}
 	}
+}
+
+// entryPoint returns the address at which the entry point runs. A kernel states the physical address at which it is loaded.
+func (t *tableReader) entryPoint() uint64 {
+	entry := t.file.Entry
+	for _, segment := range t.file.Progs {
+		if !t.image.IsCode(entry&^1) && segment.Type == elf.PT_LOAD && entry-segment.Paddr < segment.Filesz {
+			return entry - segment.Paddr + segment.Vaddr
+		}
+	}
+	return entry
 }
 
 // addFunctionRoot records the function that a function pointer leads to.
