@@ -156,15 +156,22 @@ func TestFirstPathIsShortestFromTheBestOrigin(t *testing.T) {
 			at = reference.To
 		}
 		testenv.Equal(t, name+": end", at, symbol)
-		for origin, kind := range []format.RootKind{format.RootEntry, format.RootInitializer, format.RootExport} {
+		for _, kind := range []format.RootKind{format.RootEntry, format.RootInitializer, format.RootExport} {
 			roots := g.rootsWhere(func(k format.RootKind) bool { return k == kind })
 			if length := distances(p, roots, nil)[symbol]; length > 0 {
-				testenv.Equal(t, name+": origin and length", []int{int(use.Origin), len(references) + 1}, []int{origin, int(length)})
+				testenv.Equal(t, name+": origin and length", []int{int(use.Origin), len(references) + 1}, []int{int(originOf(kind)), int(length)})
 				return
 			}
 		}
 		testenv.Equal(t, name+": origin", use.Origin, FromUnreached)
 	})
+}
+
+func TestAnotherInitializerExplainsMoreThanTheSelectionsOwn(t *testing.T) {
+	p := newProfile([][]int32{{2}, {2}, {}}, map[int32]format.RootKind{0: format.RootInitializer, 1: format.RootInitializer})
+	removal := New(p).Without(rangesOf(p, 0, 2))
+	start, _ := removal.Path(removal.Uses()[0])
+	testenv.Equal(t, "the start of the first path", start, int32(1))
 }
 
 func TestLongChain(t *testing.T) {

@@ -14,6 +14,9 @@ type Origin uint8
 const (
 	FromEntry     Origin = iota
 	FromOtherRoot        // an initializer, an interrupt handler, or any other root but an export
+	// FromOwnInitializer is an initializer within a larger selection. A Go package has one
+	// whoever imports it, so it says less than a path from another package's.
+	FromOwnInitializer
 	FromExport
 	FromUnreached
 )
@@ -173,12 +176,19 @@ func (r *Removal) Uses() []Use {
 }
 
 func (r *Removal) selectedRoots() []Use {
+	first := slices.Index(r.cover, whole)
+	removesSeveral := slices.Contains(r.cover[first+1:], whole)
 	var uses []Use
 	for _, symbol := range slices.Compact(slices.Clone(r.graph.profile.Roots.SymbolID)) {
-		if r.Removes(symbol) {
-			kind, _ := r.graph.RootKind(symbol)
-			uses = append(uses, Use{User: format.None, Symbol: symbol, edge: format.None, Origin: originOf(kind), Length: 1})
+		if !r.Removes(symbol) {
+			continue
 		}
+		kind, _ := r.graph.RootKind(symbol)
+		origin := originOf(kind)
+		if kind == format.RootInitializer && removesSeveral {
+			origin = FromOwnInitializer
+		}
+		uses = append(uses, Use{User: format.None, Symbol: symbol, edge: format.None, Origin: origin, Length: 1})
 	}
 	return uses
 }
