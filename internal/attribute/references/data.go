@@ -23,7 +23,7 @@ func (r *reader) readData(start Place, data []byte) {
 		}
 		return
 	}
-	if !r.target.Fixed || r.meta.Unlinked {
+	if !r.target.Fixed || r.meta.Unlinked || r.isPointerFree(start.Node) {
 		return
 	}
 	size, section := r.bin.PointerSize, r.Nodes[start.Node].Section
@@ -44,6 +44,15 @@ func (r *reader) readData(start Place, data []byte) {
 		pointers = slices.DeleteFunc(pointers, func(p Reference) bool { return p.To.Offset != 0 || r.IsGap(p.To.Node) })
 		r.found = r.found[:first+len(pointers)]
 	}
+}
+
+// isPointerFree reports whether a node lies in the section in which Go keeps the variables that have
+// no pointers. Before Go 1.21, the anonymous data there also holds the only list of initializers.
+func (c *collector) isPointerFree(node int32) bool {
+	if c.bin.Sections[c.Nodes[node].Section].Name != ".noptrdata" {
+		return false
+	}
+	return !c.IsGap(node) || slices.ContainsFunc(c.listed.Roots, func(root objfile.Root) bool { return root.Kind == format.RootInitializer })
 }
 
 // isEmptySlice reports whether a pointer to an address is that of an empty slice at the end

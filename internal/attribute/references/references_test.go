@@ -296,3 +296,16 @@ func FuzzCollect(f *testing.F) {
 		}
 	})
 }
+
+func TestNoPointersAreGuessedInGosPointerFreeData(t *testing.T) {
+	for section, want := range map[string][]string{".data": {"v+0 pointer f"}, ".noptrdata": nil} {
+		b := sampleBinary("x86_64", []byte("\xc3"), []byte(word(codeStart)))
+		b.Sections[1].Name = section
+		g := Collect(b, &objfile.Metadata{Fixed: true}, []Symbol{
+			{Name: "f", Address: codeStart, Size: 1, Code: true}, {Name: "v", Address: dataStart, Size: 8, Section: 1},
+		})
+		if got := describe(g); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", section, got, want)
+		}
+	}
+}
