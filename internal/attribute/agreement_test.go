@@ -87,7 +87,7 @@ func (a *agreement) add(p *format.Profile, i int, sections []linkmap.Section) {
 
 var crateFolder = regexp.MustCompile(`([\w-]+?)(-\d+\.[^/]*)?/src/(lib|main)\.rs$`)
 
-// compiledTo goes by names: x.c makes x.o, and rustc names an object after its crate.
+// compiledTo compares names: x.c makes x.o, and rustc names an object after its crate.
 func compiledTo(u *format.Unit, object string) bool {
 	name, object := srcpath.Base(cmp.Or(u.Source, u.Object)), srcpath.Base(object)
 	if crate := crateFolder.FindStringSubmatch(u.Source); crate != nil {

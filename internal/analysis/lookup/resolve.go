@@ -57,7 +57,7 @@ func (l *Locator) byModuleOffset(in scope, offset uint64) ([]hit, *InputError) {
 	return l.byAddress(in, offset)
 }
 
-// byAddressAndName goes by the address if that is enough. The name settles an
+// byAddressAndName uses only the address if that is enough. The name settles an
 // address that is ambiguous, as in an object file, or that is from a running
 // process, in which the binary is loaded elsewhere.
 func (l *Locator) byAddressAndName(in scope, ref reference) ([]hit, *InputError) {
@@ -161,7 +161,7 @@ func (l *Locator) byFunctions(in scope, functions []int32, ref reference) []hit 
 }
 
 // likeliest chooses among the symbols of one function, which are its body and its
-// clones and cold parts. It goes by the size in the reference, if there is one.
+// clones and cold parts. It uses the size in the reference, if there is one.
 func (l *Locator) likeliest(symbols []int32, ref reference) int32 {
 	size := func(symbol int32) uint64 { return uint64(l.index.Symbols.Size[symbol]) }
 	symbols = slices.SortedStableFunc(slices.Values(symbols), func(a, b int32) int { return cmp.Compare(size(b), size(a)) })

@@ -103,7 +103,7 @@ func (x *Index) Folders(path string) []string {
 
 // Grep marks the ranges in which any frame's function or file, or an alias of
 // the symbol, matches one of the expressions. A range with no file of its own
-// goes by its unit's source.
+// is matched by its unit's source.
 func (x *Index) Grep(expressions ...*regexp.Regexp) []bool {
 	p := x.Profile
 	matches := func(text string) bool {

@@ -249,7 +249,7 @@ func (m *matcher) nameTest(c *clause) func(i int) reading {
 		if found == 0 && owner == p.Symbols.FunctionID[symbol] { // an alias does not name what is inlined into the symbol
 			found = at(aliased, symbol)
 		}
-		if found == 0 && p.Functions.PathID[owner] == format.None { // a function without a file goes by its unit's
+		if found == 0 && p.Functions.PathID[owner] == format.None { // a function without a file is matched by its unit's source
 			found = unit
 		}
 		return found

@@ -74,7 +74,7 @@ func (b *bank) ownKind(chip chip) memoryKind {
 	return kindByName(name)
 }
 
-// avrMemoryAt goes by the offsets with which AVR's toolchain puts all memories into one address space.
+// avrMemoryAt uses the offsets with which AVR's toolchain puts all memories into one address space.
 func avrMemoryAt(address uint64) memoryKind {
 	const ramStart, eepromStart, signaturesEnd = 0x800000, 0x810000, 0x860000
 	switch {

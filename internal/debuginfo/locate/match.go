@@ -180,7 +180,7 @@ func (s *search) sameContents(d *objfile.Binary) error {
 	return nil
 }
 
-// sameSegments compares the sections of WebAssembly that both files have. It goes by
+// sameSegments compares the sections of WebAssembly that both files have. It matches them by
 // the segments that hold them, because the finer sections are named by debug info.
 func (s *search) sameSegments(d *objfile.Binary) error {
 	sums := func(b *objfile.Binary) map[string]uint32 {

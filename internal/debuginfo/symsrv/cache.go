@@ -78,7 +78,7 @@ func (c cache) store(f file, r io.Reader, limit int64, check func([]byte) error)
 
 func isCabinet(data []byte) bool { return bytes.HasPrefix(data, []byte(cab.Magic)) }
 
-// unpack copies a file, undoing gzip and cabinets. It goes by their magic
+// unpack copies a file, undoing gzip and cabinets. It detects them by their magic
 // numbers, since a server's headers and a file's name often mislead.
 func unpack(w io.Writer, r io.Reader, limit int64) error {
 	const maxLayers = 2 // a .gz file may be gzipped again for the transfer

@@ -16,7 +16,7 @@ import (
 // A MismatchError reports that a binary is not the build that was profiled.
 type MismatchError struct {
 	Path string
-	// Misleading says that a tool that goes by the build ID would still take the
+	// Misleading says that a tool that checks only the build ID would still take the
 	// binary for that build, although its code may differ.
 	Misleading bool
 }

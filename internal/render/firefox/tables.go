@@ -17,7 +17,7 @@ const sharedStart = `,"shared":{"sourceLocationTable":{"length":0,"source":[],"l
 // Recognize reports whether a file that starts with head was written by [Write].
 //
 // The Firefox Profiler keeps any marker when a user edits and saves a profile,
-// so this goes by the order of the members, which no other producer shares.
+// so this checks the order of the members, which no other producer shares.
 func Recognize(head []byte) bool {
 	before, _, found := bytes.Cut(head, []byte(sharedStart+`,"stackTable":{"length":`))
 	return found && bytes.HasPrefix(before, []byte(`{"libs":[`)) &&

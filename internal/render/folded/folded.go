@@ -96,7 +96,7 @@ func frameName(name string) string {
 // Recognize reports whether a file that starts with head was written by [Write],
 // for p or another build of the same binaries.
 //
-// The format has no header, so this goes by the stacks. They start with a module
+// The format has no header, so this checks the stacks. They start with a module
 // and a section, whereas those of a CPU profiler start with a process or a
 // function. Most lines must match, but not all, because sections come and go.
 //
