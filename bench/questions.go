@@ -34,6 +34,7 @@ func (b *bench) questions(binaries []string) (*table.Table, error) {
 		for _, line := range []string{
 			"query info PROFILE", "query top PROFILE --by section", "query lookup PROFILE ADDRESS",
 			"query top PROFILE --by function", "query diff PROFILE PROFILE", "query diff PROFILE PROFILE --by function",
+			"query why PROFILE SELECTOR", "query top PROFILE --sort retained", "query top PROFILE --sort retained --by unit",
 			"convert PROFILE -o OUT --subtree SELECTOR", "convert PROFILE -o OUT",
 		} {
 			args := strings.Fields(line)

@@ -1,6 +1,7 @@
 package archive_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -62,7 +63,7 @@ func TestParallelJobs(t *testing.T) {
 		jobs.Go(func() {
 			if _, err := archive.Add(dir, "app", release, false, profiletest.Small()); err == nil {
 				added.Add(1)
-			} else if !strings.Contains(err.Error(), "--force") {
+			} else if !errors.Is(err, archive.ErrReleaseExists) {
 				t.Error(err)
 			}
 		})
