@@ -30,7 +30,7 @@ changed since the build, only the line numbers are listed.`,
 	},
 }
 
-func runAnnotate(flags *pflag.FlagSet) func(*call) error {
+func setupAnnotate(flags *pflag.FlagSet) func(*call) error {
 	var opts query.AnnotateOptions
 	basePath := flags.String("base", "", "show the change since the profile `OLD`")
 	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {

@@ -45,7 +45,7 @@ type check struct {
 	noBase   bool
 }
 
-func runCheck(flags *pflag.FlagSet) func(*call) error {
+func setupCheck(flags *pflag.FlagSet) func(*call) error {
 	k := new(check)
 	flags.Func("max-size", "allow at most this `SIZE`, or percentage of a memory region", setLimit(&k.byFlags.MaxSize))
 	flags.Func("max-growth", "allow growth since --base of at most this `SIZE|PERCENT`", setLimit(&k.byFlags.MaxGrowth))

@@ -25,7 +25,7 @@ A column is named by the labels that differ between the builds (see binsize-extr
 	},
 }
 
-func runCompare(flags *pflag.FlagSet) func(*call) error {
+func setupCompare(flags *pflag.FlagSet) func(*call) error {
 	g := addGroupFlags(flags, groupDefaults{by: query.BySection, rows: 20})
 	label := flags.String("label", "", "name each column by its label `KEY`")
 	return func(c *call) error {

@@ -37,7 +37,7 @@ that brought it in.`,
 	},
 }
 
-func runDiff(flags *pflag.FlagSet) func(*call) error {
+func setupDiff(flags *pflag.FlagSet) func(*call) error {
 	g := addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 20, allowsPair: true})
 	unchanged := flags.Bool("unchanged", false, "also list the rows that did not change")
 	sortNames := []string{string(query.MeasureSize), string(query.MeasureRetained)}

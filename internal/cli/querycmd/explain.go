@@ -44,7 +44,7 @@ var topicWords = map[query.Topic]struct {
 	query.TopicDuplicates: {title: "Duplicated data", label: "duplicates", counts: "copies"},
 }
 
-func runExplain(flags *pflag.FlagSet) func(*call) error {
+func setupExplain(flags *pflag.FlagSet) func(*call) error {
 	var opts query.ExplainOptions
 	queryflags.Selection(flags, &opts.Selection)
 	limit := flags.UintP("rows", "n", 3, "show the `N` largest generics, functions and tables; 0 shows all")

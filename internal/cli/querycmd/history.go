@@ -27,7 +27,7 @@ of at least 1% that is more than three times the median of the other changes.`,
 	},
 }
 
-func runHistory(flags *pflag.FlagSet) func(*call) error {
+func setupHistory(flags *pflag.FlagSet) func(*call) error {
 	g := addGroupFlags(flags, groupDefaults{by: query.BySection, rows: 20})
 	product := flags.String("product", "", "show only the product called `NAME`")
 	return func(c *call) error {

@@ -21,7 +21,7 @@ Unreached bytes belong to symbols to which no reference leads from a root.`,
 	Examples: []cli.Example{{What: "The file's size, for a script", Line: "binsize-query info app.binsize --format json | jq .file_bytes"}},
 }
 
-func runInfo(*pflag.FlagSet) func(*call) error {
+func setupInfo(*pflag.FlagSet) func(*call) error {
 	return func(c *call) error {
 		p, err := c.openProfile(c.firstArg())
 		if err != nil {

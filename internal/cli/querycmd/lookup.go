@@ -37,7 +37,7 @@ a debugger or a crash report. Without any, lines are read from standard input.`,
 	},
 }
 
-func runLookup(flags *pflag.FlagSet) func(*call) error {
+func setupLookup(flags *pflag.FlagSet) func(*call) error {
 	var opts query.LookupOptions
 	flags.StringVar(&opts.Module, "module", "", "look in the module or library member with this `NAME` or architecture")
 	flags.StringVar(&opts.Section, "section", "", "look in the section with this `NAME`, for overlays and object files")

@@ -36,7 +36,7 @@ what the linker could drop without it.`,
 	},
 }
 
-func runTop(flags *pflag.FlagSet) func(*call) error {
+func setupTop(flags *pflag.FlagSet) func(*call) error {
 	g := addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 20, allowsPair: true})
 	sortBy := flags.String("sort", "size", "order by `COLUMN`: size or retained; by function also total, inlined or sites; by generic also instances")
 	cli.Complete(flags, "sort", measureNames()...)

@@ -26,7 +26,7 @@ It shows the largest nodes that fit on a screen or, with --max-depth or
 	},
 }
 
-func runTree(flags *pflag.FlagSet) func(*call) error {
+func setupTree(flags *pflag.FlagSet) func(*call) error {
 	var opts query.TreeOptions
 	var minBytes cli.Size
 	queryflags.Selection(flags, &opts.Selection)

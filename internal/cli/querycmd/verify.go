@@ -17,7 +17,7 @@ counts exactly once. The exit code is 1 if anything is wrong.`,
 	Examples: []cli.Example{{What: "Check a profile after copying it", Line: "binsize-query verify app.binsize"}},
 }
 
-func runVerify(*pflag.FlagSet) func(*call) error {
+func setupVerify(*pflag.FlagSet) func(*call) error {
 	return func(c *call) error {
 		p, err := c.openProfile(c.firstArg())
 		if err != nil {

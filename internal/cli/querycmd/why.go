@@ -35,7 +35,7 @@ SELECTOR names a function, a string, a file, a package or a library member.`,
 	},
 }
 
-func runWhy(flags *pflag.FlagSet) func(*call) error {
+func setupWhy(flags *pflag.FlagSet) func(*call) error {
 	var wanted query.Selection
 	selectionFlags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	queryflags.Selection(selectionFlags, &wanted)
