@@ -89,8 +89,6 @@ type Selection struct {
 	Total int64
 	// Matches has an entry for each selector that matched.
 	Matches []Match
-	// Terms has an entry for each selector and expression, in the order of the options.
-	Terms []Term
 
 	dropped []bool // the ranges that are left out, in any domain; nil if there are none
 }
@@ -104,16 +102,6 @@ const (
 	Include
 	Exclude
 )
-
-// Term says what one selector or expression matched.
-type Term struct {
-	Kind  TermKind
-	Text  string
-	Found bool // whether it matches anything in the profile, in any domain
-	// Bytes is how much of the domain it matches. An expression counts only
-	// what the selectors took, and an exclusion only what the inclusions kept.
-	Bytes int64
-}
 
 // SyntaxError reports a malformed selector or expression.
 type SyntaxError struct {
@@ -167,10 +155,10 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 	err = s.keepSubtrees(f.subtrees)
 	before := s.sum()
 	if len(f.include) > 0 {
-		s.keep(s.grepTerms(Include, f.include), true)
+		s.keep(s.Grep(f.include...), true)
 	}
 	if len(f.exclude) > 0 {
-		s.keep(s.grepTerms(Exclude, f.exclude), false)
+		s.keep(s.Grep(f.exclude...), false)
 	}
 	s.Total = s.sum()
 	if s.Total == 0 && before > 0 && err == nil {
@@ -186,7 +174,6 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 	union := memory.Zeros[bool](len(s.Bytes))
 	for _, selector := range selectors {
 		match, found := s.find(selector, union, s.Bytes)
-		s.Terms = append(s.Terms, Term{Subtree, selector.text, found, match.Bytes})
 		if found {
 			s.Matches = append(s.Matches, match)
 		} else if err == nil {
@@ -195,23 +182,6 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 	}
 	s.keep(union, true)
 	return err
-}
-
-// grepTerms marks the ranges that any of the expressions matches, and records a term for each.
-func (s *Selection) grepTerms(kind TermKind, expressions []*regexp.Regexp) []bool {
-	union := memory.Zeros[bool](len(s.Bytes))
-	for _, expression := range expressions {
-		term := Term{Kind: kind, Text: expression.String()}
-		for i, matched := range s.Grep(expression) {
-			if matched {
-				union[i] = true
-				term.Found = true
-				term.Bytes += s.Bytes[i]
-			}
-		}
-		s.Terms = append(s.Terms, term)
-	}
-	return union
 }
 
 // Keep narrows the selection to the marked ranges.
@@ -234,6 +204,15 @@ func (s *Selection) keep(marks []bool, want bool) {
 			s.dropped[i] = true
 		}
 	}
+}
+
+// Marks returns which ranges the options took, including those that have no bytes in the domain.
+func (s *Selection) Marks() []bool {
+	marks := make([]bool, len(s.Bytes))
+	for i := range marks {
+		marks[i] = s.dropped == nil || !s.dropped[i]
+	}
+	return marks
 }
 
 // TotalIn returns the size in another domain of the ranges that the options took.

@@ -152,23 +152,6 @@ func TestMatchSaysWhatItTook(t *testing.T) {
 	}
 }
 
-func TestTermsSayWhatEachMatched(t *testing.T) {
-	s, err := Apply(gecko(), Options{
-		Subtrees: []string{"fn:Element::Focus"}, Include: []string{"Focus", "freedom", "nothing"}, Exclude: []string{"Mix"},
-		Domain: format.DomainVM,
-	})
-	want := []Term{
-		{Subtree, "fn:Element::Focus", true, focus | mixed | unwind},
-		{Include, "Focus", true, focus | mixed | unwind},
-		{Include, "freedom", true, 0},
-		{Include, "nothing", false, 0},
-		{Exclude, "Mix", true, mixed},
-	}
-	if err != nil || !slices.Equal(s.Terms, want) {
-		t.Errorf("got %v, %v; want %v", s.Terms, err, want)
-	}
-}
-
 func TestNoMatchSaysWhatToTry(t *testing.T) {
 	p := gecko()
 	for selector, hint := range map[string]string{

@@ -46,7 +46,7 @@ func addFlags(set *pflag.FlagSet) *flags {
 	set.Var(&f.minBytes, "min-bytes", "fold nodes under this `SIZE` into their parents")
 	set.Var(&f.maxOutput, "max-output", "give up detail until the output has at most this `SIZE` before gzip; 0 is no limit (default for firefox: 100MB, for html: 10MB)")
 	set.BoolVar(&f.perInstruction, "per-instruction", false, "give each instruction its own size (default for firefox, if the binary is there)")
-	set.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", f.addPathMapping)
+	queryflags.PathMap(set, func(m checkout.Mapping) { f.options.PathMap = append(f.options.PathMap, convert.PathMapping(m)) })
 	set.BoolVar(&f.options.EmbedSources, "embed-sources", false, "put the text of the source files in Firefox output")
 	set.StringVar(&f.base, "base", "", "write what changed since the profile, binary or archived release `OLD`")
 	set.StringVar(&f.product, "product", "", "from an archive, take the product called `NAME`")
@@ -59,12 +59,6 @@ func addFlags(set *pflag.FlagSet) *flags {
 
 func (f *flags) setFormat(name string) (err error) {
 	f.options.Format, err = convert.ParseFormat(name)
-	return err
-}
-
-func (f *flags) addPathMapping(text string) error {
-	m, err := checkout.ParseMapping(text)
-	f.options.PathMap = append(f.options.PathMap, convert.PathMapping(m))
 	return err
 }
 

@@ -33,11 +33,7 @@ changed since the build, only the line numbers are listed.`,
 func setupAnnotate(flags *pflag.FlagSet) func(*call) error {
 	var opts query.AnnotateOptions
 	basePath := flags.String("base", "", "show the change since the profile `OLD`")
-	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
-		mapping, err := checkout.ParseMapping(text)
-		opts.PathMap = append(opts.PathMap, query.PathMapping(mapping))
-		return err
-	})
+	queryflags.PathMap(flags, func(m checkout.Mapping) { opts.PathMap = append(opts.PathMap, query.PathMapping(m)) })
 	contextLines := flags.UintP("context", "C", 3, "show `N` lines around those that have bytes")
 	queryflags.Selection(flags, &opts.Selection)
 

@@ -3,6 +3,7 @@ package querycmd
 import (
 	"context"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -95,7 +96,7 @@ func (c *call) writeWith(fill func(io.Writer) error) error {
 	if c.output == "" || c.output == "-" {
 		return fill(c.stdout)
 	}
-	if err := cli.CheckOutput(c.output, c.inputs()...); err != nil {
+	if err := cli.CheckOutput(c.output, slices.Concat(c.read, c.opener.Inputs())...); err != nil {
 		return err
 	}
 	if err := atomicfile.File(c.output, fill); err != nil {
@@ -105,18 +106,10 @@ func (c *call) writeWith(fill func(io.Writer) error) error {
 	return nil
 }
 
-// inputs returns the files that the output must not replace.
-func (c *call) inputs() []string {
-	paths := slices.Concat(c.read, c.opener.Inputs())
-	for _, name := range []string{"categories", "budget"} {
-		if flag := c.flagSet.Lookup(name); flag != nil {
-			paths = append(paths, flag.Value.String())
-		}
-	}
-	return paths
-}
-
 // limitFlag registers -n, the number of rows to show. Zero means all.
 func limitFlag(flags *pflag.FlagSet, rows uint) *uint {
 	return flags.UintP("rows", "n", rows, "show `N` rows and sum up the rest as [other]; 0 shows all")
 }
+
+// asLimit converts the value of a flag such as -n to an int. A huge one must not wrap around.
+func asLimit(n uint) int { return int(min(n, math.MaxInt32)) }

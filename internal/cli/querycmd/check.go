@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/budget"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
@@ -255,13 +254,6 @@ func verdictStatus(v *query.Verdict) string {
 		return "not checked"
 	}
 	return "ok"
-}
-
-func optionalCell(n format.Optional[int64]) any {
-	if !n.Valid {
-		return nil
-	}
-	return n.Value
 }
 
 func titled(title string, t *table.Table) *table.Table {

@@ -3,7 +3,6 @@ package querycmd
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -101,7 +100,7 @@ func (g *groupFlags) prepare(c *call) error {
 }
 
 // limit returns the number of rows to show, or 0 for all.
-func (g *groupFlags) limit() int { return int(min(*g.rows, math.MaxInt32)) }
+func (g *groupFlags) limit() int { return asLimit(*g.rows) }
 
 // warn reports the category rules that matched nothing. Call it after the last query.
 func (g *groupFlags) warn(c *call) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
@@ -112,13 +111,6 @@ func infoJSON(info *query.Info, modules, regions *table.Table) table.Object {
 	return table.Object{}.With("file_bytes", info.File).With("stripped_bytes", info.Stripped).
 		With("vm_bytes", info.VM).With("flash_bytes", info.Flash).With("ram_bytes", info.RAM).
 		With("ranges", info.Ranges).With("unattributed_bytes", info.Unattributed).
-		With("unreached_bytes", orNull(info.Unreached)).With("exports_only_bytes", orNull(info.ExportsOnly)).
+		With("unreached_bytes", optionalCell(info.Unreached)).With("exports_only_bytes", optionalCell(info.ExportsOnly)).
 		With("modules", modules.Objects()).With("regions", regions.Objects()).With("labels", labels)
-}
-
-func orNull(bytes format.Optional[int64]) any {
-	if !bytes.Valid {
-		return nil
-	}
-	return bytes.Value
 }

@@ -3,6 +3,7 @@ package querycmd
 import (
 	"slices"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/cli/table"
 	"github.com/binsize/binsize/query"
 )
@@ -152,4 +153,20 @@ func (l *layout[R]) partsForPeople(rows []R) *table.Table {
 		}
 	}
 	return t
+}
+
+// optionalCell returns a cell that is empty, or null in JSON, if n has no value.
+func optionalCell(n format.Optional[int64]) any {
+	if !n.Valid {
+		return nil
+	}
+	return n.Value
+}
+
+// blankZero returns a cell that people see as empty if n is zero.
+func blankZero(n int64) any {
+	if n == 0 {
+		return table.Shown{Value: n}
+	}
+	return n
 }

@@ -122,14 +122,6 @@ func (l *listing) sizeCells(file *query.AnnotatedFile, line query.AnnotatedLine)
 	return cells
 }
 
-// blankZero returns a cell that people see as empty if n is zero.
-func blankZero(n int64) any {
-	if n == 0 {
-		return table.Shown{Value: n}
-	}
-	return n
-}
-
 func (l *listing) addLine(t *table.Table, file *query.AnnotatedFile, line query.AnnotatedLine) {
 	var text any
 	switch {

@@ -39,10 +39,10 @@ func setupTree(flags *pflag.FlagSet) func(*call) error {
 		if err := opts.Selection.Validate(); err != nil {
 			return err
 		}
-		opts.MaxDepth, opts.MinBytes, opts.Compact = int(*maxDepth), int64(minBytes), c.forPeople()
+		opts.MaxDepth, opts.MinBytes, opts.Compact = asLimit(*maxDepth), int64(minBytes), c.forPeople()
 		hasOtherLimit := flags.Changed("max-depth") || flags.Changed("min-bytes")
 		if flags.Changed("rows") || !hasOtherLimit {
-			opts.Limit = int(*rows)
+			opts.Limit = asLimit(*rows)
 		}
 		p, err := c.openProfile(c.firstArg())
 		if err != nil {

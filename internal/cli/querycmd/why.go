@@ -2,7 +2,6 @@ package querycmd
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,9 +36,7 @@ SELECTOR names a function, a string, a file, a package or a library member.`,
 
 func setupWhy(flags *pflag.FlagSet) func(*call) error {
 	var wanted query.Selection
-	selectionFlags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	queryflags.Selection(selectionFlags, &wanted)
-	flags.AddFlag(selectionFlags.Lookup("domain"))
+	queryflags.Domain(flags, &wanted.Domain)
 	flags.BoolVar(&wanted.Inlined, "inlined", false, "also select the copies that are inlined into other functions")
 	rows := limitFlag(flags, 10)
 	return func(c *call) error {
@@ -55,7 +52,7 @@ func setupWhy(flags *pflag.FlagSet) func(*call) error {
 		if err != nil {
 			return err
 		}
-		result, err := p.Why(c.ctx, selector, query.WhyOptions{Domain: wanted.Domain, Inlined: wanted.Inlined, Limit: int(min(*rows, math.MaxInt32))})
+		result, err := p.Why(c.ctx, selector, query.WhyOptions{Domain: wanted.Domain, Inlined: wanted.Inlined, Limit: asLimit(*rows)})
 		if err != nil {
 			return err
 		}

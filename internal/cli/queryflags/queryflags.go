@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/checkout"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/analysis/tree"
@@ -23,9 +24,25 @@ func Selection(flags *pflag.FlagSet, s *query.Selection) {
 	flags.StringArrayVar(&s.Subtrees, "subtree", nil, "only what `SELECTOR` names, as in libxul::dom (repeatable)")
 	flags.StringArrayVar(&s.Include, "include", nil, "only bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
 	flags.StringArrayVar(&s.Exclude, "exclude", nil, "leave out bytes with a function or file in their stack that matches `REGEXP` (repeatable)")
-	flags.Var((*domainValue)(&s.Domain), "domain", "count the bytes in `DOMAIN`: file, stripped, vm, flash or ram")
-	cli.Complete(flags, "domain", "file", "stripped", "vm", "flash", "ram")
+	Domain(flags, &s.Domain)
 	flags.BoolVar(&s.Inlined, "inlined", false, "charge inlined code to the function that was inlined, not to the one that holds it")
+}
+
+// Domain registers --domain.
+func Domain(flags *pflag.FlagSet, d *format.Domain) {
+	flags.Var((*domainValue)(d), "domain", "count the bytes in `DOMAIN`: file, stripped, vm, flash or ram")
+	cli.Complete(flags, "domain", "file", "stripped", "vm", "flash", "ram")
+}
+
+// PathMap registers --path-map, which calls add for each mapping.
+func PathMap(flags *pflag.FlagSet, add func(checkout.Mapping)) {
+	flags.Func("path-map", "look for the build's files under another folder, as `FROM=TO` (repeatable)", func(text string) error {
+		mapping, err := checkout.ParseMapping(text)
+		if err == nil {
+			add(mapping)
+		}
+		return err
+	})
 }
 
 // Retained registers --retained.
