@@ -2,7 +2,6 @@ package selection
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 

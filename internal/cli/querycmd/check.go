@@ -71,6 +71,9 @@ func (k *check) run(c *call) error {
 	if err := k.prepare(c); err != nil {
 		return err
 	}
+	if c.flagSet.Changed("budget") && k.file == "" { // as from a variable that a script forgot to set
+		return cli.Usagef("--budget is empty")
+	}
 	c.addInput(k.file)
 	k.byFlags.Selection = k.selection
 	k.byFlags.ExplicitDomain = c.flagSet.Changed("domain")
@@ -136,6 +139,8 @@ func (k *check) openBase(c *call, current *query.Profile) (*query.Profile, error
 		return nil, cli.Usagef("--product needs an archive as --base")
 	case k.basePath == "":
 		return nil, nil
+	case c.firstArg() == "" && isSameFolder(k.basePath, current.Name):
+		return nil, cli.Usagef("the only profile in this folder is the base, %s; name the new profile or binary", current.Name)
 	case !isArchive:
 		return c.openProfile(k.basePath)
 	}
