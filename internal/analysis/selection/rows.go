@@ -21,12 +21,16 @@ type rowMatch struct {
 }
 
 // rows finds the rows of d that have a name. A path may also be relative to
-// the root of the sources or, failing that, be the end of longer paths.
+// the root of the sources or, failing that, be the end of longer paths. A unit
+// whose row is named after its source is also found by its object file.
 func (x *Index) rows(d group.Dimension, name string) rowMatch {
 	match := x.exactRows(d, name)
 	if match.marks == nil && d.OfPaths() {
 		ending := "/" + srcpath.Clean(name)
 		match.marks = x.mark(d, func(path string) bool { return strings.HasSuffix(path, ending) })
+	}
+	if match.marks == nil && d == group.Unit {
+		match.marks = x.markObjectFile(name)
 	}
 	return match
 }
@@ -157,15 +161,33 @@ func (x *Index) isSourceFile(text string) bool {
 	})
 }
 
-// isObjectFile reports whether text names a unit that has no source file.
+// isObjectFile reports whether text names the object file or library member of a unit.
 func (x *Index) isObjectFile(text string) bool {
-	for i := range x.Profile.Units {
+	return strings.Contains(text, ".") && slices.Contains(x.unitsOfObjectFile(text), true)
+}
+
+// unitsOfObjectFile marks the units whose object file or library member has a name, or a path that ends in it.
+func (x *Index) unitsOfObjectFile(name string) []bool {
+	units := make([]bool, len(x.Profile.Units))
+	for i := range units {
 		unit := &x.Profile.Units[i]
-		if unit.Source == "" && strings.Contains(text, ".") && endsInPath(group.ObjectName(unit), text) {
-			return true
-		}
+		units[i] = endsInPath(group.ObjectName(unit), name) || endsInPath(unit.Object, name)
 	}
-	return false
+	return units
+}
+
+// markObjectFile marks the ranges of an object file or library member. It returns nil if
+// there are none. One source may be compiled into several members, so these may be part of a row.
+func (x *Index) markObjectFile(name string) []bool {
+	units := x.unitsOfObjectFile(name)
+	marks := make([]bool, x.Profile.Ranges.Len())
+	for i, unit := range x.Profile.Ranges.UnitID {
+		marks[i] = at(units, unit)
+	}
+	if !slices.Contains(marks, true) {
+		return nil
+	}
+	return marks
 }
 
 // isUnit reports whether text is the name of a unit, or the end of its path.

@@ -161,3 +161,28 @@ func checkRows(t *testing.T, p *format.Profile, d group.Dimension, inlined bool)
 		}
 	}
 }
+
+// With debug info, a unit's row is named after its source, but the linker's map still names the member.
+func TestObjectFileOfUnitWithSource(t *testing.T) {
+	var b profiletest.Builder
+	b.Module(format.Module{Name: "app.elf", Format: "elf"})
+	b.Section(format.Section{Name: ".text", Kind: format.SectionCode, Loaded: true})
+	b.Unit(format.Unit{Source: "src/app.c", Object: "build/app.o"})
+	b.Bytes(1, profiletest.Frame{Name: "main"})
+	b.Unit(format.Unit{Source: "newlib/mallocr.c", Archive: "/lib/libc.a", Object: "mallocr.o"})
+	b.Bytes(2, profiletest.Frame{Name: "_malloc_r"})
+	b.Unit(format.Unit{Source: "newlib/mallocr.c", Archive: "/lib/libc.a", Object: "freer.o"})
+	b.Bytes(4, profiletest.Frame{Name: "_free_r"})
+	p := b.Profile()
+	for selector, want := range map[string]int64{
+		"app.o": 1, "build/app.o": 1, "app": 1 + 2 + 4,
+		"libc.a(freer.o)": 4, "freer.o": 4, "unit:/lib/libc.a(mallocr.o)": 2, "unit:mallocr.c": 2 + 4,
+	} {
+		s, err := selection.Apply(p, selection.Options{Subtrees: []string{selector}})
+		if err != nil {
+			t.Errorf("%s: %v", selector, err)
+		} else if s.Total != want {
+			t.Errorf("%s takes %03b, want %03b", selector, s.Total, want)
+		}
+	}
+}
