@@ -98,11 +98,17 @@ func Diff(ctx context.Context, before, after *Profile, opts DiffOptions) (*DiffR
 	if g.retained {
 		change = (*diff.Row).RetainedDelta
 	}
-	return g.diff(builds, ranking{
+	// Parts have no retained size.
+	return g.diff(builds, opts.ranking(change), opts.ranking((*diff.Row).Delta)), nil
+}
+
+// ranking puts the largest changes first, in either direction.
+func (opts DiffOptions) ranking(change func(*diff.Row) int64) ranking {
+	return ranking{
 		wanted:  func(r *diff.Row) bool { return opts.Unchanged || change(r) != 0 },
 		compare: byLargest(func(r *diff.Row) int64 { return magnitude(change(r)) }),
 		limit:   opts.Limit,
-	}), nil
+	}
 }
 
 // growthOf is [Diff] for bytes that the caller selects. It lists only the rows that grew.
@@ -117,11 +123,12 @@ func growthOf(ctx context.Context, before, after selectFunc, opts DiffOptions) (
 			return nil, err
 		}
 	}
-	return g.diff(builds, ranking{
+	growth := ranking{
 		wanted:  func(r *diff.Row) bool { return r.Delta() > 0 },
 		compare: byLargest((*diff.Row).Delta),
 		limit:   opts.Limit,
-	}), nil
+	}
+	return g.diff(builds, growth, growth), nil
 }
 
 func (opts DiffOptions) grouping() (grouping, error) {
@@ -138,7 +145,7 @@ func (opts DiffOptions) grouping() (grouping, error) {
 	return g, nil
 }
 
-func (g grouping) diff(builds []*grouped, r ranking) *DiffResult {
+func (g grouping) diff(builds []*grouped, ofRows, ofParts ranking) *DiffResult {
 	before, after := builds[0], builds[1]
 	var charged []*causes
 	if g.retained {
@@ -161,11 +168,11 @@ func (g grouping) diff(builds []*grouped, r ranking) *DiffResult {
 	if g.thenBy != "" {
 		parts = g.pairParts(builds, rows)
 	}
-	shownRows := rows.show(r)
+	shownRows := rows.show(ofRows)
 	for _, shown := range shownRows {
 		row := diffRow(shown)
 		if parts != nil {
-			for _, part := range parts.of(shown.members).show(r) {
+			for _, part := range parts.of(shown.members).show(ofParts) {
 				row.Parts = append(row.Parts, diffRow(part))
 			}
 		}

@@ -3,7 +3,6 @@ package querycmd
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -38,7 +37,7 @@ func setupAnnotate(flags *pflag.FlagSet) func(*call) error {
 	queryflags.Selection(flags, &opts.Selection)
 
 	return func(c *call) error {
-		path, name, err := annotateArgs(c.args)
+		path, name, err := c.profileAndName("a source file or a function")
 		if err != nil {
 			return err
 		}
@@ -69,20 +68,6 @@ func setupAnnotate(flags *pflag.FlagSet) func(*call) error {
 		}
 		return c.write(l.tableForPrograms())
 	}
-}
-
-// annotateArgs returns the PROFILE argument, which may be empty, and the name to annotate.
-func annotateArgs(args []string) (path, name string, err error) {
-	name = args[len(args)-1]
-	switch {
-	case name == "":
-		return "", "", cli.Usagef("the name of a file or a function is empty")
-	case len(args) == 2:
-		return args[0], name, nil
-	case filepath.Ext(filepath.Clean(name)) == ".binsize":
-		return "", "", cli.Usagef("name a source file or a function after %s", name)
-	}
-	return "", name, nil
 }
 
 // adviseOnName adds the command to try to the error for an unknown name.

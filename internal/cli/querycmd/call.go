@@ -63,6 +63,20 @@ func (c *call) firstArg() string {
 	return ""
 }
 
+// profileAndName returns the arguments "[PROFILE] NAME". what says what the name stands for.
+func (c *call) profileAndName(what string) (path, name string, err error) {
+	name = c.args[len(c.args)-1]
+	switch {
+	case name == "":
+		return "", "", cli.Usagef("the name of %s is empty", what)
+	case len(c.args) == 2:
+		return c.args[0], name, nil
+	case filepath.Ext(filepath.Clean(name)) == ".binsize":
+		return "", "", cli.Usagef("name %s after %s", what, name)
+	}
+	return "", name, nil
+}
+
 // openProfile opens a PROFILE argument, which may be empty, until the call ends.
 func (c *call) openProfile(path string) (*query.Profile, error) {
 	return c.opener.Open(c.ctx, path, c.stderr)

@@ -40,9 +40,9 @@ func setupWhy(flags *pflag.FlagSet) func(*call) error {
 	flags.BoolVar(&wanted.Inlined, "inlined", false, "also select the copies that are inlined into other functions")
 	rows := limitFlag(flags, 10)
 	return func(c *call) error {
-		path, selector := "", c.args[len(c.args)-1]
-		if len(c.args) == 2 {
-			path = c.args[0]
+		path, selector, err := c.profileAndName("a function, a file or a package")
+		if err != nil {
+			return err
 		}
 		wanted.Subtrees = []string{selector}
 		if err := wanted.Validate(); err != nil {
