@@ -69,7 +69,7 @@ func run(call cli.Call, f *flags) error {
 	if f.output == "" {
 		err = j.checkDefaultName(output)
 	} else {
-		err = j.checkChosenName(output, append(f.opener.Inputs(), in.archive))
+		err = j.checkChosenName(output, &f.opener, in.archive)
 	}
 	if err != nil {
 		return err

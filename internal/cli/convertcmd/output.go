@@ -17,6 +17,7 @@ import (
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
+	"github.com/binsize/binsize/internal/cli/load"
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
@@ -58,12 +59,13 @@ func (j *job) checkDefaultName(output string) error {
 }
 
 // checkChosenName refuses an -o that would replace one of the inputs, or a file that the profiles were made from.
-func (j *job) checkChosenName(output string, inputs []string) error {
+func (j *job) checkChosenName(output string, opener *load.Opener, archive string) error {
 	info, err := os.Stat(output)
 	exists := err == nil && info.Mode().IsRegular()
 	if !exists {
 		return nil
 	}
+	inputs := []string{archive, j.options.Categories}
 	var mappings []checkout.Mapping
 	for _, m := range j.options.PathMap {
 		mappings = append(mappings, checkout.Mapping(m))
@@ -86,8 +88,7 @@ func (j *job) checkChosenName(output string, inputs []string) error {
 			}
 		}
 	}
-	inputs = append(inputs, j.options.Categories)
-	return cli.CheckOutput(output, slices.DeleteFunc(inputs, func(path string) bool { return path == "" })...)
+	return opener.CheckOutput(output, slices.DeleteFunc(inputs, func(path string) bool { return path == "" })...)
 }
 
 // sourcePaths returns the source files that a profile names.

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,6 +31,20 @@ func profiledFiles(profile string, modules []format.Module) []string {
 // beside returns the path that file would have in the folder that holds the profile.
 func beside(profile, file string) string {
 	return filepath.Join(filepath.Dir(filepath.Clean(profile)), filepath.Base(file))
+}
+
+func isBinaryOrDebugFile(path string) bool {
+	var files mapped.Files
+	err := files.During(func() error {
+		data, err := files.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = container.OpenBinary(data)
+		return err
+	})
+	_, isDebugFile := errors.AsType[*objfile.DebugFileError](err)
+	return err == nil || isDebugFile
 }
 
 // checkCurrent returns an error if one of a profile's binaries has been rebuilt

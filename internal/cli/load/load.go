@@ -95,10 +95,17 @@ func onlyProfile() (string, error) {
 	return "", cli.Usagef("there are several profiles in this folder; name one of %s", strings.Join(found, ", "))
 }
 
-// Inputs returns the files and folders for [cli.CheckOutput]: the profiles opened
-// so far, the binaries and debug files that they were made from, and those that the flags name.
-func (o *Opener) Inputs() []string {
-	return slices.Concat(o.inputs, o.Extraction.DebugFiles, o.Extraction.Maps)
+// CheckOutput refuses an -o that would replace a profile opened so far, a file that
+// it was made from, a file that the flags name, or one of the other inputs.
+func (o *Opener) CheckOutput(output string, others ...string) error {
+	if err := cli.CheckOutput(output, slices.Concat(others, o.inputs, o.Extraction.DebugFiles, o.Extraction.Maps)...); err != nil {
+		return err
+	}
+	// A profile doesn't record all of its debug info, such as .dwo files, so no such file is replaced.
+	if output != "-" && isBinaryOrDebugFile(output) {
+		return cli.Usagef("-o %s would overwrite a binary or debug info; name another file", output)
+	}
+	return nil
 }
 
 // Close closes all the profiles.

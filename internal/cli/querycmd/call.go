@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -110,7 +109,7 @@ func (c *call) writeWith(fill func(io.Writer) error) error {
 	if c.output == "" || c.output == "-" {
 		return fill(c.stdout)
 	}
-	if err := cli.CheckOutput(c.output, slices.Concat(c.read, c.opener.Inputs())...); err != nil {
+	if err := c.opener.CheckOutput(c.output, c.read...); err != nil {
 		return err
 	}
 	if err := atomicfile.File(c.output, fill); err != nil {

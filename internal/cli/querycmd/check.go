@@ -144,6 +144,7 @@ func (k *check) openBase(c *call, current *query.Profile) (*query.Profile, error
 	case !isArchive:
 		return c.openProfile(k.basePath)
 	}
+	c.addInput(k.basePath)
 	releases, err := archive.List(k.basePath, k.product)
 	if err != nil {
 		return nil, err

@@ -38,8 +38,9 @@ func setupHistory(flags *pflag.FlagSet) func(*call) error {
 		if err != nil {
 			return err
 		}
+		c.addInput(c.firstArg())
 		for _, release := range releases {
-			c.addInput(release.Path)
+			c.addInput(release.Path) // it may be a link to a folder outside the archive
 		}
 		result, err := query.History(c.ctx, releases, query.HistoryOptions{
 			Selection: g.selection, By: g.by, Categories: g.categories, Limit: g.limit(),
