@@ -10,7 +10,7 @@ compile() { clang-19 -Qunused-arguments -c -O2 -ffile-compilation-dir=/src "$@";
 
 # The same object with compact and with ordinary relocations.
 for target in x86_64 riscv32; do
-  flags=(--target=$target-linux-gnu -g -ffunction-sections -fasynchronous-unwind-tables scale.c)
+  flags=(--target="$target-linux-gnu" -g -ffunction-sections -fasynchronous-unwind-tables scale.c)
   compile "${flags[@]}" -o rela-$target.o
   compile "${flags[@]}" -Wa,--crel,--allow-experimental-crel -o crel-$target.o
 done
