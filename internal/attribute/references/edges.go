@@ -41,6 +41,8 @@ type holder struct {
 
 	state   holderState
 	targets []target // what it leads to, through any holders that have no symbol
+	// chain is the greatest number of such holders that lie between it and a target.
+	chain int
 	// needsSymbol says that edges lead to the holder and not through it.
 	needsSymbol bool
 	symbol      int32
@@ -252,12 +254,27 @@ func (r *reducer) visit(h *holder, depth int) {
 	var targets []target
 	for i := range h.references {
 		targets = r.appendTargets(targets, &h.references[i], depth+1)
+		if next := r.passedHolder(h.references[i].To); next != nil && next != h {
+			h.chain = max(h.chain, next.chain+1)
+		}
 	}
 	slices.Sort(targets)
 	h.targets, h.state = slices.Compact(targets), visited
-	if h.uses > 1 && len(h.targets) > maxCopiedTargets {
+	// In a list whose items point to earlier ones, each item would copy the targets of all those.
+	if (h.uses > 1 || h.chain >= maxDepth) && len(h.targets) > maxCopiedTargets {
 		h.needsSymbol = true
 	}
+}
+
+// passedHolder returns the holder at a place if edges lead through it, or else nil.
+func (r *reducer) passedHolder(p Place) *holder {
+	if !r.IsGap(p.Node) {
+		return nil
+	}
+	if i, ok := r.holderAt(p); ok && !r.holders[i].needsSymbol {
+		return &r.holders[i]
+	}
+	return nil
 }
 
 // appendTargets appends what a reference leads to.

@@ -1,12 +1,12 @@
 package references
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/base/interval"
 )
 
@@ -146,15 +146,17 @@ func isEndMarker(name string) bool {
 // to code, and returns where those lead. It returns nothing if no size fits.
 func (c *collector) splitEntries(t linkerTable) ([]Entry, []Place) {
 	const minEntries = 4
+	used := len(bytes.TrimRight(t.data, "\x00"))
 	for size := entrySize; size <= maxEntrySize && size*minEntries <= len(t.data); size++ {
-		if entries, targets := c.entriesOfSize(t, size); len(entries) >= minEntries {
+		if entries, targets := c.entriesOfSize(t, size, used); len(entries) >= minEntries {
 			return entries, targets
 		}
 	}
 	return nil, nil
 }
 
-func (c *collector) entriesOfSize(t linkerTable, size int) (entries []Entry, targets []Place) {
+// entriesOfSize is splitEntries for one size. Only zeros follow the first used bytes of the table.
+func (c *collector) entriesOfSize(t linkerTable, size, used int) (entries []Entry, targets []Place) {
 	for at, misses := 0, 0; at+size <= len(t.data); at += size {
 		to, ok := c.entryTarget(t, at)
 		switch {
@@ -162,7 +164,7 @@ func (c *collector) entriesOfSize(t linkerTable, size int) (entries []Entry, tar
 			entries, targets = append(entries, Entry{t.start.plus(at), uint32(size), to.Node}), append(targets, to)
 		case ok && c.Nodes[to.Node].Code:
 			// It describes padding, or code that is in no function.
-		case cursor.IsZero(t.data[at:]):
+		case at >= used:
 			return entries, targets
 		default:
 			misses++

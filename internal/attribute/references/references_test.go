@@ -3,6 +3,7 @@ package references
 import (
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -257,6 +258,29 @@ func TestASharedTableDoesNotMultiplyEdges(t *testing.T) {
 	}
 	if got := describe(s.collect()); len(got) != users+targets || !slices.Contains(got, "user7+0 address data0") || !slices.Contains(got, "data0+56 pointer target7") {
 		t.Errorf("got the edges %q, want one for each user and each target", got)
+	}
+}
+
+func TestALongListDoesNotMultiplyTargets(t *testing.T) {
+	const items, itemSize = 200, 16
+	// Each item points to a function and to the item before it, as in a list that C defines without forward declarations.
+	s := sample{data: strings.Repeat("\x00", items*itemSize)}
+	for i := range items {
+		s.functions = append(s.functions, function{fmt.Sprint("target", i), []op{ret}})
+		s.meta.Pointers = append(s.meta.Pointers, objfile.Pointer{From: data(i*itemSize + 8), To: slot(i)})
+		if i > 0 {
+			s.meta.Pointers = append(s.meta.Pointers, objfile.Pointer{From: data(i * itemSize), To: data((i - 1) * itemSize)})
+		}
+	}
+	s.functions = append(s.functions, function{"user", []op{lea(data((items - 1) * itemSize)), ret}})
+	edges, functions := map[string]int{}, 0
+	for _, line := range describe(s.collect()) {
+		from, _, _ := strings.Cut(line, "+")
+		edges[from]++
+		functions += strings.Count(line, "target")
+	}
+	if most := slices.Max(slices.Collect(maps.Values(edges))); functions != items || most > 2*maxDepth {
+		t.Errorf("%d edges lead to the %d functions, and one symbol has %d edges", functions, items, most)
 	}
 }
 

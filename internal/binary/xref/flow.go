@@ -71,9 +71,8 @@ type spill struct {
 const maxSpills = 64
 
 func (f *flow) reset(codeSize int) {
-	f.known, f.saved, f.spills, f.atSwitch, f.stopped = 0, f.saved[:0], f.spills[:0], 0, false
 	units := codeSize/2 + 1
-	f.savedFor = slices.Grow(f.savedFor[:0], units)[:units]
+	*f = flow{saved: f.saved[:0], spills: f.spills[:0], savedFor: slices.Grow(f.savedFor[:0], units)[:units]}
 	clear(f.savedFor)
 }
 
