@@ -103,6 +103,21 @@ shown:	call .Lcalled         # 5 bytes
 	checkSizes(t, p, map[string]int64{"shown": 6, "sub_": 1 + 3 + 3})
 }
 
+func TestThumbAddressesInWindows(t *testing.T) {
+	const source = `
+	.globl entry, table
+	.thumb_func
+entry:	movw r0, :lower16:.Lanonymous
+	movt r0, :upper16:.Lanonymous
+	bx lr
+	CONSTANTS
+table:	.fill 0xbac, 1, 1
+.Lanonymous: .fill 1000, 1, 2`
+	thumb := peProgram
+	thumb.target = "thumbv7-windows-gnu"
+	checkSizes(t, thumb.build(t, source, "/dll", "/base:0x1fed0000", "/export:table,DATA", "/debug:none"), map[string]int64{"table": 0xbac})
+}
+
 func TestVariableEndsAtTheNextDatum(t *testing.T) {
 	const source = `
 	.globl @entry, @table

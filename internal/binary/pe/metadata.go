@@ -46,7 +46,7 @@ func (p *imageFile) Metadata(to *objfile.Metadata, warn func(error)) {
 
 // relocationMetadata gives each base relocation to the bytes that it patches ("The .reloc Section").
 func (p *imageFile) relocationMetadata(to *objfile.Metadata) error {
-	const headerSize, filler, pointer32, pointer64 = 8, 0, 3, 10
+	const headerSize, filler, pointer32, thumbMoves, pointer64 = 8, 0, 3, 7, 10
 	c := p.directory(pe.IMAGE_DIRECTORY_ENTRY_BASERELOC)
 	for c.Len() >= headerSize {
 		to.Mark(int64(c.Pos()), headerSize, format.RangeHeaders)
@@ -62,15 +62,28 @@ func (p *imageFile) relocationMetadata(to *objfile.Metadata) error {
 				continue
 			}
 			to.Serves(offset, 2, p.address(rva))
-			if kind != pointer32 && kind != pointer64 {
+			patched, pointer := p.at(rva), objfile.Pointer{From: p.address(rva)}
+			switch {
+			case kind == pointer32, kind == pointer64:
+				pointer.To = patched.Uint(p.bin.PointerSize)
+			case kind == thumbMoves && p.machine == pe.IMAGE_FILE_MACHINE_ARMNT:
+				low, high := thumbImmediate(&patched), thumbImmediate(&patched)
+				pointer.To = high<<16 | low
+			default:
 				continue
 			}
-			if target := p.at(rva); target.Len() >= p.bin.PointerSize {
-				to.Pointers = append(to.Pointers, objfile.Pointer{From: p.address(rva), To: target.Uint(p.bin.PointerSize)})
+			if patched.Err() == nil {
+				to.Pointers = append(to.Pointers, pointer)
 			}
 		}
 	}
 	return c.Err()
+}
+
+// thumbImmediate reads a MOVW or MOVT instruction, and returns its 16-bit operand.
+func thumbImmediate(c *cursor.Cursor) uint64 {
+	first, second := uint64(c.U16()), uint64(c.U16())
+	return first&0xf<<12 | first>>10&1<<11 | second>>12&7<<8 | second&0xff
 }
 
 // loadConfig is the load configuration ("The Load Configuration Structure").
