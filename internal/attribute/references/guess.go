@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"math"
+	"strings"
 
 	"github.com/binsize/binsize/internal/attribute/literal"
 	"github.com/binsize/binsize/internal/binary/isa"
@@ -51,9 +52,18 @@ func (c *collector) isLikelyPointer(from Place, address uint64, to destination) 
 		return isSuffix && c.distanceToNeighbour(from) > 1 || c.startsConstant(to.Place, c.NextWord(from)) && !c.isInNumbers(from)
 	case to.Offset == 0:
 		return !c.isInNumbers(from)
+	case c.isDeepInConstant(to.Place) && !c.isAmongPointers(from, to.Node):
+		return false
 	}
 	// An object's vtable pointer, for one, leads into the middle of a symbol.
 	return !isCommonNumber(address) && address%uint64(c.bin.PointerSize) == 0 && !c.isInText(from) && !c.isInNumbers(from)
+}
+
+// isDeepInConstant reports whether a place lies far within a read-only variable.
+// Few pointers lead there, but the larger a table is, the more numbers do by chance.
+func (c *collector) isDeepInConstant(p Place) bool {
+	const minOffset = 1 << 10
+	return p.Offset >= minOffset && !strings.Contains(c.bin.Sections[c.Nodes[p.Node].Section].Permissions, "w")
 }
 
 // isEntry reports whether an address is that of a function's first instruction, with the Thumb bit if it needs one.

@@ -194,7 +194,17 @@ func TestEdges(t *testing.T) {
 			},
 			[]string{"a+0 address b", "v+0 pointer c"},
 		},
-		"the same numbers in a position-independent binary": {
+		"a number that lands deep in a table needs others beside it": {
+			sample{
+				data: word(data(2000)) + word(data(2000)) + word(data(3000)) + strings.Repeat(zeros, 64),
+				variables: []Symbol{
+					{Name: "number", Address: data(0), Size: 8}, {Name: "rows", Address: data(8), Size: 16}, {Name: "table", Address: data(24), Size: 4096},
+				},
+				meta: objfile.Metadata{Fixed: true},
+			},
+			[]string{"rows+0 pointer table", "rows+8 pointer table"},
+		},
+		"numbers in a position-independent binary": {
 			sample{
 				functions: []function{{"a", []op{number(slot(1)), ret}}, leaf("b")},
 				data:      word(slot(1)), variables: []Symbol{{Name: "v", Address: data(0), Size: 8}},
