@@ -107,18 +107,18 @@ func TestKeptRelocationsMatchReadelf(t *testing.T) {
 	const name = "containers/roots-x86_64.so"
 	m := objfiletest.Fixture(t, name)
 	text := m.Section(".text")
-	type relocation struct{ From, Type uint64 }
+	type relocation struct{ From, Addend int64 }
 	var got, want []relocation
 	for _, r := range m.Found.Graph.Relocations {
 		if r.From-text.Address < uint64(text.Size) {
-			got = append(got, relocation{r.From, uint64(r.Type)})
+			got = append(got, relocation{int64(r.From), r.Addend})
 		}
 	}
 	table := regexp.MustCompile(`(?s)'\.rela\.text'.*?\n\n`).FindString(testenv.Run(t, "llvm-readelf", "-r", testenv.Fixture(t, name)))
-	for _, row := range regexp.MustCompile(`(?m)^(\w{16}) +\w{8}(\w{8}) `).FindAllStringSubmatch(table, -1) {
-		from, _ := strconv.ParseUint(row[1], 16, 64)
-		kind, _ := strconv.ParseUint(row[2], 16, 64)
-		want = append(want, relocation{from, kind})
+	for _, row := range regexp.MustCompile(`(?m)^(\w{16}) .* ([-+]) (\w+)$`).FindAllStringSubmatch(table, -1) {
+		from, _ := strconv.ParseInt(row[1], 16, 64)
+		addend, _ := strconv.ParseInt(row[2]+row[3], 16, 64)
+		want = append(want, relocation{from, addend})
 	}
 	testenv.Equal(t, "relocations", got, want)
 	callsAttempt := func(r objfile.Relocation) bool { return nameOf(m, r.Symbol) == "attempt" && r.Addend == -4 }

@@ -68,7 +68,6 @@ type Relocation struct {
 	From   uint64 // the address of the bytes that it patches
 	Symbol Place  // where its symbol starts, without the Thumb bit; an undefined symbol is an import
 	Addend int64  // 0 if InPlace
-	Type   uint32 // as in the file
 	// Section says that the symbol is a section's or a local label, so that only the addend tells what is meant.
 	Section bool
 	// InPlace says that the addend is in the patched bytes (SHT_REL).

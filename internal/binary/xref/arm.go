@@ -10,7 +10,6 @@ import (
 // The registers that the scan treats specially.
 const (
 	armStackPointer = 13
-	armLink         = 14
 	armPC           = 15
 	// armCallerSaved has a bit for r0 to r3, r12 and lr.
 	armCallerSaved = 0x500f

@@ -70,8 +70,6 @@ type Code struct {
 type Result struct {
 	// Refs is valid until the scanner's next scan.
 	Refs []Ref
-	// Size is the length of the code without the padding at its end.
-	Size int
 	// FallsThrough says that execution can run past the end of the code.
 	// A call at the very end is assumed not to return.
 	FallsThrough bool
@@ -114,21 +112,16 @@ func NewScanner(t Target) *Scanner {
 // Scan returns the references of a function.
 func (s *Scanner) Scan(code Code) Result {
 	if s.read == nil {
-		return Result{Size: len(code.Bytes)}
+		return Result{}
 	}
 	s.code, s.refs, s.lastStop, s.lastEntry = code, s.refs[:0], 0, 0
 	s.table, s.steps = tableUse{}, s.steps[:0]
 	s.read(s)
 
-	result := Result{Refs: s.refs, Size: len(code.Bytes)}
 	stop := min(s.lastStop, len(code.Bytes))
-	if stop > 0 && s.target.Set.IsFill(code.Bytes[stop:]) {
-		result.Size = stop
-	} else {
-		// If nothing leads to the bytes after the last stop, they are data.
-		result.FallsThrough = s.lastEntry >= stop && len(code.Bytes) > 0
-	}
-	return result
+	endsAtStop := stop > 0 && s.target.Set.IsFill(code.Bytes[stop:])
+	// If nothing leads to the bytes after the last stop, they are data.
+	return Result{Refs: s.refs, FallsThrough: !endsAtStop && s.lastEntry >= stop && len(code.Bytes) > 0}
 }
 
 // address returns the address of an offset in the code.

@@ -166,10 +166,10 @@ func TestWasmInstructions(t *testing.T) {
 	}
 }
 
-func TestSizeLeavesOutPadding(t *testing.T) {
-	code := Code{Bytes: []byte("\x31\xc0\xc3\xcc\xcc\x0f\x1f\x00")} // xor, ret and padding
-	if got := NewScanner(Target{Set: isa.Lookup("x86_64")}).Scan(code).Size; got != 3 {
-		t.Errorf("the size is %d, want 3", got)
+func TestPaddingDoesNotFallThrough(t *testing.T) {
+	code := Code{Bytes: []byte("\xff\xd0\x90\x0f\x1f\x00")} // a call and padding
+	if NewScanner(Target{Set: isa.Lookup("x86_64")}).Scan(code).FallsThrough {
+		t.Error("the code falls through")
 	}
 }
 
@@ -177,8 +177,8 @@ func checkScan(t *testing.T, arch string, code []byte, flag bool) {
 	target := Target{Set: isa.Lookup(arch), ByteOrder: binary.LittleEndian, Fixed: flag, Anchor: 1, Globals: []uint64{1}}
 	for _, thumb := range []bool{false, true} {
 		result := NewScanner(target).Scan(Code{code, 2, thumb})
-		if len(result.Refs) > len(code) || result.Size > len(code) {
-			t.Errorf("%s: %d references and a size of %d in %d bytes", arch, len(result.Refs), result.Size, len(code))
+		if len(result.Refs) > len(code) {
+			t.Errorf("%s: %d references in %d bytes", arch, len(result.Refs), len(code))
 		}
 		for _, ref := range result.Refs {
 			if int(max(ref.At, ref.Field)) >= len(code) {
