@@ -41,7 +41,7 @@ msvc arm64 aarch64 arm64
 msvc x64-8k x86_64 i386:x86-64 /pdbpagesize:8192
 msvc x64 x86_64 i386:x86-64
 cp demo.obj util.lib "$out"
-pdbtool pdz-encode "$out/x64.pdb" "$out/x64.pdz" # pdbtool is on crates.io
+pdbtool pdz-encode "$out/x64.pdb" "$out/x64.pdz" # pdbtool is a Rust crate
 
 # mingw NAME ARCH MACHINE: NAME.dll, with DWARF and a symbol table.
 mingw() {
