@@ -103,6 +103,17 @@ shown:	call .Lcalled         # 5 bytes
 	checkSizes(t, p, map[string]int64{"shown": 6, "sub_": 1 + 3 + 3})
 }
 
+func TestRelroPaddingIsPadding(t *testing.T) {
+	p := elfProgram.build(t, ".globl entry\nentry: ret")
+	var kinds []format.RangeKind
+	for i, section := range p.Ranges.SectionID {
+		if p.Sections[section].Name == ".relro_padding" {
+			kinds = append(kinds, p.Ranges.Kind[i])
+		}
+	}
+	testenv.Equal(t, "kinds", kinds, []format.RangeKind{format.RangePadding})
+}
+
 func TestThumbAddressesInWindows(t *testing.T) {
 	const source = `
 	.globl entry, table

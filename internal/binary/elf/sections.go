@@ -132,6 +132,8 @@ func sectionKind(s *elf.Section) format.SectionKind {
 		return format.SectionDebug
 	case named(".eh_frame", ".gcc_except_table", ".ARM.exidx", ".ARM.extab", ".sframe"):
 		return format.SectionUnwind
+	case s.Name == ".relro_padding": // With it, lld and mold fill the last page that becomes read-only.
+		return format.SectionPadding
 	case s.Flags&elf.SHF_EXECINSTR != 0:
 		return format.SectionCode
 	case s.Flags&elf.SHF_ALLOC == 0, named(".got", ".opd", ".interp", ".gopclntab", ".data.rel.ro.gopclntab"):
