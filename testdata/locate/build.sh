@@ -1,6 +1,6 @@
 #!/bin/sh
 # One program, with its debug info in each of the places where it can live.
-# Needs gcc, binutils, dwz, xz, LLVM 19, and dump_syms from crates.io.
+# Needs gcc, binutils, dwz, xz, LLVM 19, and Mozilla's dump_syms.
 set -eu
 cd "$(dirname "$0")"
 
