@@ -91,7 +91,8 @@ func compare(profile string, m format.Module, path string) (isBinary, rebuilt bo
 			return err
 		}
 		isBinary = true
-		rebuilt = !slices.ContainsFunc(binaries, func(b *objfile.Binary) bool { return sameBuild(m, b, isNewer(path, profile)) })
+		newer := isNewer(path, profile)
+		rebuilt = !slices.ContainsFunc(binaries, func(b *objfile.Binary) bool { return sameBuild(m, b, newer) })
 		return nil
 	})
 	return isBinary, rebuilt

@@ -34,7 +34,6 @@ const (
 	RangeSymbol   Name = "ranges.symbol_id"
 	RangeUnit     Name = "ranges.unit_id"
 	RangeKind     Name = "ranges.kind"
-	RangeEvidence Name = "ranges.evidence"
 
 	StackParent   Name = "stacks.parent_id"
 	StackFunction Name = "stacks.function_id"
