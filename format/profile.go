@@ -64,15 +64,15 @@ type Functions struct {
 	PackageID  []int32        `column:"package_id,null,refers=strings"`     // crate, Go package or top namespace, or None
 	PathID     []int32        `column:"path_id,null,refers=strings"`        // file that defines it, or None
 	Kind       []FunctionKind `column:"kind"`
-	SelfBytes  []int64        `column:"self_bytes,dictionary"`  // file bytes of the ranges in which it is innermost
-	TotalBytes []int64        `column:"total_bytes,dictionary"` // file bytes of the ranges that have it anywhere in their stack
+	SelfBytes  []int64        `column:"self_bytes,delta"`  // file bytes of the ranges in which it is innermost
+	TotalBytes []int64        `column:"total_bytes,delta"` // file bytes of the ranges that have it anywhere in their stack
 }
 
 // Symbols has one row per function body or data object, ordered by section and start.
 type Symbols struct {
 	SectionID     []int32 `column:"section_id,refers=sections,dictionary"`
 	Start         []int64 `column:"start,delta"`
-	Size          []int64 `column:"size,dictionary"` // of the body alone, in the file and in memory
+	Size          []int64 `column:"size,delta"` // of the body alone, in the file and in memory
 	FunctionID    []int32 `column:"function_id,refers=functions,delta"`
 	LinkageNameID []int32 `column:"linkage_name_id,null,refers=strings"` // mangled name, or None
 	DuplicateOf   []int32 `column:"duplicate_of,null,refers=symbols"`    // first data object with the same contents, or None
@@ -83,7 +83,7 @@ type Symbols struct {
 	// These follow from the reference graph. They are nil if the producer left them out.
 	Reach         []Reach `column:"reach,optional"`
 	KeptBy        []int32 `column:"kept_by,null,optional,refers=symbols,delta"` // immediate dominator, or None
-	RetainedBytes []int64 `column:"retained_bytes,none,optional,dictionary"`    // file bytes; None in a module without a graph
+	RetainedBytes []int64 `column:"retained_bytes,none,optional,delta"`         // file bytes; None in a module without a graph
 }
 
 // Aliases has one row per further name of a symbol, ordered by symbol and name.

@@ -49,9 +49,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	p.Units, unitIDs = unitTable(b.units.Values, used.units)
 	stacks := newStackTable(b.Frames, distinctIDs)
 	ranges := b.ranges.rows()
-	for i, frame := range ranges.StackID {
-		ranges.StackID[i] = stacks.of(frame)
-	}
+	stacks.replaceFrames(ranges, p.Sections)
 	if stacks.tooDeep {
 		warn(fmt.Errorf("calls that are inlined deeper than the limit of %d count as their callers", format.MaxDepth))
 	}

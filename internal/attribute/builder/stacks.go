@@ -44,6 +44,35 @@ func newStackTable(frames []Frame, functionIDs idMap) *stackTable {
 	return s
 }
 
+// replaceFrames replaces the frame of each range with its stack.
+//
+// Code and data come first, although tables such as the relocations lie before
+// them. An outermost function is then numbered next to the calls that it inlines,
+// so neighbouring ids differ by little, and compress well.
+func (s *stackTable) replaceFrames(ranges *format.Ranges, sections []format.Section) {
+	var tables [][]int32
+	for lo, hi := 0, 0; lo < ranges.Len(); lo = hi {
+		section := ranges.SectionID[lo]
+		count, _ := slices.BinarySearch(ranges.SectionID[lo:], section+1)
+		hi = lo + count
+		switch frames := ranges.StackID[lo:hi]; sections[section].Kind {
+		case format.SectionCode, format.SectionData:
+			s.replace(frames)
+		default:
+			tables = append(tables, frames)
+		}
+	}
+	for _, frames := range tables {
+		s.replace(frames)
+	}
+}
+
+func (s *stackTable) replace(frames []int32) {
+	for i, frame := range frames {
+		frames[i] = s.of(frame)
+	}
+}
+
 // of returns the stack of a frame, which may be none.
 func (s *stackTable) of(frame int32) int32 {
 	if frame == none || s.stackIDs[frame] != none {
