@@ -30,6 +30,8 @@ type Profile struct {
 	// The reference graph. [Module.Graph] says which modules it covers.
 	References References `table:"references,optional"`
 	Roots      Roots      `table:"roots,optional"`
+
+	Costs Costs `table:"costs,optional"` // divides [Section.CompressedSize]
 }
 
 // Ranges has one row per run of bytes with one attribution, ordered by section
@@ -110,6 +112,14 @@ type Roots struct {
 	Kind     []RootKind `column:"kind"`
 }
 
+// Costs divides the compressed size of a section among its runs. A run is as many
+// consecutive ranges in the file as have the same symbol, unit and kind. A section
+// has a row for each of its runs, in their order, or has no rows and counts as one run.
+type Costs struct {
+	SectionID      []int32 `column:"section_id,refers=sections,dictionary"`
+	CompressedSize []int64 `column:"compressed_size,dictionary"`
+}
+
 // Unit is a compile unit or a linker input. Unknown fields are empty.
 type Unit struct {
 	ModuleID int32  `column:"module_id,refers=modules"`
@@ -137,6 +147,8 @@ type Section struct {
 
 	// StrippedSize is the part of Size that strip leaves. See [Profile.FillStrippedSizes].
 	StrippedSize Optional[int64] `column:"stripped_size,null,optional"`
+	// CompressedSize is what the section adds to the download. It is null in all sections, or in none.
+	CompressedSize Optional[int64] `column:"compressed_size,null,optional"`
 	// InFlash and InRAM say whether the section, with its zerofill, takes space
 	// there. Where they are null, [Domain.Count] goes by its permissions.
 	InFlash    Optional[bool] `column:"in_flash,null,optional"`
@@ -167,6 +179,10 @@ type Module struct {
 	// Graph says how the module's references were found: [GraphScanned], [GraphRelocations],
 	// [GraphUnsupported] or [GraphUnlinked]. It is empty if the producer did not look for them.
 	Graph string `column:"graph,null,optional"`
+	// Compression says where the compressed sizes are from: "package", "scaled" or "estimate". See SPEC.md.
+	Compression string `column:"compression,null,optional"`
+	// Detail is "inlines" or "symbols" if the module was stored with less detail than source lines.
+	Detail string `column:"detail,null,optional"`
 }
 
 // The values of [Module.Graph].
@@ -208,6 +224,8 @@ type SummaryRow struct {
 	VMBytes   int64  `column:"vm_bytes"`
 	// StrippedBytes is null in all rows of a dimension, or in none.
 	StrippedBytes Optional[int64] `column:"stripped_bytes,null,optional"`
+	// CompressedBytes is null in all rows of a dimension, or in none.
+	CompressedBytes Optional[int64] `column:"compressed_bytes,null,optional"`
 }
 
 // Len returns the number of rows.
@@ -230,6 +248,9 @@ func (t *References) Len() int { return len(t.FromID) }
 
 // Len returns the number of rows.
 func (t *Roots) Len() int { return len(t.SymbolID) }
+
+// Len returns the number of rows.
+func (t *Costs) Len() int { return len(t.SectionID) }
 
 // Text returns the string with the given id, or "" for None.
 func (p *Profile) Text(id int32) string {

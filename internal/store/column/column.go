@@ -21,6 +21,7 @@ const (
 	Sources    Name = "sources"
 	References Name = "references"
 	Roots      Name = "roots"
+	Costs      Name = "costs"
 )
 
 // Columns of the large tables. Each brings the first column of its table along.
