@@ -26,6 +26,7 @@ type Profile struct {
 	Summary   []SummaryRow `table:"summary"`
 	Regions   []Region     `table:"regions,optional"` // empty unless a linker map listed them
 	Sources   []Source     `table:"sources,optional"` // ordered by path, without repeats
+	Payloads  []Payload    `table:"payloads,optional"`
 
 	// The reference graph. [Module.Graph] says which modules it covers.
 	References References `table:"references,optional"`
@@ -157,10 +158,11 @@ type Section struct {
 	LoadRegion string         `column:"load_region,null,optional"` // the memory region that it is copied from, if known
 }
 
-// Module is a binary, or a slice of a universal binary. Unknown fields are empty.
+// Module is a binary, a slice of a universal binary, a member of a package, or a
+// package's structure. Unknown fields are empty.
 type Module struct {
 	Name        string `column:"name"`
-	Format      string `column:"format"`        // "elf", "pe", "macho", "wasm" or "archive"
+	Format      string `column:"format"`        // "elf", "pe", "macho", "wasm", "archive", or one such as [FormatFile]
 	Arch        string `column:"arch,null"`     // such as "x86_64", "x86", "arm64", "arm" or "riscv32"
 	BuildID     string `column:"build_id,null"` // lower-case hex
 	BaseAddress uint64 `column:"base_address"`
@@ -183,6 +185,9 @@ type Module struct {
 	Compression string `column:"compression,null,optional"`
 	// Detail is "inlines" or "symbols" if the module was stored with less detail than source lines.
 	Detail string `column:"detail,null,optional"`
+	// MemberOf names the input, a package or a folder, in which the module lies at
+	// any depth. Its Name is then a path, with slashes.
+	MemberOf string `column:"member_of,null,optional"`
 }
 
 // The values of [Module.Graph].
