@@ -188,6 +188,21 @@ type Module struct {
 	// MemberOf names the input, a package or a folder, in which the module lies at
 	// any depth. Its Name is then a path, with slashes.
 	MemberOf string `column:"member_of,null,optional"`
+
+	// The fields below say how a linked module was built, as far as the binary shows it.
+
+	// Runtime is "go" or "rust" if the module holds that language's runtime.
+	Runtime string `column:"runtime,null,optional"`
+	// LTO says whether it was built with link-time optimisation.
+	LTO Optional[bool] `column:"lto,null,optional"`
+	// OptimizedForSize says whether most of its code was compiled with -Os or the like.
+	OptimizedForSize Optional[bool] `column:"optimized_for_size,null,optional"`
+	// HidesSymbols says whether the build chose which of its global symbols to export.
+	HidesSymbols Optional[bool] `column:"hides_symbols,null,optional"`
+	// RELRSaving is by how many bytes its relocations would shrink in ELF's RELR form.
+	RELRSaving Optional[int64] `column:"relr_saving,null,optional"`
+	// LandingPadBytes estimates how much of its code runs only while an exception or a panic unwinds.
+	LandingPadBytes Optional[int64] `column:"landing_pad_bytes,null,optional"`
 }
 
 // The values of [Module.Graph].
