@@ -21,12 +21,16 @@ import (
 type Files struct {
 	mu   sync.Mutex
 	maps []mapping
+	// large has the mappings that are worth evicting, and unevicted counts the bytes read since the last time.
+	large     []mmap.MMap
+	unevicted int64
+	size      int64
 }
 
 type mapping struct {
 	path string
 	data mmap.MMap
-	info fs.FileInfo // from before it was mapped
+	info fs.FileInfo // from before it was mapped; nil for a temporary file
 }
 
 // Open returns the contents of a file, valid until Close. An error starts with
@@ -36,10 +40,28 @@ func (f *Files) Open(path string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, patherr.Cause(err))
 	}
+	f.add(m)
+	return m.data, nil
+}
+
+func (f *Files) add(m mapping) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.maps = append(f.maps, m)
-	return m.data, nil
+	if len(m.data) >= largeFile {
+		f.large = append(f.large, m.data)
+	}
+	if m.info != nil {
+		f.size += m.info.Size()
+	}
+}
+
+func (m mapping) close() error {
+	err := m.data.Unmap()
+	if m.info == nil {
+		_ = os.Remove(m.path) // it is gone already, except on Windows
+	}
+	return err
 }
 
 func open(path string) (mapping, error) {
@@ -59,14 +81,11 @@ func open(path string) (mapping, error) {
 	return mapping{path, data, info}, errors.Join(err, file.Close())
 }
 
-// Size returns the bytes of all the files together.
-func (f *Files) Size() (size int64) {
+// Size returns the bytes of all the files that have been opened.
+func (f *Files) Size() int64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, m := range f.maps {
-		size += m.info.Size()
-	}
-	return size
+	return f.size
 }
 
 // During calls work, which opens and reads the files, and then closes them.
@@ -113,17 +132,28 @@ func (f *Files) checkUnchanged(panicked any) error {
 	return nil
 }
 
-// minEvictSize is the size of the smallest file that is worth evicting.
-const minEvictSize = 32 << 20
+// largeFile is the size from which a file is worth evicting, and is not copied to the heap.
+const largeFile = 32 << 20
 
 // Evict frees the memory of what has been read so far. It can still be read again.
 func (f *Files) Evict() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, m := range f.maps {
-		if len(m.data) >= minEvictSize {
-			memory.Evict(m.data)
-		}
+	for _, data := range f.large {
+		memory.Evict(data)
+	}
+	f.unevicted = 0
+}
+
+// Passed notes that a reader has moved past some bytes, and calls Evict from time
+// to time. A pass over a large file then takes little memory.
+func (f *Files) Passed(size int64) {
+	f.mu.Lock()
+	f.unevicted += size
+	due := f.unevicted >= largeFile/2
+	f.mu.Unlock()
+	if due {
+		f.Evict()
 	}
 }
 
@@ -131,8 +161,8 @@ func (f *Files) Evict() {
 func (f *Files) Close() error {
 	var err error
 	for _, m := range f.maps {
-		err = errors.Join(err, m.data.Unmap())
+		err = errors.Join(err, m.close())
 	}
-	f.maps = nil
+	f.maps, f.large = nil, nil
 	return err
 }
