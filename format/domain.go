@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/internal/base/memory"
+	"github.com/binsize/binsize/internal/base/share"
 )
 
 // Domain chooses which bytes count.
@@ -13,14 +14,15 @@ type Domain uint8
 
 // The domains.
 const (
-	DomainFile     Domain = iota // bytes in the file
-	DomainVM                     // bytes that have an address
-	DomainFlash                  // bytes that firmware takes in flash
-	DomainRAM                    // bytes that firmware takes in RAM
-	DomainStripped               // bytes in the file as strip would leave it
+	DomainFile       Domain = iota // bytes in the file
+	DomainVM                       // bytes that have an address
+	DomainFlash                    // bytes that firmware takes in flash
+	DomainRAM                      // bytes that firmware takes in RAM
+	DomainStripped                 // bytes in the file as strip would leave it
+	DomainCompressed               // bytes to download; see [Profile.Has]
 )
 
-var domains = []string{"file", "vm", "flash", "ram", "stripped"}
+var domains = []string{"file", "vm", "flash", "ram", "stripped", "compressed"}
 
 // String returns the domain's name.
 func (d Domain) String() string { return word(domains, d) }
@@ -37,14 +39,16 @@ func ParseDomain(s string) (Domain, error) {
 // Count returns how many bytes count in d, of size file bytes and zerofill
 // memory-only bytes that lie in section s.
 //
-// Where strip removes only part of a section, the result for [DomainStripped] is
-// exact only for the whole section. [Profile.RangeBytes] is exact for each range.
+// For [DomainCompressed], and for [DomainStripped] where strip removes only part of a section,
+// the result is exact only for the whole section. [Profile.RangeBytes] is exact for each range.
 func (d Domain) Count(s *Section, size, zerofill int64) int64 {
 	switch {
 	case d == DomainFile:
 		return size
 	case d == DomainStripped:
 		return min(size, s.strippedSize())
+	case d == DomainCompressed:
+		return share.Of(s.CompressedSize.Value, size, s.Size)
 	case d == DomainVM && s.Loaded:
 		return size + zerofill
 	case d == DomainFlash && s.InFlash.Valid && s.InFlash.Value:
@@ -69,7 +73,8 @@ func (s *Section) strippedSize() int64 {
 // changed: for [DomainFile] it is the profile's own column.
 //
 // It reads the sections, and the section, size and zerofill of the ranges. For
-// [DomainStripped] it reads what [Profile.FillStrippedSizes] does.
+// [DomainStripped] it reads what [Profile.FillStrippedSizes] does, and for
+// [DomainCompressed] the costs and what [Ranges.Runs] does.
 func (p *Profile) RangeBytes(d Domain) []int64 {
 	r := &p.Ranges
 	switch d {
@@ -77,6 +82,8 @@ func (p *Profile) RangeBytes(d Domain) []int64 {
 		return r.Size
 	case DomainStripped:
 		return p.strippedRangeBytes()
+	case DomainCompressed:
+		return p.compressedRangeBytes()
 	}
 	bytes := memory.Zeros[int64](r.Len())
 	for i, section := range r.SectionID {

@@ -8,8 +8,7 @@ import (
 // the other columns, so it also completes a profile that was stored without that
 // column. That is why the rules for each container are here, and not with its reader.
 //
-// It reads the modules and sections. For a Mach-O module it also reads the
-// section, size and symbol of the ranges, and the function and kind of the symbols.
+// It reads the modules and sections, and what [Profile.StripSparesImports] says.
 func (p *Profile) FillStrippedSizes() {
 	removed := make([]int64, len(p.Sections))
 	linked := p.Linked()
@@ -68,10 +67,17 @@ func isSymbolTable(container string, s *Section) bool {
 	return !s.Loaded && (s.Kind == SectionSymbols || s.Kind == SectionRelocations)
 }
 
-// importBytes returns the bytes of a section that the loader needs to bind
-// imports. Mach-O keeps them in the same table as the symbols that strip removes.
+// StripSparesImports reports whether a module has its imports in a table that strip otherwise removes.
+// The stripped sizes then depend on the size and symbol of the ranges, and on the function and kind of the symbols.
+func (p *Profile) StripSparesImports() bool {
+	return slices.ContainsFunc(p.Modules, importsAreInSymbolTable)
+}
+
+func importsAreInSymbolTable(m Module) bool { return m.Format == "macho" }
+
+// importBytes returns the bytes of a section that the loader needs to bind imports.
 func (p *Profile) importBytes(section int32) (total int64) {
-	if s := &p.Sections[section]; s.Kind == SectionDebug || p.Modules[s.ModuleID].Format != "macho" {
+	if s := &p.Sections[section]; s.Kind == SectionDebug || !importsAreInSymbolTable(p.Modules[s.ModuleID]) {
 		return 0
 	}
 	lo, hi := p.Ranges.ofSection(section)

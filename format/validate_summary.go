@@ -6,39 +6,70 @@ import (
 	"slices"
 )
 
-// totals is a number of bytes in each domain that the summary has.
-type totals struct{ file, vm, stripped int64 }
+// SummaryDomains returns the domains that the summary has columns for.
+func SummaryDomains() []Domain {
+	return []Domain{DomainFile, DomainVM, DomainStripped, DomainCompressed}
+}
+
+// Bytes returns the row's size in a domain. It is null if the row does not have that domain.
+func (r *SummaryRow) Bytes(d Domain) Optional[int64] {
+	switch d {
+	case DomainFile:
+		return Some(r.FileBytes)
+	case DomainVM:
+		return Some(r.VMBytes)
+	case DomainStripped:
+		return r.StrippedBytes
+	case DomainCompressed:
+		return r.CompressedBytes
+	}
+	return Optional[int64]{}
+}
 
 // checkSummary checks that each dimension's rows add up to the size of each module.
 func (p *Profile) checkSummary() error {
-	want := p.moduleTotals()
-	type key struct{ dimension, module string }
-	got := map[key]totals{}
-	hasStripped := map[string]bool{} // by dimension
-	for i, row := range p.Summary {
-		whole, ok := want[row.Module]
-		sum := got[key{row.Dimension, row.Module}]
-		firstHasStripped, seen := hasStripped[row.Dimension]
-		switch {
-		case !ok:
-			return rowError("summary", i, "no module is called %q", row.Module)
-		case row.FileBytes > whole.file-sum.file || row.VMBytes > whole.vm-sum.vm || row.StrippedBytes.Or(0) > row.FileBytes:
-			return rowError("summary", i, "the dimension %q has more bytes than %q", row.Dimension, row.Module)
-		case seen && firstHasStripped != row.StrippedBytes.Valid:
-			return rowError("summary", i, "stripped_bytes is null in only some rows of the dimension %q", row.Dimension)
+	for _, domain := range SummaryDomains() {
+		if err := p.checkSummaryIn(domain); err != nil {
+			return err
 		}
-		hasStripped[row.Dimension] = row.StrippedBytes.Valid
-		got[key{row.Dimension, row.Module}] = totals{sum.file + row.FileBytes, sum.vm + row.VMBytes, sum.stripped + row.StrippedBytes.Or(0)}
 	}
-	for _, dimension := range slices.Sorted(maps.Keys(hasStripped)) {
-		for _, m := range p.Modules {
-			have, whole := got[key{dimension, m.Name}], want[m.Name]
-			if have.file != whole.file || have.vm != whole.vm {
-				return fmt.Errorf("summary: the dimension %q has %d file and %d memory bytes of %q, not %d and %d",
-					dimension, have.file, have.vm, m.Name, whole.file, whole.vm)
-			}
-			if hasStripped[dimension] && have.stripped != whole.stripped {
-				return fmt.Errorf("summary: the dimension %q has %d stripped bytes of %q, not %d", dimension, have.stripped, m.Name, whole.stripped)
+	for i := range p.Summary {
+		if row := &p.Summary[i]; row.StrippedBytes.Value > row.FileBytes {
+			return rowError("summary", i, "stripped_bytes is greater than file_bytes")
+		}
+	}
+	return nil
+}
+
+func (p *Profile) checkSummaryIn(domain Domain) error {
+	want := p.moduleTotals(domain)
+	type key struct{ dimension, module string }
+	got := map[key]int64{}
+	hasDomain := map[string]bool{} // by dimension
+	for i := range p.Summary {
+		row := &p.Summary[i]
+		bytes := row.Bytes(domain)
+		whole, isModule := want[row.Module]
+		firstHasDomain, seen := hasDomain[row.Dimension]
+		switch {
+		case !isModule:
+			return rowError("summary", i, "no module is called %q", row.Module)
+		case bytes.Value > whole-got[key{row.Dimension, row.Module}]:
+			return rowError("summary", i, "the dimension %q has more bytes than %q", row.Dimension, row.Module)
+		case seen && firstHasDomain != bytes.Valid:
+			return rowError("summary", i, "%s_bytes is null in only some rows of the dimension %q", domain, row.Dimension)
+		}
+		hasDomain[row.Dimension] = bytes.Valid
+		got[key{row.Dimension, row.Module}] += bytes.Value
+	}
+	for _, dimension := range slices.Sorted(maps.Keys(hasDomain)) {
+		if !hasDomain[dimension] {
+			continue
+		}
+		for i := range p.Modules {
+			name := p.Modules[i].Name
+			if have := got[key{dimension, name}]; have != want[name] {
+				return fmt.Errorf("summary: the dimension %q has %d %s bytes of %q, not %d", dimension, have, domain, name, want[name])
 			}
 		}
 	}
@@ -46,19 +77,14 @@ func (p *Profile) checkSummary() error {
 }
 
 // moduleTotals returns the sizes of the modules, by name.
-func (p *Profile) moduleTotals() map[string]totals {
-	byName := map[string]totals{}
-	for _, m := range p.Modules {
-		byName[m.Name] = totals{}
+func (p *Profile) moduleTotals(domain Domain) map[string]int64 {
+	byName := make(map[string]int64, len(p.Modules))
+	for i := range p.Modules {
+		byName[p.Modules[i].Name] = 0
 	}
 	for i := range p.Sections {
 		s := &p.Sections[i]
-		name := p.Modules[s.ModuleID].Name
-		sum := byName[name]
-		sum.file += s.Size
-		sum.vm += DomainVM.Count(s, s.Size, s.Zerofill)
-		sum.stripped += DomainStripped.Count(s, s.Size, s.Zerofill)
-		byName[name] = sum
+		byName[p.Modules[s.ModuleID].Name] += domain.Count(s, s.Size, s.Zerofill)
 	}
 	return byName
 }

@@ -90,12 +90,17 @@ func (d *Dataset) snapshot(load func(*reader.Reader) (*format.Profile, error)) (
 	return &snapshot, nil
 }
 
-// strippedColumns is what [format.Profile.FillStrippedSizes] and
-// [format.Profile.RangeBytes] read to find the imports of a Mach-O module.
-var strippedColumns = []column.Name{column.RangeSize, column.RangeSymbol, column.SymbolFunction, column.FunctionKind}
+// importColumns tell the ranges of imports from the others. See [format.Profile.StripSparesImports].
+var importColumns = []column.Name{column.RangeSize, column.RangeSymbol, column.SymbolFunction, column.FunctionKind}
 
-func hasMachO(p *format.Profile) bool {
-	return slices.ContainsFunc(p.Modules, func(m format.Module) bool { return m.Format == "macho" })
+// DomainColumns returns the tables and columns that [format.Profile.RangeBytes] reads for
+// a domain. The exception is [format.DomainStripped], for which [Dataset.Select] may load more.
+func DomainColumns(domain format.Domain) []column.Name {
+	columns := []column.Name{column.RangeSize, column.RangeZerofill}
+	if domain == format.DomainCompressed {
+		columns = append(columns, column.Costs, column.RangeSymbol, column.RangeUnit, column.RangeKind)
+	}
+	return columns
 }
 
 // completeSections loads the sections once, and gives each a stripped size if it has none.
@@ -108,8 +113,8 @@ func (d *Dataset) completeSections() error {
 		return err
 	}
 	incomplete := slices.ContainsFunc(p.Sections, func(s format.Section) bool { return !s.StrippedSize.Valid })
-	if incomplete && hasMachO(p) {
-		if p, err = d.read(strippedColumns...); err != nil {
+	if incomplete && p.StripSparesImports() {
+		if p, err = d.read(importColumns...); err != nil {
 			return err
 		}
 	}
@@ -137,12 +142,15 @@ func (d *Dataset) Select(o selection.Options, names ...column.Name) (*selection.
 	if err != nil {
 		return nil, err
 	}
-	names = slices.Concat(names, []column.Name{column.RangeSize, column.RangeZerofill})
+	if err := o.CheckProfile(p); err != nil {
+		return nil, err
+	}
+	names = slices.Concat(names, DomainColumns(o.Domain))
 	if !o.Whole() {
 		names = append(names, selection.Columns...)
 	}
-	if o.Domain == format.DomainStripped && hasMachO(p) {
-		names = append(names, strippedColumns...)
+	if o.Domain == format.DomainStripped && p.StripSparesImports() {
+		names = append(names, importColumns...)
 	}
 	if p, err = d.Load(names...); err != nil {
 		return nil, err

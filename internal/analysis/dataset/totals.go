@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"cmp"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
@@ -19,7 +21,7 @@ func (d *Dataset) Totals(by group.Dimension, o selection.Options) ([]group.Row, 
 		if err != nil {
 			return nil, err
 		}
-		if err := by.Check(p); err != nil {
+		if err := cmp.Or(p.CheckDomain(o.Domain), by.Check(p)); err != nil {
 			return nil, err
 		}
 		return group.Sections(p, by, o.Domain), nil
@@ -81,9 +83,10 @@ func (d *Dataset) Unattributed() (int64, error) {
 
 // Summary is what a profile's summary table says about one dimension.
 type Summary struct {
-	Rows     []group.Row // empty if the table does not have the answer
-	Total    int64
-	Stripped format.Optional[int64]
+	Rows       []group.Row // empty if the table does not have the answer
+	Total      int64
+	Stripped   format.Optional[int64]
+	Compressed format.Optional[int64]
 }
 
 // IsCurrent reports whether the rows are certain to be what the ranges would
@@ -106,6 +109,9 @@ func ReadSummary(path string, by group.Dimension, o selection.Options) (Summary,
 	for i := range table {
 		if row := &table[i]; row.Dimension == string(by) && row.StrippedBytes.Valid {
 			summary.Stripped = format.Some(summary.Stripped.Value + row.StrippedBytes.Value)
+		}
+		if row := &table[i]; row.Dimension == string(by) && row.CompressedBytes.Valid {
+			summary.Compressed = format.Some(summary.Compressed.Value + row.CompressedBytes.Value)
 		}
 	}
 	return summary, nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/parallel"
 )
 
@@ -59,94 +60,95 @@ func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
 	return bytes, ok
 }
 
-// Summarize returns the rows of a profile's summary table, ordered by module,
-// dimension and name. They have stripped sizes only if all sections do.
+// Summarize returns the rows of a profile's summary table, ordered by module, dimension
+// and name. They have stripped and compressed sizes only if all sections do.
 func Summarize(p *format.Profile) []format.SummaryRow {
 	summarized := slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return !d.Traits().Summarized || d.Check(p) != nil })
-	var summary []format.SummaryRow
-	for _, module := range distinctModules(p) {
-		part := *p
-		part.Ranges = ownerRuns(p, module)
-		sizes := summarySizes{part.RangeBytes(format.DomainFile), part.RangeBytes(format.DomainVM), part.RangeBytes(format.DomainStripped)}
-		parts := make([][]format.SummaryRow, len(summarized))
-		parallel.For(len(summarized), func(i int) {
-			d := summarized[i]
-			parts[i] = sizes.rows(module, d, d.keys(&part, Options{}))
-		})
-		summary = append(summary, slices.Concat(parts...)...)
-		summary = append(summary, sizes.rows(module, attribution, byAttribution(&part))...)
-	}
+	runs := *p
+	runs.Ranges = ownerRuns(&p.Ranges)
+	s := newSummarizer(&runs)
+	parts := make([][]format.SummaryRow, len(summarized))
+	parallel.For(len(summarized), func(i int) {
+		d := summarized[i]
+		parts[i] = s.rows(d, d.keys(&runs, Options{}))
+	})
+	summary := append(slices.Concat(parts...), s.rows(attribution, byAttribution(&runs))...)
 	slices.SortFunc(summary, func(a, b format.SummaryRow) int {
 		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
 	})
-	if slices.ContainsFunc(p.Sections, func(s format.Section) bool { return !s.StrippedSize.Valid }) {
-		for i := range summary {
-			summary[i].StrippedBytes = format.Optional[int64]{}
-		}
-	}
 	return summary
 }
 
-func distinctModules(p *format.Profile) []string {
-	names := make([]string, len(p.Modules))
-	for i := range p.Modules {
-		names[i] = p.Modules[i].Name
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// ownerRuns merges the consecutive ranges of a module that have the same section,
-// symbol, unit and kind, which is all that the summary reads. That leaves about one range for each symbol.
-func ownerRuns(p *format.Profile, module string) format.Ranges {
+// ownerRuns merges the consecutive ranges that have the same section, symbol, unit and
+// kind, which is all that the summary reads. That leaves about one range for each symbol.
+func ownerRuns(r *format.Ranges) format.Ranges {
 	var runs format.Ranges
-	r := &p.Ranges
-	for id := range p.Sections {
-		if p.Modules[p.Sections[id].ModuleID].Name != module {
-			continue
+	for i, section := range r.SectionID {
+		if i == 0 || section != r.SectionID[i-1] || r.SymbolID[i] != r.SymbolID[i-1] || r.UnitID[i] != r.UnitID[i-1] || r.Kind[i] != r.Kind[i-1] {
+			runs.SectionID = append(runs.SectionID, section)
+			runs.SymbolID = append(runs.SymbolID, r.SymbolID[i])
+			runs.UnitID = append(runs.UnitID, r.UnitID[i])
+			runs.Kind = append(runs.Kind, r.Kind[i])
+			runs.Size = append(runs.Size, 0)
+			runs.Zerofill = append(runs.Zerofill, 0)
 		}
-		section := int32(id)
-		first, _ := slices.BinarySearch(r.SectionID, section)
-		for i := first; i < r.Len() && r.SectionID[i] == section; i++ {
-			if i == first || r.SymbolID[i] != r.SymbolID[i-1] || r.UnitID[i] != r.UnitID[i-1] || r.Kind[i] != r.Kind[i-1] {
-				runs.SectionID = append(runs.SectionID, section)
-				runs.SymbolID = append(runs.SymbolID, r.SymbolID[i])
-				runs.UnitID = append(runs.UnitID, r.UnitID[i])
-				runs.Kind = append(runs.Kind, r.Kind[i])
-				runs.Size = append(runs.Size, 0)
-				runs.Zerofill = append(runs.Zerofill, 0)
-			}
-			last := runs.Len() - 1
-			runs.Size[last] += r.Size[i]
-			runs.Zerofill[last] += r.Zerofill[i]
-		}
+		last := runs.Len() - 1
+		runs.Size[last] += r.Size[i]
+		runs.Zerofill[last] += r.Zerofill[i]
 	}
 	return runs
 }
 
-// summarySizes has the size of each range in the domains that the summary stores.
-type summarySizes struct{ file, vm, stripped []int64 }
+// summarizer has the size of each range of a profile in the domains that the summary stores.
+type summarizer struct {
+	profile                        *format.Profile
+	file, vm, stripped, compressed []int64
+	hasStripped, hasCompressed     bool
+}
 
-func (s summarySizes) rows(module string, d Dimension, k keys) []format.SummaryRow {
+func newSummarizer(p *format.Profile) *summarizer {
+	return &summarizer{
+		profile:       p,
+		file:          p.RangeBytes(format.DomainFile),
+		vm:            p.RangeBytes(format.DomainVM),
+		stripped:      p.RangeBytes(format.DomainStripped),
+		compressed:    p.RangeBytes(format.DomainCompressed),
+		hasStripped:   !slices.ContainsFunc(p.Sections, func(s format.Section) bool { return !s.StrippedSize.Valid }),
+		hasCompressed: p.Has(format.DomainCompressed),
+	}
+}
+
+// rows returns the rows of one dimension. It takes one pass over the ranges, however many modules there are.
+func (s *summarizer) rows(d Dimension, k keys) []format.SummaryRow {
+	p := s.profile
+	type rowName struct{ module, name string }
+	var rowNames intern.Table[rowName]
 	var rows []format.SummaryRow
-	byName := map[string]int{}
-	rowOf := func(name string) *format.SummaryRow {
-		i, ok := byName[name]
-		if !ok {
-			i = len(rows)
-			byName[name] = i
-			rows = append(rows, format.SummaryRow{Module: module, Dimension: string(d), Name: name, StrippedBytes: format.Some[int64](0)})
+	// The sections of a module are nearly always consecutive, so it is enough to remember each key's latest row.
+	type latestRow struct{ modulePlusOne, row int32 }
+	latest := make([]latestRow, k.slots())
+	for i, section := range p.Ranges.SectionID {
+		if s.file[i] == 0 && s.vm[i] == 0 {
+			continue
 		}
-		return &rows[i]
-	}
-	for _, row := range k.rows(s.file) {
-		rowOf(row.Name).FileBytes = row.Bytes
-	}
-	for _, row := range k.rows(s.vm) {
-		rowOf(row.Name).VMBytes = row.Bytes
-	}
-	for _, row := range k.rows(s.stripped) {
-		rowOf(row.Name).StrippedBytes.Value = row.Bytes
+		module, key := p.Sections[section].ModuleID, k.of(i)
+		known := &latest[slot(key)]
+		if known.modulePlusOne != module+1 {
+			name := rowName{p.Modules[module].Name, k.named(key).Name}
+			*known = latestRow{module + 1, rowNames.ID(name)}
+			if int(known.row) == len(rows) {
+				rows = append(rows, format.SummaryRow{Module: name.module, Dimension: string(d), Name: name.name})
+			}
+		}
+		row := &rows[known.row]
+		row.FileBytes += s.file[i]
+		row.VMBytes += s.vm[i]
+		if s.hasStripped {
+			row.StrippedBytes = format.Some(row.StrippedBytes.Value + s.stripped[i])
+		}
+		if s.hasCompressed {
+			row.CompressedBytes = format.Some(row.CompressedBytes.Value + s.compressed[i])
+		}
 	}
 	return rows
 }
@@ -156,14 +158,8 @@ func (s summarySizes) rows(module string, d Dimension, k keys) []format.SummaryR
 func FromSummary(summary []format.SummaryRow, d Dimension, domain format.Domain) []Row {
 	bytes := make([]int64, len(summary))
 	for i := range summary {
-		switch row := &summary[i]; {
-		case row.Dimension != string(d):
-		case domain == format.DomainVM:
-			bytes[i] = row.VMBytes
-		case domain == format.DomainStripped:
-			bytes[i] = row.StrippedBytes.Or(0)
-		case domain == format.DomainFile:
-			bytes[i] = row.FileBytes
+		if row := &summary[i]; row.Dimension == string(d) {
+			bytes[i] = row.Bytes(domain).Or(0)
 		}
 	}
 	rows := keys{

@@ -6,6 +6,7 @@ package selection
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
@@ -28,7 +29,7 @@ func (o Options) Whole() bool { return len(o.Subtrees)+len(o.Include)+len(o.Excl
 
 // Summarized reports whether a profile's summary table counts bytes as o does.
 func (o Options) Summarized() bool {
-	return o.Whole() && !o.Inlined && o.Domain != format.DomainFlash && o.Domain != format.DomainRAM
+	return o.Whole() && !o.Inlined && slices.Contains(format.SummaryDomains(), o.Domain)
 }
 
 // Check returns a [*SyntaxError] for a malformed selector or expression, so that
@@ -36,6 +37,18 @@ func (o Options) Summarized() bool {
 func (o Options) Check() error {
 	_, err := o.compile()
 	return err
+}
+
+// CheckProfile returns an error if a profile lacks the domain, or the inlined calls,
+// that o needs. It reads only the modules and sections.
+func (o Options) CheckProfile(p *format.Profile) error {
+	if err := p.CheckDomain(o.Domain); err != nil {
+		return err
+	}
+	if o.Inlined {
+		return p.CheckDetail(format.DetailInlines)
+	}
+	return nil
 }
 
 type filters struct {
@@ -143,6 +156,9 @@ func (m Match) String() string {
 func Apply(p *format.Profile, o Options) (*Selection, error) {
 	f, err := o.compile()
 	if err != nil {
+		return nil, err
+	}
+	if err := o.CheckProfile(p); err != nil {
 		return nil, err
 	}
 	for _, selector := range f.subtrees {

@@ -30,8 +30,8 @@ func Selection(flags *pflag.FlagSet, s *query.Selection) {
 
 // Domain registers --domain.
 func Domain(flags *pflag.FlagSet, d *format.Domain) {
-	flags.Var((*domainValue)(d), "domain", "count the bytes in `DOMAIN`: file, stripped, vm, flash or ram")
-	cli.Complete(flags, "domain", "file", "stripped", "vm", "flash", "ram")
+	flags.Var((*domainValue)(d), "domain", "count the bytes in `DOMAIN`: file, stripped, compressed, vm, flash or ram")
+	cli.Complete(flags, "domain", "file", "stripped", "compressed", "vm", "flash", "ram")
 }
 
 // PathMap registers --path-map, which calls add for each mapping.
