@@ -61,8 +61,8 @@ func (t *Ranges) Runs(section int32) iter.Seq2[int, int] {
 	}
 }
 
-// ofSection returns the cost of each run of a section, if the table has them.
-func (t *Costs) ofSection(section int32) []int64 {
+// OfSection returns the cost of each run of a section, if the table has them.
+func (t *Costs) OfSection(section int32) []int64 {
 	lo, _ := slices.BinarySearch(t.SectionID, section)
 	hi, _ := slices.BinarySearch(t.SectionID, section+1)
 	return t.CompressedSize[lo:hi]
@@ -74,7 +74,7 @@ func (p *Profile) compressedRangeBytes() []int64 {
 	bytes := memory.Zeros[int64](r.Len())
 	for id := range p.Sections {
 		section := int32(id)
-		costs := p.Costs.ofSection(section)
+		costs := p.Costs.OfSection(section)
 		if len(costs) == 0 {
 			lo, hi := r.ofSection(section)
 			share.Divide(bytes[lo:hi], p.Sections[id].CompressedSize.Value, r.Size[lo:hi])

@@ -28,7 +28,7 @@ func (p *Profile) checkCosts() error {
 }
 
 func (p *Profile) checkSectionCosts(id int) error {
-	s, costs := &p.Sections[id], p.Costs.ofSection(int32(id))
+	s, costs := &p.Sections[id], p.Costs.OfSection(int32(id))
 	if len(costs) == 0 {
 		return nil
 	}

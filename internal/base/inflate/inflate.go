@@ -1,4 +1,5 @@
-// Package inflate decompresses a zlib stream (RFC 1950 and 1951) of known size.
+// Package inflate decompresses a zlib stream (RFC 1950 and 1951) of known size,
+// and measures what each part of its output costs.
 //
 // Inflating .debug_info is the one step of an extraction that cannot be shared
 // among cores. Streaming decoders read a byte at a time and copy through a
@@ -111,39 +112,50 @@ type decoder struct {
 	literals, distances table
 }
 
-// block decodes a block (section 3.2.3), and reports whether it was the last.
+// block decodes a block, and reports whether it was the last.
 func (d *decoder) block() (last bool, err error) {
+	last, isStored, err := d.blockHeader()
+	if err != nil {
+		return last, err
+	}
+	if !isStored {
+		return last, d.symbols()
+	}
+	data, err := d.stored()
+	d.done += copy(d.out[d.done:], data)
+	return last, err
+}
+
+// blockHeader reads the start of a block (section 3.2.3), and sets up its codes unless it is stored.
+func (d *decoder) blockHeader() (last, isStored bool, err error) {
 	last = d.take(1) == 1
 	switch d.take(2) {
 	case 0:
-		return last, d.stored()
+		return last, true, nil
 	case 1:
 		d.fixedCodes()
+		return last, false, nil
 	case 2:
-		if err := d.readCodes(); err != nil {
-			return last, err
-		}
-	default:
-		return last, errCorrupt
+		return last, false, d.readCodes()
 	}
-	return last, d.symbols()
+	return last, false, errCorrupt
 }
 
-func (d *decoder) stored() error {
+// stored reads the rest of a stored block, and returns its bytes.
+func (d *decoder) stored() ([]byte, error) {
 	d.take(d.count & 7)
 	length, complement := d.take(16), d.take(16)
 	start := d.offset()
 	switch {
 	case start+length > len(d.in):
-		return errTruncated
+		return nil, errTruncated
 	case length != complement^0xffff:
-		return errCorrupt
+		return nil, errCorrupt
 	case length > d.size-d.done:
-		return errTooLong
+		return nil, errTooLong
 	}
-	d.done += copy(d.out[d.done:], d.in[start:start+length])
 	d.bitReader = bitReader{in: d.in, next: start + length}
-	return nil
+	return d.in[start : start+length], nil
 }
 
 // symbols decodes up to the end of a block.
