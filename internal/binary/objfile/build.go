@@ -1,0 +1,22 @@
+package objfile
+
+import "github.com/binsize/binsize/format"
+
+// BuildFacts is what the tables of a linked binary show about how it was built.
+type BuildFacts struct {
+	// LTO says whether it was built with link-time optimisation, if the linker recorded that.
+	LTO format.Optional[bool]
+	// HidesSymbols says whether the build chose which of its global symbols to export.
+	HidesSymbols format.Optional[bool]
+	// RELRSaving is by how many bytes its relocations would shrink in ELF's RELR form.
+	RELRSaving int64
+	// Unwinders lists the functions that have an exception table.
+	Unwinders []Unwinder
+}
+
+// Unwinder is a function with an exception table.
+type Unwinder struct {
+	Function uint64
+	// FirstLandingPad is the lowest offset in the function at which unwinding resumes, or 0 if there is none.
+	FirstLandingPad uint64
+}
