@@ -83,6 +83,10 @@ type Symbols struct {
 	// LinkedWith is the first symbol of the same input section, if that is known and is another, or else None. It may be nil.
 	LinkedWith []int32 `column:"linked_with,null,optional,refers=symbols,delta"`
 
+	// Sketch sums up the instructions of a function that has no name, or is None. The fewer
+	// bits two sketches differ in, the more alike their functions are. It may be nil.
+	Sketch []int64 `column:"sketch,none,optional"`
+
 	// These follow from the reference graph. They are nil if the producer left them out.
 	Reach         []Reach `column:"reach,optional"`
 	KeptBy        []int32 `column:"kept_by,null,optional,refers=symbols,delta"` // immediate dominator, or None

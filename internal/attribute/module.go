@@ -71,6 +71,8 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	resizeSymbols(b, m, claims, graph, nodes.ids)
 	markDuplicates(b, m)
 	nodes = claimFoundFunctions(b, m, claims, graph, nodes, extents)
+	sketches := startSketching(b, m)
+	defer sketches()
 	owners := constants.Find(graph, nodes.users)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -86,6 +88,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	addGraph(b, m, graph, nodes, pieces, imports)
 	claimDebugSections(m, claims, debug)
 	tile(b, m, claims, debug, extents)
+	b.AddSketches(sketches())
 	disk.Evict()
 	return ctx.Err()
 }

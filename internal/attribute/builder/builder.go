@@ -49,6 +49,7 @@ type Builder struct {
 	roots         []root
 	keptSymbols   []int32
 	inputSections []inputSection
+	sketches      []Sketch
 	duplicates    map[int32]int32 // from a symbol to the first one with the same contents
 	units         intern.Table[format.Unit]
 	paths         intern.Table[string]

@@ -59,6 +59,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	p.Ranges, p.Stacks = *ranges, stacks.Stacks
 	p.Symbols = b.symbolTable(symbolOrder, symbolIDs, distinctIDs, texts.linkageNames)
 	p.Symbols.LinkedWith = linkedWith(&p.Symbols, b.inputSections)
+	p.Symbols.Sketch = sketchColumn(b.sketches, symbolIDs, len(symbolOrder))
 	sorting.Wait()
 	linking.Wait()
 	if err := ctx.Err(); err != nil {

@@ -52,6 +52,7 @@ const (
 	SymbolFunction    Name = "symbols.function_id"
 	SymbolLinkageName Name = "symbols.linkage_name_id"
 	SymbolLinkedWith  Name = "symbols.linked_with"
+	SymbolSketch      Name = "symbols.sketch"
 	SymbolReach       Name = "symbols.reach"
 
 	ReferenceTo Name = "references.to_id"
