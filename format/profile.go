@@ -33,6 +33,9 @@ type Profile struct {
 	Roots      Roots      `table:"roots,optional"`
 
 	Costs Costs `table:"costs,optional"` // divides [Section.CompressedSize]
+
+	// Duplicates covers the modules that are [Module.Compared].
+	Duplicates Duplicates `table:"duplicates,optional"`
 }
 
 // Ranges has one row per run of bytes with one attribution, ordered by section
@@ -207,6 +210,8 @@ type Module struct {
 	RELRSaving Optional[int64] `column:"relr_saving,null,optional"`
 	// LandingPadBytes estimates how much of its code runs only while an exception or a panic unwinds.
 	LandingPadBytes Optional[int64] `column:"landing_pad_bytes,null,optional"`
+	// Compared says that the producer looked for the module's [Duplicates].
+	Compared bool `column:"compared,null,optional"`
 }
 
 // The values of [Module.Graph].

@@ -11,7 +11,7 @@ import (
 // that works on a partly loaded profile: it skips the columns that are nil, and
 // assumes that the others are equally long and have their ids in range.
 func (p *Profile) ValidateLoaded() error {
-	return cmp.Or(p.checkStacks(), p.checkDuplicates(), p.checkInputSections(), p.checkOwnersArePaired(), p.checkRangesFit(), p.checkReferences())
+	return cmp.Or(p.checkStacks(), p.checkDuplicates(), p.checkCopies(), p.checkInputSections(), p.checkOwnersArePaired(), p.checkRangesFit(), p.checkReferences())
 }
 
 func (p *Profile) checkStacks() error {

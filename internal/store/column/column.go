@@ -22,6 +22,7 @@ const (
 	References Name = "references"
 	Roots      Name = "roots"
 	Costs      Name = "costs"
+	Duplicates Name = "duplicates"
 )
 
 // Columns of the large tables. Each brings the first column of its table along.
