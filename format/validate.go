@@ -35,7 +35,7 @@ func (p *Profile) Validate() error {
 		p.columnChecks(),
 		{p.checkStrings, p.checkSections, p.checkSources},
 		{p.checkModules, p.ValidateLoaded, p.checkSymbols},
-		{p.checkRanges, p.checkFunctions, p.checkSummary},
+		{p.checkRanges, p.checkFunctions, p.checkCosts, p.checkSummary},
 	} {
 		errs := make([]error, len(stage))
 		parallel.For(len(stage), func(i int) { errs[i] = stage[i]() })

@@ -30,7 +30,7 @@ func TestValidateNamesTheFault(t *testing.T) {
 		"only one of a stack and a symbol":           func(p *profile) { p.Ranges.StackID[1] = format.None },
 		"does not start with its symbol's function":  func(p *profile) { p.Ranges.SymbolID[1] = 1 },
 		"functions: row 1: self_bytes and total":     func(p *profile) { p.Functions.TotalBytes[1]++ },
-		`the dimension "section" has 999 file and 1`: func(p *profile) { p.Summary[0].FileBytes-- },
+		`the dimension "section" has 999 file bytes`: func(p *profile) { p.Summary[0].FileBytes-- },
 	} {
 		p := profiletest.Small()
 		spoil(p)

@@ -84,7 +84,8 @@ func (p *Profile) selectBytes(ctx context.Context, s Selection, columns ...colum
 
 // blame adds the profile's name to an error about what the profile lacks.
 func (p *Profile) blame(err error) error {
-	if errors.Is(err, ErrNoRegions) || errors.Is(err, ErrNoGraph) {
+	_, lacksDetail := errors.AsType[*format.DetailError](err)
+	if lacksDetail || errors.Is(err, ErrNoRegions) || errors.Is(err, ErrNoGraph) || errors.Is(err, format.ErrNoCosts) {
 		return fmt.Errorf("%s: %w", p.Name, err)
 	}
 	return err

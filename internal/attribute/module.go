@@ -9,6 +9,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/constants"
+	"github.com/binsize/binsize/internal/attribute/costs"
 	"github.com/binsize/binsize/internal/attribute/references"
 	"github.com/binsize/binsize/internal/attribute/regions"
 	"github.com/binsize/binsize/internal/base/mapped"
@@ -34,6 +35,9 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	var memoryRegions []format.Region
 	bin.Sections, memoryRegions = regions.Assign(bin, in.linked.regions)
 	layout := newLayout(bin)
+	var compressed *costs.Curve
+	compressing := parallel.Go(func() { compressed = costs.MeasureBinary(ctx, costs.File{Data: bin.Data}, bin) })
+	defer compressing.Wait()
 	symtab := newSymbolTable(bin, in.debug.Symbols, report.warn)
 	var metadata *objfile.Metadata
 	var checksum string
@@ -89,6 +93,8 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	claimDebugSections(m, claims, debug)
 	tile(b, m, claims, debug, extents)
 	b.AddSketches(sketches())
+	compressing.Wait()
+	b.SetCosts(compressed)
 	disk.Evict()
 	return ctx.Err()
 }

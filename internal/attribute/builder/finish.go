@@ -78,6 +78,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 // addTotals fills in the columns and tables that follow from the others.
 func addTotals(p *format.Profile) {
 	p.FillStrippedSizes()
+	dropIncompleteCosts(p)
 	var self, total []int64
 	functionBytes := parallel.Go(func() { self, total = p.FunctionBytes() })
 	references := graph.New(p)
