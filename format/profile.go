@@ -28,6 +28,10 @@ type Profile struct {
 	Sources   []Source     `table:"sources,optional"` // ordered by path, without repeats
 	Payloads  []Payload    `table:"payloads,optional"`
 
+	// These follow from the other tables, and from what the binaries declare.
+	Dependencies []Dependency `table:"dependencies,id,optional"`
+	Generics     []string     `table:"generics,id,optional"` // distinct names of templates and generic functions
+
 	// The reference graph. [Module.Graph] says which modules it covers.
 	References References `table:"references,optional"`
 	Roots      Roots      `table:"roots,optional"`
@@ -72,6 +76,9 @@ type Functions struct {
 	Kind       []FunctionKind `column:"kind"`
 	SelfBytes  []int64        `column:"self_bytes,delta"`  // file bytes of the ranges in which it is innermost
 	TotalBytes []int64        `column:"total_bytes,delta"` // file bytes of the ranges that have it anywhere in their stack
+
+	// GenericID is the generic of a function that has a symbol, or None if that has the function's own name. It may be nil.
+	GenericID []int32 `column:"generic_id,null,optional,refers=generics,delta"`
 }
 
 // Symbols has one row per function body or data object, ordered by section and start.
@@ -89,6 +96,9 @@ type Symbols struct {
 	// Sketch sums up the instructions of a function that has no name, or is None. The fewer
 	// bits two sketches differ in, the more alike their functions are. It may be nil.
 	Sketch []int64 `column:"sketch,none,optional"`
+
+	// DependencyID says whose the symbol is, or is None if that is unknown. It may be nil.
+	DependencyID []int32 `column:"dependency_id,null,optional,refers=dependencies,dictionary"`
 
 	// These follow from the reference graph. They are nil if the producer left them out.
 	Reach         []Reach `column:"reach,optional"`
@@ -135,6 +145,8 @@ type Unit struct {
 	Object   string `column:"object,null"`
 	Archive  string `column:"archive,null"`
 	Language string `column:"language,null"`
+
+	DependencyID Optional[int32] `column:"dependency_id,null,optional,refers=dependencies"`
 }
 
 // Section is a section of a binary, or a pseudo-section for the bytes outside any.

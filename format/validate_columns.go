@@ -73,6 +73,8 @@ func number(v reflect.Value) (n int64, ok bool) {
 		return int64(v.Uint()), true
 	case v.Type() == reflect.TypeFor[Optional[int64]]():
 		return v.Interface().(Optional[int64]).Value, true
+	case v.Type() == reflect.TypeFor[Optional[int32]]():
+		return int64(v.Interface().(Optional[int32]).Or(None)), true
 	}
 	return 0, false
 }
