@@ -18,7 +18,17 @@ type ExplainResult struct {
 	Total    int64
 	Stripped int64 // what stripping leaves of Total; all findings but [TopicStrip] are about these bytes
 	Findings []Finding
+	Savings  []Saving // largest first
 	Matches  []Match
+}
+
+// Saving is an estimate of what one build setting would remove. Savings overlap, so they have no sum.
+type Saving struct {
+	Topic   Topic
+	Title   string // what the setting does, such as "Pack relocations"
+	Setting string // spelled for the toolchain that built the binary
+	Bytes   int64  // of Total for [TopicStrip], and otherwise of Stripped
+	Caveat  string // what else the setting changes or needs, if anything
 }
 
 // Topic names a kind of finding.
@@ -33,6 +43,15 @@ const (
 	TopicInlining   Topic = "inlining"   // inlined code; its rows overlap
 	TopicData       Topic = "data"       // strings and tables
 	TopicDuplicates Topic = "duplicates" // further copies of identical data
+)
+
+// The topics of savings, besides [TopicStrip].
+const (
+	TopicRELR    Topic = "relr"    // packing relative relocations
+	TopicICF     Topic = "icf"     // folding identical functions
+	TopicGC      Topic = "gc"      // dropping unused code and data
+	TopicExports Topic = "exports" // hiding exports
+	TopicUnwind  Topic = "unwind"  // leaving out unwind tables and landing pads
 )
 
 // Finding is one cause of size.
