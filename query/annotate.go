@@ -90,6 +90,9 @@ func (e *UnknownNameError) Error() string {
 // of a function, generic or data object. That may lack its scopes, template arguments
 // and parameters. With the prefix "fn:", it is never taken for a file.
 func (p *Profile) Annotate(ctx context.Context, name string, opts AnnotateOptions) (*AnnotateResult, error) {
+	if err := p.checkDetail(format.DetailLines); err != nil {
+		return nil, err
+	}
 	current, err := p.selectBytes(ctx, opts.Selection, annotate.Columns...)
 	if err != nil {
 		return nil, err
@@ -102,6 +105,9 @@ func (p *Profile) Annotate(ctx context.Context, name string, opts AnnotateOption
 	lines := annotate.Measure(current, target)
 	var oldLines []annotate.Line
 	if opts.Base != nil {
+		if err := opts.Base.checkDetail(format.DetailLines); err != nil {
+			return nil, err
+		}
 		base, err := opts.Base.selectBytes(ctx, opts.Selection, annotate.Columns...)
 		if _, isNew := errors.AsType[*NoMatchError](err); err != nil && !isNew {
 			return nil, err

@@ -16,12 +16,18 @@ import (
 type Sizes struct {
 	File, Stripped, VM, Flash, RAM int64
 	DebugInfo                      int64 // the part of File that is in debug sections
+
+	// Compressed is null if the profile lacks that domain.
+	Compressed format.Optional[int64]
 }
 
 // Info describes a profile as a whole.
 type Info struct {
 	Sizes
-	Ranges int // how many runs of bytes the profile tells apart
+	// CompressionIsEstimate says that Compressed is not the real size of a package, but what DEFLATE would give.
+	CompressionIsEstimate bool
+	Detail                format.Detail
+	Ranges                int // how many runs of bytes the profile tells apart
 	// Unattributed is the file bytes that have neither a symbol nor a unit, and are not headers or padding.
 	Unattributed int64
 	// Unreached is the file bytes of the symbols that no root leads to, and ExportsOnly of
@@ -65,6 +71,7 @@ func (p *Profile) Info(ctx context.Context) (*Info, error) {
 	}
 	info := &Info{
 		Sizes: sizesOf(tables.Sections), Ranges: p.data.Ranges(), Unattributed: unattributed,
+		CompressionIsEstimate: tables.CompressionIsEstimate(), Detail: tables.Detail(),
 		Regions: slices.Clone(tables.Regions), Labels: slices.Clone(tables.Labels),
 	}
 	if graph.Check(tables) == nil {
@@ -105,7 +112,7 @@ func (p *Profile) addReach(ctx context.Context, info *Info) error {
 
 func sizesOf(sections []format.Section) Sizes {
 	p := &format.Profile{Sections: sections}
-	return Sizes{
+	sizes := Sizes{
 		File:      p.Total(format.DomainFile),
 		Stripped:  p.Total(format.DomainStripped),
 		VM:        p.Total(format.DomainVM),
@@ -113,6 +120,10 @@ func sizesOf(sections []format.Section) Sizes {
 		RAM:       p.Total(format.DomainRAM),
 		DebugInfo: dataset.DebugBytes(p, format.DomainFile),
 	}
+	if p.Has(format.DomainCompressed) {
+		sizes.Compressed = format.Some(p.Total(format.DomainCompressed))
+	}
+	return sizes
 }
 
 // Verify reads the whole profile, and checks its checksums, its ids, and that every byte counts exactly once.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dataset"
+	"github.com/binsize/binsize/internal/analysis/detail"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/store/column"
 )
@@ -69,6 +70,35 @@ func (p *Profile) Modules(ctx context.Context) ([]format.Module, error) {
 		return nil, err
 	}
 	return slices.Clone(tables.Modules), nil
+}
+
+// Detail returns how much the profile knows of the code within a symbol. It loads no large table.
+func (p *Profile) Detail(ctx context.Context) (format.Detail, error) {
+	modules, err := p.Modules(ctx)
+	return (&format.Profile{Modules: modules}).Detail(), err
+}
+
+// Reduce returns a profile in memory that has at most the given detail, or p itself if that has no
+// more. The result gives the same answer as p to each question that it can answer.
+func (p *Profile) Reduce(ctx context.Context, level format.Detail) (*Profile, error) {
+	has, err := p.Detail(ctx)
+	if err != nil || has >= level {
+		return p, err
+	}
+	tables, err := p.Tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Profile{Name: p.Name, data: dataset.New(detail.Reduce(tables, level))}, nil
+}
+
+// checkDetail returns an error that wraps a [*format.DetailError] if the profile has less than the given detail.
+func (p *Profile) checkDetail(needed format.Detail) error {
+	tables, err := p.data.Load()
+	if err != nil {
+		return err
+	}
+	return p.blame(tables.CheckDetail(needed))
 }
 
 // selectBytes applies a selection, with the named columns loaded. With a

@@ -62,6 +62,11 @@ func (p *Profile) Top(ctx context.Context, opts TopOptions) (*TopResult, error) 
 	if err != nil {
 		return nil, err
 	}
+	if opts.Sort == MeasureInlined || opts.Sort == MeasureSites {
+		if err := p.checkDetail(format.DetailInlines); err != nil {
+			return nil, err
+		}
+	}
 	build, err := g.ofProfile(ctx, p)
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (build *Build) size(b *Budget, domain format.Domain) (int64, error) {
 		return used, nil
 	}
 	if b.options(domain).Whole() && b.Category == "" && !b.Retained {
-		return p.Total(domain), nil
+		return p.Total(domain), p.CheckDomain(domain)
 	}
 	s, err := build.Select(b, domain)
 	if err != nil {

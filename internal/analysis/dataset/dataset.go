@@ -20,6 +20,14 @@ type Dataset struct {
 	stored   *reader.Reader  // nil for a profile in memory
 	inMemory *format.Profile // nil for a stored profile
 	sections []format.Section
+
+	remadeSummary func() ([]format.SummaryRow, error) // works once
+}
+
+func newDataset(stored *reader.Reader, inMemory *format.Profile) *Dataset {
+	d := &Dataset{stored: stored, inMemory: inMemory}
+	d.remadeSummary = sync.OnceValues(d.summarize)
+	return d
 }
 
 // Open opens a stored profile. It reads no rows yet.
@@ -28,11 +36,11 @@ func Open(path string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Dataset{stored: stored}, nil
+	return newDataset(stored, nil), nil
 }
 
 // New returns the data set of a valid profile in memory, which it never changes.
-func New(p *format.Profile) *Dataset { return &Dataset{inMemory: p} }
+func New(p *format.Profile) *Dataset { return newDataset(nil, p) }
 
 // Close closes the files. What was loaded stays valid.
 func (d *Dataset) Close() error {

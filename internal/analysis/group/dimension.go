@@ -99,7 +99,7 @@ var definitions = []definition{
 	{name: Dir, keys: byDir, columns: sources, traits: Traits{Rows: FolderRows, OfSymbols: true, Qualified: true}},
 	{name: File, keys: byFile, columns: sources, traits: Traits{Rows: FileRows, OfSymbols: true, Summarized: true}},
 	{
-		name: Line, keys: byLine, columns: with(ownership, column.RangePath, column.RangeLine),
+		name: Line, keys: byLine, columns: with(ownership, column.RangePath, column.RangeLine), check: checkLines,
 		traits: Traits{Rows: LineRows, NeedsSymbol: true},
 	},
 	{

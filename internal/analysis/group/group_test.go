@@ -163,7 +163,7 @@ func TestRemainders(t *testing.T) {
 			t.Errorf("by %s:\n%s", d, diff)
 		}
 	}
-	if got, ok := group.Unattributed(group.Summarize(p)); got != 12 || !ok {
+	if got := group.Unattributed(group.FromSummary(group.Summarize(p), group.Attribution, format.DomainFile)); got != 12 {
 		t.Errorf("%d bytes are unattributed, want 12", got)
 	}
 }

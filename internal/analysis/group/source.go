@@ -237,3 +237,5 @@ func byCategory(_ *format.Profile, opts Options) keys {
 		row: func(key int32) Row { return Row{Name: opts.Categories.Names[key]} },
 	}
 }
+
+func checkLines(p *format.Profile) error { return p.CheckDetail(format.DetailLines) }

@@ -8,11 +8,12 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
-// attribution is a further dimension of the summary. It says what kind of
-// owner bytes have, so that [Unattributed] need not read the ranges.
-const attribution = "attribution"
+// Attribution is a further dimension that only the summary has. It says what
+// kind of owner bytes have, so that [Unattributed] need not read the ranges.
+const Attribution Dimension = "attribution"
 
 // The keys of the attribution dimension, in the order in which they apply.
 const (
@@ -46,18 +47,26 @@ func byAttribution(p *format.Profile) keys {
 	}
 }
 
-// Unattributed returns the file bytes that have neither symbol nor unit and
-// are not headers or padding, and whether the summary knows them.
-func Unattributed(summary []format.SummaryRow) (bytes int64, ok bool) {
-	for i := range summary {
-		if row := &summary[i]; row.Dimension == attribution {
-			ok = true
-			if row.Name == attributions[attributedToNone] {
-				bytes += row.FileBytes
-			}
+// Unattributed returns the bytes, among rows of [Attribution], that have
+// neither symbol nor unit and are not headers or padding.
+func Unattributed(rows []Row) int64 {
+	for i := range rows {
+		if rows[i].Name == attributions[attributedToNone] {
+			return rows[i].Bytes
 		}
 	}
-	return bytes, ok
+	return 0
+}
+
+// SummaryColumns returns what [Summarize] reads, besides the sizes of the ranges in each domain.
+func SummaryColumns() []column.Name {
+	var columns []column.Name
+	for _, d := range Dimensions() {
+		if d.Traits().Summarized {
+			columns = append(columns, d.Reads(false)...)
+		}
+	}
+	return columns
 }
 
 // Summarize returns the rows of a profile's summary table, ordered by module, dimension
@@ -72,7 +81,7 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 		d := summarized[i]
 		parts[i] = s.rows(d, d.keys(&runs, Options{}))
 	})
-	summary := append(slices.Concat(parts...), s.rows(attribution, byAttribution(&runs))...)
+	summary := append(slices.Concat(parts...), s.rows(Attribution, byAttribution(&runs))...)
 	slices.SortFunc(summary, func(a, b format.SummaryRow) int {
 		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
 	})

@@ -4,6 +4,7 @@ package extractcmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/detail"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/extraction"
@@ -30,6 +32,7 @@ comes from. It reads ELF, PE, Mach-O and WebAssembly files and static libraries.
 		{What: "Write app.binsize", Line: "binsize-extract target/release/app"},
 		{What: "A stripped binary, with its debug info elsewhere", Line: "binsize-extract app --debug-file app.debug"},
 		{What: "Several binaries in one profile", Line: "binsize-extract app libcore.so -o release.binsize --label version=1.4"},
+		{What: "A smaller copy of a profile", Line: "binsize-extract app.binsize --detail symbols -o nightly.binsize"},
 		{What: "Keep it among earlier releases", Line: "binsize-extract app --archive sizes --product app --release 1.4"},
 	},
 	MaxArgs: cli.AnyNumber,
@@ -38,11 +41,13 @@ comes from. It reads ELF, PE, Mach-O and WebAssembly files and static libraries.
 
 // settings holds the values of the flags.
 type settings struct {
-	extraction extraction.Flags
-	output     string
-	labels     []string
-	quiet      bool
-	archive    archiving
+	extraction    extraction.Flags
+	output        string
+	labels        []string
+	quiet         bool
+	detail        string
+	detailIsGiven bool
+	archive       archiving
 }
 
 func (s *settings) addFlags(flags *pflag.FlagSet) {
@@ -50,6 +55,8 @@ func (s *settings) addFlags(flags *pflag.FlagSet) {
 	s.extraction.Add(flags)
 	flags.StringArrayVar(&s.labels, "label", nil, "store `KEY=VALUE` in the profile (repeatable)")
 	flags.BoolVar(&s.extraction.LinkageNames, "linkage-names", false, "also keep the mangled names of symbols")
+	flags.StringVar(&s.detail, "detail", format.DetailLines.String(), "keep this `LEVEL`: lines, or for a smaller profile inlines or symbols")
+	cli.Complete(flags, "detail", "lines", "inlines", "symbols")
 	s.archive.addFlags(flags)
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "print only warnings and errors")
 	cli.JobsFlag(flags)
@@ -67,6 +74,7 @@ func setup(flags *pflag.FlagSet) func(cli.Call) error {
 		if err := s.archive.check(flags); err != nil {
 			return err
 		}
+		s.detailIsGiven = flags.Changed("detail")
 		return s.run(call)
 	}
 }
@@ -79,6 +87,10 @@ func (s *settings) run(call cli.Call) error {
 	labels, err := parseLabels(s.labels)
 	if err != nil {
 		return err
+	}
+	level, err := format.ParseDetail(s.detail)
+	if err != nil {
+		return cli.Usagef("--detail: %v", err)
 	}
 	if s.output == "" && s.archive.dir == "" {
 		s.output = filepath.Base(binaries[0]) + ".binsize"
@@ -93,6 +105,10 @@ func (s *settings) run(call cli.Call) error {
 	if err != nil {
 		return err
 	}
+	if err := p.CheckDetail(level); err != nil && s.detailIsGiven {
+		return fmt.Errorf("%s: %w", binaries[0], err)
+	}
+	p = detail.Reduce(p, level)
 	p.Labels = mergeLabels(p.Labels, labels)
 	status.Progress("Writing the profile", 0, 0)
 	path, err := s.write(p)
@@ -126,9 +142,9 @@ func checkOutput(output string, inputs []string) error {
 	return nil
 }
 
-// profile extracts the binaries. When adding to an archive, the one input may be a stored profile instead.
+// profile extracts the binaries. To reduce it or to add it to an archive, the one input may be a stored profile instead.
 func (s *settings) profile(ctx context.Context, status *cli.Status, inputs []string) (*format.Profile, error) {
-	if _, err := os.Stat(inputs[0]); err == nil && s.archive.dir != "" && len(inputs) == 1 {
+	if _, err := os.Stat(inputs[0]); err == nil && (s.archive.dir != "" || s.detailIsGiven) && len(inputs) == 1 {
 		p, err := reader.Read(inputs[0])
 		if !errors.Is(err, reader.ErrNotProfile) {
 			return p, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
@@ -51,18 +52,24 @@ func moduleTable(info *query.Info) *table.Table {
 	size := func(key, title string, of func(query.Sizes) int64) field[module] {
 		return field[module]{table.Column{Key: key, Title: title, Kind: table.Bytes}, func(m *module) any { return of(m.Sizes) }, of(info.Sizes)}
 	}
+	download := func(key, title string) field[module] {
+		column := table.Column{Key: key, Title: title, Kind: table.Bytes}
+		return field[module]{column, func(m *module) any { return optionalCell(m.Compressed) }, optionalCell(info.Compressed)}
+	}
 	fields = append(fields,
 		size("file_bytes", "File", func(s query.Sizes) int64 { return s.File }),
 		size("", "Stripped", func(s query.Sizes) int64 { return s.Stripped }),
 		size("vm_bytes", "Memory", func(s query.Sizes) int64 { return s.VM }),
+		download("", "Download"),
 		size("flash_bytes", "Flash", func(s query.Sizes) int64 { return s.Flash }),
 		size("ram_bytes", "RAM", func(s query.Sizes) int64 { return s.RAM }),
 		field[module]{table.Column{Key: "build_id", Title: "Build ID", Kind: table.Source}, func(m *module) any { return m.BuildID }, nil},
 		field[module]{table.Column{Key: "base_address"}, func(m *module) any { return fmt.Sprintf("%#x", m.BaseAddress) }, nil},
 		field[module]{table.Column{Key: "path"}, func(m *module) any { return m.Path }, nil},
 		field[module]{table.Column{Key: "debug_path"}, func(m *module) any { return m.DebugPath }, nil},
-		// Programs get this one last, so that the earlier columns of CSV keep their positions.
-		size("stripped_bytes", "", func(s query.Sizes) int64 { return s.Stripped }))
+		// Programs get these last, so that the earlier columns of CSV keep their positions.
+		size("stripped_bytes", "", func(s query.Sizes) int64 { return s.Stripped }),
+		download("compressed_bytes", ""))
 	t := fill(fields, info.Modules)
 	if len(info.Modules) == 1 {
 		t.Footer = nil
@@ -97,10 +104,24 @@ func infoNotes(info *query.Info) []string {
 		notes = append(notes, fmt.Sprintf("%s (%.1f%%) unreached, and %s reached only from exports",
 			humanize.Size(info.Unreached.Value), 100*float64(info.Unreached.Value)/float64(max(info.File, 1)), humanize.Size(info.ExportsOnly.Value)))
 	}
+	if info.CompressionIsEstimate {
+		notes = append(notes, "The download size is an estimate of what gzip or zip would give")
+	}
+	if info.Detail != format.DetailLines {
+		notes = append(notes, detailNote(info.Detail))
+	}
 	for _, label := range info.Labels {
 		notes = append(notes, "Label "+label.Key+"="+label.Value)
 	}
 	return notes
+}
+
+// detailNote says what a profile with less than full detail lacks.
+func detailNote(level format.Detail) string {
+	if level == format.DetailInlines {
+		return "Stored with --detail inlines, so it has no source lines"
+	}
+	return "Stored with --detail symbols, so it has no source lines, and inlined code counts as its caller's"
 }
 
 func infoJSON(info *query.Info, modules, regions *table.Table) table.Object {
@@ -109,6 +130,7 @@ func infoJSON(info *query.Info, modules, regions *table.Table) table.Object {
 		labels = labels.With(label.Key, label.Value)
 	}
 	return table.Object{}.With("file_bytes", info.File).With("stripped_bytes", info.Stripped).
+		With("compressed_bytes", optionalCell(info.Compressed)).With("detail", info.Detail.String()).
 		With("vm_bytes", info.VM).With("flash_bytes", info.Flash).With("ram_bytes", info.RAM).
 		With("ranges", info.Ranges).With("unattributed_bytes", info.Unattributed).
 		With("unreached_bytes", optionalCell(info.Unreached)).With("exports_only_bytes", optionalCell(info.ExportsOnly)).
