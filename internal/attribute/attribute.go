@@ -7,7 +7,8 @@
 // between them into ranges, which is why every byte counts exactly once.
 //
 // The function addModule lists these stages in order. They add rows to a
-// [builder.Builder], which finishes the profile.
+// [builder.Builder], which finishes the profile. For a package or a folder, a
+// walk calls addModule for each binary in it, and adds the other files itself.
 package attribute
 
 import (
@@ -15,10 +16,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
+	"github.com/binsize/binsize/internal/attribute/dartsnapshot"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 )
@@ -53,7 +57,7 @@ type Input struct {
 	FS   fs.FS // has the files around it, such as its debug file; may be nil
 }
 
-// Files extracts the binaries at the given paths into one profile.
+// Files extracts the binaries, packages and folders at the given paths into one profile.
 func Files(ctx context.Context, paths []string, opts Options) (*format.Profile, error) {
 	opts = opts.withDefaults()
 	return run(ctx, opts, func(disk *mapped.Files) ([]file, error) { return readFiles(disk, paths, opts.Warn) })
@@ -101,61 +105,130 @@ func run(ctx context.Context, opts Options, read func(disk *mapped.Files) ([]fil
 	return p, nil
 }
 
+// extraction is the state of one extraction.
+type extraction struct {
+	ctx     context.Context
+	opts    Options
+	disk    *mapped.Files
+	named   *namedFiles
+	b       *builder.Builder
+	sources sourceFiles
+	names   moduleNames
+	// inputBytes is the total size of the binaries so far, and of their main debug files.
+	inputBytes int64
+}
+
 func extract(ctx context.Context, files []file, disk *mapped.Files, opts Options) (*format.Profile, error) {
 	if len(files) == 0 {
 		return nil, errors.New("there is no binary to extract")
 	}
-	binaries, err := openBinaries(files, opts.Arch)
+	named, err := readNamedFiles(disk, opts)
 	if err != nil {
 		return nil, err
 	}
-	linked, err := matchMaps(binaries, disk, opts.Maps)
+	x := &extraction{
+		ctx: ctx, opts: opts, disk: disk, named: named, names: moduleNames{},
+		b: builder.New(builder.Options{LinkageNames: opts.LinkageNames}),
+	}
+	inputs, err := x.openInputs(files)
 	if err != nil {
 		return nil, err
 	}
-	debug, err := findDebugInfo(ctx, binaries, disk, opts)
-	if err != nil {
-		return nil, err
-	}
-
-	b := builder.New(builder.Options{
-		LinkageNames: opts.LinkageNames,
-		MaxNameBytes: baseNameBytes + nameBytesPerInputByte*inputSize(files, disk),
-	})
-	var sources sourceFiles
-	for i, bin := range binaries {
-		report := newReporter(bin, opts)
-		if err := addModule(ctx, b, &sources, moduleInput{bin, debug[i], linked[i]}, disk, report); err != nil {
+	for _, in := range inputs {
+		if err := x.addInput(in, len(inputs) > 1); err != nil {
 			return nil, err
 		}
-		report.finish()
+	}
+	if err := named.checkUsed(); err != nil {
+		return nil, err
 	}
 
 	opts.Progress("Naming functions", 0, 0)
-	p, err := b.Finish(ctx, func(err error) { opts.Warn(aboutFiles(files, err)) })
+	p, err := x.b.Finish(ctx, func(err error) { opts.Warn(aboutFiles(files, err)) })
 	if err != nil {
 		return nil, aboutFiles(files, err)
 	}
-	p.Sources = sources.checksums(ctx, p)
+	p.Sources = x.sources.checksums(ctx, p)
 	return p, nil
 }
 
-// inputSize returns the total size of the files, and of the debug files that have been opened on the disk.
-func inputSize(files []file, disk *mapped.Files) int64 {
-	size := disk.Size()
-	for _, f := range files {
-		if !f.onDisk() {
-			size += int64(len(f.data))
+// openInputs does the quick part of the work for all the files, so that a mistake shows before the slow part.
+func (x *extraction) openInputs(files []file) ([]input, error) {
+	inputs := make([]input, len(files))
+	for i := range files {
+		var err error
+		if inputs[i], err = x.openInput(&files[i]); err != nil {
+			return nil, err
 		}
 	}
-	return size
+	if slices.ContainsFunc(inputs, func(in input) bool { return in.kind != binaryInput }) {
+		return inputs, nil // a named file may still suit one of the members
+	}
+	return inputs, x.named.checkUsed()
 }
 
-// aboutFiles puts the names of all the files before an error that concerns no single one.
+func (x *extraction) addInput(in input, oneOfSeveral bool) error {
+	switch in.kind {
+	case packageInput, folderInput:
+		return x.addMembers(in, oneOfSeveral)
+	case snapshotInput:
+		return x.addSnapshot(in.file)
+	case binaryInput:
+	}
+	for _, pending := range in.binaries {
+		if err := x.addBinary(pending, x.opts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addSnapshot adds the module that the profile of a Dart snapshot describes.
+func (x *extraction) addSnapshot(f *file) error {
+	x.opts.Progress("Reading "+f.name(), 0, 0)
+	x.allowNames(int64(len(f.data)))
+	row := format.Module{Name: x.names.take("", f.name(), filepath.ToSlash(f.path)), Path: f.absolutePath}
+	if err := dartsnapshot.Add(x.b, row, f.data); err != nil {
+		return fmt.Errorf("%s: %w", f.path, err)
+	}
+	return nil
+}
+
+// allowNames raises the limit on the size of the names, for some more bytes of input.
+func (x *extraction) allowNames(inputBytes int64) {
+	x.inputBytes += inputBytes
+	x.b.SetMaxNameBytes(baseNameBytes + nameBytesPerInputByte*max(x.inputBytes, x.disk.Size()))
+}
+
+// addBinary finds a binary's debug info, and adds its module. It warns and reports progress as opts say.
+func (x *extraction) addBinary(in pendingBinary, opts Options) error {
+	if !in.hasDebugFile {
+		var err error
+		if in.debug, err = findDebugInfo(x.ctx, in.bin, "", x.disk, opts); err != nil {
+			return err
+		}
+	}
+	if len(in.debug.Readers) == 0 {
+		opts.Warn(noDebugInfo(in.bin, in.debug.Tried))
+	}
+	x.allowNames(in.bin.FileSize + in.debug.Size)
+	report := newReporter(in.bin, opts)
+	if err := addModule(x.ctx, x.b, &x.sources, in.moduleInput, x.disk, report); err != nil {
+		return err
+	}
+	report.finish()
+	return nil
+}
+
+// aboutFiles puts the names of the files before an error that concerns no single one.
 func aboutFiles(files []file, err error) error {
+	const maxNamed = 5
 	var paths []string
-	for _, f := range files {
+	for _, f := range files[:min(len(files), maxNamed)] {
 		paths = append(paths, f.path)
+	}
+	if len(files) > maxNamed {
+		paths = append(paths, "and others")
 	}
 	return fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
 }

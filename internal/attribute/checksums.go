@@ -62,7 +62,7 @@ func (files *sourceFiles) add(b *builder.Builder, units []*debugUnit, built time
 			}
 			f := &files.byPathID[id]
 			if f.path == "" || built.Before(f.built) {
-				f.path, f.built = b.Path(id), built
+				f.path, f.built = strings.Clone(b.Path(id)), built // the copy does not keep a member in memory
 			}
 		}
 		for _, c := range u.Checksums {
@@ -88,7 +88,7 @@ func (files *sourceFiles) checksums(ctx context.Context, p *format.Profile) []fo
 		f := &files.byPathID[i]
 		id, found := slices.BinarySearch(p.Strings, f.path)
 		if found && used[id] && ctx.Err() == nil {
-			candidates[i] = f.row(p.Strings[id]) // unlike f.path, this string outlives the input
+			candidates[i] = f.row()
 		}
 	})
 	var rows []format.Source
@@ -115,24 +115,24 @@ func usedPaths(p *format.Profile) []bool {
 }
 
 // row returns the file's row in the sources table, or the zero value if its checksum is unknown.
-func (f *sourceFile) row(path string) format.Source {
+func (f *sourceFile) row() format.Source {
 	if f.ambiguous {
 		return format.Source{}
 	}
 	if f.algorithm != "" {
-		return format.Source{Path: path, Algorithm: f.algorithm, Checksum: hex.EncodeToString([]byte(f.sum))}
+		return format.Source{Path: f.path, Algorithm: f.algorithm, Checksum: hex.EncodeToString([]byte(f.sum))}
 	}
-	text, ok := readUnchangedSince(path, f.built)
+	text, ok := readUnchangedSince(f.path, f.built)
 	if !ok {
 		return format.Source{}
 	}
-	return format.NewSource(path, text)
+	return format.NewSource(f.path, text)
 }
 
 // readUnchangedSince returns the contents of a local source file, unless it was modified after the given time.
 func readUnchangedSince(path string, built time.Time) (text []byte, ok bool) {
 	// The path comes from a binary, so it may name a pipe, a device, or a share on another machine.
-	if !srcpath.IsLocal(path) {
+	if built.IsZero() || !srcpath.IsLocal(path) {
 		return nil, false
 	}
 	info, err := os.Stat(path)

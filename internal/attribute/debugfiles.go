@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -12,61 +13,25 @@ import (
 	"github.com/binsize/binsize/internal/debuginfo/locate"
 )
 
-// findDebugInfo returns the debug info of each binary. Each of the debug files
-// that the options name must match at least one.
-func findDebugInfo(ctx context.Context, binaries []binary, disk mapped.FS, opts Options) ([]locate.Found, error) {
-	find := func(bin binary, debugFile string) (locate.Found, error) {
-		return locate.DebugInfo(ctx,
-			locate.Input{Binary: bin.Binary, Path: bin.file.path, Neighbours: bin.file.neighbours}, disk,
-			locate.Options{DebugFile: debugFile, DebugDirs: opts.DebugDirs, Symbols: opts.Servers, Warn: opts.Warn})
-	}
-	all := make([]locate.Found, len(binaries))
-	matched := make([]bool, len(binaries))
-	for _, debugFile := range opts.DebugFiles {
-		used := false
-		whyUnused := fmt.Errorf("%s: every binary has a debug file already", debugFile)
-		for i, bin := range binaries {
-			if matched[i] {
-				continue
-			}
-			found, err := find(bin, debugFile)
-			if _, ok := errors.AsType[*locate.MismatchError](err); ok {
-				whyUnused = err
-				continue
-			}
-			if err != nil {
-				return nil, err
-			}
-			all[i], matched[i] = found, true
-			used = true
-		}
-		if !used {
-			return nil, whyUnused
-		}
-	}
-	for i, bin := range binaries {
-		if !matched[i] {
-			found, err := find(bin, "")
-			if err != nil {
-				return nil, err
-			}
-			all[i] = found
-		}
-		if len(all[i].Readers) == 0 {
-			opts.Warn(noDebugInfo(bin, all[i].Tried))
-		}
-	}
-	return all, nil
+// findDebugInfo returns the debug info of a binary. If debugFile is not empty, it must match.
+func findDebugInfo(ctx context.Context, bin binary, debugFile string, disk mapped.FS, opts Options) (locate.Found, error) {
+	return locate.DebugInfo(ctx,
+		locate.Input{Binary: bin.Binary, Path: bin.file.path, Neighbours: bin.file.neighbours, Member: bin.file.member}, disk,
+		locate.Options{DebugFile: debugFile, DebugDirs: opts.DebugDirs, Symbols: opts.Servers, Warn: opts.Warn})
 }
 
-// debugPath returns the absolute path of the file that holds a binary's debug info, or "" if there is none.
+// debugPath returns the absolute path of the file that holds a binary's debug info,
+// or "" if there is none. That of a file in a package starts with the package's name.
 func debugPath(bin binary, debug locate.Found) string {
 	if len(debug.Readers) == 0 || debug.Path == "" {
 		return ""
 	}
-	path, err := bin.file.neighbours.Abs(debug.Path)
+	path, err := debug.FS.Abs(debug.Path)
 	if err != nil {
 		return ""
+	}
+	if f := bin.file; debug.FS == f.neighbours && f.member != nil && !f.onDisk() {
+		return bin.MemberOf + filepath.ToSlash(path)
 	}
 	return path
 }

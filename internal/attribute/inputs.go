@@ -1,6 +1,7 @@
 package attribute
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,31 +10,66 @@ import (
 	"strings"
 	"time"
 
+	"github.com/binsize/binsize/internal/attribute/costs"
+	"github.com/binsize/binsize/internal/attribute/dartsnapshot"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/isa"
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/binary/pack"
+	"github.com/binsize/binsize/internal/debuginfo/locate"
 )
 
-// file is an input: a name, bytes, and a file system for its neighbours.
+// file is an input or a member of one: a name, bytes, and a file system for its neighbours.
 type file struct {
 	path       string // in neighbours, as the caller gave it
 	data       []byte
 	neighbours mapped.FS
+	isFolder   bool // then it has no data
 
 	// These two are set only for a file on the disk.
 	absolutePath string
 	modified     time.Time
+
+	// The rest is set only for a member of a package or a folder.
+	member   *locate.Member
+	deflated []byte // the raw DEFLATE stream of exactly data, if the package has one
+	stored   bool   // no compression applies to it, so each of its bytes is one to download
 }
 
 func (f *file) onDisk() bool { return f.absolutePath != "" }
 
+// costs returns what the compressed sizes of the file's parts are measured from.
+func (f *file) costs() costs.File {
+	return costs.File{Data: f.data, Deflated: f.deflated, Stored: f.stored}
+}
+
+// costsAsWhole is like costs, for a file that is not divided. If it has its own stream, that need not be decoded.
+func (f *file) costsAsWhole() costs.File {
+	if f.deflated != nil {
+		return costs.File{Stored: true}
+	}
+	return f.costs()
+}
+
+// name returns the last element of the file's path. That of "." is the folder's own name.
+func (f *file) name() string {
+	if f.isFolder {
+		return filepath.Base(f.absolutePath)
+	}
+	return filepath.Base(f.path)
+}
+
 // readFiles maps the files at the given paths. It skips each path that leads to
 // the same file as an earlier one, as the links that "lib*.so*" matches do.
 func readFiles(disk *mapped.Files, paths []string, warn func(error)) ([]file, error) {
+	type seenFile struct {
+		path string
+		info fs.FileInfo
+	}
 	var files []file
-	var infos []fs.FileInfo
+	seen := map[uint64][]seenFile{}
 	for _, path := range paths {
 		info, err := disk.Stat(path)
 		if err != nil {
@@ -42,20 +78,24 @@ func readFiles(disk *mapped.Files, paths []string, warn func(error)) ([]file, er
 		if info.IsDir() && isDSYM(disk, path) {
 			return nil, fmt.Errorf("%s: %w", path, &objfile.DebugFileError{Kind: objfile.DSYMBundle})
 		}
-		if i := slices.IndexFunc(infos, func(other fs.FileInfo) bool { return os.SameFile(info, other) }); i >= 0 {
-			warn(fmt.Errorf("%s: is the same file as %s, and is counted once", path, files[i].path))
+		fingerprint := mapped.Fingerprint(info)
+		similar := seen[fingerprint]
+		if i := slices.IndexFunc(similar, func(other seenFile) bool { return os.SameFile(info, other.info) }); i >= 0 {
+			warn(fmt.Errorf("%s: is the same file as %s, and is counted once", path, similar[i].path))
 			continue
 		}
-		data, err := disk.Open(path)
-		if err != nil {
+		seen[fingerprint] = append(similar, seenFile{path, info})
+
+		f := file{path: path, neighbours: disk, isFolder: info.IsDir(), modified: info.ModTime()}
+		if f.absolutePath, err = disk.Abs(path); err != nil {
 			return nil, err
 		}
-		absolutePath, err := disk.Abs(path)
-		if err != nil {
-			return nil, err
+		if !f.isFolder {
+			if f.data, err = disk.Open(path); err != nil {
+				return nil, err
+			}
 		}
-		files = append(files, file{path: path, data: data, neighbours: disk, absolutePath: absolutePath, modified: info.ModTime()})
-		infos = append(infos, info)
+		files = append(files, f)
 	}
 	return files, nil
 }
@@ -72,34 +112,52 @@ type binary struct {
 	file *file
 }
 
-// openBinaries reads the headers of the files. If arch is not empty, it takes only that slice of each.
-func openBinaries(files []file, arch string) ([]binary, error) {
-	// Queries identify a module by its name and architecture.
-	type identity struct{ name, arch string }
-	taken := map[identity]bool{}
-	var binaries []binary
-	for i := range files {
-		f := &files[i]
-		opened, err := container.OpenBinary(f.data)
-		if err == nil && arch != "" {
-			opened, err = selectArch(opened, arch)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.path, err)
-		}
-		for _, bin := range opened {
-			bin.Name, bin.Path = filepath.Base(f.path), f.absolutePath
-			if taken[identity{bin.Name, bin.Arch}] {
-				bin.Name = filepath.ToSlash(f.path)
-			}
-			for n := 2; taken[identity{bin.Name, bin.Arch}]; n++ {
-				bin.Name = fmt.Sprintf("%s (%d)", filepath.ToSlash(f.path), n)
-			}
-			taken[identity{bin.Name, bin.Arch}] = true
-			binaries = append(binaries, binary{bin, f})
-		}
+// input is a file or a folder that the caller named.
+type input struct {
+	*file
+	kind     inputKind
+	binaries []pendingBinary // if its kind is binaryInput
+}
+
+type inputKind int
+
+const (
+	binaryInput inputKind = iota
+	packageInput
+	folderInput
+	snapshotInput // the JSON that describes a Dart snapshot
+)
+
+// openInput tells what a file is. Of a binary it reads the headers, and finds the files that the options name for it.
+func (x *extraction) openInput(f *file) (input, error) {
+	switch {
+	case f.isFolder:
+		return input{file: f, kind: folderInput}, nil
+	case dartsnapshot.Recognize(f.data):
+		return input{file: f, kind: snapshotInput}, nil
+	case pack.Is(f.data):
+		return input{file: f, kind: packageInput}, nil
 	}
-	return binaries, nil
+	opened, err := container.OpenBinary(f.data)
+	if errors.Is(err, objfile.ErrUnknownFormat) && pack.EndsAsZip(f.data) {
+		return input{file: f, kind: packageInput}, nil
+	}
+	if err == nil && x.opts.Arch != "" {
+		opened, err = selectArch(opened, x.opts.Arch)
+	}
+	if err != nil {
+		return input{}, fmt.Errorf("%s: %w", f.path, err)
+	}
+	in := input{file: f, kind: binaryInput}
+	for _, bin := range opened {
+		bin.Name, bin.Path = x.names.take(bin.Arch, f.name(), filepath.ToSlash(f.path)), f.absolutePath
+		pending, err := x.named.match(x.ctx, binary{bin, f}, x.disk, x.opts)
+		if err != nil {
+			return input{}, err
+		}
+		in.binaries = append(in.binaries, pending)
+	}
+	return in, nil
 }
 
 func selectArch(binaries []*objfile.Binary, arch string) ([]*objfile.Binary, error) {
@@ -110,5 +168,35 @@ func selectArch(binaries []*objfile.Binary, arch string) ([]*objfile.Binary, err
 		}
 		available = append(available, b.Arch)
 	}
-	return nil, fmt.Errorf("has no code for %s, only for %s", arch, strings.Join(available, " and "))
+	return nil, noCodeFor(arch, available)
+}
+
+func noCodeFor(arch string, available []string) error {
+	return fmt.Errorf("has no code for %s, only for %s", arch, strings.Join(available, " and "))
+}
+
+// moduleNames gives out names, so that no two modules have the same name and
+// architecture, by which queries identify them. A value counts the requests for its key.
+type moduleNames map[moduleKey]int
+
+type moduleKey struct{ name, arch string }
+
+// take returns the first of the candidates that is free, or else the last one with a number.
+func (names moduleNames) take(arch string, candidates ...string) string {
+	var key moduleKey
+	for _, name := range candidates {
+		key = moduleKey{strings.ToValidUTF8(name, "\uFFFD"), arch}
+		if names[key] == 0 {
+			names[key] = 1
+			return key.name
+		}
+	}
+	for {
+		names[key]++
+		numbered := moduleKey{fmt.Sprintf("%s (%d)", key.name, names[key]), arch}
+		if names[numbered] == 0 {
+			names[numbered] = 1
+			return numbered.name
+		}
+	}
 }

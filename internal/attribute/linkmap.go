@@ -10,7 +10,6 @@ import (
 	"github.com/binsize/binsize/internal/attribute/regions"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/interval"
-	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo/linkmap"
 	"github.com/binsize/binsize/internal/names/srcpath"
@@ -26,31 +25,6 @@ type linkerOutput struct {
 type mapSection struct {
 	linkmap.Section
 	index int32
-}
-
-// matchMaps reads linker maps and linker scripts, and returns what they say about
-// each binary. Each of them must describe at least one.
-func matchMaps(binaries []binary, disk mapped.FS, paths []string) ([]linkerOutput, error) {
-	linked := make([]linkerOutput, len(binaries))
-	for _, path := range paths {
-		data, err := disk.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		m, err := linkmap.Read(data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		if len(m.Sections) > 0 {
-			err = assignMap(linked, binaries, m)
-		} else {
-			err = assignScript(linked, binaries, m.Regions)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return linked, nil
 }
 
 // assignMap stores a linker map in linked, for the first binary that it matches and that has none yet.

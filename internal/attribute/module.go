@@ -36,7 +36,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	bin.Sections, memoryRegions = regions.Assign(bin, in.linked.regions)
 	layout := newLayout(bin)
 	var compressed *costs.Curve
-	compressing := parallel.Go(func() { compressed = costs.MeasureBinary(ctx, costs.File{Data: bin.Data}, bin) })
+	compressing := parallel.Go(func() { compressed = costs.MeasureBinary(ctx, in.bin.file.costs(), bin) })
 	defer compressing.Wait()
 	symtab := newSymbolTable(bin, in.debug.Symbols, report.warn)
 	var metadata *objfile.Metadata

@@ -71,3 +71,6 @@ func (l *limits) countUnpacked(size uint64) error {
 }
 
 func (l *limits) remaining() int64 { return l.maxUnpacked - l.unpacked }
+
+// AddInputSize raises the limits for an input whose size was not known at first, as that of a folder is not.
+func (l *limits) AddInputSize(size int64) { l.maxUnpacked += unpackedBytesPerInput * size }

@@ -21,9 +21,6 @@ import (
 	"github.com/binsize/binsize/internal/base/mapped"
 )
 
-// ErrNotPackage means that the bytes are something else altogether, as opposed to a damaged package.
-var ErrNotPackage = errors.New("not a package")
-
 // Package lists the files in a package.
 type Package struct {
 	Format  string   // format.FormatZip, FormatTar or FormatDeb
@@ -80,9 +77,8 @@ func IsNested(name string, data []byte) bool {
 	return isZip(data) || isDeb(data) || isTar(data) || hasTarName(name) && isCompressedTar(data)
 }
 
-// Open lists the members of a package. That may be a zip file with other bytes
-// before it, such as a shell script. The names of its members will be put in a
-// folder of the given name, which counts against the limits.
+// Open lists the members of what [Is] or [EndsAsZip] has recognised. Their names
+// will be put in a folder of the given name, which counts against the limits.
 func (u *Unpacker) Open(data []byte, folder string) (*Package, error) {
 	var p *Package
 	var err error

@@ -36,12 +36,16 @@ func isZip(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
 }
 
+// EndsAsZip recognises a zip file with other bytes before it, such as the script that starts a program in it.
+func EndsAsZip(data []byte) bool {
+	r, _ := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	return r != nil && len(r.File) > 0
+}
+
 func (u *Unpacker) openZip(data []byte) (*Package, error) {
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	// zip.ErrInsecurePath comes with a reader, and is harmless because no path is ever created.
 	switch {
-	case !isZip(data) && (r == nil || len(r.File) == 0):
-		return nil, ErrNotPackage
 	case r == nil:
 		return nil, fmt.Errorf("is a damaged or truncated zip file (%w)", err)
 	case len(r.File) > MaxMembers:

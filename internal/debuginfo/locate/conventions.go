@@ -45,7 +45,7 @@ func (s *search) placesIn(dir place) []place {
 			}
 		}
 	}
-	return slices.Concat(places, s.inStore(dir), s.breakpadFiles(dir))
+	return slices.Concat(s.inMatchingFolders(dir), places, s.inStore(dir), s.breakpadFiles(dir))
 }
 
 // usualPlaces returns where debuggers look without being told.

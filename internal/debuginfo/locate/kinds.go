@@ -53,6 +53,7 @@ func (s *search) loadFile(ctx context.Context, at place) error {
 		return fmt.Errorf("%s: %w", at.path, err)
 	}
 	s.use(at, f)
+	s.found.Size += int64(len(data))
 	return nil
 }
 

@@ -35,6 +35,7 @@ type Input struct {
 	// Neighbours is searched for the files beside the binary, for the paths that
 	// the binary records, and for the system's debug files.
 	Neighbours mapped.FS
+	Member     *Member // nil unless it came in a package or a folder
 }
 
 // Options say where to look, besides the usual places.
@@ -50,6 +51,8 @@ type Options struct {
 // Found is the debug info of one binary.
 type Found struct {
 	Path    string             // the main file of debug info, if there is any
+	FS      mapped.FS          // the file system that Path is in
+	Size    int64              // of the files that were used, apart from the binary
 	Symbols []objfile.Symbol   // from a debug file; their Section indexes are the binary's
 	Readers []debuginfo.Reader // best first; none if nothing was found
 	Tried   []string           // where else it looked, for a person to read
@@ -60,6 +63,7 @@ type search struct {
 	Options
 	binary  *objfile.Binary
 	self    place // of the binary
+	member  *Member
 	disk    mapped.FS
 	servers *symsrv.Client
 	parts   partCache
@@ -79,7 +83,8 @@ type search struct {
 // for which they use ctx.
 //
 // It is no error to find nothing, unless opts point at a file that is of no use.
-// If that file is from another build, the error is a [*MismatchError].
+// If that file is from another build, the error is a [*MismatchError]. For a member
+// of a package, only [Options.DebugFile] can cause such an error.
 func DebugInfo(ctx context.Context, in Input, disk mapped.FS, opts Options) (Found, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(error) {}
@@ -93,7 +98,7 @@ func DebugInfo(ctx context.Context, in Input, disk mapped.FS, opts Options) (Fou
 	if err != nil {
 		return Found{}, err
 	}
-	s := &search{Options: opts, binary: in.Binary, self: place{in.Neighbours, in.Path}, disk: disk, servers: servers}
+	s := &search{Options: opts, binary: in.Binary, self: place{in.Neighbours, in.Path}, member: in.Member, disk: disk, servers: servers}
 	if err := s.run(ctx); err != nil {
 		return Found{}, err
 	}
@@ -118,7 +123,7 @@ func checkFolder(disk mapped.FS, dir string) error {
 
 // run tries each kind of place in turn, until it has all the debug info.
 func (s *search) run(ctx context.Context) error {
-	steps := []func(context.Context) error{s.inDebugFile, s.inBinary, s.inDebugDirs, s.nearby, s.inDebugMap, s.onServers}
+	steps := []func(context.Context) error{s.inDebugFile, s.inBinary, s.inDebugDirs, s.nearby, s.inPackage, s.inDebugMap, s.onServers}
 	for _, step := range steps {
 		if err := cmp.Or(step(ctx), ctx.Err()); err != nil {
 			return err
@@ -127,13 +132,16 @@ func (s *search) run(ctx context.Context) error {
 			return nil
 		}
 	}
-	switch {
-	case !s.hasDWARF:
+	// A package often has binaries of one name, and a folder of debug files has the file of only one.
+	if !s.hasDWARF && s.member == nil {
 		return s.refused
-	case s.refused != nil:
+	}
+	if s.refused != nil {
 		s.Warn(fmt.Errorf("ignored %w", s.refused))
 	}
-	s.Warn(fmt.Errorf("%s: only the code with DWARF has source lines, because %s was %w", s.self.path, s.binary.DebugName, ErrPartMissing))
+	if s.hasDWARF {
+		s.Warn(fmt.Errorf("%s: only the code with DWARF has source lines, because %s was %w", s.self.path, s.binary.DebugName, ErrPartMissing))
+	}
 	return nil
 }
 
@@ -162,7 +170,7 @@ func (s *search) use(at place, f debugFile) {
 		return
 	}
 	if s.found.Path == "" || s.found.Path == s.self.path {
-		s.found.Path = at.path
+		s.found.Path, s.found.FS = at.path, at.fs
 	}
 	s.found.Readers = append(s.found.Readers, f.reader)
 	if f.isDWARF {
@@ -175,8 +183,8 @@ func (s *search) use(at place, f debugFile) {
 // addGoTables adds a reader for the tables of a Go binary, before or after its DWARF.
 func (s *search) addGoTables() {
 	readers := pclntab.AddReader(s.found.Readers, s.binary)
-	if len(readers) > len(s.found.Readers) {
-		s.found.Path = cmp.Or(s.found.Path, s.self.path)
+	if len(readers) > len(s.found.Readers) && s.found.Path == "" {
+		s.found.Path, s.found.FS = s.self.path, s.self.fs
 	}
 	s.found.Readers = readers
 }

@@ -102,7 +102,7 @@ func findSlice(t *testing.T, path string, slice int, opts Options) (o outcome) {
 		t.Fatal(err)
 	}
 	o.binary = binaries[slice]
-	if o.Found, o.err = DebugInfo(t.Context(), Input{o.binary, path, open}, open, opts); len(o.Readers) == 0 {
+	if o.Found, o.err = DebugInfo(t.Context(), Input{Binary: o.binary, Path: path, Neighbours: open}, open, opts); len(o.Readers) == 0 {
 		return o
 	}
 	job := &debuginfo.Job{
