@@ -100,17 +100,17 @@ type Graph struct {
 	// Method is a value for [format.Module.Graph]. If it is GraphUnsupported or GraphUnlinked, the references from code are missing.
 	Method string
 
-	bin     *objfile.Binary
-	batches [][]Reference // those that are not in IntoGaps
+	bin       *objfile.Binary
+	target    xref.Target
+	addresses *addressMap
+	batches   [][]Reference // those that are not in IntoGaps
 }
 
 // collector is the state of one call of Collect.
 type collector struct {
 	*Graph
-	meta      *objfile.Metadata
-	listed    *objfile.Graph // what the container's tables list
-	target    xref.Target
-	addresses *addressMap
+	meta   *objfile.Metadata
+	listed *objfile.Graph // what the container's tables list
 	// relocations has the linker's relocations in order of address. If there are any, they replace the guesses.
 	relocations []objfile.Relocation
 	// scans says that the instructions can be read, and hold the addresses that they use.
@@ -140,8 +140,8 @@ func newCollector(b *objfile.Binary, m *objfile.Metadata, symbols []Symbol) *col
 	c := &collector{
 		Graph: &Graph{bin: b, Marked: map[Place]bool{}, FirstImport: int32(len(symbols)), FirstFunction: int32(len(symbols) + len(m.Imports))},
 		meta:  m, listed: listed, relocations: sortedRelocations(listed),
-		target: xref.Target{Set: isa.Lookup(b.Arch), ByteOrder: b.ByteOrder, Fixed: m.Fixed || m.Unlinked, Anchor: m.Anchor, Globals: listed.Globals},
 	}
+	c.target = xref.Target{Set: isa.Lookup(b.Arch), ByteOrder: b.ByteOrder, Fixed: m.Fixed || m.Unlinked, Anchor: m.Anchor, Globals: listed.Globals}
 	c.scans = xref.Supports(c.target.Set) && (!m.Unlinked || len(c.relocations) > 0)
 	switch {
 	case len(c.relocations) > 0:

@@ -436,6 +436,7 @@ func (a *arm) addressTable(start int) {
 			break
 		}
 		a.markData(at, 4)
+		a.tableWords = append(a.tableWords, at)
 		a.branch(a.address(target), a.pos)
 	}
 }

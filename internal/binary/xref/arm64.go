@@ -34,7 +34,7 @@ func scanArm64(s *Scanner) {
 // arm64Immediate reads an instruction of the group "Data Processing -- Immediate".
 func (s *Scanner) arm64Immediate(in uint32, pos int) {
 	result := in & 31
-	distance := signed(bitField(in, 23, 5)<<2|bitField(in, 30, 29), 21)
+	distance := arm64Distance(in)
 	switch {
 	case in&0x9f000000 == 0x90000000: // ADRP
 		s.flow.set(result, s.address(pos)&^0xfff+distance<<12)
@@ -56,6 +56,9 @@ func (s *Scanner) arm64Immediate(in uint32, pos int) {
 	}
 	s.flow.forget(result)
 }
+
+// arm64Distance returns the operand of ADR, or that of ADRP in pages.
+func arm64Distance(in uint32) uint64 { return signed(bitField(in, 23, 5)<<2|bitField(in, 30, 29), 21) }
 
 // arm64Branch reads an instruction of the group "Branches, Exception Generating and System instructions".
 func (s *Scanner) arm64Branch(in uint32, pos int) {

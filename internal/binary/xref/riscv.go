@@ -147,7 +147,7 @@ func (s *Scanner) riscvCompressed(in uint32, pos int) {
 	pc, end, long := s.address(pos), pos+2, s.target.Set.Bits == 64
 	switch form := in & 0xe003; {
 	case form == 0x6001 && register != riscvStackPointer && s.target.Fixed: // C.LUI
-		s.flow.set(register, signed(in>>12&1<<5|second, 6)<<12|fromLUI)
+		s.flow.set(register, compressedUpperPart(in)|fromLUI)
 	case form == 0xa001: // C.J
 		s.riscvJump(pc+compressedJumpOffset(in), riscvZero, pos, end)
 	case form == 0x2001 && !long: // C.JAL
@@ -176,6 +176,9 @@ func (s *Scanner) riscvCompressed(in uint32, pos int) {
 		s.flow.forget(register)
 	}
 }
+
+// compressedUpperPart returns the value that C.LUI loads.
+func compressedUpperPart(in uint32) uint64 { return signed(in>>12&1<<5|bitField(in, 6, 2), 6) << 12 }
 
 func compressedJumpOffset(in uint32) uint64 {
 	return signed(in>>12&1<<11|in>>8&1<<10|bitField(in, 10, 9)<<8|in>>6&1<<7|in>>7&1<<6|in>>2&1<<5|in>>11&1<<4|bitField(in, 5, 3)<<1, 12)

@@ -87,6 +87,9 @@ func scanX86(s *Scanner) {
 	if x.limit < len(code) {
 		s.lastStop = len(code)
 	}
+	for at := x.limit; at+4 <= len(code); at += 4 {
+		s.tableWords = append(s.tableWords, at)
+	}
 }
 
 // opcode handles the instructions that change the flow of control or have an address as their immediate.
@@ -221,6 +224,7 @@ func (x *x86) immediate(field int) {
 	adds := op == opAddEAX || op == opArithmetic && x.in.Register() == fieldAdd
 	if adds && x.findsGOT(value) {
 		x.got.home |= 1 << (x.in.ModRM & 7)
+		x.gotDistances = append(x.gotDistances, field)
 		return
 	}
 	if !x.target.Fixed {

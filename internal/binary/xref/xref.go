@@ -28,6 +28,7 @@ const (
 	IndirectJump             // jumps to the address that is stored there
 	IndexCall                // calls the WebAssembly function whose index is To
 	IndexAddress             // takes a reference to the WebAssembly function whose index is To
+	Case                     // is the entry of a jump table within the code; see [Scanner.Cases]
 )
 
 // Ref is an address that code refers to.
@@ -98,6 +99,10 @@ type Scanner struct {
 	// lastEntry is the highest offset at which execution is known to resume: the
 	// target of a jump, or the return address of a call.
 	lastEntry int
+	// tableWords has the offsets of the words of the jump tables that lie within the code.
+	tableWords []int
+	// gotDistances has the offsets of the operands with which 32-bit x86 code finds its GOT.
+	gotDistances []int
 
 	// outlines says that the code may hold many functions, and that steps are recorded.
 	outlines bool
@@ -116,6 +121,7 @@ func (s *Scanner) Scan(code Code) Result {
 	}
 	s.code, s.refs, s.lastStop, s.lastEntry = code, s.refs[:0], 0, 0
 	s.table, s.steps = tableUse{}, s.steps[:0]
+	s.tableWords, s.gotDistances = s.tableWords[:0], s.gotDistances[:0]
 	s.read(s)
 
 	stop := min(s.lastStop, len(code.Bytes))
