@@ -73,7 +73,6 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	symbols, nodes := knownSymbols(b, m, claims, symtab, unsized)
 	graph := references.Collect(m.bin, metadata, symbols)
 	resizeSymbols(b, m, claims, graph, nodes.ids)
-	markDuplicates(b, m)
 	nodes = claimFoundFunctions(b, m, claims, graph, nodes, extents)
 	sketches := startSketching(b, m)
 	defer sketches()
@@ -81,6 +80,8 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	comparing := startComparing(m, metadata, graph, owners.Constants)
+	defer comparing.Wait()
 	adoptUsersUnits(b, claims, nodes, owners.Units)
 	pieces := claimConstants(b, m, claims, graph, owners.Constants, extents)
 	extents = extendToNeighbours(b, m, claims, extents)
@@ -90,6 +91,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	imports := claimMetadata(b, m, claims, metadata, owners.Units[graph.FirstImport:graph.FirstFunction], extents)
 	metadata = nil // frees its memory for the rest
 	addGraph(b, m, graph, nodes, pieces, imports)
+	addDuplicates(b, m, graph, nodes, comparing)
 	claimDebugSections(m, claims, debug)
 	tile(b, m, claims, debug, extents)
 	b.AddSketches(sketches())
