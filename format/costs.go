@@ -31,7 +31,7 @@ func (p *Profile) CheckDomain(d Domain) error {
 	switch {
 	case p.Has(d):
 		return nil
-	case slices.ContainsFunc(p.Modules, func(m Module) bool { return m.Format == "dart" }):
+	case slices.ContainsFunc(p.Modules, func(m Module) bool { return m.Format == FormatDart }):
 		return fmt.Errorf("%w, because a Dart snapshot's JSON does not hold its bytes; to get them, extract the snapshot itself (such as libapp.so) or the app's package", ErrNoCosts)
 	}
 	return fmt.Errorf("%w; to get them, extract the binary or its package again with this release of binsize", ErrNoCosts)

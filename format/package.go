@@ -1,5 +1,8 @@
 package format
 
+// FormatDart is the [Module.Format] of the objects that the profile of a Dart snapshot lists.
+const FormatDart = "dart"
+
 // The values of [Module.Format] for the modules that are not binaries.
 const (
 	// FormatFile is a member of a package that is not a binary. It has one section, or none if it is empty.

@@ -224,6 +224,8 @@ type Module struct {
 	LandingPadBytes Optional[int64] `column:"landing_pad_bytes,null,optional"`
 	// Compared says that the producer looked for the module's [Duplicates].
 	Compared bool `column:"compared,null,optional"`
+	// DuplicateOf is the first member of a package or folder that has the same bytes as this one, if that is another.
+	DuplicateOf Optional[int32] `column:"duplicate_of,null,optional,refers=modules"`
 }
 
 // The values of [Module.Graph].

@@ -131,7 +131,18 @@ func (r *Reader) Load(names ...string) (*format.Profile, error) {
 		return nil, r.err
 	}
 	r.forgetIncompleteGraph(&r.profile)
+	r.forgetLostDuplicates(&r.profile)
 	return &r.profile, nil
+}
+
+// forgetLostDuplicates makes a profile that has lost its table of duplicates read as one that was not compared.
+func (r *Reader) forgetLostDuplicates(p *format.Profile) {
+	if r.files[string(column.Duplicates)] != nil {
+		return
+	}
+	for i := range p.Modules {
+		p.Modules[i].Compared = false
+	}
 }
 
 // forgetIncompleteGraph makes a profile that has lost a table of its reference

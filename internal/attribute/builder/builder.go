@@ -50,7 +50,8 @@ type Builder struct {
 	keptSymbols   []int32
 	inputSections []inputSection
 	sketches      []Sketch
-	duplicates    map[int32]int32 // from a symbol to the first one with the same contents
+	duplicates    map[int32]int32    // from a symbol to the first one with the same contents
+	firstFiles    map[contents]int32 // the first module that has some bytes
 	units         intern.Table[format.Unit]
 	paths         intern.Table[string]
 	languages     intern.Table[string]
@@ -96,6 +97,7 @@ func New(opts Options) *Builder {
 		profile:    &format.Profile{},
 		ranges:     newRangeTable(),
 		duplicates: map[int32]int32{},
+		firstFiles: map[contents]int32{},
 		texts:      &textTable{maxSize: opts.MaxNameBytes},
 	}
 	b.languages.ID("") // so that 0 is the unknown language

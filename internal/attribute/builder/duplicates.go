@@ -2,7 +2,10 @@ package builder
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
+
+	"github.com/binsize/binsize/format"
 )
 
 // Copy is one of several identical functions or pieces of data. See [format.Duplicates].
@@ -14,6 +17,28 @@ type Copy struct {
 
 // SetCompared records that a module's duplicates have been looked for.
 func (b *Builder) SetCompared(module int32) { b.profile.Modules[module].Compared = true }
+
+// contents tells the bytes of one file from those of any other.
+type contents struct {
+	size int
+	hash uint64
+}
+
+var contentsSeed = maphash.MakeSeed()
+
+// CompareFile marks a module as a duplicate if an earlier one that was passed here had the same bytes.
+func (b *Builder) CompareFile(module int32, data []byte) {
+	b.SetCompared(module)
+	if len(data) == 0 {
+		return
+	}
+	key := contents{len(data), maphash.Bytes(contentsSeed, data)}
+	if first, ok := b.firstFiles[key]; ok {
+		b.profile.Modules[module].DuplicateOf = format.Some(first)
+		return
+	}
+	b.firstFiles[key] = module
+}
 
 // AddDuplicates adds one class of copies, which it sorts.
 func (b *Builder) AddDuplicates(copies []Copy) {
