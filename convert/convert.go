@@ -31,6 +31,8 @@ type Options struct {
 	ByScope bool // group functions by namespace and type instead of by folder and file
 	// ByDominator puts each symbol under the one that keeps it alive, as [query.TreeByDominator] does.
 	ByDominator bool
+	// ByDependency groups functions by dependency, and then by namespace and type.
+	ByDependency bool
 
 	Categories string // the path of a category file
 
@@ -81,6 +83,8 @@ func (o Options) Check() error {
 		return &OptionError{"Format", "there is no such format"}
 	case o.ByScope && o.ByDominator:
 		return &OptionError{"ByDominator", "cannot be combined with ByScope"}
+	case o.ByDependency && (o.ByScope || o.ByDominator):
+		return &OptionError{"ByDependency", "cannot be combined with ByScope or ByDominator"}
 	case o.MaxDepth < 0:
 		return &OptionError{"MaxDepth", "cannot be negative"}
 	case o.MinBytes < 0:
@@ -99,6 +103,8 @@ func (o Options) groupBy() tree.GroupBy {
 	switch {
 	case o.ByDominator:
 		return tree.ByDominator
+	case o.ByDependency:
+		return tree.ByDependency
 	case o.ByScope:
 		return tree.ByScope
 	}

@@ -22,6 +22,8 @@ const (
 	// a node's Bytes is its retained size, as far as the selection takes it.
 	// There are no sections or inlined calls. It needs the reference graph.
 	TreeByDominator TreeGrouping = "dominator"
+
+	TreeByDependency TreeGrouping = "dependency" // section, dependency, namespaces and types
 )
 
 // TreeOptions adjusts [Profile.Tree]. The zero value gives the whole tree, by
@@ -51,7 +53,7 @@ type TreeResult struct {
 type Node struct {
 	Name string
 	// Kind is one of module, section, folder, file, scope, function, inlined,
-	// unnamed (bytes without an owner), group (such as "[unreached]") and other (hidden nodes).
+	// unnamed (bytes without an owner), group (a dependency, or such as "[unreached]") and other (hidden nodes).
 	Kind      string
 	Bytes     int64
 	SelfBytes int64   // the part of Bytes that is in none of Children

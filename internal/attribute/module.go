@@ -56,6 +56,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	// Add the module, its sections, and the functions that the debug info describes.
 	report.progress("Placing the bytes of", 0, 0)
 	m := newModule(b, moduleRow(in, checksum), memoryRegions, layout)
+	b.DeclareDependencies(m.id, declaredDependencies(bin))
 	sources.unifySpellings(units)
 	debug := addDebugInfo(b, m, units, symtab)
 	sources.add(b, debug.units, buildTime(in.bin, in.debug))

@@ -70,3 +70,26 @@ func appendImpl(scopes []string, text, typ, trait string) []string {
 	}
 	return scopes
 }
+
+// IsStandardCrate reports whether a crate is part of Rust's standard library, and of nothing else.
+func IsStandardCrate(name string) bool {
+	switch name {
+	case "std", "core", "alloc", "std_detect", "compiler_builtins", "panic_unwind", "panic_abort", "proc_macro", "__rustc":
+		return true
+	}
+	return false
+}
+
+// CrateIdentifier returns a crate's name as code spells it: "regex_syntax" for
+// "regex-syntax". It leaves an import path or a file's name as it is.
+func CrateIdentifier(name string) string {
+	if !isWords(name, "-") {
+		return name
+	}
+	return strings.ReplaceAll(name, "-", "_")
+}
+
+// SamePackage reports whether two names are equal, or are spellings of one crate.
+func SamePackage(a, b string) bool {
+	return a == b || len(a) == len(b) && CrateIdentifier(a) == CrateIdentifier(b)
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dependency"
+	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
 	"github.com/binsize/binsize/internal/store/column"
 )
@@ -15,21 +17,22 @@ type Dimension string
 
 // The dimensions.
 const (
-	Module   Dimension = "module"
-	Segment  Dimension = "segment"
-	Region   Dimension = "region"
-	Section  Dimension = "section"
-	Unit     Dimension = "unit"
-	Dir      Dimension = "dir"
-	File     Dimension = "file"
-	Line     Dimension = "line"
-	Scope    Dimension = "scope"
-	Package  Dimension = "package"
-	Symbol   Dimension = "symbol"
-	Function Dimension = "function"
-	Generic  Dimension = "generic"
-	Reach    Dimension = "reach"
-	Category Dimension = "category"
+	Module     Dimension = "module"
+	Segment    Dimension = "segment"
+	Region     Dimension = "region"
+	Section    Dimension = "section"
+	Unit       Dimension = "unit"
+	Dir        Dimension = "dir"
+	File       Dimension = "file"
+	Line       Dimension = "line"
+	Scope      Dimension = "scope"
+	Package    Dimension = "package"
+	Dependency Dimension = "dependency"
+	Symbol     Dimension = "symbol"
+	Function   Dimension = "function"
+	Generic    Dimension = "generic"
+	Reach      Dimension = "reach"
+	Category   Dimension = "category"
 )
 
 // RowKind says what the rows of a dimension are named after. That decides how
@@ -38,13 +41,14 @@ type RowKind uint8
 
 // The kinds of row.
 const (
-	NameRows     RowKind = iota // a name from the compiler, which may contain a hash or a clone suffix
-	ExactRows                   // a name that the user chose
-	ModuleRows                  // a binary, whose name may contain a version
-	FunctionRows                // one function or object, with the file that defines it and its aliases
-	FileRows                    // the path of a file
-	FolderRows                  // the path of a folder
-	LineRows                    // a line of a file
+	NameRows       RowKind = iota // a name from the compiler, which may contain a hash or a clone suffix
+	ExactRows                     // a name that the user chose
+	ModuleRows                    // a binary, whose name may contain a version
+	FunctionRows                  // one function or object, with the file that defines it and its aliases
+	FileRows                      // the path of a file
+	FolderRows                    // the path of a folder
+	LineRows                      // a line of a file
+	DependencyRows                // a name and perhaps a version; see [dependency.Split]
 )
 
 // Traits is what other packages need to know about a dimension.
@@ -71,6 +75,7 @@ type definition struct {
 	columns []column.Name // what keys reads, besides the modules and sections
 	traits  Traits
 	check   func(*format.Profile) error // optional; fails for a profile that lacks what the dimension needs
+	same    func(text, row string) bool // optional; see [Dimension.Names]
 }
 
 // The columns that several dimensions read.
@@ -107,8 +112,12 @@ var definitions = []definition{
 		traits: Traits{Qualified: true, OfSymbols: true, Summarized: true, NeedsSymbol: true},
 	},
 	{
-		name: Package, keys: byPackage, columns: with(outermost, column.Units, column.FunctionPackage),
+		name: Package, keys: byPackage, columns: with(outermost, column.Units, column.FunctionPackage), same: names.SamePackage,
 		traits: Traits{Summarized: true, OfSymbols: true, NeedsSymbol: true},
+	},
+	{
+		name: Dependency, keys: byDependency, columns: with(ownership, dependency.Columns...), same: dependency.Matches,
+		traits: Traits{Rows: DependencyRows, Summarized: true, OfSymbols: true, NeedsSymbol: true},
 	},
 	{
 		name: Symbol, keys: bySymbol, columns: functions,
@@ -189,6 +198,15 @@ func (d Dimension) keys(p *format.Profile, opts Options) keys {
 func (d Dimension) OfPaths() bool {
 	kind := d.Traits().Rows
 	return kind == FileRows || kind == FolderRows || kind == LineRows
+}
+
+// Names reports whether text is a way to write the name of a row of d, which is not a path.
+// A crate may be spelled with hyphens or underscores, and a dependency without its version.
+func (d Dimension) Names(text, row string) bool {
+	if same := d.definition().same; same != nil {
+		return same(text, row)
+	}
+	return text == row
 }
 
 // OfFunctions reports whether each row of d is one function or object.

@@ -19,7 +19,7 @@ import (
 
 // Options adjusts how bytes are charged.
 type Options struct {
-	// Inlined makes unit, dir, file, scope, package and generic follow the
+	// Inlined makes unit, dir, file, scope, package, dependency and generic follow the
 	// innermost function instead of the outermost.
 	Inlined bool
 	// Domain is what the bytes are counted in. It decides the region of a section that is copied at startup.
@@ -211,4 +211,17 @@ func Mark(p *format.Profile, d Dimension, opts Options, test func(name string) b
 		marks[i] = true
 	}
 	return marks
+}
+
+// Namer returns a function that gives the name of the row of d that holds range i. It is not safe for concurrent use.
+func Namer(p *format.Profile, d Dimension, opts Options) func(i int) string {
+	k := d.keys(p, opts)
+	known := make([]string, k.slots())
+	return func(i int) string {
+		key := k.of(i)
+		if known[slot(key)] == "" {
+			known[slot(key)] = k.named(key).Name
+		}
+		return known[slot(key)]
+	}
 }

@@ -38,10 +38,10 @@ func (x *Index) rows(d group.Dimension, name string) rowMatch {
 // exactRows is [Index.rows] without the match by ending.
 func (x *Index) exactRows(d group.Dimension, name string) rowMatch {
 	if !d.OfPaths() {
-		return rowMatch{d, x.mark(d, func(row string) bool { return row == name })}
+		return rowMatch{d, x.mark(d, func(row string) bool { return d.Names(name, row) })}
 	}
 	clean, root := srcpath.Clean(name), x.root()
-	return rowMatch{d, x.mark(d, func(path string) bool { return path == name || path == clean || srcpath.Rel(root, path) == clean })}
+	return rowMatch{d, x.mark(d, func(path string) bool { return path == name || path == clean || srcpath.Short(root, path) == clean })}
 }
 
 func (x *Index) mark(d group.Dimension, test func(name string) bool) []bool {
@@ -97,7 +97,7 @@ func (x *Index) extraReadings(c *clause) []rowMatch {
 	if c.allows(prefixScope) && (isStored || c.text == names.Global || group.IsRemainder(c.text)) {
 		dimensions = append(dimensions, group.Scope)
 	}
-	if c.prefix == "" && isStored {
+	if _, isCrate := slices.BinarySearch(x.Profile.Strings, names.CrateIdentifier(c.text)); c.prefix == "" && isCrate {
 		dimensions = append(dimensions, group.Package)
 	}
 	if c.allows(prefixFn) && strings.Contains(c.text, "...") {
@@ -117,7 +117,7 @@ func (x *Index) lastReading(c *clause) rowMatch {
 	if len(c.path) == 0 { // "." or "/"
 		return x.rows(group.Dir, c.text)
 	}
-	if match := x.firstRows(c.text, group.Segment, group.Region, group.Reach); match.marks != nil {
+	if match := x.firstRows(c.text, group.Segment, group.Region, group.Reach, group.Dependency); match.marks != nil {
 		return match
 	}
 	if x.isUnit(c.text) {

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/memory"
@@ -38,13 +39,17 @@ func build(s *selection.Selection, by GroupBy, folders func(path string) []strin
 func (b *builder) placeBySection(s *selection.Selection) {
 	r, owners := &b.Profile.Ranges, s.Owners()
 	last, top := owner{section: format.None}, int32(Root)
+	dependencyOf := func(int) string { return "" }
+	if b.GroupBy == ByDependency {
+		dependencyOf = group.Namer(b.Profile, group.Dependency, group.Options{Inlined: s.Inlined})
+	}
 	for i, bytes := range s.Bytes {
 		if bytes == 0 {
 			b.Leaf[i] = format.None
 			continue
 		}
 		stack := r.StackID[i]
-		o := owner{r.SectionID[i], format.None, r.UnitID[i], r.Kind[i]}
+		o := owner{r.SectionID[i], format.None, r.UnitID[i], r.Kind[i], dependencyOf(i)}
 		if stack != format.None {
 			o.function = owners[stack]
 		}
@@ -91,6 +96,7 @@ func (b *builder) reserve(s *selection.Selection) {
 type owner struct {
 	section, function, unit int32
 	kind                    format.RangeKind
+	dependency              string // empty unless the tree is by dependency
 }
 
 // links keeps the first few children of each node in a linked list, which ends at Root.

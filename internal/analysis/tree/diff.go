@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dependency"
 	"github.com/binsize/binsize/internal/analysis/diff"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
@@ -206,6 +207,8 @@ func (m *merger) edgeTo(s *side, n, parent int32) edge {
 		e.key = s.nameKeys[ref]
 	case KindFolder, KindFile:
 		e.key = m.keys.ID(diff.PathKey(s.Name(n)))
+	case KindGroup:
+		e.key = m.keys.ID(dependency.Key(s.Name(n)))
 	default:
 		e.key = m.keys.ID(diff.NameKey(s.Name(n)))
 	}

@@ -20,9 +20,10 @@ type GroupBy uint8
 
 // The groupings.
 const (
-	ByPath      GroupBy = iota // section, folders and file
-	ByScope                    // section, namespaces and types
-	ByDominator                // the symbols that keep a symbol alive; there are no sections or inlined calls
+	ByPath       GroupBy = iota // section, folders and file
+	ByScope                     // section, namespaces and types
+	ByDominator                 // the symbols that keep a symbol alive; there are no sections or inlined calls
+	ByDependency                // section, dependency, namespaces and types
 )
 
 // A grouping adds the nodes between a section and the owners of its bytes.
@@ -35,9 +36,10 @@ type grouping struct {
 }
 
 var groupings = [...]grouping{
-	ByPath:      {"path", (*builder).fileOfFunction, (*builder).fileOfUnit},
-	ByScope:     {"scope", (*builder).scopeOfFunction, (*builder).unscoped},
-	ByDominator: {name: "dominator"}, // see [builder.placeByDominator]
+	ByPath:       {"path", (*builder).fileOfFunction, (*builder).fileOfUnit},
+	ByScope:      {"scope", (*builder).scopeOfFunction, (*builder).unscoped},
+	ByDominator:  {name: "dominator"}, // see [builder.placeByDominator]
+	ByDependency: {"dependency", (*builder).dependencyOfFunction, (*builder).dependencyOfUnit},
 }
 
 // Groupings returns the names of all groupings.
@@ -99,6 +101,17 @@ func (b *builder) scopeOfFunction(section int32, o owner) int32 {
 
 func (b *builder) unscoped(section int32, _ owner, i int) int32 {
 	return b.child(section, KindUnnamed, b.texts.ID(group.Ownerless(b.Profile, i)))
+}
+
+func (b *builder) dependencyOfFunction(section int32, o owner) int32 {
+	return b.scopeOfFunction(b.child(section, KindGroup, b.texts.ID(o.dependency)), o)
+}
+
+func (b *builder) dependencyOfUnit(section int32, o owner, i int) int32 {
+	if !group.IsRemainder(o.dependency) {
+		section = b.child(section, KindGroup, b.texts.ID(o.dependency))
+	}
+	return b.unscoped(section, o, i)
 }
 
 // source returns the source file of a unit, or "" if it is unknown.

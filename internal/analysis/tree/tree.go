@@ -27,7 +27,7 @@ const (
 	KindFolder
 	KindFile
 	KindScope
-	KindGroup    // symbols of a dominator tree that belong together, such as "[unreached]"
+	KindGroup    // symbols that belong together: a dependency, or "[unreached]" in a dominator tree
 	KindUnnamed  // bytes that have no owner, such as "[padding]"
 	KindFunction // a function, data object or literal
 	KindInlined  // all calls to one function that its parent inlines, or a literal that its parent uses

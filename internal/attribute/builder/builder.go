@@ -117,6 +117,15 @@ func (b *Builder) AddModule(m format.Module, regions ...format.Region) int32 {
 	return id
 }
 
+// DeclareDependencies adds the crates or Go modules that a module names in its own data.
+func (b *Builder) DeclareDependencies(module int32, declared []format.Dependency) {
+	for _, d := range declared {
+		d.ModuleID = module
+		cloneStrings(&d.Name, &d.Version, &d.ImportPath)
+		b.profile.Dependencies = append(b.profile.Dependencies, d)
+	}
+}
+
 // AddSection adds a section and returns its id. The ids are consecutive.
 func (b *Builder) AddSection(s format.Section) int32 {
 	cloneStrings(&s.Name, &s.Segment, &s.Region, &s.LoadRegion)

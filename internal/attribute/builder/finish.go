@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dependency"
 	"github.com/binsize/binsize/internal/analysis/graph"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/parallel"
@@ -86,6 +87,7 @@ func addTotals(p *format.Profile) {
 	var keptBy []int32
 	var retained []int64
 	retention := parallel.Go(func() { keptBy, retained = references.RetentionColumns() })
+	dependency.Fill(p)
 	summary := group.Summarize(p)
 	functionBytes.Wait()
 	retention.Wait()

@@ -96,6 +96,7 @@ func (f *flags) conversionOptions() convert.Options {
 	o.Domain, o.Inlined = f.selection.Domain, f.selection.Inlined
 	o.ByScope = f.groupBy == query.TreeByScope
 	o.ByDominator = f.groupBy == query.TreeByDominator
+	o.ByDependency = f.groupBy == query.TreeByDependency
 	o.MinBytes, o.MaxOutput = int64(f.minBytes), int64(f.maxOutput)
 	if f.set.Changed("max-output") && f.maxOutput == 0 {
 		o.MaxOutput = -1

@@ -59,7 +59,7 @@ func NoteOnDominators(stderr io.Writer, by query.TreeGrouping, s query.Selection
 
 // GroupBy registers --group-by, which sets g. It leaves g empty if the flag is not given.
 func GroupBy(flags *pflag.FlagSet, g *query.TreeGrouping) {
-	flags.Func("group-by", "arrange functions by `GROUPING`: their source path (the default), their scope, or the dominator that keeps them alive", func(text string) error {
+	flags.Func("group-by", "arrange functions by `GROUPING`: their source path (the default), their scope, their dependency, or the dominator that keeps them alive", func(text string) error {
 		*g = query.TreeGrouping(text)
 		_, err := tree.ParseGroupBy(text)
 		return err

@@ -3,11 +3,8 @@ package pclntab
 import (
 	"bytes"
 	"errors"
-	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
@@ -172,30 +169,6 @@ func (t *table) hasValidInlineTrees() bool {
 
 func (t *table) isNameStart(offset uint32) bool {
 	return offset > 0 && int64(offset) < int64(len(t.names.data)) && t.names.data[offset-1] == 0
-}
-
-var releaseNumber = regexp.MustCompile(`go1\.(\d+)`)
-
-// release returns the minor version of the Go release that built the binary, or 0.
-// The format of the build information is documented in debug/buildinfo.
-func (t *table) release() int {
-	const magic, headerSize = "\xff Go buildinf:", 32
-	for i := range t.Sections {
-		s := &t.Sections[i]
-		if !strings.Contains(s.Permissions, "w") {
-			continue
-		}
-		start := bytes.Index(t.Contents(s), []byte(magic))
-		if start < 0 {
-			continue
-		}
-		c := t.cursor(t.chunkOf(s).from(uint64(start) + headerSize))
-		if match := releaseNumber.FindStringSubmatch(cursor.String(c.Bytes(c.ULEB()))); match != nil {
-			minor, _ := strconv.Atoi(match[1]) // a number that is too large gives the largest int
-			return minor
-		}
-	}
-	return 0
 }
 
 // isModule reports whether the pointers at an address are those that moduledata starts with.

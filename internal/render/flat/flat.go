@@ -126,7 +126,7 @@ func (r *fullRecord) setNoFunction(v *view.View, row view.Row) {
 		r.Function = group.Ownerless(v.ProfileOf(row), int(row.Range))
 	}
 	r.Symbol = r.Function
-	if v.GroupBy == tree.ByScope {
+	if v.GroupBy == tree.ByScope || v.GroupBy == tree.ByDependency {
 		r.Scope = v.Branch(row.Node)
 	} else if row.Folded || !row.Detail.HasAddresses() {
 		r.File = v.Branch(row.Node)
