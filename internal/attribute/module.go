@@ -55,7 +55,8 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 
 	// Add the module, its sections, and the functions that the debug info describes.
 	report.progress("Placing the bytes of", 0, 0)
-	m := newModule(b, moduleRow(in, checksum), memoryRegions, layout)
+	build := buildEvidence{bin: bin, facts: metadata.Build, symbols: symtab.all, units: units}
+	m := newModule(b, build.describe(moduleRow(in, checksum)), memoryRegions, layout)
 	b.DeclareDependencies(m.id, declaredDependencies(bin))
 	sources.unifySpellings(units)
 	debug := addDebugInfo(b, m, units, symtab)

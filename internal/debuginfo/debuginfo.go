@@ -58,6 +58,7 @@ type Unit struct {
 	Source, Object string
 	Archive        string // the static library that Object is a member of
 	Language       string // lower case, such as "c", "c++", "rust", "go" or "asm"
+	Producer       string // the compiler, with its flags if it recorded them
 	Evidence       format.Evidence
 
 	Paths     []string

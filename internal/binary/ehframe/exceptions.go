@@ -21,7 +21,7 @@ func ExceptionMetadata(b *objfile.Binary, tables []ExceptionTable, to *objfile.M
 	}
 	slices.Sort(starts)
 	if to.Graph != nil && !b.Unlinked {
-		addExceptionReferences(b, tables, to.Graph)
+		readExceptionTables(b, tables, to)
 	}
 	for _, table := range tables {
 		s := image.Section(table.Address)
@@ -52,11 +52,11 @@ type tableReader struct {
 	budget int
 }
 
-// addExceptionReferences leads each function to the type info that its catch
-// clauses and exception specifications name. It skips the rest of a damaged table.
-func addExceptionReferences(b *objfile.Binary, tables []ExceptionTable, graph *objfile.Graph) {
+// readExceptionTables leads each function to the type info that its catch clauses and exception
+// specifications name, and records its first landing pad. It skips the rest of a damaged table.
+func readExceptionTables(b *objfile.Binary, tables []ExceptionTable, to *objfile.Metadata) {
 	image := b.LoadedImage()
-	t := tableReader{graph: graph, budget: len(b.Data)}
+	t := tableReader{graph: to.Graph, budget: len(b.Data)}
 	for _, table := range tables {
 		s := image.Section(table.Address)
 		if s == nil {
@@ -65,8 +65,11 @@ func addExceptionReferences(b *objfile.Binary, tables []ExceptionTable, graph *o
 		t.reader, t.function = newReader(b, s, b.Contents(s)), objfile.At(table.Function)
 		t.isARM = strings.HasPrefix(s.Name, armTables)
 		t.Seek(table.Address - s.Address)
-		if !t.isARM || t.readARMHeader() {
-			t.readTable()
+		if t.isARM && !t.readARMHeader() {
+			continue
+		}
+		if firstPad, ok := t.readTable(); ok {
+			to.Build.Unwinders = append(to.Build.Unwinders, objfile.Unwinder{Function: table.Function, FirstLandingPad: firstPad})
 		}
 	}
 }
@@ -99,19 +102,49 @@ func (t *tableReader) readARMHeader() bool {
 	return true
 }
 
-func (t *tableReader) readTable() {
-	t.refer(t.pointer(t.U8())) // the landing pads, if they are not in the function itself
+// readTable returns the offset of the function's first landing pad, if it has any of its own. GCC
+// moves clean-up code to a cold part, whose table has call sites but no landing pads. The offset is then 0.
+func (t *tableReader) readTable() (firstPad uint64, ok bool) {
+	landingPads := t.pointer(t.U8()) // 0 if they are in the function itself
+	t.refer(landingPads)
 	typeEncoding := t.U8()
-	if typeEncoding == encodingOmitted {
-		return
+	var typesEnd uint64
+	if typeEncoding != encodingOmitted {
+		distance := t.ULEB()
+		typesEnd = uint64(t.Pos()) + distance
 	}
+	encoding := t.U8()
+	sites := reader{t.Sub(t.ULEB()), t.address, t.pointerSize}
+	firstPad, actions := t.readCallSites(sites, encoding)
+	if typeEncoding != encodingOmitted {
+		t.referToTypes(t.usedTypes(actions, typesEnd), typeEncoding, typesEnd)
+	}
+	return firstPad, landingPads == 0 && sites.Len() > 0
+}
+
+// readCallSites returns the lowest offset of a landing pad, and the position of each call site's first action.
+func (t *tableReader) readCallSites(sites reader, encoding uint8) (firstPad uint64, actions []uint64) {
+	for sites.Len() > 0 && t.spend() {
+		sites.number(encoding) // the start
+		sites.number(encoding) // the length
+		if pad := sites.number(encoding); pad != 0 && (firstPad == 0 || pad < firstPad) {
+			firstPad = pad
+		}
+		// Actions are counted from 1, and 0 means that there is only cleanup.
+		if action := sites.ULEB(); action != 0 {
+			actions = append(actions, uint64(t.Pos())+action-1)
+		}
+	}
+	return firstPad, actions
+}
+
+// referToTypes leads the function to some entries of its table of types.
+func (t *tableReader) referToTypes(indexes []uint64, typeEncoding uint8, typesEnd uint64) {
 	if t.isARM {
 		// The entries are R_ARM_TARGET2, which is relative on Linux and on bare metal, whatever the table says.
 		typeEncoding = encodingPCRelative | encodingSigned | encodingUData4
 	}
-	distance := t.ULEB()
-	typesEnd := uint64(t.Pos()) + distance
-	for _, index := range t.usedTypes(typesEnd) {
+	for _, index := range indexes {
 		// The entries are numbered backwards from the end of the table, starting at 1.
 		entry := t.reader
 		entry.Seek(typesEnd - index*t.encodedSize(typeEncoding))
@@ -121,21 +154,12 @@ func (t *tableReader) readTable() {
 	}
 }
 
-// usedTypes reads the call sites and their actions, and returns the numbers of the types that they name.
-func (t *tableReader) usedTypes(typesEnd uint64) []uint64 {
+// usedTypes follows lists of actions, and returns the numbers of the types that they name.
+func (t *tableReader) usedTypes(actions []uint64, typesEnd uint64) []uint64 {
 	var types []uint64
-	siteEncoding := t.U8()
-	sites := reader{t.Sub(t.ULEB()), t.address, t.pointerSize}
-	actions, seen := uint64(t.Pos()), map[uint64]bool{}
-	for sites.Len() > 0 && t.spend() {
-		for range 3 { // the start, the length and the landing pad
-			sites.number(siteEncoding)
-		}
-		first := sites.ULEB() // counted from 1; 0 means that there is only cleanup
-		if first == 0 {
-			continue
-		}
-		for at := actions + first - 1; !seen[at] && t.spend(); {
+	seen := map[uint64]bool{}
+	for _, first := range actions {
+		for at := first; !seen[at] && t.spend(); {
 			seen[at] = true
 			c := t.Cursor
 			c.Seek(at)

@@ -23,6 +23,8 @@ type reader struct {
 	bin  *objfile.Binary
 	// RelocationsOf has the section of relocations for each section of an object file that has one.
 	relocationsOf map[int]int
+	// extendedIndexesOf has the SHT_SYMTAB_SHNDX section of each symbol table that has one.
+	extendedIndexesOf map[int]int
 	// rebuilt says that the file has no section headers, and file.Sections was made from its program headers.
 	rebuilt bool
 	// descriptors returns the function descriptors, if the ABI has them.
@@ -76,7 +78,7 @@ func newReader(data []byte, firstAddress uint64) (*reader, error) {
 		e.assignAddresses(firstAddress)
 		e.relocationsOf = e.indexRelocations()
 	}
-	for _, step := range []func() error{e.readSegments, e.readSections, e.addHeaders} {
+	for _, step := range []func() error{e.readSegments, e.readSections, e.addHeaders, e.indexSymbolTables} {
 		if err := step(); err != nil {
 			return nil, err
 		}

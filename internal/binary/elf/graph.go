@@ -167,7 +167,7 @@ func (r *relocationReader) addRelocation(entry relocationEntry, patched *objfile
 	symbol := r.symbols.at(entry.symbol)
 	relocation := objfile.Relocation{
 		From: entry.offset, Addend: entry.addend,
-		Section: symbol.kind == elf.STT_SECTION || strings.HasPrefix(r.symbols.name(symbol), ".L"),
+		Section: symbol.kind == elf.STT_SECTION || r.symbols.isLocalLabel(symbol),
 		InPlace: r.inPlace,
 	}
 	if r.bin.Unlinked {

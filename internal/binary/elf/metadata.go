@@ -59,6 +59,7 @@ func (e *reader) Metadata(to *objfile.Metadata, warn func(error)) {
 	e.descriptors().metadata(to, firstEntry)
 	if to.Graph != nil {
 		t.addRoots()
+		to.Build.RELRSaving, to.Build.HidesSymbols = e.relrSaving(), e.hidesSymbols()
 	}
 }
 

@@ -1,6 +1,7 @@
 package elf
 
 import (
+	"bytes"
 	"debug/elf"
 	"fmt"
 	"iter"
@@ -17,6 +18,7 @@ type symbolEntry struct {
 	kind        elf.SymType
 	local       bool
 	strong      bool
+	hidden      bool // its visibility keeps it from being exported
 	undefined   bool
 	section     int // 0 if it is undefined, absolute or common
 }
@@ -40,12 +42,29 @@ func (e *reader) symbolTable(section int) *symbolTable {
 	if link := int(sections[section].Link); link < len(sections) {
 		t.strings = e.bin.Contents(&e.bin.Sections[link])
 	}
-	for i, s := range sections {
-		if s.Type == elf.SHT_SYMTAB_SHNDX && int(s.Link) == section {
-			t.indexes = e.bin.Contents(&e.bin.Sections[i])
-		}
+	if i, ok := e.extendedIndexesOf[section]; ok {
+		t.indexes = e.bin.Contents(&e.bin.Sections[i])
 	}
 	return t
+}
+
+// indexSymbolTables finds each table's extended section indexes, and refuses names that would be slow to read.
+func (e *reader) indexSymbolTables() error {
+	e.extendedIndexesOf = map[int]int{}
+	budget := e.bin.NameBudget()
+	for i, header := range e.file.Sections {
+		if header.Type == elf.SHT_SYMTAB_SHNDX {
+			e.extendedIndexesOf[int(header.Link)] = i
+		}
+		table := e.symbolTable(i)
+		for n := range table.len() {
+			offset := e.bin.ByteOrder.Uint32(table.entries[n*table.entrySize():])
+			if _, err := budget.StringAt(table.strings, uint64(offset)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (e *reader) symbolSize() int { return 8 + 2*e.bin.PointerSize }
@@ -55,6 +74,11 @@ func (t *symbolTable) entrySize() int { return t.e.symbolSize() }
 func (t *symbolTable) len() int { return len(t.entries) / t.entrySize() }
 
 func (t *symbolTable) name(s symbolEntry) string { return cursor.StringAt(t.strings, uint64(s.name)) }
+
+// isLocalLabel reports whether a symbol's name starts with ".L". It does not search for the name's end.
+func (t *symbolTable) isLocalLabel(s symbolEntry) bool {
+	return uint64(s.name) < uint64(len(t.strings)) && bytes.HasPrefix(t.strings[s.name:], []byte(".L"))
+}
 
 // at returns an entry, or an undefined symbol if the index is out of range.
 func (t *symbolTable) at(i int) symbolEntry {
@@ -67,12 +91,13 @@ func (t *symbolTable) at(i int) symbolEntry {
 	if t.e.bin.PointerSize == 4 {
 		s.value, s.size = c.Uint(4), c.Uint(4)
 	}
-	info, _, index := c.U8(), c.U8(), elf.SectionIndex(c.U16())
+	info, other, index := c.U8(), c.U8(), elf.SectionIndex(c.U16())
 	if t.e.bin.PointerSize == 8 {
 		s.value, s.size = c.U64(), c.U64()
 	}
 	s.kind, s.local = elf.ST_TYPE(info), elf.ST_BIND(info) == elf.STB_LOCAL
 	s.strong = elf.ST_BIND(info) == elf.STB_GLOBAL
+	s.hidden = elf.ST_VISIBILITY(other) == elf.STV_HIDDEN
 	s.undefined = index == elf.SHN_UNDEF
 	switch {
 	case s.undefined:

@@ -184,6 +184,7 @@ func (t *tableReader) chainedFixups() error {
 	t.to.AddWithin(t.fixups, 0, int(imports), objfile.HeaderEntry)
 	c.Seek(uint64(imports))
 	size := 2 << importFormat // 4, 8 or 16 bytes
+	nameBudget := t.NameBudget()
 	for range c.Count(uint64(count), size) {
 		entry := c.Sub(uint64(size))
 		offset := entry.U32() >> 9
@@ -191,7 +192,10 @@ func (t *tableReader) chainedFixups() error {
 			offset = entry.U32()
 		}
 		at := uint64(names) + uint64(offset)
-		name := cursor.StringAt(t.fixups.Data, at)
+		name, err := nameBudget.StringAt(t.fixups.Data, at)
+		if err != nil {
+			return err
+		}
 		t.boundNames = append(t.boundNames, name)
 		if name != "" {
 			t.to.AddWithin(t.fixups, c.Pos()-size, c.Pos(), t.named(name))

@@ -110,6 +110,9 @@ func openThin(data []byte, image objfile.Extent, shift uint64) (*objfile.Binary,
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkSymbolNames(); err != nil {
+		return nil, err
+	}
 	f.ListsFunctions = len(f.functionStarts.Data) > 0
 	parts = append(parts,
 		objfile.Pseudo("Mach-O header", format.SectionHeaders, f.start, headerSize),

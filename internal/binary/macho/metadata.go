@@ -25,11 +25,11 @@ type tableReader struct {
 // Metadata reads the tables that dyld, the unwinder and debuggers use.
 func (f *reader) Metadata(to *objfile.Metadata, warn func(error)) {
 	t := &tableReader{reader: f, to: to, defined: f.definitions(), imports: map[string]int{}, loaded: f.LoadedImage()}
-	t.indirectTables() // first, so that an import is placed at its stub
 	for _, table := range []struct {
 		name string
 		read func() error
 	}{
+		{"indirect symbols", t.indirectTables}, // first, so that an import is placed at its stub
 		{"__unwind_info", t.unwindInfo},
 		{"rebase info", t.rebaseInfo},
 		{"binding info", func() error { return t.bindInfo(f.binds) }},
@@ -108,7 +108,8 @@ func (t *tableReader) symbolTable() {
 }
 
 // indirectTables reads the stubs and pointer tables, whose slots the indirect symbols name.
-func (t *tableReader) indirectTables() {
+func (t *tableReader) indirectTables() error {
+	budget := t.NameBudget()
 	for i, header := range t.headers {
 		size := t.PointerSize
 		switch header.kind {
@@ -125,6 +126,9 @@ func (t *tableReader) indirectTables() {
 			owner := objfile.SharedEntry // the slot of a local symbol has no name
 			if index := c.U32(); uint64(index) < uint64(t.symbolCount()) {
 				n := t.symbol(int(index))
+				if err := budget.Spend(len(n.raw)); err != nil {
+					return err
+				}
 				owner = t.ownerOf(&n)
 			}
 			t.to.AddWithin(table, pos, pos+size, owner)
@@ -134,6 +138,7 @@ func (t *tableReader) indirectTables() {
 			}
 		}
 	}
+	return nil
 }
 
 // stubHelper finds the code that a lazy pointer leads to until it is bound.

@@ -83,6 +83,18 @@ func (f *reader) symbol(i int) nlist {
 	return n
 }
 
+// checkSymbolNames refuses names that would be slow to read.
+func (f *reader) checkSymbolNames() error {
+	budget := f.NameBudget()
+	for i := range f.symbolCount() {
+		offset := f.ByteOrder.Uint32(f.symtab.Data[i*f.symbolSize():])
+		if _, err := budget.StringAt(f.strtab.Data, uint64(offset)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (f *reader) nlists() iter.Seq2[int, nlist] {
 	return func(yield func(int, nlist) bool) {
 		for i := range f.symbolCount() {

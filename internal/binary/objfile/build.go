@@ -10,13 +10,13 @@ type BuildFacts struct {
 	HidesSymbols format.Optional[bool]
 	// RELRSaving is by how many bytes its relocations would shrink in ELF's RELR form.
 	RELRSaving int64
-	// Unwinders lists the functions that have an exception table.
+	// Unwinders lists the functions that have code which runs only during unwinding.
 	Unwinders []Unwinder
 }
 
-// Unwinder is a function with an exception table.
+// Unwinder is a function, or a cold part of one, that ends with such code.
 type Unwinder struct {
 	Function uint64
-	// FirstLandingPad is the lowest offset in the function at which unwinding resumes, or 0 if there is none.
+	// FirstLandingPad is the offset at which that code starts.
 	FirstLandingPad uint64
 }

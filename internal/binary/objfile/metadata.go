@@ -11,6 +11,8 @@ type Metadata struct {
 	Imports []string
 	// Graph is filled in only if the caller sets it, since collecting it takes time and memory.
 	Graph *Graph
+	// Build is filled in along with Graph.
+	Build BuildFacts
 
 	// Fixed says that no relocation marks the pointers, as the binary runs only at its own addresses.
 	Fixed bool

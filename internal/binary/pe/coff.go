@@ -1,6 +1,7 @@
 package pe
 
 import (
+	"bytes"
 	"debug/pe"
 	"encoding/binary"
 	"fmt"
@@ -28,6 +29,7 @@ type coffFile struct {
 	symbols    []byte
 	symbolSize int
 	strings    []byte // follows the symbols
+	names      []byte // strings without any unterminated end, whose search no budget would count
 }
 
 // coffSection is an entry of the section table. Splitting may turn it into several
@@ -76,7 +78,11 @@ func (f *coffFile) findSymbols(offset, count uint32) error {
 	c := cursor.Little(f.bin.Data)
 	c.Seek(uint64(f.stringsAt()))
 	f.strings, err = f.bin.Part("the string table", uint64(f.stringsAt()), uint64(c.U32()))
-	return err
+	if err != nil {
+		return err
+	}
+	f.names = f.strings[:bytes.LastIndexByte(f.strings, 0)+1]
+	return f.checkSymbolNames()
 }
 
 func (f *coffFile) stringsAt() int64 { return f.symbolsAt + int64(len(f.symbols)) }
@@ -100,6 +106,7 @@ func (f *coffFile) readSectionTable(offset, count uint64) error {
 		return err
 	}
 	f.sections = make([]coffSection, count)
+	budget := f.bin.NameBudget()
 	for i := range f.sections {
 		s := &f.sections[i]
 		if _, err := binary.Decode(table[i*coffSectionSize:], binary.LittleEndian, &s.header); err != nil {
@@ -107,6 +114,9 @@ func (f *coffFile) readSectionTable(offset, count uint64) error {
 		}
 		flags := s.header.Characteristics
 		s.Name = f.sectionName(s.header.Name[:])
+		if err := budget.Spend(len(s.Name)); err != nil {
+			return err
+		}
 		s.Kind = coffSectionKind(s.Name, flags)
 		s.Loaded = s.Kind != format.SectionDebug
 		if s.Loaded {
@@ -121,7 +131,7 @@ func (f *coffFile) sectionName(field []byte) string {
 	name := objfile.PaddedString(field)
 	if digits, ok := strings.CutPrefix(name, "/"); ok {
 		if offset, err := strconv.ParseUint(digits, 10, 32); err == nil && offset < uint64(len(f.strings)) {
-			return cursor.StringAt(f.strings, offset)
+			return cursor.StringAt(f.names, offset)
 		}
 	}
 	return name

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/names/srcpath"
@@ -57,6 +58,19 @@ func (p *imageFile) readDebugID() {
 		}
 		p.bin.DebugID = objfile.BreakpadID(objfile.TextID(text), binary.LittleEndian, 0)
 	}
+}
+
+// usesLTCG reports whether Microsoft's linker generated the code. It lists its groups
+// of sections in a debug entry, whose signature names the kind of optimisation, or is 0.
+func (p *imageFile) usesLTCG() format.Optional[bool] {
+	const pogo = 13 // IMAGE_DEBUG_TYPE_POGO
+	for _, entry := range p.debugEntries() {
+		if entry.kind == pogo {
+			c := cursor.Little(entry.data)
+			return format.Some(c.U32() != 0)
+		}
+	}
+	return format.Optional[bool]{}
 }
 
 // DWARF returns the debug sections of a binary from MinGW or Go.

@@ -61,9 +61,10 @@ func (p *imageFile) exports(directory pe.DataDirectory) (*exportTable, error) {
 		e.addresses[i] = addresses.U32()
 	}
 	e.names = make([]exportName, names.Count(nameCount, 4))
+	budget := p.bin.NameBudget()
 	for i := range e.names {
 		name, offset, err := p.stringAt(names.U32())
-		if err != nil {
+		if err := cmp.Or(err, budget.Spend(len(name))); err != nil {
 			return nil, err
 		}
 		e.names[i] = exportName{name, offset, ordinals.U16()}

@@ -1,6 +1,7 @@
 package pe
 
 import (
+	"cmp"
 	"debug/pe"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ type importWalker struct {
 	to *objfile.Metadata
 	// budget is how many more imports the file has room for. It bounds the work if tables overlap.
 	budget int
+	names  objfile.NameBudget
 }
 
 // importDescriptor has the RVAs of what an image imports from one library.
@@ -59,7 +61,7 @@ func (p *imageFile) walkImports(to *objfile.Metadata, directory int, readDescrip
 	if p.directories[directory].VirtualAddress == 0 {
 		return nil
 	}
-	w := importWalker{p, to, len(p.bin.Data) / p.bin.PointerSize}
+	w := importWalker{p, to, len(p.bin.Data) / p.bin.PointerSize, p.bin.NameBudget()}
 	for c := p.at(p.directories[directory].VirtualAddress); ; {
 		start := c.Pos()
 		d := readDescriptor(&c)
@@ -71,7 +73,7 @@ func (p *imageFile) walkImports(to *objfile.Metadata, directory int, readDescrip
 			return nil
 		}
 		library, offset, err := p.stringAt(d.name)
-		if err != nil {
+		if err := cmp.Or(err, w.names.Spend(len(library))); err != nil {
 			return err
 		}
 		to.Mark(offset, int64(len(library)+1), format.RangeHeaders)
@@ -121,8 +123,8 @@ func (w *importWalker) name(library string, slot uint64) (int, error) {
 	c.Skip(2)
 	name := c.CString()
 	c.Align(2)
-	if c.Err() != nil {
-		return 0, c.Err()
+	if err := cmp.Or(c.Err(), w.names.Spend(len(name))); err != nil {
+		return 0, err
 	}
 	index := w.to.AddImport(name)
 	w.to.ServesImport(int64(start), int64(c.Pos()-start), index)

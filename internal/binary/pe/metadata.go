@@ -41,6 +41,7 @@ func (p *imageFile) Metadata(to *objfile.Metadata, warn func(error)) {
 	if to.Graph != nil {
 		p.addRoots(to.Graph)
 		p.addUnwindReferences(to.Graph)
+		to.Build.LTO = p.usesLTCG()
 	}
 }
 

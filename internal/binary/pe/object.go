@@ -188,7 +188,7 @@ func (o *objectFile) eachRelocation(section int, visit func(coffRelocation)) {
 	contents := o.bin.Contents(&o.bin.Sections[o.sections[section].first])
 	for c := o.relocations[section]; c.Len() >= coffRelocationSize; {
 		r := coffRelocation{entryAt: int64(c.Pos()), offset: c.U32()}
-		symbol, fixup := o.symbolAt(c.U32()), coffFixups[relocationType{o.machine, c.U16()}]
+		symbol, fixup := o.entryAt(c.U32()), coffFixups[relocationType{o.machine, c.U16()}]
 		if uint64(r.offset)+uint64(fixup.size) <= uint64(len(contents)) && fixup.size > 0 {
 			field := cursor.Little(contents[r.offset:])
 			r.size, r.value = fixup.size, field.Uint(fixup.size)
@@ -216,7 +216,7 @@ func (o *objectFile) DWARF() []objfile.DebugSections {
 		}
 		return objfile.DebugSection{Size: s.Size, Load: func(func([]byte)) ([]byte, error) {
 			data := slices.Clone(o.bin.Contents(s))
-			section := slices.IndexFunc(o.sections, func(s coffSection) bool { return int(s.first) == i })
+			section, _ := slices.BinarySearchFunc(o.sections, i, func(s coffSection, i int) int { return int(s.first) - i })
 			o.eachRelocation(section, func(r coffRelocation) {
 				for i := range r.size {
 					data[int(r.offset)+i] = byte(r.value >> (8 * i))

@@ -29,11 +29,12 @@ type coffSymbol struct {
 	aux      []byte
 }
 
-func (f *coffFile) symbolAt(index uint32) coffSymbol {
+// entryAt returns a symbol without the name that it has in the string table, which may be slow to read.
+func (f *coffFile) entryAt(index uint32) coffSymbol {
 	c := cursor.Little(f.symbols)
 	c.Seek(uint64(index) * uint64(f.symbolSize))
 	var s coffSymbol
-	s.name, s.nameAt = f.symbolName(c.Bytes(8))
+	s.name, s.nameAt = nameField(c.Bytes(8))
 	s.value = c.U32()
 	const firstReserved = 0xff00
 	if f.symbolSize > coffSymbolSize {
@@ -51,24 +52,44 @@ func (f *coffFile) symbolAt(index uint32) coffSymbol {
 	return s
 }
 
-// symbolName reads a field that holds a name, or zero and the name's offset in the string table.
-func (f *coffFile) symbolName(field []byte) (name string, offset uint32) {
+// nameField reads a field that holds a name, or zero and the name's offset in the string table.
+func nameField(field []byte) (name string, offset uint32) {
 	c := cursor.Little(field)
 	if c.U32() != 0 {
 		return objfile.PaddedString(field), 0
 	}
-	offset = c.U32()
+	return "", c.U32()
+}
+
+// resolveName returns the name that the results of [nameField] stand for.
+func (f *coffFile) resolveName(name string, offset uint32) string {
 	if offset == 0 {
-		return "", 0
+		return name
 	}
-	return cursor.StringAt(f.strings, uint64(offset)), offset
+	return cursor.StringAt(f.names, uint64(offset))
+}
+
+// checkSymbolNames refuses names that would be slow to read.
+func (f *coffFile) checkSymbolNames() error {
+	budget := f.bin.NameBudget()
+	for _, s := range f.allSymbols() {
+		length := len(s.name)
+		if s.class == coffFileName {
+			length += len(f.resolveName(nameField(s.aux)))
+		}
+		if err := budget.Spend(length); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // allSymbols yields the symbols with their indexes.
 func (f *coffFile) allSymbols() iter.Seq2[int, coffSymbol] {
 	return func(yield func(int, coffSymbol) bool) {
 		for i := 0; i < len(f.symbols)/f.symbolSize; i++ {
-			s := f.symbolAt(uint32(i))
+			s := f.entryAt(uint32(i))
+			s.name = f.resolveName(s.name, s.nameAt)
 			if !yield(i, s) {
 				return
 			}
@@ -117,7 +138,7 @@ func (f *coffFile) tableSymbols() []objfile.Symbol {
 	file := ""
 	for _, s := range f.allSymbols() {
 		if s.class == coffFileName {
-			file, _ = f.symbolName(s.aux)
+			file = f.resolveName(nameField(s.aux))
 		}
 		address, section := f.place(s)
 		if f.endsSection(s) && s.isDefinition() {
@@ -190,7 +211,8 @@ func (f *coffFile) symbolMetadata(to *objfile.Metadata) {
 		}
 		to.Add(f.symbolsAt+int64(i*f.symbolSize), int64(f.symbolSize+len(s.aux)), entry)
 		if s.class == coffFileName {
-			s.name, s.nameAt = f.symbolName(s.aux)
+			s.name, s.nameAt = nameField(s.aux)
+			s.name = f.resolveName(s.name, s.nameAt)
 		}
 		if s.nameAt != 0 && s.name != "" {
 			to.Add(f.stringsAt()+int64(s.nameAt), int64(len(s.name)+1), entry)

@@ -123,6 +123,7 @@ const (
 	atUpperBound
 	atCount
 	atLanguage
+	atProducer
 	atCompDir
 	atStmtList
 	atStrOffsetsBase
@@ -144,7 +145,7 @@ var attributes = [...]attribute{
 	0x3b: atDeclLine, 0x3f: atExternal, 0x47: atOrigin, 0x49: atType, 0x55: atRanges,
 	0x58: atCallFile, 0x59: atCallLine, 0x6e: atLinkageName, 0x72: atStrOffsetsBase, 0x73: atAddrBase,
 	0x74: atRnglistsBase, 0x76: atDwoName, 0x79: atMacros, 0x8c: atLoclistsBase,
-	0x20: atInline, 0x3c: atDeclaration,
+	0x20: atInline, 0x25: atProducer, 0x3c: atDeclaration,
 	0x2007: atLinkageName, 0x2119: atMacros, 0x2130: atDwoName, 0x2131: atDwoID,
 	0x2132: atGNURangesBase, 0x2133: atAddrBase, 0x2137: atLocationViews,
 }

@@ -146,6 +146,7 @@ func (s *scanner) read(u *unit) error {
 // describe sets the fields that say what a unit is.
 func (s *scanner) describe(u *unit, out *debuginfo.Unit) {
 	out.Language, out.Object, out.Evidence = u.language, s.member, format.EvidenceDWARF
+	out.Producer = u.root.text(atProducer)
 	name := cmp.Or(u.root.text(atName), u.root.text(atDwoName))
 	// rustc appends the name of the code generation unit to that of the crate's root file.
 	for _, separator := range []string{"/@/", `\@\`} {
