@@ -23,7 +23,7 @@ func byDependency(p *format.Profile, opts Options) keys {
 			if id := assignment.OfUnit(r.UnitID[i]); id != format.None && r.Kind[i] == format.RangeContent {
 				return id
 			}
-			return remainder(p, i, keyUnowned)
+			return withoutSource(p, i, keyNoSource)
 		},
 		row: func(key int32) Row { return Row{Name: assignment.Name(key)} },
 	}

@@ -92,8 +92,15 @@ func (x *Index) findPaths() []string {
 	return slices.Compact(paths)
 }
 
-// Folders returns a path's folders and file, below the sources' common root.
+// Folders returns a path's folders and file, below the sources' common root or a package cache.
 func (x *Index) Folders(path string) []string {
+	if short, ok := srcpath.Abbreviate(path); ok {
+		return srcpath.Split(short)
+	}
+	return x.belowRoot(path)
+}
+
+func (x *Index) belowRoot(path string) []string {
 	parts, root := srcpath.Split(path), x.rootFolders()
 	if len(parts) > len(root) && slices.Equal(parts[:len(root)], root) {
 		return parts[len(root):]

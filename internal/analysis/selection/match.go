@@ -265,13 +265,20 @@ func sameSection(want string, s *format.Section) bool {
 	return want == s.Name || want == name || want == s.Segment+","+name || want == strings.TrimLeft(name, "._")
 }
 
-// inPath looks for a clause's words among the folders and file of a path.
+// inPath looks for a clause's words among the folders and file of a path, as tables show it or else as it is.
 func (m *matcher) inPath(c *clause, path string) reading {
+	if short, ok := srcpath.Abbreviate(path); ok {
+		return cmp.Or(m.inSpelling(c, short), m.inSpelling(c, path))
+	}
+	return m.inSpelling(c, path)
+}
+
+func (m *matcher) inSpelling(c *clause, path string) reading {
 	if !c.allows(prefixDir) || len(c.path) == 0 || !strings.Contains(path, c.path[len(c.path)-1]) {
 		return 0
 	}
 	parts := srcpath.Split(path)
-	inRoot := len(parts) - len(m.Folders(path)) // how many parts belong to the sources' root
+	inRoot := len(parts) - len(m.belowRoot(path)) // how many parts belong to the sources' root
 	minEnd := inRoot + 1
 	if m.loose || strings.HasPrefix(path, c.folder) {
 		minEnd = 0

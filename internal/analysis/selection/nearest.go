@@ -110,7 +110,7 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 	if d := c.dimension(); d != "" {
 		x.mark(d, func(name string) bool {
 			if d.OfPaths() {
-				name = srcpath.Rel(x.root(), name)
+				name = srcpath.Short(x.root(), name)
 			}
 			offer(name)
 			return false

@@ -41,12 +41,12 @@ func fileCell(item query.Item) table.Shown {
 	return table.Shown{Value: item.File, As: shortPath(item.Root, item.File)}
 }
 
-// shortPath returns a path relative to root. The root itself stays whole, because "." would not select it.
+// shortPath returns a path relative to root, or without a package cache. The root itself stays whole, because "." would not select it.
 func shortPath(root, path string) string {
 	if path == root {
 		return path
 	}
-	return srcpath.Rel(root, path)
+	return srcpath.Short(root, path)
 }
 
 // itemLabel returns the name of a row as people see it.
