@@ -9,6 +9,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/budget"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/store/column"
@@ -163,10 +164,14 @@ func (e *EmptyBudgetError) Unwrap() error { return e.err }
 // Check measures each budget. A budget that is exceeded is no error, but one that
 // cannot be measured as it is written is, so that it never passes by accident.
 func (p *Profile) Check(ctx context.Context, budgets []Budget, opts CheckOptions) (*CheckResult, error) {
-	current, base := p.build(opts.Categories), opts.Base.build(opts.Categories)
+	pairs := budgetPairs{current: p, opts: opts, atDetail: map[format.Detail][2]*budget.Build{}}
 	result := new(CheckResult)
 	for _, b := range budgets {
 		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		current, base, err := pairs.of(ctx, b)
+		if err != nil {
 			return nil, err
 		}
 		verdict, err := checkBudget(ctx, b, current, base, opts)
@@ -178,11 +183,41 @@ func (p *Profile) Check(ctx context.Context, budgets []Budget, opts CheckOptions
 	return result, nil
 }
 
-// build returns the profile as package budget takes it, or nil for a nil profile.
-func (p *Profile) build(categories *Categories) *budget.Build {
-	if p == nil {
-		return nil
+// budgetPairs has the current build and its base, at each level of detail that a budget has needed.
+type budgetPairs struct {
+	current  *Profile
+	opts     CheckOptions
+	atDetail map[format.Detail][2]*budget.Build
+}
+
+// of returns the builds to measure a budget in. The base is nil if there is none.
+func (p budgetPairs) of(ctx context.Context, b Budget) (current, base *budget.Build, err error) {
+	profiles := [2]*Profile{p.current, p.opts.Base}
+	level := format.DetailLines
+	if p.opts.Base != nil {
+		g := grouping{selection: b.Selection, by: group.Dimension(p.opts.By), categories: p.opts.Categories}
+		if level, err = g.detailOf(ctx, profiles[:]); err != nil {
+			return nil, nil, err
+		}
 	}
+	builds, ok := p.atDetail[level]
+	if !ok {
+		for i, profile := range profiles {
+			if profile == nil {
+				continue
+			}
+			if profile, err = profile.Reduce(ctx, level); err != nil {
+				return nil, nil, err
+			}
+			builds[i] = profile.build(p.opts.Categories)
+		}
+		p.atDetail[level] = builds
+	}
+	return builds[0], builds[1], nil
+}
+
+// build returns the profile as package budget takes it.
+func (p *Profile) build(categories *Categories) *budget.Build {
 	build := &budget.Build{Data: p.data}
 	if categories != nil {
 		build.Categories = categories.set

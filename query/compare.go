@@ -31,6 +31,8 @@ type CompareResult struct {
 	Domain format.Domain
 	Builds []Build
 	Rows   []Series // largest first; they add up to each build's Total
+	// Warnings are sentences about what makes the builds unlike. Show them first.
+	Warnings []string
 }
 
 // Build is one of the profiles in a comparison.
@@ -57,8 +59,12 @@ func Compare(ctx context.Context, profiles []*Profile, opts CompareOptions) (*Co
 	if err != nil {
 		return nil, err
 	}
-	g.forPairing = true
+	g = g.paired()
 	titles, err := buildTitles(profiles, opts.Label)
+	if err != nil {
+		return nil, err
+	}
+	profiles, warnings, err := g.atCommonDetail(ctx, profiles...)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +72,7 @@ func Compare(ctx context.Context, profiles []*Profile, opts CompareOptions) (*Co
 	if err != nil {
 		return nil, err
 	}
-	result := &CompareResult{By: Dimension(g.by), Domain: opts.Selection.Domain}
+	result := &CompareResult{By: Dimension(g.by), Domain: opts.Selection.Domain, Warnings: warnings}
 	for b, build := range builds {
 		result.Builds = append(result.Builds, Build{Title: titles[b], Name: profiles[b].Name, Total: build.total, Matches: build.matches})
 	}

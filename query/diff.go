@@ -3,9 +3,12 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/diff"
+	"github.com/binsize/binsize/internal/analysis/group"
 )
 
 // DiffOptions adjusts [Diff]. The zero value lists all symbols that changed in size.
@@ -38,6 +41,9 @@ const (
 	Grew      Status = "grew"
 	Shrank    Status = "shrank"
 	Unchanged Status = "unchanged"
+	// Moved is the status of a function or object that is in another file, whether or not its size
+	// changed. It is also that of any other row whose change comes mostly from such moves.
+	Moved Status = "moved"
 )
 
 // DiffResult is the answer of [Diff].
@@ -46,8 +52,16 @@ type DiffResult struct {
 	Sort       Measure
 	Domain     format.Domain
 	Total      Change
-	Stripped   Change    // the same selection in the stripped domain
 	Rows       []DiffRow // largest change first; they add up to Total
+
+	// These are the same selection in other domains. Download is null unless both profiles have compressed sizes.
+	File, Stripped, Memory Change
+	Download               format.Optional[Change]
+	// DownloadIsEstimate says that Download is not from the real sizes of packages.
+	DownloadIsEstimate bool
+	// Warnings are sentences about what makes the builds unlike, such as that only one is stripped. Show them first.
+	Warnings []string
+
 	// Tally sums up all rows by their status, including those that the limit hides.
 	Tally map[Status]Tally
 	// MostInlined is the function whose inlined copies grew the most, even if the
@@ -55,6 +69,9 @@ type DiffResult struct {
 	MostInlined            *DiffRow
 	OldMatches, NewMatches []Match
 }
+
+// Move is the files in which the old build and the new one have the same code.
+type Move struct{ From, To string }
 
 // Tally is a number of rows, and the sum of their changes.
 type Tally struct {
@@ -68,6 +85,14 @@ type DiffRow struct {
 	Change
 	Status        Status
 	Uncategorised Change // in the row [Other]: the bytes that are in no category
+	// OldName is the row's name in the old build if that is another: a dependency with
+	// its old version, a renamed section or module, or a function that has no real name.
+	OldName string
+	// MovedBytes is the part of the change that comes from functions and objects that
+	// moved between files. It is negative if more left the row than came to it.
+	MovedBytes int64
+	// Move is set if the status is [Moved] or MovedBytes is not zero. Of several moves it is the largest.
+	Move Move
 
 	// By function, these are the bytes of its inlined copies and their number.
 	// They are zero in the row [Other], where nested copies would count twice.
@@ -90,25 +115,53 @@ func Diff(ctx context.Context, before, after *Profile, opts DiffOptions) (*DiffR
 	if err != nil {
 		return nil, err
 	}
-	builds, err := g.ofProfiles(ctx, []*Profile{before, after})
+	if g.canShowMoves() {
+		g = g.followingMoves()
+	}
+	profiles, warnings, err := g.atCommonDetail(ctx, before, after)
 	if err != nil {
 		return nil, err
 	}
-	change := (*diff.Row).Delta
-	if g.retained {
-		change = (*diff.Row).RetainedDelta
+	builds, err := g.ofProfiles(ctx, profiles)
+	if err != nil {
+		return nil, err
 	}
-	// Parts have no retained size.
-	return g.diff(builds, opts.ranking(change), opts.ranking((*diff.Row).Delta)), nil
+	bySize := opts.ranking((*diff.Row).Delta, (*paired).hasChanged)
+	ofRows := bySize
+	if g.retained {
+		isCharged := func(p *paired, row int32) bool { return p.rows[row].RetainedDelta() != 0 }
+		ofRows = opts.ranking((*diff.Row).RetainedDelta, isCharged)
+	}
+	result := g.diff(builds, ofRows, bySize) // parts have no retained size
+	result.Warnings = append(result.Warnings, warnings...)
+	return result, nil
 }
 
 // ranking puts the largest changes first, in either direction.
-func (opts DiffOptions) ranking(change func(*diff.Row) int64) ranking {
+func (opts DiffOptions) ranking(change func(*diff.Row) int64, hasChanged func(*paired, int32) bool) ranking {
 	return ranking{
-		wanted:  func(r *diff.Row) bool { return opts.Unchanged || change(r) != 0 },
+		wanted:  func(p *paired, row int32) bool { return opts.Unchanged || hasChanged(p, row) },
 		compare: byLargest(func(r *diff.Row) int64 { return magnitude(change(r)) }),
 		limit:   opts.Limit,
 	}
+}
+
+// hasChanged reports whether a row has another size, another file, or as a dependency another version.
+func (p *paired) hasChanged(index int32) bool {
+	row := &p.rows[index]
+	if status(row) != Unchanged {
+		return true
+	}
+	return p.by == group.Dependency && p.oldName(index) != ""
+}
+
+// oldName returns the name that the old build has for a row, or "" if it has the same or none.
+func (p *paired) oldName(index int32) string {
+	row, old := &p.rows[index], p.oldest(index)
+	if old == nil || old.Name == row.Name || row.Cells[0].Names == 0 || row.Cells[1].Names == 0 {
+		return ""
+	}
+	return old.Name
 }
 
 // growthOf is [Diff] for bytes that the caller selects. It lists only the rows that grew.
@@ -117,14 +170,18 @@ func growthOf(ctx context.Context, before, after selectFunc, opts DiffOptions) (
 	if err != nil {
 		return nil, err
 	}
+	// The caller's selection may be narrower than that of the options.
+	g = g.followingMoves()
+	g.alsoReads = slices.Concat(g.alsoReads, dataset.DomainColumns(format.DomainCompressed))
 	builds := make([]*grouped, 2)
 	for b, selectBytes := range []selectFunc{before, after} {
 		if builds[b], err = g.ofSelection(ctx, selectBytes); err != nil {
 			return nil, err
 		}
+		g.takeInventory(builds[b])
 	}
 	growth := ranking{
-		wanted:  func(r *diff.Row) bool { return r.Delta() > 0 },
+		wanted:  func(p *paired, row int32) bool { return p.rows[row].Delta() > 0 },
 		compare: byLargest((*diff.Row).Delta),
 		limit:   opts.Limit,
 	}
@@ -133,11 +190,14 @@ func growthOf(ctx context.Context, before, after selectFunc, opts DiffOptions) (
 
 func (opts DiffOptions) grouping() (grouping, error) {
 	g, err := newGrouping(opts.Selection, opts.By, opts.ThenBy, opts.Categories, BySymbol)
-	g.forPairing, g.retained = true, opts.Sort == MeasureRetained
-	switch {
-	case err != nil:
+	if err != nil {
 		return g, err
+	}
+	g = g.paired()
+	g.retained = opts.Sort == MeasureRetained
+	switch {
 	case g.retained:
+		g.alsoReads = slices.Concat(g.alsoReads, diff.InventoryColumns(group.Symbol))
 		return g, g.checkRetainable()
 	case opts.Sort != "" && opts.Sort != MeasureSize:
 		return g, fmt.Errorf("changes cannot be sorted by %q", opts.Sort)
@@ -152,28 +212,27 @@ func (g grouping) diff(builds []*grouped, ofRows, ofParts ranking) *DiffResult {
 		charged = g.chargeCallers(builds)
 	}
 	rows := g.pairRows(builds)
-	result := &DiffResult{
-		By: Dimension(g.by), ThenBy: Dimension(g.thenBy), Sort: MeasureSize, Domain: g.selection.Domain,
-		Total:      Change{before.total, after.total},
-		Stripped:   Change{before.stripped.Value, after.stripped.Value},
-		Tally:      tally(rows.rows),
-		OldMatches: before.matches, NewMatches: after.matches,
-	}
-	inlinedGrowth := func(r *diff.Row) int64 { return r.Cells[1].InlinedBytes - r.Cells[0].InlinedBytes }
-	if most := diff.Most(rows.rows, inlinedGrowth); most != nil {
-		row := diffRow(shownRow{Item: rows.item(most), cells: most.Cells})
-		result.MostInlined = &row
-	}
 	var parts *pairedParts
 	if g.thenBy != "" {
 		parts = g.pairParts(builds, rows)
 	}
+	if g.needsRanges {
+		g.markMoves(builds, rows, parts)
+	}
+	result := g.headline(before, after)
+	result.Tally = tally(rows.rows)
+	inlinedGrowth := func(r *diff.Row) int64 { return r.Cells[1].InlinedBytes - r.Cells[0].InlinedBytes }
+	if most := diff.Most(rows.rows, inlinedGrowth); most != nil {
+		row := diffRow(rows.item(most), most)
+		result.MostInlined = &row
+	}
 	shownRows := rows.show(ofRows)
 	for _, shown := range shownRows {
-		row := diffRow(shown)
+		row := rows.diffRow(shown)
 		if parts != nil {
-			for _, part := range parts.of(shown.members).show(ofParts) {
-				row.Parts = append(row.Parts, diffRow(part))
+			ofRow := parts.of(shown.members)
+			for _, part := range ofRow.show(ofParts) {
+				row.Parts = append(row.Parts, ofRow.diffRow(part))
 			}
 		}
 		result.Rows = append(result.Rows, row)
@@ -193,26 +252,68 @@ func (g grouping) diff(builds []*grouped, ofRows, ofParts ranking) *DiffResult {
 	return result
 }
 
-func diffRow(shown shownRow) DiffRow {
-	before, after := shown.cells[0], shown.cells[1]
-	row := DiffRow{Item: shown.Item, Change: Change{before.Bytes, after.Bytes}, Status: status(shown.Name, before, after)}
-	row.RetainedDelta = after.RetainedBytes - before.RetainedBytes
+// headline returns a result that has all but its rows.
+func (g grouping) headline(before, after *grouped) *DiffResult {
+	changeIn := func(domain format.Domain) Change {
+		return Change{before.sizeIn(domain).Value, after.sizeIn(domain).Value}
+	}
+	result := &DiffResult{
+		By: Dimension(g.by), ThenBy: Dimension(g.thenBy), Sort: MeasureSize, Domain: g.selection.Domain,
+		Total:      Change{before.total, after.total},
+		File:       changeIn(format.DomainFile),
+		Stripped:   Change{before.stripped.Value, after.stripped.Value},
+		Memory:     changeIn(format.DomainVM),
+		Warnings:   diff.Warnings(before.tables, after.tables, g.selection.Domain),
+		OldMatches: before.matches, NewMatches: after.matches,
+	}
+	if before.tables.Has(format.DomainCompressed) && after.tables.Has(format.DomainCompressed) {
+		result.Download = format.Some(changeIn(format.DomainCompressed))
+		result.DownloadIsEstimate = before.tables.CompressionIsEstimate() || after.tables.CompressionIsEstimate() || !g.selection.options().Whole()
+	}
+	return result
+}
+
+func (p *paired) diffRow(shown shownRow) DiffRow {
 	if shown.Name == Other {
+		row := diffRow(shown.Item, &diff.Row{Name: Other, Cells: shown.cells})
 		row.Uncategorised = Change{shown.uncategorised[0], shown.uncategorised[1]}
-	} else {
-		row.Inlined = Change{before.InlinedBytes, after.InlinedBytes}
-		row.CallSites = Change{before.CallSites, after.CallSites}
+		row.Inlined, row.CallSites = Change{}, Change{}
+		return row
+	}
+	index := int32(shown.members[0])
+	paired := &p.rows[index]
+	row := diffRow(shown.Item, paired)
+	row.OldName = p.oldName(index)
+	switch old := p.oldest(index); {
+	case paired.Moved && old != nil && old.Path != paired.Path:
+		row.Move = Move{From: old.Path, To: paired.Path}
+	case paired.Moved || row.MovedBytes != 0:
+		row.Move = Move(p.mainRoute(index))
 	}
 	return row
 }
 
-func status(name string, before, after diff.Cell) Status {
-	switch {
+func diffRow(item Item, r *diff.Row) DiffRow {
+	before, after := r.Cells[0], r.Cells[1]
+	return DiffRow{
+		Item: item, Change: Change{before.Bytes, after.Bytes}, Status: status(r),
+		Inlined:       Change{before.InlinedBytes, after.InlinedBytes},
+		CallSites:     Change{before.CallSites, after.CallSites},
+		RetainedDelta: r.RetainedDelta(),
+		MovedBytes:    r.MovedDelta(),
+	}
+}
+
+func status(r *diff.Row) Status {
+	before, after := r.Cells[0], r.Cells[1]
+	switch moved := r.MovedDelta(); {
+	case r.Moved, r.Name != Other && magnitude(moved) > magnitude(r.Delta()-moved):
+		return Moved
 	case before.Bytes == after.Bytes:
 		return Unchanged
-	case name != Other && before.Names == 0:
+	case r.Name != Other && before.Names == 0:
 		return Added
-	case name != Other && after.Names == 0:
+	case r.Name != Other && after.Names == 0:
 		return Removed
 	case after.Bytes > before.Bytes:
 		return Grew
@@ -224,7 +325,7 @@ func tally(rows []diff.Row) map[Status]Tally {
 	tallies := map[Status]Tally{}
 	for i := range rows {
 		row := &rows[i]
-		s := status(row.Name, row.Cells[0], row.Cells[1])
+		s := status(row)
 		sum := tallies[s]
 		tallies[s] = Tally{Rows: sum.Rows + 1, Delta: sum.Delta + row.Delta()}
 	}

@@ -46,6 +46,7 @@ func commonSymbols(builds []*grouped) [][]bool {
 	parallel.For(len(builds), func(b int) {
 		p := builds[b].selected.Profile
 		functions[b].Rows, functionOf[b] = group.WithSymbols(p, group.Symbol, p.Ranges.Size, nil, group.Options{})
+		functions[b].Inventory = diff.InventoryOf(p, group.Symbol)
 	})
 	rows, into := diff.Pair(group.Symbol, functions)
 	common := make([][]bool, len(builds))

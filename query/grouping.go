@@ -23,6 +23,10 @@ type grouping struct {
 	categories *Categories
 	forPairing bool // whether the rows will be paired with those of other builds
 	retained   bool // whether the rows need retained sizes
+
+	// needsRanges rules out an answer from the sections or the summary, and alsoReads are further columns to load with the ranges.
+	needsRanges bool
+	alsoReads   []column.Name
 }
 
 // newGrouping checks the options. Without a dimension, rows are the categories if there are any, or else fallback.
@@ -61,8 +65,10 @@ type grouped struct {
 	allParts diff.Build
 	partsOf  map[group.ID][]group.Row
 
-	// selected is set for retained sizes that depend on the other build, and are filled in later.
+	// For pairing, these say what the rows were made from. selected is nil if that was not the ranges.
+	tables   *format.Profile
 	selected *selection.Selection
+	options  group.Options
 
 	matches []Match
 	noMatch error // set if a selector matched nothing, or the expressions left nothing
@@ -90,7 +96,7 @@ func (g grouping) ofProfile(ctx context.Context, p *Profile) (*grouped, error) {
 
 // withoutRanges answers from the sections or the summary, or returns nil if they do not have the answer.
 func (g grouping) withoutRanges(ctx context.Context, p *Profile) (*grouped, error) {
-	if err := ctx.Err(); err != nil || g.thenBy != "" || g.retained {
+	if err := ctx.Err(); err != nil || g.thenBy != "" || g.retained || g.needsRanges {
 		return nil, err
 	}
 	rows, err := p.data.Totals(g.by, g.selection.options())
@@ -103,6 +109,7 @@ func (g grouping) withoutRanges(ctx context.Context, p *Profile) (*grouped, erro
 	}
 	return &grouped{
 		rows:     diff.Build{Rows: rows},
+		tables:   tables,
 		total:    tables.Total(g.selection.Domain),
 		stripped: format.Some(tables.Total(format.DomainStripped)),
 	}, nil
@@ -135,6 +142,7 @@ func (g grouping) ofSelection(ctx context.Context, selectBytes selectFunc) (*gro
 		return nil, err
 	}
 	if g.forPairing {
+		result.tables, result.selected, result.options = s.Profile, s, options
 		result.stripped = format.Some(s.TotalIn(format.DomainStripped))
 	}
 	if g.thenBy != "" {
@@ -150,7 +158,7 @@ func (g grouping) addRows(result *grouped, s *selection.Selection, options group
 	case !g.retained:
 		result.rows = g.rowsBy(g.by, s, options)
 	case g.forPairing:
-		result.rows, result.selected = g.rowsBy(g.by, s, options), s
+		result.rows = g.rowsBy(g.by, s, options)
 		err = graph.CheckRanges(s.Profile, func(i int) bool { return s.Bytes[i] > 0 })
 	default:
 		result.rows.Rows, err = retainedRows(g.by, s, options)
@@ -159,7 +167,7 @@ func (g grouping) addRows(result *grouped, s *selection.Selection, options group
 }
 
 func (g grouping) columns() []column.Name {
-	var columns []column.Name
+	columns := slices.Clone(g.alsoReads)
 	for _, d := range g.dimensions() {
 		columns = append(columns, d.Reads(g.selection.Inlined)...)
 		if d.Traits().NeedsCategories {

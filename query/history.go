@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/diff"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/store/archive"
 )
 
@@ -57,6 +59,8 @@ type Timeline struct {
 	// Rows have a size for each release, and add up to its Bytes. The rows that
 	// changed the most come first, and those that never changed follow by size.
 	Rows []Series
+	// Warnings are sentences about what makes the releases unlike. Show them first.
+	Warnings []string
 }
 
 // ReleaseSize is the size of a release, and its change since the one before. The first release has no change.
@@ -83,27 +87,46 @@ func History(ctx context.Context, releases []Release, opts HistoryOptions) (*His
 	if err != nil {
 		return nil, err
 	}
-	g.forPairing = true
-	builds := make([]*grouped, len(releases))
-	for i, release := range releases {
-		if builds[i], err = g.ofRelease(ctx, release.Path); err != nil {
+	g = g.paired()
+	var builds []*grouped
+	var timelines []Timeline
+	for ofProduct := range byProduct(releases) {
+		level, err := g.detailOfReleases(ctx, ofProduct)
+		if err != nil {
 			return nil, err
 		}
+		for _, release := range ofProduct {
+			build, err := g.ofRelease(ctx, release.Path, level)
+			if err != nil {
+				return nil, err
+			}
+			builds = append(builds, build)
+		}
+		timeline := g.timeline(ofProduct, builds[len(builds)-len(ofProduct):], opts.Limit)
+		timeline.Warnings = detailWarnings(level)
+		timelines = append(timelines, timeline)
 	}
 	last := len(releases) - 1
 	if err := g.checkMatched(builds, func(s Selection) error { return trySelection(ctx, releases[last].Path, s) }); err != nil {
 		return nil, err
 	}
+	return &HistoryResult{By: Dimension(g.by), Domain: opts.Selection.Domain, Timelines: timelines, Matches: builds[last].matches}, nil
+}
 
-	result := &HistoryResult{By: Dimension(g.by), Domain: opts.Selection.Domain, Matches: builds[last].matches}
-	start := 0
-	for i := range releases {
-		if i == last || releases[i+1].Product != releases[i].Product {
-			result.Timelines = append(result.Timelines, g.timeline(releases[start:i+1], builds[start:i+1], opts.Limit))
-			start = i + 1
+// byProduct yields the releases of each product, which are consecutive.
+func byProduct(releases []Release) iter.Seq[[]Release] {
+	return func(yield func([]Release) bool) {
+		for len(releases) > 0 {
+			n := 1
+			for n < len(releases) && releases[n].Product == releases[0].Product {
+				n++
+			}
+			if !yield(releases[:n]) {
+				return
+			}
+			releases = releases[n:]
 		}
 	}
-	return result, nil
 }
 
 func trySelection(ctx context.Context, path string, s Selection) error {
@@ -116,8 +139,8 @@ func trySelection(ctx context.Context, path string, s Selection) error {
 	return err
 }
 
-// ofRelease groups a stored profile, and keeps nothing of it but the rows.
-func (g grouping) ofRelease(ctx context.Context, path string) (*grouped, error) {
+// ofRelease groups a stored profile at a level of detail, and keeps nothing of it but the rows.
+func (g grouping) ofRelease(ctx context.Context, path string, level format.Detail) (*grouped, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -136,10 +159,16 @@ func (g grouping) ofRelease(ctx context.Context, path string) (*grouped, error) 
 		return nil, err
 	}
 	defer p.Close()
-	build, err := g.ofProfile(ctx, p)
+	reduced, err := p.Reduce(ctx, level)
 	if err != nil {
 		return nil, err
 	}
+	build, err := g.ofProfile(ctx, reduced)
+	if err != nil {
+		return nil, err
+	}
+	g.takeInventory(build)
+	build.tables, build.selected, build.options = nil, nil, group.Options{}
 	// A name shares memory with all the strings of its profile, and would keep them alive.
 	for i := range build.rows.Rows {
 		row := &build.rows.Rows[i]

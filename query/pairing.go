@@ -5,16 +5,55 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/diff"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/parallel"
 )
 
+// paired returns the grouping for builds that will be paired.
+func (g grouping) paired() grouping {
+	g.forPairing = true
+	for _, d := range g.dimensions() {
+		g.alsoReads = slices.Concat(g.alsoReads, diff.InventoryColumns(d))
+	}
+	if !g.selection.options().Whole() {
+		g.alsoReads = slices.Concat(g.alsoReads, dataset.DomainColumns(format.DomainCompressed))
+	}
+	return g
+}
+
+// takeInventory adds to a build's rows what its tables say about their names.
+func (g grouping) takeInventory(build *grouped) {
+	build.rows.Inventory = diff.InventoryOf(build.tables, g.by)
+	if g.thenBy != "" {
+		build.allParts.Inventory = diff.InventoryOf(build.tables, g.thenBy)
+	}
+}
+
+// sizeIn returns the size of a build's selection in any domain, or null if its profile lacks the domain.
+func (b *grouped) sizeIn(domain format.Domain) format.Optional[int64] {
+	switch {
+	case !b.tables.Has(domain):
+		return format.Optional[int64]{}
+	case b.selected == nil:
+		return format.Some(b.tables.Total(domain))
+	}
+	return format.Some(b.selected.TotalIn(domain))
+}
+
 // ofProfiles groups several profiles in parallel. A selector need match in only one of them.
 func (g grouping) ofProfiles(ctx context.Context, profiles []*Profile) ([]*grouped, error) {
 	builds, errs := make([]*grouped, len(profiles)), make([]error, len(profiles))
-	parallel.For(len(profiles), func(i int) { builds[i], errs[i] = g.ofProfile(ctx, profiles[i]) })
+	parallel.For(len(profiles), func(i int) {
+		builds[i], errs[i] = g.ofProfile(ctx, profiles[i])
+		if errs[i] == nil {
+			g.takeInventory(builds[i])
+		}
+	})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
@@ -26,16 +65,34 @@ func (g grouping) ofProfiles(ctx context.Context, profiles []*Profile) ([]*group
 
 // paired is the rows of several builds by one dimension, with each name paired across the builds.
 type paired struct {
-	rows  []diff.Row
-	into  [][]int32 // for each build and each of its own rows, the index in rows
-	roots []string  // for each build, the folder that holds its sources
+	by     group.Dimension
+	builds []diff.Build
+	rows   []diff.Row
+	into   [][]int32 // for each build and each of its own rows, the index in rows
+	roots  []string  // for each build, the folder that holds its sources
+
+	// oldest returns the row that the first build has for a paired row, or nil. Of several, it is the largest.
+	oldest func(row int32) *group.Row
+	routes map[int32]map[route]int64 // for each row that bytes moved into or out of, how many took each route
 }
 
 func pair(by group.Dimension, builds []diff.Build) *paired {
-	p := &paired{roots: make([]string, len(builds))}
+	p := &paired{by: by, builds: builds, roots: make([]string, len(builds))}
+	oldest := sync.OnceValue(p.oldestRows)
+	p.oldest = func(row int32) *group.Row { return oldest()[row] }
 	p.rows, p.into = diff.Pair(by, builds)
 	parallel.For(len(builds), func(b int) { p.roots[b] = by.Root(builds[b].Rows) })
 	return p
+}
+
+func (p *paired) oldestRows() []*group.Row {
+	oldest := make([]*group.Row, len(p.rows))
+	for i, index := range p.into[0] {
+		if row := &p.builds[0].Rows[i]; oldest[index] == nil || group.Compare(*row, *oldest[index]) < 0 {
+			oldest[index] = row
+		}
+	}
+	return oldest
 }
 
 // pairRows pairs the builds by the grouping's first dimension.
@@ -49,7 +106,7 @@ func (g grouping) pairRows(builds []*grouped) *paired {
 
 // A ranking says which paired rows to show, and in what order.
 type ranking struct {
-	wanted  func(*diff.Row) bool
+	wanted  func(p *paired, row int32) bool
 	compare func(a, b *diff.Row) int
 	limit   int // 0 for none
 }
@@ -59,7 +116,7 @@ func byLargest(weight func(*diff.Row) int64) func(a, b *diff.Row) int {
 	return func(a, b *diff.Row) int { return cmp.Compare(weight(b), weight(a)) }
 }
 
-func hasBytes(r *diff.Row) bool { return r.Largest() > 0 }
+func hasBytes(p *paired, row int32) bool { return p.rows[row].Largest() > 0 }
 
 func magnitude(n int64) int64 { return max(n, -n) }
 
@@ -75,7 +132,7 @@ type shownRow struct {
 func (p *paired) show(r ranking) []shownRow {
 	var picked, rest []int
 	for i := range p.rows {
-		if p.rows[i].Name != Other && r.wanted(&p.rows[i]) {
+		if p.rows[i].Name != Other && r.wanted(p, int32(i)) {
 			picked = append(picked, i)
 		} else {
 			rest = append(rest, i)
@@ -152,8 +209,9 @@ func (p *paired) series(r ranking) []Series {
 // pairedParts divides paired rows by a second dimension. That dimension is
 // paired once for the whole builds, so a part means the same in every row.
 type pairedParts struct {
-	all    *paired
-	shares [][]share // for each paired row of the first dimension
+	all       *paired
+	shares    [][]share            // for each paired row of the first dimension
+	transfers map[int32][]transfer // likewise
 }
 
 // A share is the bytes that one build has in one part of a row.
@@ -167,7 +225,7 @@ func (g grouping) pairParts(builds []*grouped, rows *paired) *pairedParts {
 	for b, build := range builds {
 		wholes[b] = build.allParts
 	}
-	parts := &pairedParts{all: pair(g.thenBy, wholes), shares: make([][]share, len(rows.rows))}
+	parts := &pairedParts{all: pair(g.thenBy, wholes), shares: make([][]share, len(rows.rows)), transfers: map[int32][]transfer{}}
 	for b, build := range builds {
 		pairedPart := make(map[group.ID]int32, len(wholes[b].Rows))
 		for i := range wholes[b].Rows {
@@ -185,7 +243,8 @@ func (g grouping) pairParts(builds []*grouped, rows *paired) *pairedParts {
 
 // of returns the parts of some paired rows taken together.
 func (p *pairedParts) of(rows []int) *paired {
-	sum := &paired{roots: p.all.roots}
+	var partOf []int32 // for each row of the sum
+	sum := &paired{by: p.all.by, roots: p.all.roots, oldest: func(row int32) *group.Row { return p.all.oldest(partOf[row]) }}
 	index := map[int32]int{}
 	for _, row := range rows {
 		for _, s := range p.shares[row] {
@@ -193,12 +252,18 @@ func (p *pairedParts) of(rows []int) *paired {
 			if !ok {
 				at = len(sum.rows)
 				index[s.part] = at
-				part := &p.all.rows[s.part]
-				sum.rows = append(sum.rows, diff.Row{Name: part.Name, Path: part.Path, Line: part.Line, Cells: make([]diff.Cell, len(sum.roots))})
+				part := p.all.rows[s.part]
+				part.Cells = make([]diff.Cell, len(sum.roots))
+				sum.rows, partOf = append(sum.rows, part), append(partOf, s.part)
 			}
 			cell := &sum.rows[at].Cells[s.build]
 			cell.Names = 1
 			cell.Bytes += s.bytes
+		}
+	}
+	for _, row := range rows {
+		for _, t := range p.transfers[int32(row)] {
+			sum.addTransfer(int32(index[t.part]), t)
 		}
 	}
 	return sum

@@ -15,7 +15,8 @@ import (
 type Build struct {
 	Rows []group.Row
 	// Files lists the source files if the rows are folders, because only files show where a folder moved.
-	Files []string
+	Files     []string
+	Inventory Inventory
 }
 
 // Align pairs the rows of builds, oldest first. Each build's cells add up to its
@@ -31,13 +32,13 @@ const shards = 16
 // Pair is [Align], and also says what became of each row: row i of build b is
 // part of rows[into[b][i]]. All pairing of builds goes through it.
 func Pair(by group.Dimension, builds []Build) (rows []Row, into [][]int32) {
+	assigned := assignedKeys(by, builds)
 	keys := make([]buildKeys, len(builds))
 	into = make([][]int32, len(builds))
 	parallel.For(len(builds), func(b int) {
-		keys[b] = keysOf(by, builds, b)
+		keys[b] = keysOf(by, builds, b, assigned[b])
 		into[b] = make([]int32, len(builds[b].Rows))
 	})
-	pairNameless(builds, keys)
 	rowsOfShard := make([][]Row, shards)
 	parallel.Workers(shards, func() func(int) {
 		var members []member
@@ -50,7 +51,7 @@ func Pair(by group.Dimension, builds []Build) (rows []Row, into [][]int32) {
 					}
 				}
 			}
-			p := pairing{keys: keys, bySize: !by.OfPaths(), into: into}
+			p := pairing{keys: keys, bySize: !by.OfPaths(), movable: by.OfFunctions(), into: into}
 			rowsOfShard[shard] = p.run(members)
 		}
 	})
@@ -76,11 +77,12 @@ type member struct {
 
 // pairing makes the rows of one shard.
 type pairing struct {
-	keys   []buildKeys
-	bySize bool      // whether members that share a key are told apart by their sizes
-	into   [][]int32 // receives the index of each member's row within the shard
-	rows   []Row
-	spare  []Cell // allocated ahead for the rows to come
+	keys    []buildKeys
+	bySize  bool      // whether members that share a key are told apart by their sizes
+	movable bool      // whether a member's path is the file that defines it
+	into    [][]int32 // receives the index of each member's row within the shard
+	rows    []Row
+	spare   []Cell // allocated ahead for the rows to come
 }
 
 func (p *pairing) run(members []member) []Row {
@@ -94,11 +96,29 @@ func (p *pairing) run(members []member) []Row {
 		for i, m := range namesakes {
 			namesakes[i].key = p.keys[m.build].file(m.Path)
 		}
+		var strays []member // each is the only one in its file, in all the builds
 		for inOneFile := range partition(namesakes) {
-			p.add(inOneFile)
+			if len(inOneFile) == 1 {
+				strays = append(strays, inOneFile[0])
+			} else {
+				p.add(inOneFile)
+			}
 		}
+		p.addStrays(strays)
 	}
 	return p.rows
+}
+
+// addStrays makes rows of namesakes that no other build has in the same file.
+// If one left a file and one of a similar size came to another, it moved.
+func (p *pairing) addStrays(strays []member) {
+	if p.movable && len(strays) == 2 && strays[0].build != strays[1].build && areSimilar(strays[0].Bytes, strays[1].Bytes) {
+		p.merge(strays)
+		return
+	}
+	for i := range strays {
+		p.merge(strays[i : i+1])
+	}
 }
 
 // add makes rows of members that nothing but their sizes can tell apart.
@@ -146,14 +166,21 @@ func (p *pairing) merge(members []member) {
 	if len(p.spare) == 0 {
 		p.spare = make([]Cell, builds*min(cap(p.rows)+1, 1024))
 	}
-	newest := slices.MaxFunc(members, func(a, b member) int { return cmp.Compare(a.build, b.build) })
+	byBuild := func(a, b member) int { return cmp.Compare(a.build, b.build) }
+	oldest, newest := slices.MinFunc(members, byBuild), slices.MaxFunc(members, byBuild)
 	row := Row{Name: newest.Name, Path: newest.Path, Line: newest.Line, Cells: p.spare[:builds:builds]}
+	row.Moved = p.movable && p.areInOtherFiles(oldest, newest)
 	p.spare = p.spare[builds:]
 	for _, m := range members {
 		row.Cells[m.build].add(Cell{Names: 1, Bytes: m.Bytes, InlinedBytes: m.InlinedBytes, CallSites: m.CallSites, RetainedBytes: m.RetainedBytes})
 		p.into[m.build][m.index] = int32(len(p.rows))
 	}
 	p.rows = append(p.rows, row)
+}
+
+// areInOtherFiles reports whether the files of two members are known, and differ by more than a version or a moved folder.
+func (p *pairing) areInOtherFiles(a, b member) bool {
+	return a.Path != b.Path && a.Path != "" && b.Path != "" && p.keys[a.build].file(a.Path) != p.keys[b.build].file(b.Path)
 }
 
 // partition yields each set of members that have equal keys, in their order.

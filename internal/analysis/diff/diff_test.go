@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -57,16 +56,6 @@ func TestOneMovedFileIsAChange(t *testing.T) {
 	}
 }
 
-func TestMatchModules(t *testing.T) {
-	got := MatchModules(
-		strings.Fields("d3d9.dll d3d11.dll python312.dll libz.so.1.2 gone"),
-		strings.Fields("d3d11.dll d3d9.dll python313.dll libz.so.1.3.1 added"))
-	want := map[string]string{"d3d9.dll": "d3d9.dll", "d3d11.dll": "d3d11.dll", "python312.dll": "python313.dll", "libz.so.1.2": "libz.so.1.3.1"}
-	if !maps.Equal(got, want) {
-		t.Errorf("got %v", got)
-	}
-}
-
 func TestAlign(t *testing.T) {
 	type rows = []group.Row
 	row := func(name, path string, bytes int64) group.Row { return group.Row{Name: name, Path: path, Bytes: bytes} }
@@ -97,6 +86,16 @@ func TestAlign(t *testing.T) {
 		"lines": {
 			group.Line, rows{line("/one/a.c", 1, 2), line("/one/a.c", 2, 1)}, rows{line("/two/a.c", 2, 4)},
 			[]string{"/one/a.c:1 /one/a.c 2 0", "/two/a.c:2 /two/a.c 1 4"},
+		},
+		"dependencies": {
+			group.Dependency,
+			rows{row("regex-syntax 0.6.25", "", 9), row("syn 1.0.9", "", 5), row("syn 2.0.1", "", 7), row("example.com/m v1.9.0", "", 3), row("gone 1.0.0", "", 1)},
+			rows{row("regex_syntax 0.8.4", "", 8), row("syn 1.0.10", "", 7), row("syn 2.1.0", "", 5), row("example.com/m/v2 v2.0.0", "", 4)},
+			[]string{"example.com/m/v2 v2.0.0  3 4", "gone 1.0.0  1 0", "regex_syntax 0.8.4  9 8", "syn 1.0.10  5 7", "syn 2.1.0  7 5"},
+		},
+		"a second version is added": {
+			group.Dependency, rows{row("rand 0.8.1", "", 5)}, rows{row("rand 0.8.5", "", 2), row("rand 0.9.0", "", 5)},
+			[]string{"rand 0.8.5  5 2", "rand 0.9.0  0 5"},
 		},
 		"modules": {group.Module, rows{row("app-1.9", "", 2)}, rows{row("app-1.10", "", 3)}, []string{"app-1.10  2 3"}},
 	} {

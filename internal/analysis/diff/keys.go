@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"strconv"
 	"sync"
 
@@ -15,12 +14,15 @@ type buildKeys struct {
 	file func(path string) string
 }
 
-func keysOf(by group.Dimension, builds []Build, b int) buildKeys {
+// keysOf returns the keys of build b. assigned has those of the names that are not paired by their own text.
+func keysOf(by group.Dimension, builds []Build, b int, assigned map[string]string) buildKeys {
 	rows := builds[b].Rows
 	keys := buildKeys{rows: memory.Zeros[string](len(rows)), file: fileKey(by, builds, b)}
-	keyOf := rowKey(by, builds, b, keys.file)
+	keyOf := rowKey(by, keys.file)
 	for i := range rows {
-		if rows[i].Remainder() {
+		if key, ok := assigned[rows[i].Name]; ok {
+			keys.rows[i] = key
+		} else if rows[i].Remainder() {
 			keys.rows[i] = rows[i].Name
 		} else {
 			keys.rows[i] = keyOf(&rows[i])
@@ -29,11 +31,8 @@ func keysOf(by group.Dimension, builds []Build, b int) buildKeys {
 	return keys
 }
 
-func rowKey(by group.Dimension, builds []Build, b int, fileKey func(string) string) func(*group.Row) string {
-	switch by.Traits().Rows {
-	case group.ModuleRows:
-		renamed := MatchModules(builds[b].names(), builds[len(builds)-1].names())
-		return func(r *group.Row) string { return cmp.Or(renamed[r.Name], r.Name) }
+func rowKey(by group.Dimension, fileKey func(string) string) func(*group.Row) string {
+	switch kind := by.Traits().Rows; kind {
 	case group.LineRows:
 		var digits []byte // reused, as there may be millions of lines
 		return func(r *group.Row) string {
@@ -42,10 +41,8 @@ func rowKey(by group.Dimension, builds []Build, b int, fileKey func(string) stri
 		}
 	case group.FileRows, group.FolderRows:
 		return func(r *group.Row) string { return fileKey(r.Name) }
-	case group.ExactRows:
-		return func(r *group.Row) string { return r.Name }
 	default:
-		return func(r *group.Row) string { return NameKey(r.Name) }
+		return func(r *group.Row) string { return textKey(kind, r.Name) }
 	}
 }
 
@@ -63,14 +60,6 @@ func fileKey(by group.Dimension, builds []Build, b int) func(string) string {
 		}
 		return key.(string)
 	}
-}
-
-func (b *Build) names() []string {
-	names := make([]string, len(b.Rows))
-	for i := range b.Rows {
-		names[i] = b.Rows[i].Name
-	}
-	return names
 }
 
 func (b *Build) files(by group.Dimension) []string {

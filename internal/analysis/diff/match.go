@@ -3,7 +3,8 @@
 package diff
 
 import (
-	"regexp"
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/names"
@@ -18,33 +19,96 @@ func NameKey(name string) string {
 	return names.Stable(name)
 }
 
-var moduleVersion = regexp.MustCompile(`[-_.][0-9a-f]{16,}|[-_.]?v?\d+(\.\d+)*`)
-
-// MatchModules returns, for each module of the old build that the new one
-// has, its name there. A version or hash in the name may differ, and where
-// each build has one module, those two match whatever they are called.
-func MatchModules(before, after []string) map[string]string {
-	if len(before) == 1 && len(after) == 1 {
-		return map[string]string{before[0]: after[0]}
-	}
-	matches, taken := map[string]string{}, map[string]bool{}
-	exact := func(name string) string { return name }
-	unversioned := func(name string) string { return moduleVersion.ReplaceAllString(name, "") }
-	for _, key := range []func(string) string{exact, unversioned} {
-		free := map[string][]string{}
-		for _, name := range after {
-			if !taken[name] {
-				free[key(name)] = append(free[key(name)], name)
-			}
-		}
-		for _, name := range before {
-			if _, done := matches[name]; !done && len(free[key(name)]) > 0 {
-				match := free[key(name)][0]
-				free[key(name)] = free[key(name)][1:]
-				matches[name] = match
-				taken[match] = true
-			}
-		}
-	}
-	return matches
+// An item is a module, a section or a dependency, which may have another name in the next build.
+type item struct {
+	name string
+	size int64
+	// class tells what else two items must share to be the same: a module's checksum or a section's kind.
+	class string
 }
+
+// A matcher pairs the items of two builds in passes, each of which sees what those before it left over.
+type matcher struct {
+	before, after []item
+	matches       map[string]string // from old names to new ones
+}
+
+func newMatcher(before, after []item) *matcher {
+	return &matcher{before: slices.Clone(before), after: slices.Clone(after), matches: map[string]string{}}
+}
+
+// A chooser pairs some items that have the same key. Neither list is empty, and each is ordered by name.
+type chooser func(before, after []item, pair func(old, current item))
+
+// pass sorts the items by a key, and lets choose pair those that share one. It skips the items whose key is empty.
+func (m *matcher) pass(key func(item) string, choose chooser) {
+	if len(m.before) == 0 || len(m.after) == 0 {
+		return
+	}
+	byKey := func(items []item) map[string][]item {
+		sets := make(map[string][]item, len(items))
+		for _, it := range items {
+			k := key(it)
+			sets[k] = append(sets[k], it)
+		}
+		delete(sets, "")
+		return sets
+	}
+	byName := func(a, b item) int { return strings.Compare(a.name, b.name) }
+	taken := map[string]bool{}
+	after := byKey(m.after)
+	for k, before := range byKey(m.before) {
+		if len(after[k]) == 0 {
+			continue
+		}
+		slices.SortFunc(before, byName)
+		slices.SortFunc(after[k], byName)
+		choose(before, after[k], func(old, current item) {
+			m.matches[old.name], taken[current.name] = current.name, true
+		})
+	}
+	m.before = slices.DeleteFunc(m.before, func(it item) bool { return m.matches[it.name] != "" })
+	m.after = slices.DeleteFunc(m.after, func(it item) bool { return taken[it.name] })
+}
+
+func itemName(it item) string { return it.name }
+
+// ifAlone pairs two items if they are the only ones with their key.
+func ifAlone(before, after []item, pair func(old, current item)) {
+	if len(before) == 1 && len(after) == 1 {
+		pair(before[0], after[0])
+	}
+}
+
+// ifAloneOrBySize is [ifAlone], and [bySize] where there are more.
+func ifAloneOrBySize(before, after []item, pair func(old, current item)) {
+	if len(before) == 1 && len(after) == 1 {
+		pair(before[0], after[0])
+	} else {
+		bySize(before, after, pair)
+	}
+}
+
+// bySize pairs each item with the one that is closest in size, if their sizes are similar.
+func bySize(before, after []item, pair func(old, current item)) {
+	largestFirst := func(a, b item) int { return cmp.Compare(b.size, a.size) }
+	slices.SortStableFunc(before, largestFirst)
+	slices.SortStableFunc(after, largestFirst)
+	for len(before) > 0 && len(after) > 0 {
+		a, b := before[0].size, after[0].size
+		switch {
+		case a > b && (!areSimilar(a, b) || len(before) > 1 && distance(before[1].size, b) < a-b):
+			before = before[1:]
+		case a < b && (!areSimilar(a, b) || len(after) > 1 && distance(after[1].size, a) < b-a):
+			after = after[1:]
+		default:
+			pair(before[0], after[0])
+			before, after = before[1:], after[1:]
+		}
+	}
+}
+
+// areSimilar reports whether one size is at least three quarters of the other.
+func areSimilar(a, b int64) bool { return 4*min(a, b) >= 3*max(a, b) }
+
+func distance(a, b int64) int64 { return max(a, b) - min(a, b) }

@@ -1,231 +1,145 @@
 package diff
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/names"
+	"github.com/binsize/binsize/internal/store/column"
 )
 
-// A function without a name is known by its address, as in sub_1a2b0, or by its
-// index, as in func[123]. Any change before it gives it another number. So such
-// functions are paired by their sizes and their order, much as lines are in Paul
-// Heckel's "A Technique for Isolating Differences Between Files".
-
-// nameless is the row of a function without a name.
+// nameless is the symbols of a build whose names say nothing in another build. A function
+// may be called after its address, as in sub_1a2b0, or after its index, as in func[123], and
+// any change before it gives it another number. A constant is called after its checksum.
+//
+// The nodes of the build's graph are the indexes of symbols, followed by those of named.
 type nameless struct {
-	row    int
-	number uint64
-	bytes  int64
-	// partner is its index in the other build's list, or unpaired.
-	partner int
+	symbols []namelessSymbol // in the order that they have in the binary
+	named   []string         // the keys of the symbols with names that are linked to them
 }
 
-const unpaired = -1
+type namelessSymbol struct {
+	name     string
+	size     int64
+	sketch   int64 // or format.None
+	constant bool
+	links    []link
+}
 
-// pairNameless gives each nameless function the key of its partner in the next build, or else a key of its own.
-func pairNameless(builds []Build, keys []buildKeys) {
-	var after []nameless
-	for b := len(builds) - 1; b >= 0; b-- {
-		before := namelessRows(&builds[b])
-		if b < len(builds)-1 {
-			pairLists(before, after)
-			for _, f := range before {
-				if f.partner == unpaired {
-					keys[b].rows[f.row] += "\x00" + strconv.Itoa(b)
-				} else {
-					keys[b].rows[f.row] = keys[b+1].rows[after[f.partner].row]
-				}
-			}
+// A link is a node and how it is related to a symbol.
+type link int32
+
+// The relations.
+const (
+	toTarget   link = iota // the symbol refers to the node
+	toReferrer             // the node refers to the symbol
+	toPrevious             // the node lies directly before the symbol
+	toNext
+	relations
+)
+
+func newLink(node int32, relation link) link { return link(node)*relations + relation }
+
+func (l link) node() int32    { return int32(l / relations) }
+func (l link) relation() link { return l % relations }
+
+// namelessColumns is what [namelessOf] reads.
+var namelessColumns = []column.Name{
+	column.Strings, column.FunctionName, column.FunctionKind,
+	column.SymbolFunction, column.SymbolSize, column.SymbolSketch, column.ReferenceTo,
+}
+
+// namelessOf returns the nameless symbols of a profile. The result shares no memory with it.
+func namelessOf(p *format.Profile) *nameless {
+	n := &nameless{}
+	nodeOf := slices.Repeat([]int32{format.None}, p.Functions.Len())
+	minified := minifiedModules(p)
+	for symbol, function := range p.Symbols.FunctionID {
+		name := p.Text(p.Functions.NameID[function])
+		isMinified := minified[p.Sections[p.Symbols.SectionID[symbol]].ModuleID] && p.Functions.Kind[function] == format.FunctionCode
+		constant := strings.HasPrefix(name, names.ConstantPrefix)
+		if nodeOf[function] != format.None || !(constant || isNumbered(name) || isMinified && names.MayBeMinified(name)) {
+			continue
 		}
-		after = before
+		s := namelessSymbol{name: strings.Clone(name), size: p.Symbols.Size[symbol], sketch: format.None, constant: constant}
+		if p.Symbols.Sketch != nil {
+			s.sketch = p.Symbols.Sketch[symbol]
+		}
+		nodeOf[function] = int32(len(n.symbols))
+		n.symbols = append(n.symbols, s)
+	}
+	if len(n.symbols) > 0 {
+		n.addLinks(p, nodeOf)
+	}
+	return n
+}
+
+// addLinks links each symbol to its neighbours in the binary and in the reference graph.
+// nodeOf has the node of each function that is nameless, and receives those of others.
+func (n *nameless) addLinks(p *format.Profile, nodeOf []int32) {
+	add := func(symbol, other int32, relation link) {
+		node := nodeOf[p.Symbols.FunctionID[symbol]]
+		if node == format.None || int(node) >= len(n.symbols) {
+			return
+		}
+		function := p.Symbols.FunctionID[other]
+		if nodeOf[function] == format.None {
+			nodeOf[function] = int32(len(n.symbols) + len(n.named))
+			n.named = append(n.named, strings.Clone(NameKey(p.Text(p.Functions.NameID[function]))))
+		}
+		n.symbols[node].links = append(n.symbols[node].links, newLink(nodeOf[function], relation))
+	}
+	for symbol := int32(1); int(symbol) < p.Symbols.Len(); symbol++ {
+		add(symbol, symbol-1, toPrevious)
+		add(symbol-1, symbol, toNext)
+	}
+	for i, to := range p.References.ToID {
+		add(p.References.FromID[i], to, toTarget)
+		add(to, p.References.FromID[i], toReferrer)
 	}
 }
 
-// namelessRows returns a build's nameless functions, in the order that they have in the binary.
-func namelessRows(b *Build) []nameless {
-	var list []nameless
-	for i := range b.Rows {
-		if number, ok := functionNumber(b.Rows[i].Name); ok {
-			list = append(list, nameless{row: i, number: number, bytes: b.Rows[i].Bytes})
+// minifiedModules marks the WebAssembly modules in which no function has a longer name than a minifier gives.
+func minifiedModules(p *format.Profile) []bool {
+	minified := make([]bool, len(p.Modules))
+	for id := range p.Modules {
+		minified[id] = p.Modules[id].Format == "wasm"
+	}
+	hasNumbered := make([]bool, len(p.Modules))
+	for symbol, function := range p.Symbols.FunctionID {
+		module := p.Sections[p.Symbols.SectionID[symbol]].ModuleID
+		if !minified[module] || p.Functions.Kind[function] != format.FunctionCode {
+			continue
+		}
+		if name := p.Text(p.Functions.NameID[function]); isNumbered(name) {
+			hasNumbered[module] = true
+		} else if !names.MayBeMinified(name) {
+			minified[module] = false
 		}
 	}
-	slices.SortStableFunc(list, func(a, b nameless) int { return cmp.Compare(a.number, b.number) })
-	return list
+	for id := range minified {
+		minified[id] = minified[id] && hasNumbered[id]
+	}
+	return minified
 }
 
-// functionNumber returns the address or the index that a nameless function is called after.
-func functionNumber(name string) (uint64, bool) {
+// isNumbered reports whether a function is called after its address or its index.
+func isNumbered(name string) bool {
 	if address, ok := strings.CutPrefix(name, "sub_"); ok {
-		number, err := strconv.ParseUint(address, 16, 64)
-		return number, err == nil && !isWord(address)
+		_, err := strconv.ParseUint(address, 16, 64)
+		return err == nil && !isWord(address)
 	}
 	if index, ok := strings.CutPrefix(name, "func["); ok {
-		number, err := strconv.ParseUint(strings.TrimSuffix(index, "]"), 10, 64)
-		return number, err == nil
+		_, err := strconv.ParseUint(strings.TrimSuffix(index, "]"), 10, 64)
+		return err == nil
 	}
-	return 0, false
+	return false
 }
 
 // isWord reports whether some hex digits are more likely the end of a real name, such as sub_32 or sub_add.
 func isWord(digits string) bool {
 	const maxShort = 3
 	return len(digits) < maxShort || len(digits) == maxShort && !strings.ContainsAny(digits, "0123456789")
-}
-
-// lists are the nameless functions of two builds.
-type lists struct{ before, after []nameless }
-
-// pairLists sets the partners. It uses the strongest evidence first.
-func pairLists(before, after []nameless) {
-	l := lists{before, after}
-	for _, list := range [][]nameless{before, after} {
-		for i := range list {
-			list[i].partner = unpaired
-		}
-	}
-	l.pairUniqueSizes()
-	l.pairEqualNeighbours()
-	l.pairChangedRuns()
-	l.pairBySize(func(a, b int64) bool { return a == b })
-	l.pairNearby()
-	l.pairBySize(areSimilar)
-	l.pairEqualNumbers()
-}
-
-// areSimilar reports whether one size is at least three quarters of the other.
-func areSimilar(a, b int64) bool { return 4*min(a, b) >= 3*max(a, b) }
-
-func (l lists) pair(i, j int) { l.before[i].partner, l.after[j].partner = j, i }
-
-// areFree reports whether both indexes are those of functions that have no partner.
-func (l lists) areFree(i, j int) bool {
-	return 0 <= i && i < len(l.before) && 0 <= j && j < len(l.after) && l.before[i].partner == unpaired && l.after[j].partner == unpaired
-}
-
-// pairUniqueSizes pairs the functions whose size occurs once in each build.
-func (l lists) pairUniqueSizes() {
-	const several = -1
-	indexBySize := func(list []nameless) map[int64]int {
-		index := make(map[int64]int, len(list))
-		for i, f := range list {
-			if _, seen := index[f.bytes]; seen {
-				i = several
-			}
-			index[f.bytes] = i
-		}
-		return index
-	}
-	after := indexBySize(l.after)
-	for size, i := range indexBySize(l.before) {
-		if j, ok := after[size]; ok && i != several && j != several {
-			l.pair(i, j)
-		}
-	}
-}
-
-// pairEqualNeighbours pairs the functions of equal size that follow or precede a pair, or an end of the lists.
-func (l lists) pairEqualNeighbours() {
-	extend := func(i, j, direction int) {
-		for ; l.areFree(i, j) && l.before[i].bytes == l.after[j].bytes; i, j = i+direction, j+direction {
-			l.pair(i, j)
-		}
-	}
-	for _, direction := range []int{+1, -1} {
-		for i, f := range l.before {
-			if f.partner != unpaired {
-				extend(i+direction, f.partner+direction, direction)
-			}
-		}
-	}
-	extend(0, 0, +1)
-	extend(len(l.before)-1, len(l.after)-1, -1)
-}
-
-// pairChangedRuns pairs, in order, the functions that lie between the same two pairs if both builds have as many there.
-func (l lists) pairChangedRuns() {
-	for i := range l.before {
-		j := 0
-		if i > 0 {
-			if l.before[i-1].partner == unpaired {
-				continue
-			}
-			j = l.before[i-1].partner + 1
-		}
-		n := 0
-		for l.areFree(i+n, j+n) {
-			n++
-		}
-		atEnd := i+n == len(l.before) && j+n == len(l.after)
-		if atEnd || i+n < len(l.before) && l.before[i+n].partner == j+n {
-			for k := range n {
-				l.pair(i+k, j+k)
-			}
-		}
-	}
-}
-
-// pairNearby pairs each remaining function with the most similar one that lies at about the same distance from the last pair.
-func (l lists) pairNearby() {
-	const window = 8
-	shift := 0
-	for i, f := range l.before {
-		if f.partner != unpaired {
-			shift = f.partner - i
-			continue
-		}
-		best := unpaired
-		for j := i + shift - window; j <= i+shift+window; j++ {
-			if !l.areFree(i, j) || !areSimilar(f.bytes, l.after[j].bytes) {
-				continue
-			}
-			if best == unpaired || distance(f.bytes, l.after[j].bytes) < distance(f.bytes, l.after[best].bytes) {
-				best = j
-			}
-		}
-		if best != unpaired {
-			l.pair(i, best)
-		}
-	}
-}
-
-// pairEqualNumbers pairs the remaining functions that have the same name, so that no name is both added and removed.
-func (l lists) pairEqualNumbers() {
-	for i, f := range l.before {
-		j, found := slices.BinarySearchFunc(l.after, f.number, func(g nameless, number uint64) int { return cmp.Compare(g.number, number) })
-		if found && l.areFree(i, j) {
-			l.pair(i, j)
-		}
-	}
-}
-
-// pairBySize pairs the remaining functions whose sizes are alike, from the largest down.
-func (l lists) pairBySize(alike func(a, b int64) bool) {
-	before, after := largestUnpaired(l.before), largestUnpaired(l.after)
-	for len(before) > 0 && len(after) > 0 {
-		a, b := l.before[before[0]].bytes, l.after[after[0]].bytes
-		switch {
-		case a > b && (!alike(a, b) || len(before) > 1 && distance(l.before[before[1]].bytes, b) < a-b):
-			before = before[1:]
-		case a < b && (!alike(a, b) || len(after) > 1 && distance(l.after[after[1]].bytes, a) < b-a):
-			after = after[1:]
-		default:
-			l.pair(before[0], after[0])
-			before, after = before[1:], after[1:]
-		}
-	}
-}
-
-func distance(a, b int64) int64 { return max(a, b) - min(a, b) }
-
-// largestUnpaired returns the indexes of the functions that have no partner, largest first.
-func largestUnpaired(list []nameless) []int {
-	var indexes []int
-	for i, f := range list {
-		if f.partner == unpaired {
-			indexes = append(indexes, i)
-		}
-	}
-	slices.SortStableFunc(indexes, func(i, j int) int { return cmp.Compare(list[j].bytes, list[i].bytes) })
-	return indexes
 }

@@ -7,12 +7,17 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/testing/profiletest"
 )
 
 // numbered returns a build whose nameless functions have the given sizes, and are named by index or by address.
 func numbered(byIndex bool, sizes []int64) Build {
 	var b Build
+	var p profiletest.Builder
+	p.Module(format.Module{Name: "app"})
+	p.Section(format.Section{Name: ".text", Kind: format.SectionCode})
 	address := int64(0x1000)
 	for i, size := range sizes {
 		name := fmt.Sprintf("sub_%x", address)
@@ -20,8 +25,10 @@ func numbered(byIndex bool, sizes []int64) Build {
 			name = fmt.Sprintf("func[%d]", i)
 		}
 		b.Rows = append(b.Rows, group.Row{Name: name, Bytes: size})
+		p.Bytes(size, profiletest.Frame{Name: name})
 		address += size
 	}
+	b.Inventory = InventoryOf(p.Profile(), group.Symbol)
 	return b
 }
 
@@ -68,7 +75,7 @@ func TestNamelessFunctionsArePairedBySizeAndOrder(t *testing.T) {
 
 func TestRealNamesAreNotNameless(t *testing.T) {
 	for _, name := range []string{"sub_32", "sub_add", "sub_overflow", "func[int]"} {
-		if _, ok := functionNumber(name); ok {
+		if isNumbered(name) {
 			t.Errorf("%s is taken for a function without a name", name)
 		}
 	}

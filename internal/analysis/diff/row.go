@@ -10,6 +10,7 @@ type Row struct {
 	Name  string
 	Path  string
 	Line  int32
+	Moved bool   // whether it is a function that the newest build has in another file than the oldest
 	Cells []Cell // one for each build, oldest first
 }
 
@@ -20,6 +21,7 @@ type Cell struct {
 	InlinedBytes  int64
 	CallSites     int64
 	RetainedBytes int64
+	MovedBytes    int64 // the part of Bytes that the other of two builds has elsewhere; see [FindMoves]
 }
 
 func (c *Cell) add(other Cell) {
@@ -28,6 +30,7 @@ func (c *Cell) add(other Cell) {
 	c.InlinedBytes += other.InlinedBytes
 	c.CallSites += other.CallSites
 	c.RetainedBytes += other.RetainedBytes
+	c.MovedBytes += other.MovedBytes
 }
 
 // Add adds another row's cells to those of r.
@@ -44,6 +47,9 @@ func (r *Row) Delta() int64 { return r.Cells[len(r.Cells)-1].Bytes - r.Cells[0].
 func (r *Row) RetainedDelta() int64 {
 	return r.Cells[len(r.Cells)-1].RetainedBytes - r.Cells[0].RetainedBytes
 }
+
+// MovedDelta is the part of [Row.Delta] that comes from moves.
+func (r *Row) MovedDelta() int64 { return r.Cells[len(r.Cells)-1].MovedBytes - r.Cells[0].MovedBytes }
 
 // Largest returns the most bytes that any build has.
 func (r *Row) Largest() int64 {

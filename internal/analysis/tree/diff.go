@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/dependency"
 	"github.com/binsize/binsize/internal/analysis/diff"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
@@ -25,7 +24,9 @@ func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 	newer := &side{Tree: Build(after, by)}
 	pairFunctions(older, newer)
 	older.firstLabel = int32(len(newer.labels))
-	older.renamed = diff.MatchModules(group.ModuleNames(before.Profile), group.ModuleNames(after.Profile))
+	older.renamedModules = diff.MatchModules(before.Profile, after.Profile)
+	older.renamedSections = diff.MatchSections(before.Profile, after.Profile)
+	older.renamedGroups = diff.MatchDependencies(older.groupRows(), newer.groupRows())
 
 	m := merger{
 		Tree:      &Tree{Profile: after.Profile, GroupBy: by, Base: &Base{Profile: before.Profile}, labels: slices.Concat(newer.labels, older.labels)},
@@ -43,11 +44,13 @@ func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 // A side is the tree of one build, while it is merged with the other.
 type side struct {
 	*Tree
-	into       []int32           // for each node, the merged node; None until it has one
-	pairs      []int32           // for each function that has a node, its row in the pairing
-	nameKeys   []int32           // for each inlined function, its key plus one, once that is known
-	firstLabel int32             // where its labels start among the merged ones
-	renamed    map[string]string // the new names of its modules
+	into       []int32 // for each node, the merged node; None until it has one
+	pairs      []int32 // for each function that has a node, its row in the pairing
+	nameKeys   []int32 // for each inlined function, its key plus one, once that is known
+	firstLabel int32   // where its labels start among the merged ones
+
+	// These have the names that the new build uses instead of those of the old.
+	renamedModules, renamedSections, renamedGroups map[string]string
 }
 
 // pairFunctions sets the pairs of both sides.
@@ -56,6 +59,7 @@ func pairFunctions(sides ...*side) {
 	functions := make([][]int32, len(sides))
 	for b, s := range sides {
 		builds[b].Rows, functions[b] = s.functionRows()
+		builds[b].Inventory = diff.InventoryOf(s.Profile, group.Symbol)
 	}
 	_, into := diff.Pair(group.Symbol, builds)
 	for b, s := range sides {
@@ -88,6 +92,24 @@ func (t *Tree) functionRows() (rows []group.Row, functions []int32) {
 		}
 	}
 	return rows, functions
+}
+
+// groupRows returns a row for each name of a group, such as a dependency.
+func (t *Tree) groupRows() []group.Row {
+	var rows []group.Row
+	var names intern.Table[string]
+	for n, kind := range t.Kind {
+		if kind != KindGroup {
+			continue
+		}
+		name := t.Name(int32(n))
+		id := names.ID(name)
+		if int(id) == len(rows) {
+			rows = append(rows, group.Row{Name: name})
+		}
+		rows[id].Bytes += t.Total[n]
+	}
+	return rows
 }
 
 func (s *side) start() {
@@ -195,9 +217,9 @@ func (m *merger) edgeTo(s *side, n, parent int32) edge {
 	e := edge{parent: parent, kind: int32(kind)}
 	switch kind {
 	case KindModule:
-		e.key = m.keys.ID(cmp.Or(s.renamed[s.Name(n)], s.Name(n)))
+		e.key = m.keys.ID(cmp.Or(s.renamedModules[s.Name(n)], s.Name(n)))
 	case KindSection:
-		e.key = m.keys.ID(s.Name(n))
+		e.key = m.keys.ID(cmp.Or(s.renamedSections[s.Name(n)], s.Name(n)))
 	case KindFunction:
 		e.key = s.pairs[ref]
 	case KindInlined:
@@ -208,7 +230,7 @@ func (m *merger) edgeTo(s *side, n, parent int32) edge {
 	case KindFolder, KindFile:
 		e.key = m.keys.ID(diff.PathKey(s.Name(n)))
 	case KindGroup:
-		e.key = m.keys.ID(dependency.Key(s.Name(n)))
+		e.key = m.keys.ID(cmp.Or(s.renamedGroups[s.Name(n)], s.Name(n)))
 	default:
 		e.key = m.keys.ID(diff.NameKey(s.Name(n)))
 	}

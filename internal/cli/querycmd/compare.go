@@ -49,7 +49,7 @@ func setupCompare(flags *pflag.FlagSet) func(*call) error {
 		}
 		g.warn(c)
 		t := compareTable(result)
-		t.Value = compareJSON(result)
+		t.Warnings, t.Value = result.Warnings, compareJSON(result)
 		return c.write(t)
 	}
 }

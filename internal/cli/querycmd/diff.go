@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dependency"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
@@ -20,7 +21,9 @@ var diffCommand = cli.Command{
 add up to the totals; those that did not change are in [other].
 
 Hashes, clone suffixes, the numbers of lambdas and closures, another build folder,
-and versions in the names of dependencies and modules are not changes.
+a renamed section, and versions in paths and in the names of modules are not
+changes. Functions without a name are paired by their contents. Code that is now
+in another file has the status moved.
 
 By function, a byte goes to the innermost inlined function, so growth that
 inlining spread over many callers is in one row. Inlined is the change in that
@@ -30,6 +33,7 @@ With --sort retained, code that was added or removed is charged to the caller
 that brought it in.`,
 	Examples: []cli.Example{
 		{What: "The functions and data that changed", Line: "binsize-query diff old.binsize new.binsize"},
+		{What: "Which crates, modules or libraries changed, and their versions", Line: "binsize-query diff old.binsize new.binsize --by dependency"},
 		{What: "Growth that came from inlining", Line: "binsize-query diff old.binsize new.binsize --by function"},
 		{What: "The calls behind new library code", Line: "binsize-query diff old.binsize new.binsize --sort retained"},
 		{What: "Which sections grew in each package", Line: "binsize-query diff old.binsize new.binsize --by package,section"},
@@ -69,7 +73,12 @@ func setupDiff(flags *pflag.FlagSet) func(*call) error {
 		g.warn(c)
 
 		t := diffResultTable(result, c.format)
-		t.Title = diffHeadline(result)
+		t.Warnings, t.Title = result.Warnings, diffHeadline(result)
+		if c.format == table.CSV {
+			for _, warning := range result.Warnings {
+				cli.Warnf(c.stderr, "%s", warning)
+			}
+		}
 		t.Notes = append(causeNotes(result.Rows), tallyNote(result.Tally))
 		if most := result.MostInlined; most != nil { // it may have few bytes of its own, if it only calls others
 			t.Notes = append(t.Notes, fmt.Sprintf("Most growth by inlining: %s in %s of %s",
@@ -79,12 +88,25 @@ func setupDiff(flags *pflag.FlagSet) func(*call) error {
 	}
 }
 
-// diffHeadline gives the stripped change beside that of the file, where debug info can hide it.
+// diffHeadline gives the change in the chosen domain, and then in those that people have limits on.
+// The stripped change is beside that of the file, where debug info can hide it.
 func diffHeadline(result *query.DiffResult) string {
 	total := result.Total
 	headline := fmt.Sprintf("Size change (%s): %s, from %s to %s", result.Domain, growth(total), humanize.Size(total.Old), humanize.Size(total.New))
 	if result.Domain == format.DomainFile {
 		headline += "; stripped: " + growth(result.Stripped)
+	} else {
+		headline += "; file: " + growth(result.File)
+	}
+	if result.Domain != format.DomainVM && result.Memory != (query.Change{}) {
+		headline += "; memory: " + growth(result.Memory)
+	}
+	switch download := result.Download; {
+	case !download.Valid || result.Domain == format.DomainCompressed:
+	case result.DownloadIsEstimate:
+		headline += "; download (estimate): " + growth(download.Value)
+	default:
+		headline += "; download: " + growth(download.Value)
 	}
 	return headline
 }
@@ -93,7 +115,18 @@ func diffResultTable(result *query.DiffResult, f table.Format) *table.Table {
 	leading := groupFields(result.By, result.ThenBy, result.Domain)
 	leading = withChange(leading, "", result.Total)
 	leading = withChange(leading, "stripped_", result.Stripped)
+	leading = withChange(leading, "file_", result.File)
+	leading = withChange(leading, "vm_", result.Memory)
+	if result.Download.Valid {
+		leading = withChange(leading, "compressed_", result.Download.Value)
+	}
+	leading = leading.With("warnings", append([]string{}, result.Warnings...))
 	l := diffLayout(result)
+	if f == table.JSON {
+		l.sizes = append(l.sizes, originFields...)
+	} else {
+		addMoveColumns(l, result.Rows)
+	}
 	if result.Sort == query.MeasureRetained && f == table.JSON {
 		l.details = []field[query.DiffRow]{{Column: table.Column{Key: "paths"}, cell: func(r *query.DiffRow) any { return pathsJSON(r.Paths) }}}
 	}
@@ -159,12 +192,31 @@ func diffLabel(d query.Dimension, r *query.DiffRow) string {
 	if r.Name == query.Other && r.Hidden == 0 && r.Delta() == 0 && !hasUncategorised {
 		return query.Other + " (unchanged)"
 	}
-	return itemLabel(d, r.Item, hasUncategorised)
+	label := itemLabel(d, r.Item, hasUncategorised)
+	switch {
+	case r.OldName == "":
+		return label
+	case d == query.ByDependency:
+		return versionChange(r.OldName, r.Name)
+	case d == query.BySection:
+		return r.OldName + " → " + label
+	}
+	return label
+}
+
+// versionChange names a dependency in two builds, as in "regex 1.5.4 → 1.10.2".
+func versionChange(before, after string) string {
+	oldName, oldVersion := dependency.Split(before)
+	name, version := dependency.Split(after)
+	if oldName != name || oldVersion == "" || version == "" {
+		return before + " → " + after
+	}
+	return before + " → " + version
 }
 
 func percentCell(r *query.DiffRow) any {
 	percent := table.Share(r.Delta(), r.Old)
-	if r.Status == query.Added || r.Status == query.Removed {
+	if r.Status == query.Added || r.Status == query.Removed || r.Status == query.Moved {
 		return table.Shown{Value: percent, As: string(r.Status)}
 	}
 	return percent
@@ -196,7 +248,7 @@ func sitesCell(r *query.DiffRow) any {
 
 func tallyNote(tally map[query.Status]query.Tally) string {
 	var parts []string
-	for _, status := range []query.Status{query.Added, query.Removed, query.Grew, query.Shrank} {
+	for _, status := range []query.Status{query.Added, query.Removed, query.Grew, query.Shrank, query.Moved} {
 		if sum := tally[status]; sum.Rows > 0 {
 			parts = append(parts, fmt.Sprintf("%s %s (%s)", humanize.Count(int64(sum.Rows)), status, humanize.Change(sum.Delta)))
 		}

@@ -67,7 +67,9 @@ func historyTables(result *query.HistoryResult, withParts bool, f table.Format) 
 	}
 	var tables []*table.Table
 	for _, timeline := range result.Timelines {
-		tables = append(tables, releaseTable(result, timeline.Releases))
+		releases := releaseTable(result, timeline.Releases)
+		releases.Warnings = timeline.Warnings
+		tables = append(tables, releases)
 		if withParts {
 			tables = append(tables, trendTable(result.By, timeline))
 		}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/base/escape"
@@ -13,6 +14,9 @@ const maxMarkdownName = 160
 // writeMarkdown writes a table of GitHub Flavored Markdown (its spec, section 4.10).
 func (t *Table) writeMarkdown(w *bytes.Buffer) {
 	var blocks []string
+	for _, warning := range t.Warnings {
+		blocks = append(blocks, "> "+prose(warning)+"\n")
+	}
 	if t.Title != "" {
 		blocks = append(blocks, "**"+prose(t.Title)+"**\n")
 	}
@@ -27,31 +31,32 @@ func (t *Table) writeMarkdown(w *bytes.Buffer) {
 
 func (t *Table) markdownRows(shown []int) string {
 	var b strings.Builder
-	line := func(cell func(c int) string) {
-		for _, c := range shown {
-			b.WriteString("| " + cell(c) + " ")
+	line := func(cell func(i int, c Column) string) {
+		for i, c := range shown {
+			b.WriteString("| " + cell(i, t.Columns[c]) + " ")
 		}
 		b.WriteString("|\n")
 	}
-	line(func(c int) string { return prose(t.Columns[c].Title) })
-	line(func(c int) string {
-		if t.Columns[c].Kind.isNumeric() {
+	line(func(_ int, c Column) string { return prose(c.Title) })
+	line(func(_ int, c Column) string {
+		if c.Kind.isNumeric() {
 			return "--:"
 		}
 		return ":--"
 	})
-	for _, row := range t.Rows {
-		line(func(c int) string {
-			kind := t.Columns[c].Kind
-			if !kind.isName() {
-				return prose(kind.human(row[c]))
+	rows := t.humanRows(shown)[1 : 1+len(t.Rows)]
+	t.shortenCells(rows, shown, slices.Repeat([]int{maxMarkdownName}, len(shown)))
+	for _, row := range rows {
+		line(func(i int, c Column) string {
+			if c.Kind.isName() {
+				return codeSpan(row[i])
 			}
-			return codeSpan(shorten(kind.human(row[c]), maxMarkdownName, kind))
+			return prose(row[i])
 		})
 	}
 	if t.Footer != nil {
-		line(func(c int) string {
-			if text := t.Columns[c].Kind.human(t.Footer[c]); text != "" {
+		line(func(i int, c Column) string {
+			if text := c.Kind.human(t.Footer[shown[i]]); text != "" {
 				return "**" + prose(text) + "**"
 			}
 			return ""

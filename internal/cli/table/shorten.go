@@ -96,7 +96,7 @@ func elide(s string, opening, closing byte, depth int) string {
 				continue
 			}
 			if level == depth && i > copied+1 {
-				b.WriteString(ellipsis)
+				b.WriteString(abridge(s[copied:i]))
 				copied = i
 			}
 			level--

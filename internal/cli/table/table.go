@@ -85,11 +85,12 @@ type Shown struct {
 
 // Table is the result of a command, ready to be written in any format.
 type Table struct {
-	Title   string // shown to people above the rows
-	Columns []Column
-	Rows    [][]any
-	Footer  []any    // a last row for people, such as the total
-	Notes   []string // shown to people below the rows
+	Warnings []string // shown to people first
+	Title    string   // shown to people above the rows
+	Columns  []Column
+	Rows     [][]any
+	Footer   []any    // a last row for people, such as the total
+	Notes    []string // shown to people below the rows
 
 	// In JSON, a table is an object that has Fields followed by "rows".
 	// If Value is set, it is written instead of that object.

@@ -2,10 +2,12 @@ package table
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
 )
 
 func render(t *testing.T, table *Table, f Format) string {
@@ -82,6 +84,55 @@ func TestShorten(t *testing.T) {
 			t.Errorf("shorten(%q, %d) = %q, want %q", c.text, c.limit, got, c.want)
 		}
 	}
+}
+
+func TestShortenedCellsKeepWhereTheyDiffer(t *testing.T) {
+	vector := func(element string) string {
+		return "void std::vector<app::" + element + ", std::allocator<app::" + element + ">>::reserve(unsigned long)"
+	}
+	for _, c := range []struct {
+		kind        Kind
+		limit       int
+		cells, want []string
+	}{
+		{
+			Name, 45, []string{vector("Cat"), vector("Dog"), vector("Dog*"), vector("Cat"), "main"},
+			[]string{
+				"void std::vector<…Cat…>::reserve(…)", "void std::vector<…Dog…>::reserve(…)",
+				"void std::vector<…Dog*…>::reserve(…)", "void std::vector<…Cat…>::reserve(…)", "main",
+			},
+		},
+		{
+			Name, 24, []string{"zip<int, a::Longish, long>(void*)", "zip<int, a::Longish, char>(void*)", "zip<bool, a::Longish, char>(void*)"},
+			[]string{"zip<int…long>(void*)", "zip<int…char>(void*)", "zip<bool…>(void*)"},
+		},
+		{
+			Name, 24, []string{"handle_the_request_of_kind_one_without_any_delay", "handle_the_request_of_kind_two_without_any_delay"},
+			[]string{"handle_…ind_one_without…", "handle_…ind_two_without…"},
+		},
+		{
+			Path, 24, []string{"/work/crates/regex/src/very/deep/down/lib.rs", "/work/crates/serde/src/very/deep/down/lib.rs"},
+			[]string{"…tes/regex/s…down/lib.rs", "…tes/serde/s…down/lib.rs"},
+		},
+	} {
+		if got := shortenColumn(c.cells, c.limit, c.kind); !slices.Equal(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestShortenedCellsFitAndDiffer(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"std::", "vector", "<", ">", "(", ")", ", ", "*", "/", "名前", "a_long_identifier"})
+	text := rapid.Map(rapid.SliceOfN(piece, 0, 12), func(pieces []string) string { return strings.Join(pieces, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		start, end := text.Draw(t, "start"), text.Draw(t, "end")
+		limit := rapid.IntRange(minNameWidth, 60).Draw(t, "limit")
+		kind := rapid.SampledFrom([]Kind{Name, Path}).Draw(t, "kind")
+		short := shortenColumn([]string{start + "x" + end, start + "y" + end}, limit, kind)
+		if short[0] == short[1] || width(short[0]) > limit || width(short[1]) > limit || strings.Contains(short[0], keepMark) {
+			t.Errorf("got %q", short)
+		}
+	})
 }
 
 func TestFitsTerminal(t *testing.T) {

@@ -19,6 +19,9 @@ const (
 )
 
 func (t *Table) writeText(w *bytes.Buffer, limit int) {
+	for _, warning := range t.Warnings {
+		w.WriteString(escape.Terminal(warning) + "\n\n")
+	}
 	if t.Title != "" {
 		w.WriteString(escape.Terminal(t.Title) + "\n\n")
 	}
@@ -33,11 +36,11 @@ func (t *Table) writeText(w *bytes.Buffer, limit int) {
 	if limit > 0 {
 		t.narrow(shown, widths, limit)
 	}
+	t.shortenCells(lines, shown, widths)
 	for _, line := range lines {
 		var b strings.Builder
 		for i, cell := range line {
 			kind := t.Columns[shown[i]].Kind
-			cell = shorten(cell, widths[i], kind)
 			pad := strings.Repeat(" ", max(0, min(widths[i], maxPadding)-width(cell)))
 			if kind.isNumeric() {
 				b.WriteString(pad + cell + gap)
@@ -52,6 +55,21 @@ func (t *Table) writeText(w *bytes.Buffer, limit int) {
 			w.WriteByte('\n')
 		}
 		w.WriteString(escape.Terminal(note) + "\n")
+	}
+}
+
+// shortenCells makes each column of names at most as wide as widths says.
+func (t *Table) shortenCells(lines [][]string, shown, widths []int) {
+	column := make([]string, len(lines))
+	for i, c := range shown {
+		if kind := t.Columns[c].Kind; kind.isName() {
+			for n, line := range lines {
+				column[n] = line[i]
+			}
+			for n, cell := range shortenColumn(column, widths[i], kind) {
+				lines[n][i] = cell
+			}
+		}
 	}
 }
 
@@ -113,7 +131,7 @@ func (t *Table) narrow(shown, widths []int, limit int) {
 // width returns how many columns of a terminal s takes.
 func width(s string) int {
 	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
+		if s[i] >= utf8.RuneSelf || s[i] == keepMark[0] {
 			return uniseg.StringWidth(s)
 		}
 	}
