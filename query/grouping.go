@@ -27,6 +27,9 @@ type grouping struct {
 	// needsRanges rules out an answer from the sections or the summary, and alsoReads are further columns to load with the ranges.
 	needsRanges bool
 	alsoReads   []column.Name
+
+	// instantiated, if set, is the dimension that gives the rows their InstantiatedBytes.
+	instantiated group.Dimension
 }
 
 // newGrouping checks the options. Without a dimension, rows are the categories if there are any, or else fallback.
@@ -103,6 +106,13 @@ func (g grouping) withoutRanges(ctx context.Context, p *Profile) (*grouped, erro
 	if len(rows) == 0 || err != nil {
 		return nil, err
 	}
+	if g.instantiated != "" {
+		instantiated, err := p.data.Totals(g.instantiated, g.selection.options())
+		if len(instantiated) == 0 || err != nil {
+			return nil, err
+		}
+		group.SetInstantiated(rows, instantiated)
+	}
 	tables, err := p.data.Load()
 	if err != nil {
 		return nil, err
@@ -141,6 +151,9 @@ func (g grouping) ofSelection(ctx context.Context, selectBytes selectFunc) (*gro
 	if err := g.addRows(result, s, options); err != nil {
 		return nil, err
 	}
+	if g.instantiated != "" {
+		group.SetInstantiated(result.rows.Rows, group.By(s.Profile, g.instantiated, s.Bytes, options))
+	}
 	if g.forPairing {
 		result.tables, result.selected, result.options = s.Profile, s, options
 		result.stripped = format.Some(s.TotalIn(format.DomainStripped))
@@ -173,6 +186,9 @@ func (g grouping) columns() []column.Name {
 		if d.Traits().NeedsCategories {
 			columns = append(columns, selection.Columns...)
 		}
+	}
+	if g.instantiated != "" {
+		columns = append(columns, g.instantiated.Reads(false)...)
 	}
 	switch {
 	case g.retained && g.forPairing:

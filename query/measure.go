@@ -12,12 +12,14 @@ type Measure string
 
 // The measures, and the fields of [TopRow] that hold them.
 const (
-	MeasureSize      Measure = "size"      // Bytes
-	MeasureTotal     Measure = "total"     // TotalBytes
-	MeasureInlined   Measure = "inlined"   // InlinedBytes
-	MeasureSites     Measure = "sites"     // CallSites
-	MeasureInstances Measure = "instances" // Instances
-	MeasureRetained  Measure = "retained"  // RetainedBytes
+	MeasureSize         Measure = "size"         // Bytes
+	MeasureTotal        Measure = "total"        // TotalBytes
+	MeasureInlined      Measure = "inlined"      // InlinedBytes
+	MeasureSites        Measure = "sites"        // CallSites
+	MeasureInstances    Measure = "instances"    // Instances
+	MeasureCopies       Measure = "copies"       // Copies
+	MeasureInstantiated Measure = "instantiated" // InstantiatedBytes
+	MeasureRetained     Measure = "retained"     // RetainedBytes
 )
 
 // measures lists the measures other than the size, by which rows are ordered to begin with.
@@ -30,6 +32,8 @@ var measures = []struct {
 	{MeasureInlined, ByFunction, func(r *group.Row) int64 { return r.InlinedBytes }},
 	{MeasureSites, ByFunction, func(r *group.Row) int64 { return r.CallSites }},
 	{MeasureInstances, ByGeneric, func(r *group.Row) int64 { return r.Instances }},
+	{MeasureCopies, ByGeneric, func(r *group.Row) int64 { return r.Copies }},
+	{MeasureInstantiated, ByDependency, func(r *group.Row) int64 { return r.InstantiatedBytes }},
 	{MeasureRetained, "", func(r *group.Row) int64 { return r.RetainedBytes }},
 }
 
@@ -42,7 +46,7 @@ func Measures() []Measure {
 	return all
 }
 
-// Dimension returns the only dimension whose rows have the measure, or "" if there are several.
+// Dimension returns the dimension that sorting by the measure implies, or "" if most have the measure.
 func (m Measure) Dimension() Dimension {
 	for _, entry := range measures {
 		if entry.name == m {
@@ -54,8 +58,11 @@ func (m Measure) Dimension() Dimension {
 
 // AppliesTo reports whether the rows of a dimension have the measure.
 func (m Measure) AppliesTo(d Dimension) bool {
-	if m == MeasureRetained {
-		return group.Dimension(d).Exists() && group.Dimension(d).Traits().OfSymbols
+	switch by := group.Dimension(d); m {
+	case MeasureRetained:
+		return by.Exists() && by.Traits().OfSymbols
+	case MeasureInstantiated:
+		return by.Exists() && by.Traits().Instantiated != ""
 	}
 	return m.Dimension() == "" || m.Dimension() == d
 }

@@ -46,10 +46,15 @@ type TopRow struct {
 	// reach only through the row's symbols. The retained sizes of rows overlap.
 	RetainedBytes int64
 
+	// InstantiatedBytes is set by package and by dependency. It is the library code that was
+	// instantiated for the row. Those bytes are in the Bytes of the rows that define that code.
+	InstantiatedBytes int64
+
 	TotalBytes   int64    // by function: Bytes and all that is inlined into it
 	InlinedBytes int64    // by function: the part of TotalBytes that is in its inlined copies
 	CallSites    int64    // by function: how many inlined copies there are
-	Instances    int64    // by generic
+	Instances    int64    // by generic: how many different functions there are
+	Copies       int64    // by generic: how many bodies those have, as several units may each have their own
 	Aliases      []string // by symbol and function: further names of the same bytes
 
 	// Parts divide the row by ThenBy, largest first, and add up to Bytes. They have no measure but their size.
@@ -91,16 +96,19 @@ func (opts TopOptions) grouping() (grouping, error) {
 	if opts.Sort != "" && !slices.Contains(Measures(), opts.Sort) {
 		return grouping{}, fmt.Errorf("no measure is called %q", opts.Sort)
 	}
-	needed := opts.Sort.Dimension()
-	if needed != "" && opts.By != "" && opts.By != needed {
-		return grouping{}, fmt.Errorf("only rows by %s have the measure %q", needed, opts.Sort)
-	}
-	g, err := newGrouping(opts.Selection, cmp.Or(opts.By, needed), opts.ThenBy, opts.Categories, BySymbol)
-	if err != nil || opts.Sort != MeasureRetained {
+	g, err := newGrouping(opts.Selection, cmp.Or(opts.By, opts.Sort.Dimension()), opts.ThenBy, opts.Categories, BySymbol)
+	if err != nil {
 		return g, err
 	}
-	g.retained = true
-	return g, g.checkRetainable()
+	g.instantiated = g.by.Traits().Instantiated
+	if opts.Sort == MeasureRetained {
+		g.retained = true
+		return g, g.checkRetainable()
+	}
+	if !opts.Sort.AppliesTo(Dimension(g.by)) {
+		return grouping{}, fmt.Errorf("rows by %s do not have the measure %q; try %s", g.by, opts.Sort, opts.Sort.Dimension())
+	}
+	return g, nil
 }
 
 func (opts TopOptions) result(g grouping, build *grouped) (*TopResult, error) {
@@ -162,6 +170,8 @@ func topRows(shown, folded []group.Row, root string) []TopRow {
 		row := &folded[i]
 		other.Bytes += row.Bytes
 		other.Instances += row.Instances
+		other.Copies += row.Copies
+		other.InstantiatedBytes += row.InstantiatedBytes
 		if row.Name == Other {
 			other.Uncategorised = row.Bytes
 		} else {
@@ -176,7 +186,7 @@ func topRow(r *group.Row, root string) TopRow {
 	return TopRow{
 		Item:  Item{Name: r.Name, File: r.Path, Line: int(r.Line), Root: root},
 		Bytes: r.Bytes, RetainedBytes: r.RetainedBytes, TotalBytes: r.TotalBytes, InlinedBytes: r.InlinedBytes,
-		CallSites: r.CallSites, Instances: r.Instances, Aliases: r.Aliases,
+		CallSites: r.CallSites, Instances: r.Instances, Copies: r.Copies, InstantiatedBytes: r.InstantiatedBytes, Aliases: r.Aliases,
 	}
 }
 

@@ -148,6 +148,9 @@ func addUnit(b *builder.Builder, m *module, u *debuginfo.Unit) *debugUnit {
 	for _, f := range u.Functions {
 		b.AddFunction(builder.Function{Name: f.Name, Path: unit.pathID(f.Path), Language: language})
 	}
+	for _, instance := range u.Instances {
+		b.AddInstance(builder.Instance{Function: firstFunction + instance.Function, Line: instance.Line, Arguments: instance.Arguments})
+	}
 	for _, f := range u.Frames {
 		b.AddFrame(builder.Frame{
 			Parent:   unit.frameID(f.Parent),

@@ -1,14 +1,13 @@
 package attribute
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/constants"
 	"github.com/binsize/binsize/internal/attribute/references"
+	"github.com/binsize/binsize/internal/names"
 )
 
 // The names of the symbols that exist only as nodes of the reference graph.
@@ -31,7 +30,7 @@ func claimFoundFunctions(b *builder.Builder, m *module, claims *claimSet, graph 
 			continue
 		}
 		symbol := m.symbolAt(at.pos, function.Size)
-		symbol.LinkageName = namelessFunction(function.Address)
+		symbol.LinkageName = names.AtAddress(function.Address)
 		symbol.Frame = b.AddFrameFor(builder.Function{Name: symbol.LinkageName, Path: none}, none)
 		symbol.Unit = extents.unitAt(at.pos)
 		id := b.AddSymbol(symbol)
@@ -39,21 +38,6 @@ func claimFoundFunctions(b *builder.Builder, m *module, claims *claimSet, graph 
 		known = known.with(id, constants.Node{User: id, Unit: symbol.Unit})
 	}
 	return known
-}
-
-// namelessFunction returns the name of a function that is known only by its address.
-func namelessFunction(address uint64) string { return fmt.Sprintf("%s%x", namelessPrefix, address) }
-
-// numberedFunction returns the name of a WebAssembly function that is known only by its index.
-func numberedFunction(index uint32) string { return fmt.Sprintf("%s%d]", numberedPrefix, index) }
-
-const (
-	namelessPrefix = "sub_"
-	numberedPrefix = "func["
-)
-
-func isNameless(name string) bool {
-	return strings.HasPrefix(name, namelessPrefix) || strings.HasPrefix(name, numberedPrefix)
 }
 
 // addGraph adds the module's references and roots to b. pieces are the constants that have symbols of their own.

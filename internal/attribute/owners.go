@@ -9,6 +9,7 @@ import (
 	"github.com/binsize/binsize/internal/attribute/constants"
 	"github.com/binsize/binsize/internal/attribute/references"
 	"github.com/binsize/binsize/internal/binary/isa"
+	"github.com/binsize/binsize/internal/names"
 )
 
 // nodeList relates the nodes of the reference graph to the builder's symbols.
@@ -37,7 +38,7 @@ func knownSymbols(b *builder.Builder, m *module, claims *claimSet, symtab *symbo
 			continue
 		}
 		symbol := references.Symbol{Name: s.LinkageName, Address: section.Address + s.Start, Size: s.Size, Section: section.index, Code: isCode, Reach: unsized[id]}
-		if isNameless(symbol.Name) {
+		if names.IsNameless(symbol.Name) {
 			symbol.Name = ""
 		}
 		if isCode && mayBeThumb {

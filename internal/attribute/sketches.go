@@ -24,7 +24,7 @@ func startSketching(b *builder.Builder, m *module) func() []builder.Sketch {
 			continue
 		}
 		f := b.FunctionOf(s.Frame)
-		if f.Kind == format.FunctionCode && (isNameless(f.Name) || m.bin.NumberedFunctions && names.MayBeMinified(f.Name)) {
+		if f.Kind == format.FunctionCode && (names.IsNameless(f.Name) || m.bin.NumberedFunctions && names.MayBeMinified(f.Name)) {
 			pos := m.positionOf(s)
 			sketches = append(sketches, builder.Sketch{Symbol: id})
 			bodies = append(bodies, m.contents(m.sectionOf(s), pos, pos+s.Size))

@@ -11,6 +11,7 @@ import (
 	"github.com/binsize/binsize/internal/base/interval"
 	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/names"
 )
 
 // definition says that a function or a variable starts at a position. It is
@@ -203,9 +204,9 @@ func (a *symbolAdder) unitOf(group []definition, best definition) int32 {
 func (a *symbolAdder) addFrame(d definition, unitID int32) int32 {
 	f := builder.Function{Name: d.entry.Name, Path: none}
 	if f.Name == "" {
-		f.Name = namelessFunction(d.entry.Address)
+		f.Name = names.AtAddress(d.entry.Address)
 		if a.m.bin.NumberedFunctions {
-			f.Name = numberedFunction(d.entry.Index)
+			f.Name = names.AtIndex(d.entry.Index)
 		}
 	}
 	if d.entry.Data {

@@ -66,6 +66,9 @@ func (b *Builder) Function(f Function) int32 {
 	return int32(len(b.unit.Functions) - 1)
 }
 
+// Instance describes a function that has been added.
+func (b *Builder) Instance(instance Instance) { b.unit.Instances = append(b.unit.Instances, instance) }
+
 // Frame adds a frame and returns its index.
 func (b *Builder) Frame(f Frame) int32 {
 	b.unit.Frames = append(b.unit.Frames, f)
@@ -151,7 +154,7 @@ func (b *Builder) Whole(body Body, f Function, line int32) int32 {
 func (b *Builder) Finish(u *Unit) *Unit {
 	u.Paths, u.Functions = take(&b.unit.Paths), take(&b.unit.Functions)
 	u.Frames, u.Bodies, u.Runs = take(&b.unit.Frames), take(&b.unit.Bodies), take(&b.unit.Runs)
-	u.Checksums = take(&b.unit.Checksums)
+	u.Checksums, u.Instances = take(&b.unit.Checksums), take(&b.unit.Instances)
 	clear(b.paths)
 	b.EndFunction()
 	return u

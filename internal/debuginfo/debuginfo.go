@@ -67,6 +67,9 @@ type Unit struct {
 	Bodies    []Body
 	Runs      []Run
 
+	// Instances has an entry for each outermost function that is an instance of a Rust generic.
+	Instances []Instance
+
 	// Checksums has an entry for each of Paths whose checksum the compiler recorded.
 	Checksums []Checksum
 
@@ -88,6 +91,13 @@ type Checksum struct {
 type Function struct {
 	Name string // mangled if the debug info has that; otherwise qualified
 	Path int32  // file that defines it, or None
+}
+
+// Instance describes a function whose mangled name may leave out its type arguments.
+type Instance struct {
+	Function  int32
+	Line      int32  // where the generic is defined, or 0
+	Arguments string // as in "<u8, alloc::alloc::Global>"
 }
 
 // Frame is one level of an inline stack: a function, and where its parent calls

@@ -1,10 +1,14 @@
 package names
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // Generic returns the name that all instances of a template share: "..." for
 // its arguments, and no parameters or return type. A name that is not an
-// instance is returned as it is.
+// instance is returned as it is. Both of Rust's manglings give the legacy
+// spelling, which has no place for the arguments of a function itself.
 func Generic(name string) string {
 	switch {
 	case isLiteral(name):
@@ -14,49 +18,59 @@ func Generic(name string) string {
 	case strings.IndexByte(name, '<') < 0:
 		return name
 	}
+	if generic, isInstance := erased(name); isInstance {
+		return generic
+	}
+	return name
+}
+
+// erased returns a C++ or Rust name without its arguments, and whether it had any.
+func erased(name string) (generic string, isInstance bool) {
 	s, subject := cutSpecial(unquoteFunctions(name))
 	out := append(make([]byte, 0, 256), s.prefix...)
-	instance := false
 	for i, p := range scan(subject, make([]part, 0, maxParts)) {
 		if i > 0 {
 			out = append(out, "::"...)
 		}
 		text := subject[p.start:p.nameEnd()]
-		number := strings.LastIndexByte(text, '#')
-		switch {
-		case strings.HasPrefix(text, "{lambda(") && number > 0: // its parameters vary with the instance
-			out = append(append(out, "{lambda"...), text[number:]...)
-		case hasAnyPrefix(text, "<", "operator "):
-			var erased bool
-			out, erased = appendErased(out, text)
-			instance = instance || erased
-		default:
-			out = append(out, text...)
-		}
-		if p.args > 0 {
+		var hadArguments bool
+		out, hadArguments = appendPart(out, text)
+		if p.args > 0 && (!p.hasTurbofish(subject) || text == "drop_in_place") {
 			out = append(out, "<...>"...)
-			instance = true
 		}
+		isInstance = isInstance || hadArguments || p.args > 0
 	}
-	if !instance {
-		return name
+	return string(out), isInstance
+}
+
+// appendPart appends the name of a part without the arguments of the types that it mentions.
+func appendPart(out []byte, text string) (_ []byte, hadArguments bool) {
+	if out, hadArguments, ok := appendRustPart(out, text); ok {
+		return out, hadArguments
 	}
-	return string(out)
+	number := strings.LastIndexByte(text, '#')
+	switch {
+	case strings.HasPrefix(text, "{lambda(") && number > 0: // its parameters vary with the instance
+		return append(append(out, "{lambda"...), text[number:]...), false
+	case hasAnyPrefix(text, "<", "operator "):
+		return appendErased(out, text)
+	}
+	return append(out, text...), false
 }
 
 // appendErased appends text without the arguments of the types that it mentions.
-func appendErased(out []byte, text string) (_ []byte, erased bool) {
+func appendErased(out []byte, text string) (_ []byte, hadArguments bool) {
 	for i := 0; i < len(text); {
 		if text[i] == '<' && i > 0 && isWordByte(text[i-1]) {
 			out = append(out, "<...>"...)
 			i = skipAngles(text, i)
-			erased = true
+			hadArguments = true
 		} else {
 			out = append(out, text[i])
 			i++
 		}
 	}
-	return out, erased
+	return out, hadArguments
 }
 
 // genericGo replaces the type arguments in a Go name with "...".
@@ -70,5 +84,27 @@ func genericGo(name string) string {
 		out.WriteString(name[:i])
 		out.WriteString("[...]")
 		name = name[skipGroup(name, i):]
+	}
+}
+
+// Mentioned yields the outermost scope or the name of each type that a C++ or Rust name has
+// within angle brackets. For "std::vector<shop::Item>::push_back(Cart)" that is only "shop".
+func Mentioned(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		depth := 0
+		for i := 0; i < len(name); i++ {
+			switch c := name[i]; {
+			case c == '<':
+				depth++
+			case c == '>' && depth > 0 && name[i-1] != '-':
+				depth--
+			case isWordByte(c):
+				end := span(name, i, isWordByte)
+				if depth > 0 && name[i-1] != ':' && !yield(name[i:end]) {
+					return
+				}
+				i = end - 1
+			}
+		}
 	}
 }

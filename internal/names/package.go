@@ -46,10 +46,15 @@ func Package(name, path, language string) string {
 	case srcpath.IsCRuntime(path), isRuntimeName(name):
 		return CRuntime
 	}
-	if library := vendoredLibrary(path); library != "" {
-		return library
+	if library, ok := srcpath.Vendored(path); ok {
+		return library.Name
 	}
 	return Global
+}
+
+// IsDeclared reports whether a package is one that some source declares, and not a name such as [Global] or [Nameless].
+func IsDeclared(pkg string) bool {
+	return pkg != "" && pkg != Global && pkg != CRuntime && pkg[0] != '['
 }
 
 // ConstantPrefix starts the name of a constant that has no symbol. A checksum of its contents follows.
@@ -70,6 +75,9 @@ func isPlaceholder(name string) bool {
 
 // Place returns the scope from [Split], and the [Package]. It is faster than calling both, because it parses most C++ names only once.
 func Place(name, path, language string) (scope, pkg string) {
+	if path == "" && IsNameless(name) {
+		return Nameless, Nameless
+	}
 	scope, _ = Split(name)
 	top := scope[:span(scope, 0, isWordByte)]
 	if language == "c++" && !mayBeGo(path, language) && top != "" && strings.HasPrefix(scope[len(top):], "::") {
@@ -148,20 +156,4 @@ func isRuntimeName(name string) bool {
 		"__libc_", "_IO_", "_dl_", "_nl_", "__GI_", "__do_global_", "__frame_dummy", "__stack_chk_", "_Unwind_", "__aeabi_", "__gnu_",
 		"__aarch64_", "__riscv_", "__x86", "__udiv", "__umod", "__div", "__mod", "__mul", "__popcount", "__float", "__fix",
 		"__scrt_", "__acrt_", "__vcrt_", "__security_", "__GSHandler", "_RTC_", "_guard_", "__mingw_", "__wasm_", "__wasi")
-}
-
-// vendoredLibrary returns the name of the vendored library that holds a file, or "".
-func vendoredLibrary(path string) string {
-	library := ""
-	for path != "" {
-		var folder string
-		folder, path, _ = strings.Cut(path, "/")
-		switch folder {
-		case "third_party", "third-party", "thirdparty", "3rdparty", "vendor", "external", "externals", "deps", "_deps", "subprojects":
-			if next, _, isFolder := strings.Cut(path, "/"); isFolder {
-				library = next
-			}
-		}
-	}
-	return library
 }

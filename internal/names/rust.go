@@ -1,6 +1,9 @@
 package names
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // cutImpl takes apart Rust's "<Type as Trait>" and "<Type>".
 func cutImpl(text string) (typ, trait string, ok bool) {
@@ -44,20 +47,35 @@ func crateOf(typ string) string {
 	return ""
 }
 
-// implCrate returns the crate of an impl block. That is the type's crate if it has one, and otherwise the trait's.
+// implCrate returns the likeliest crate of an impl block. That is the type's, unless the type has none or is the
+// standard library's: a trait from another crate can be implemented for such a type only in the trait's own crate.
 func implCrate(typ, trait string) string {
-	for _, path := range []string{typ, trait} {
-		if crate := crateOf(path); crate != "" {
-			return crate
-		}
+	ofType, ofTrait := crateOf(typ), crateOf(trait)
+	if IsStandardCrate(ofType) && ofTrait != "" && !IsStandardCrate(ofTrait) {
+		return ofTrait
 	}
-	return "core" // the methods of primitive types
+	return cmp.Or(ofType, ofTrait, "core") // core has the methods of primitive types
+}
+
+// IsTraitImpl reports whether a name starts like "<Type as Trait>".
+func IsTraitImpl(name string) bool {
+	_, trait, _, _ := cutLeadingImpl(name)
+	return trait != ""
+}
+
+// IsRustPath reports whether the name of a function reads like Rust's. It is qualified, and unlike one of C++ has no parameters.
+func IsRustPath(name string) bool {
+	if strings.HasSuffix(name, ")") || !strings.Contains(name, "::") {
+		return false
+	}
+	parts := scan(name, make([]part, 0, maxParts))
+	return len(parts) > 1 && parts[0].start == 0 && parts[len(parts)-1].params == 0
 }
 
 // appendImpl appends the scopes of an impl block. Its text is "<typ as trait>" or "<typ>".
 func appendImpl(scopes []string, text, typ, trait string) []string {
 	parts := scan(typ, make([]part, 0, maxParts))
-	if crateOf(typ) == "" || !isWordByte(typ[0]) || parts[0].start > 0 {
+	if crateOf(typ) != implCrate(typ, trait) || !isWordByte(typ[0]) || parts[0].start > 0 {
 		return append(scopes, implCrate(typ, trait), text)
 	}
 	for _, p := range parts {

@@ -80,7 +80,8 @@ func files(p *format.Profile) []string {
 func endingIn(paths []string, end string, mappings []checkout.Mapping) []string {
 	var found []string
 	for _, path := range paths {
-		if strings.HasSuffix("/"+checkout.Path(mappings, path), "/"+end) {
+		short, _ := srcpath.Abbreviate(path)
+		if strings.HasSuffix("/"+checkout.Path(mappings, path), "/"+end) || short == end {
 			found = append(found, path)
 		}
 	}

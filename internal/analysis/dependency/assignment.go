@@ -89,15 +89,21 @@ func (a *Assignment) id(module int32, d format.Dependency) int32 {
 func (a *Assignment) Len() int { return len(a.profile.Dependencies) + len(a.table.Values) }
 
 // Name returns the name of the row for an id, or "" for format.None. Several ids may have one name.
-func (a *Assignment) Name(id int32) string {
+func (a *Assignment) Name(id int32) string { return a.at(id).String() }
+
+func (a *Assignment) at(id int32) format.Dependency {
 	switch stored := a.profile.Dependencies; {
 	case id == format.None:
-		return ""
+		return unknown
 	case int(id) < len(stored):
-		return stored[id].String()
+		return stored[id]
 	default:
-		return a.table.Values[int(id)-len(stored)].String()
+		return a.table.Values[int(id)-len(stored)]
 	}
+}
+
+func (a *Assignment) moduleOf(symbol int32) int32 {
+	return a.profile.Sections[a.profile.Symbols.SectionID[symbol]].ModuleID
 }
 
 // OfSymbol returns the id of a symbol's dependency, or format.None. The symbol may be format.None too.
@@ -121,14 +127,13 @@ func (a *Assignment) OfUnit(unit int32) int32 {
 
 // OfInlined returns the id of the dependency of a function that is inlined into a symbol, or format.None.
 func (a *Assignment) OfInlined(function, symbol, unit int32) int32 {
-	p := a.profile
 	if a.programs == nil {
-		a.programs = newPrograms(p)
+		a.programs = newPrograms(a.profile)
 	}
 	if a.inlined == nil {
 		a.inlined = map[inlinedCall]int32{}
 	}
-	call := inlinedCall{function, unit, p.Sections[p.Symbols.SectionID[symbol]].ModuleID}
+	call := inlinedCall{function, unit, a.moduleOf(symbol)}
 	id, ok := a.inlined[call]
 	if !ok {
 		id = a.id(call.module, a.programs[call.module].ofFunction(function, unit))

@@ -40,12 +40,16 @@ func (m goModules) find(pkg string) (format.Dependency, bool) {
 // isGoFunction tells the Go of a program from the C and C++ that cgo links into it.
 func isGoFunction(d definition) bool {
 	switch {
-	case d.pkg == "" || d.pkg == names.Global || d.pkg == names.CRuntime:
+	case !names.IsDeclared(d.pkg):
 		return false
 	case d.path != "":
-		return strings.HasSuffix(d.path, ".go") || strings.HasSuffix(d.path, ".s")
+		return isGoFile(d.path)
 	}
 	return d.kind == format.FunctionString || !strings.Contains(d.name, "::")
+}
+
+func isGoFile(path string) bool {
+	return strings.HasSuffix(path, ".go") || strings.HasSuffix(path, ".s")
 }
 
 // findGoModules returns the modules of a program, or nil if it has no Go. They are those that

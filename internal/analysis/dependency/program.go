@@ -185,6 +185,9 @@ func (p *program) functionOwner(function, unit int32) format.Dependency {
 	if owner := p.byImportPath(d); owner != unknown {
 		return owner
 	}
+	if unit != format.None && p.Units[unit].Language == "go" { // such as a local function in assembly
+		return ofUnit
+	}
 	if d.path != "" {
 		return p.byFile(d, unit)
 	}
@@ -275,7 +278,7 @@ func (p *program) findNamespaces() map[string]format.Dependency {
 	shares, totals := map[share]int{}, map[string]int{}
 	for _, s := range p.symbols {
 		d := p.definition(s.function, s.unit)
-		if d.path == "" || d.pkg == "" {
+		if d.path == "" || d.pkg == "" || d.pkg == names.Nameless {
 			continue
 		}
 		if owner := p.byFile(d, s.unit); d.pkg != names.Global || !IsToolchain(owner.Name) {

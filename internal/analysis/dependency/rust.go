@@ -68,17 +68,11 @@ func cratesInNames(p *program) (withoutFile, withFile map[string]bool) {
 			if strings.HasSuffix(d.path, ".rs") {
 				withFile[d.pkg] = true
 			}
-		case !withoutFile[d.pkg] && isRustFunction(d):
+		case !withoutFile[d.pkg] && names.IsDeclared(d.pkg) && names.IsRustPath(d.name):
 			withoutFile[d.pkg] = true
 		}
 	}
 	return withoutFile, withFile
-}
-
-// isRustFunction tells the name of a Rust function from that of a C++ function, which has parameters.
-func isRustFunction(d definition) bool {
-	rest, inPackage := strings.CutPrefix(strings.TrimPrefix(d.name, "<"), d.pkg)
-	return inPackage && strings.HasPrefix(rest, "::") && !strings.Contains(rest, "(")
 }
 
 // CrateOf returns the crate that a unit of Rust was compiled for, or "". Its
@@ -116,8 +110,10 @@ func (c crates) named(name string, ofUnit format.Dependency) format.Dependency {
 // differ if a macro of another crate wrote the function, or a build script did.
 func (c crates) ofDefinition(d definition, ofFile format.Dependency) format.Dependency {
 	candidates := c[d.pkg]
-	isImpl := strings.HasPrefix(d.name, "<") // its name may start with any crate's type
-	if isImpl || len(candidates) != 1 || names.SamePackage(ofFile.Name, d.pkg) || ofFile == standard && srcpath.IsUsedByStandardCrates(d.pkg) {
+	// The crate of an impl block is a guess if its folder has no other functions, or the profile is of an earlier release.
+	isGuess := names.IsTraitImpl(d.name) && (ofFile == own || ofFile == standard || names.IsStandardCrate(d.pkg))
+	isCopyInStandard := ofFile == standard && srcpath.IsUsedByStandardCrates(d.pkg)
+	if len(candidates) != 1 || names.SamePackage(ofFile.Name, d.pkg) || isGuess || isCopyInStandard {
 		return ofFile
 	}
 	return candidates[0]

@@ -12,7 +12,7 @@ import (
 )
 
 // Dimension is a way to group bytes. Its methods other than [Dimension.Exists]
-// need one that exists.
+// need one that exists, or a [Traits.Instantiated].
 type Dimension string
 
 // The dimensions.
@@ -33,6 +33,13 @@ const (
 	Generic    Dimension = "generic"
 	Reach      Dimension = "reach"
 	Category   Dimension = "category"
+)
+
+// These group the library code that was instantiated for a package or a dependency, and put
+// all else in [Other]. They supply a column of another dimension, and are not in [Dimensions].
+const (
+	instantiatedForPackage    Dimension = "instantiated_for_package"
+	instantiatedForDependency Dimension = "instantiated_for_dependency"
 )
 
 // RowKind says what the rows of a dimension are named after. That decides how
@@ -67,6 +74,8 @@ type Traits struct {
 	OfSymbols bool
 	// NeedsCategories says that the rows come from [Options.Categories].
 	NeedsCategories bool
+	// Instantiated, if set, is the dimension that gives the rows their InstantiatedBytes.
+	Instantiated Dimension
 }
 
 type definition struct {
@@ -80,11 +89,12 @@ type definition struct {
 
 // The columns that several dimensions read.
 var (
-	ownership = []column.Name{column.RangeKind, column.RangeSymbol, column.RangeUnit, column.Strings}
-	outermost = with(ownership, column.SymbolFunction, column.FunctionKind)
-	innermost = []column.Name{column.RangeStack, column.StackParent, column.StackFunction}
-	sources   = with(outermost, column.Units, column.FunctionName, column.FunctionPath)
-	functions = with(outermost, column.FunctionName, column.FunctionPath, column.Aliases)
+	ownership    = []column.Name{column.RangeKind, column.RangeSymbol, column.RangeUnit, column.Strings}
+	outermost    = with(ownership, column.SymbolFunction, column.FunctionKind)
+	innermost    = []column.Name{column.RangeStack, column.StackParent, column.StackFunction}
+	sources      = with(outermost, column.Units, column.FunctionName, column.FunctionPath)
+	functions    = with(outermost, column.FunctionName, column.FunctionPath, column.Aliases)
+	dependencies = with(ownership, dependency.Columns...)
 )
 
 func with(columns []column.Name, more ...column.Name) []column.Name {
@@ -113,11 +123,11 @@ var definitions = []definition{
 	},
 	{
 		name: Package, keys: byPackage, columns: with(outermost, column.Units, column.FunctionPackage), same: names.SamePackage,
-		traits: Traits{Summarized: true, OfSymbols: true, NeedsSymbol: true},
+		traits: Traits{Summarized: true, OfSymbols: true, NeedsSymbol: true, Instantiated: instantiatedForPackage},
 	},
 	{
-		name: Dependency, keys: byDependency, columns: with(ownership, dependency.Columns...), same: dependency.Matches,
-		traits: Traits{Rows: DependencyRows, Summarized: true, OfSymbols: true, NeedsSymbol: true},
+		name: Dependency, keys: byDependency, columns: dependencies, same: dependency.Matches,
+		traits: Traits{Rows: DependencyRows, Summarized: true, OfSymbols: true, NeedsSymbol: true, Instantiated: instantiatedForDependency},
 	},
 	{
 		name: Symbol, keys: bySymbol, columns: functions,
@@ -128,7 +138,7 @@ var definitions = []definition{
 		traits: Traits{Rows: FunctionRows, Qualified: true, NeedsSymbol: true},
 	},
 	{
-		name: Generic, keys: byGeneric, columns: with(outermost, column.FunctionName, column.Units),
+		name: Generic, keys: byGeneric, columns: with(outermost, with(GenericColumns, column.Units)...),
 		traits: Traits{Qualified: true, OfSymbols: true, NeedsSymbol: true},
 	},
 	{
@@ -136,6 +146,12 @@ var definitions = []definition{
 		traits: Traits{Rows: ExactRows, Summarized: true, NeedsSymbol: true},
 	},
 	{name: Category, keys: byCategory, traits: Traits{Rows: ExactRows, NeedsCategories: true}},
+}
+
+// auxiliary has the dimensions that a [Traits.Instantiated] names.
+var auxiliary = []definition{
+	{name: instantiatedForPackage, keys: byInstantiatingPackage, columns: dependencies, traits: Traits{Summarized: true, NeedsSymbol: true}},
+	{name: instantiatedForDependency, keys: byInstantiatingDependency, columns: dependencies, traits: Traits{Summarized: true, NeedsSymbol: true}},
 }
 
 // Dimensions returns all dimensions.
@@ -148,16 +164,18 @@ func Dimensions() []Dimension {
 }
 
 func (d Dimension) definition() *definition {
-	for i := range definitions {
-		if definitions[i].name == d {
-			return &definitions[i]
+	for _, list := range [][]definition{definitions, auxiliary} {
+		for i := range list {
+			if list[i].name == d {
+				return &list[i]
+			}
 		}
 	}
 	return nil
 }
 
 // Exists reports whether d is one of [Dimensions].
-func (d Dimension) Exists() bool { return d.definition() != nil }
+func (d Dimension) Exists() bool { return slices.Contains(Dimensions(), d) }
 
 // Traits returns the traits of d.
 func (d Dimension) Traits() Traits { return d.definition().traits }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/memory"
-	"github.com/binsize/binsize/internal/names"
 )
 
 // functionKeys keys each range by the function that of returns for it.
@@ -105,43 +104,6 @@ func addAliases(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 			seen[key] = true
 			row := rowOf(function)
 			row.Aliases = append(row.Aliases, p.Strings[name])
-		}
-	}
-}
-
-func byGeneric(p *format.Profile, opts Options) keys {
-	k := functionKeys(p, func(i int) int32 { return owner(p, i, opts.Inlined) })
-	k.distinct = false
-	k.row = func(key int32) Row {
-		name := p.Text(p.Functions.NameID[key])
-		if p.Functions.Kind[key] != format.FunctionString {
-			name = names.Generic(name)
-		}
-		return Row{Name: name}
-	}
-	k.detail = func(bytes []int64, rowOf func(int32) *Row) { countInstances(p, opts, bytes, rowOf) }
-	return k
-}
-
-// countInstances counts each function once, however many parts and clones it
-// has. But Rust's legacy mangling gives all instances one name, so there each
-// symbol counts.
-func countInstances(p *format.Profile, opts Options, bytes []int64, rowOf func(int32) *Row) {
-	r := &p.Ranges
-	seenFunction, seenSymbol := make([]bool, p.Functions.Len()), make([]bool, p.Symbols.Len())
-	for i, symbol := range r.SymbolID {
-		if symbol == format.None || bytes[i] == 0 || isDebugInfo(p, i) {
-			continue
-		}
-		function := owner(p, i, opts.Inlined)
-		isNew := !seenFunction[function]
-		seenFunction[function] = true
-		if function == p.Symbols.FunctionID[symbol] && !seenSymbol[symbol] {
-			seenSymbol[symbol] = true
-			isNew = isNew || r.UnitID[i] != format.None && p.Units[r.UnitID[i]].Language == "rust"
-		}
-		if isNew {
-			rowOf(function).Instances++
 		}
 	}
 }

@@ -43,12 +43,14 @@ type Row struct {
 	Line  int32  // by line
 	Bytes int64
 
-	TotalBytes    int64    // by function: with all that is inlined into it
-	InlinedBytes  int64    // by function: the part of TotalBytes that is in inlined copies
-	CallSites     int64    // by function: how many inlined copies there are
-	Instances     int64    // by generic
-	RetainedBytes int64    // set by callers that have the reference graph
-	Aliases       []string // by symbol and function: further names of the same bytes
+	TotalBytes        int64    // by function: with all that is inlined into it
+	InlinedBytes      int64    // by function: the part of TotalBytes that is in inlined copies
+	CallSites         int64    // by function: how many inlined copies there are
+	Instances         int64    // by generic: how many different functions there are
+	Copies            int64    // by generic: how many bodies those have
+	InstantiatedBytes int64    // see [SetInstantiated]
+	RetainedBytes     int64    // set by callers that have the reference graph
+	Aliases           []string // by symbol and function: further names of the same bytes
 }
 
 // ID is what tells a row from the others of its dimension.

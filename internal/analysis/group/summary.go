@@ -73,6 +73,9 @@ func SummaryColumns() []column.Name {
 // and name. They have stripped and compressed sizes only if all sections do.
 func Summarize(p *format.Profile) []format.SummaryRow {
 	summarized := slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return !d.Traits().Summarized || d.Check(p) != nil })
+	for i := range auxiliary {
+		summarized = append(summarized, auxiliary[i].name)
+	}
 	runs := *p
 	runs.Ranges = ownerRuns(&p.Ranges)
 	s := newSummarizer(&runs)

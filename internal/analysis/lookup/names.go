@@ -7,13 +7,14 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/store/column"
 )
 
 // NameColumns is what [Names] reads of a profile.
-var NameColumns = []column.Name{column.Strings, column.Aliases, column.FunctionName, column.FunctionKind, column.SymbolFunction, column.SymbolLinkageName}
+var NameColumns = slices.Concat(group.GenericColumns, []column.Name{column.Aliases, column.SymbolFunction, column.SymbolLinkageName})
 
 // Names finds functions, data objects and literals by any name that a query or
 // another tool prints for them.
@@ -47,9 +48,9 @@ func NewNames(p *format.Profile) *Names {
 func (n *Names) indexGenerics() map[string][]int32 {
 	p := n.profile
 	generics := map[string][]int32{}
-	for function, name := range p.Functions.NameID {
-		if p.Functions.Kind[function] != format.FunctionString {
-			generic := names.Generic(p.Text(name))
+	for function, kind := range p.Functions.Kind {
+		if kind != format.FunctionString {
+			generic := group.GenericOf(p, int32(function))
 			generics[generic] = append(generics[generic], int32(function))
 		}
 	}

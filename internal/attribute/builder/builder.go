@@ -45,6 +45,7 @@ type Builder struct {
 	profile       *format.Profile // has the modules, sections and regions, which are final when added
 	ranges        *rangeTable
 	aliases       []alias
+	instances     []Instance
 	references    [][]Reference
 	roots         []root
 	keptSymbols   []int32

@@ -37,6 +37,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	var stringIDs idMap   // from the texts to the profile's strings
 	sorting := parallel.Go(func() {
 		addScopes(functions, b.texts, b.languages.Values)
+		placeTraitImpls(functions, b.texts)
 		p.Strings, stringIDs = b.texts.finish(usedTexts(b.texts, functions, texts))
 		p.Functions, functionIDs = functionTable(functions, stringIDs)
 	})
@@ -71,6 +72,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	stringIDs.apply(texts.paths, texts.aliases, p.Symbols.LinkageNameID)
 	texts.paths.apply(p.Stacks.CallPathID, p.Ranges.PathID)
 	p.Aliases = aliasTable(b.aliases, symbolIDs, texts.aliases)
+	p.Generics, p.Functions.GenericID = b.genericTable(p, symbolOrder)
 	inheritPackages(p)
 	addTotals(p)
 	return p, nil

@@ -129,6 +129,7 @@ func (b *Builder) collectTexts(used usage) textIDs {
 			ids.aliases[i] = none
 		}
 	}
+	b.addTypeArguments(ids.functions, used.functions)
 	for id, path := range b.paths.Values {
 		ids.paths[id] = none
 		if used.paths[id] {

@@ -24,10 +24,15 @@ goes to the innermost inlined function (Self). Total adds all that is inlined
 into that function, Inlined is the part of Total in its inlined copies, and Sites
 counts those copies.
 
+By package and dependency, Instantiated is the library code that was instantiated
+for a row. Its bytes are in the Size of the library. By generic, Instances counts
+different functions, and Copies their bodies.
+
 Retained is a row's size with all that the roots reach only through it, which is
 what the linker could drop without it.`,
 	Examples: []cli.Example{
 		{What: "The largest source files", Line: "binsize-query top app.binsize --by file"},
+		{What: "The largest crates, modules and libraries", Line: "binsize-query top --by dependency --domain stripped"},
 		{What: "What costs the most by being inlined", Line: "binsize-query top --by function --sort inlined"},
 		{What: "What pulls in the most", Line: "binsize-query top --sort retained --domain vm"},
 		{What: "Templates with the most instances", Line: "binsize-query top --by generic --sort instances"},
@@ -38,7 +43,7 @@ what the linker could drop without it.`,
 
 func setupTop(flags *pflag.FlagSet) func(*call) error {
 	g := addGroupFlags(flags, groupDefaults{by: query.BySymbol, rows: 20, allowsPair: true})
-	sortBy := flags.String("sort", "size", "order by `COLUMN`: size or retained; by function also total, inlined or sites; by generic also instances")
+	sortBy := flags.String("sort", "size", "order by `COLUMN`: size or retained; by function also total, inlined or sites; by generic also instances or copies; by package or dependency also instantiated")
 	cli.Complete(flags, "sort", measureNames()...)
 	return func(c *call) error {
 		opts := query.TopOptions{Selection: g.selection, By: g.by, ThenBy: g.thenBy, Sort: query.Measure(*sortBy), Limit: g.limit()}
@@ -83,8 +88,8 @@ func checkSort(opts query.TopOptions) error {
 	if !slices.Contains(query.Measures(), opts.Sort) {
 		return cli.Usagef("cannot sort by %q; try one of %s", opts.Sort, strings.Join(measureNames(), ", "))
 	}
-	if needed := opts.Sort.Dimension(); needed != "" && opts.By != "" && opts.By != needed {
-		return cli.Usagef("--sort %s needs --by %s", opts.Sort, needed)
+	if needed := opts.Sort.Dimension(); needed != "" && opts.By != "" && !opts.Sort.AppliesTo(opts.By) {
+		return cli.Usagef("--sort %s needs --by %s", opts.Sort, strings.Join(dimensionsWith(opts.Sort), " or "))
 	}
 	return nil
 }
@@ -100,8 +105,11 @@ func (g *groupFlags) checkRetained(sortBy query.Measure) error {
 	if sortBy.AppliesTo(g.by) || g.by == "" && g.categoriesFile == "" {
 		return nil
 	}
-	suitable := slices.DeleteFunc(dimensionNames(), func(name string) bool { return !sortBy.AppliesTo(query.Dimension(name)) })
-	return cli.Usagef("--sort retained needs --by one of %s", strings.Join(suitable, ", "))
+	return cli.Usagef("--sort retained needs --by one of %s", strings.Join(dimensionsWith(sortBy), ", "))
+}
+
+func dimensionsWith(m query.Measure) []string {
+	return slices.DeleteFunc(dimensionNames(), func(name string) bool { return !m.AppliesTo(query.Dimension(name)) })
 }
 
 // topHints points at what an order by size may hide.
@@ -128,6 +136,11 @@ var measureColumns = []struct {
 	{query.MeasureInlined, table.Column{Key: "inlined_bytes", Title: "Inlined", Kind: table.Bytes}, func(r *query.TopRow) int64 { return r.InlinedBytes }},
 	{query.MeasureSites, table.Column{Key: "call_sites", Title: "Sites", Kind: table.Count}, func(r *query.TopRow) int64 { return r.CallSites }},
 	{query.MeasureInstances, table.Column{Key: "instances", Title: "Instances", Kind: table.Count}, func(r *query.TopRow) int64 { return r.Instances }},
+	{query.MeasureCopies, table.Column{Key: "copies", Title: "Copies", Kind: table.Count}, func(r *query.TopRow) int64 { return r.Copies }},
+	{
+		query.MeasureInstantiated, table.Column{Key: "instantiated_bytes", Title: "Instantiated", Kind: table.Bytes},
+		func(r *query.TopRow) int64 { return r.InstantiatedBytes },
+	},
 }
 
 func topResultTable(result *query.TopResult, f table.Format) *table.Table {
@@ -156,7 +169,7 @@ func topLayout(result *query.TopResult) *layout[query.TopRow] {
 		otherKeys: func(o table.Object, r *row) table.Object { return o.With("uncategorised_bytes", r.Uncategorised) },
 	}
 	for _, m := range measureColumns {
-		if m.measure.Dimension() != result.By {
+		if !m.measure.AppliesTo(result.By) {
 			continue
 		}
 		l.measures = append(l.measures, field[row]{Column: m.column, cell: func(r *row) any {

@@ -105,6 +105,11 @@ func (s *scanner) outermost(decl *declaration, entry debuginfo.Extent) int32 {
 	if unnamed := s.unnamed[function]; unnamed != nil && unnamed.linkageName == "" {
 		unnamed.linkageName = s.symbolFor(decl, entry.Lo)
 	}
+	if s.unit.language == "rust" && decl.linkageName != "" && strings.HasSuffix(decl.name, ">") {
+		if open := strings.IndexByte(decl.name, '<'); open > 0 {
+			s.builder.Instance(debuginfo.Instance{Function: function, Line: decl.line, Arguments: decl.name[open:]})
+		}
+	}
 	if isCFamily(s.unit.language) && (decl.external || decl.file.unit == nil) {
 		s.mayMove(function, decl)
 	}

@@ -24,6 +24,7 @@ const (
 	Costs        Name = "costs"
 	Duplicates   Name = "duplicates"
 	Dependencies Name = "dependencies"
+	Generics     Name = "generics"
 )
 
 // Columns of the large tables. Each brings the first column of its table along.
@@ -48,6 +49,7 @@ const (
 	FunctionPackage Name = "functions.package_id"
 	FunctionPath    Name = "functions.path_id"
 	FunctionKind    Name = "functions.kind"
+	FunctionGeneric Name = "functions.generic_id"
 
 	SymbolStart       Name = "symbols.start"
 	SymbolSize        Name = "symbols.size"

@@ -130,7 +130,7 @@ func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
 		r.Known++
 		got := stacks[i]
 		switch {
-		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && g.Function == names.Demangle(w.Function) }):
+		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && isSymbol(g.Function, w.Function) }):
 		case slices.EqualFunc(got, want[i], func(g, w Frame) bool { return samePlace(g, w) && qualifies(g.Function, w.Function) }):
 			r.Qualified++
 		default:
@@ -138,6 +138,12 @@ func Compare(p *format.Profile, addresses []uint64, want []Stack) Result {
 		}
 	}
 	return r
+}
+
+// isSymbol reports whether a name is that of a mangled symbol. A profile adds type arguments to a legacy Rust name.
+func isSymbol(name, symbol string) bool {
+	demangled := names.Demangle(symbol)
+	return name == demangled || names.WithoutTypeArguments(name) == demangled
 }
 
 // unmappedRoot returns the folder that most often precedes a profile's relative
