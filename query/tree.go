@@ -27,7 +27,7 @@ const (
 )
 
 // TreeOptions adjusts [Profile.Tree]. The zero value gives the whole tree, by
-// path. Modules are always shown, and no limit counts them.
+// path. Binaries that are not in a package are always shown, and no limit counts them.
 type TreeOptions struct {
 	Selection Selection
 	Retained  bool // add to the selection all that only it keeps alive; needs the reference graph
@@ -45,7 +45,7 @@ type TreeOptions struct {
 type TreeResult struct {
 	Domain  format.Domain
 	Total   int64
-	Modules []*Node // they add up to Total
+	Modules []*Node // with the top folders of packages; they add up to Total
 	Matches []Match
 }
 
@@ -96,7 +96,7 @@ func shownNodes(t *tree.Tree, opts TreeOptions) []bool {
 	shown := make([]bool, t.Len())
 	var candidates []int32
 	for n, depth := range t.Depths() {
-		if depth <= 1 {
+		if depth == 0 || t.IsInput(int32(n)) {
 			shown[n] = true
 		} else if t.Total[n] >= opts.MinBytes && (opts.MaxDepth <= 0 || int(depth) <= opts.MaxDepth) {
 			candidates = append(candidates, int32(n))
@@ -135,7 +135,7 @@ func (v *treeView) childrenOf(n int32) []*Node {
 			other.Hidden++
 		}
 	}
-	if other.Hidden == 0 || len(nodes) == 0 {
+	if other.Hidden == 0 || len(nodes) == 0 && n != tree.Root {
 		return nodes
 	}
 	other.SelfBytes = other.Bytes
@@ -144,7 +144,7 @@ func (v *treeView) childrenOf(n int32) []*Node {
 
 func (v *treeView) node(n int32) *Node {
 	t := v.tree
-	node := &Node{Name: t.Name(n), Kind: t.Kind[n].String(), Bytes: t.Total[n], SelfBytes: t.Total[n], Children: v.childrenOf(n)}
+	node := &Node{Name: t.ShortName(n), Kind: t.Kind[n].String(), Bytes: t.Total[n], SelfBytes: t.Total[n], Children: v.childrenOf(n)}
 	for _, child := range node.Children {
 		node.SelfBytes -= child.Bytes
 	}
@@ -165,6 +165,8 @@ func (v *treeView) shorten(node *Node, n int32) {
 	}
 	only := node.Children[0]
 	switch {
+	case t.Kind[n] == tree.KindPackageFolder:
+		node.Name, node.Kind, node.SelfBytes, node.Children = node.Name+"/"+only.Name, only.Kind, only.SelfBytes, only.Children
 	case t.Kind[n] == tree.KindFolder:
 		node.Name += "/" + only.Name
 		node.Children = only.Children

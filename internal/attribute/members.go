@@ -186,7 +186,7 @@ func (w *walk) addMember(f *file, at location) error {
 	if row.FileSize > 0 {
 		row.Checksum = format.ModuleChecksum(f.data)
 	}
-	w.addPlain(row, section, f)
+	w.b.CompareFile(w.addPlain(row, section, f), f.data)
 	w.disk.Release(f.data)
 	return nil
 }
@@ -214,6 +214,7 @@ func (w *walk) addBinaries(binaries []*objfile.Binary, f *file, at location) err
 			return err
 		}
 		w.b.Detach(mark)
+		w.b.CompareFile(w.b.ModuleCount()-1, f.data[bin.FileOffset:][:bin.FileSize])
 		w.keptBytes += bin.FileSize
 	}
 	return nil
@@ -244,8 +245,8 @@ func (w *walk) addStructure(p *pack.Package, f *file, at location, compressed bo
 	return nil
 }
 
-// addPlain adds a module that is one section and one range.
-func (w *walk) addPlain(row format.Module, section format.Section, f *file) {
+// addPlain adds a module that is one section and one range, and returns its id.
+func (w *walk) addPlain(row format.Module, section format.Section, f *file) (module int32) {
 	row.Name, row.MemberOf = w.names.take("", row.Name), w.memberOf
 	section.ModuleID, section.Size = w.b.AddModule(row), row.FileSize
 	if row.FileSize > 0 {
@@ -257,6 +258,7 @@ func (w *walk) addPlain(row format.Module, section format.Section, f *file) {
 	}
 	w.b.SetCosts(costs.Measure(f.costsAsWhole()))
 	w.keptBytes += row.FileSize
+	return section.ModuleID
 }
 
 // walkMark is a point in a walk.

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -9,6 +10,9 @@ import (
 
 // ErrMissing is the error for a profile whose producer did not look for references.
 var ErrMissing = errors.New("the profile has no reference graph, so it must be extracted again")
+
+// ErrNoBinary is the error for the profile of a package that has only plain files.
+var ErrNoBinary = errors.New("the profile has no reference graph, because none of its files is a binary")
 
 // UnsupportedError is the error for a module in which extraction cannot find references.
 type UnsupportedError struct {
@@ -29,9 +33,12 @@ func (e *UnsupportedError) Error() string {
 }
 
 // CheckModule returns [ErrMissing] or an [*UnsupportedError] unless a module has
-// a graph. It reads only the modules and sections.
+// a graph, or is not a binary and so has nothing to refer to. It reads only the modules and sections.
 func CheckModule(p *format.Profile, id int32) error {
 	m := &p.Modules[id]
+	if !m.IsBinary() {
+		return nil
+	}
 	switch m.Graph {
 	case "":
 		return ErrMissing
@@ -54,11 +61,11 @@ func Check(p *format.Profile) error {
 // CheckAny is like [Check], but is content with one module that has a graph.
 func CheckAny(p *format.Profile) error {
 	for id := range int32(len(p.Modules)) {
-		if CheckModule(p, id) == nil {
+		if p.Modules[id].IsBinary() && CheckModule(p, id) == nil {
 			return nil
 		}
 	}
-	return Check(p)
+	return cmp.Or(Check(p), ErrNoBinary)
 }
 
 // CheckRanges is [CheckModule] for the modules that have a range which passes a test.

@@ -17,6 +17,7 @@ type Dimension string
 
 // The dimensions.
 const (
+	Type       Dimension = "type"
 	Module     Dimension = "module"
 	Segment    Dimension = "segment"
 	Region     Dimension = "region"
@@ -103,6 +104,7 @@ func with(columns []column.Name, more ...column.Name) []column.Name {
 
 // definitions has one entry for each dimension, and nothing else knows one from another.
 var definitions = []definition{
+	{name: Type, keys: byType, traits: Traits{Rows: ExactRows, OfSections: true}},
 	{name: Module, keys: byModule, traits: Traits{Rows: ModuleRows, OfSections: true}},
 	{name: Segment, keys: bySegment, traits: Traits{OfSections: true}},
 	{

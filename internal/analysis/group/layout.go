@@ -7,26 +7,6 @@ import (
 	"github.com/binsize/binsize/format"
 )
 
-// ModuleName returns a module's name, with its architecture if another module has the same name.
-func ModuleName(p *format.Profile, id int32) string {
-	m := &p.Modules[id]
-	for i := range p.Modules {
-		if other := &p.Modules[i]; other.Name == m.Name && other.Arch != m.Arch {
-			return m.Name + " (" + m.Arch + ")"
-		}
-	}
-	return m.Name
-}
-
-// ModuleNames returns the [ModuleName] of each module.
-func ModuleNames(p *format.Profile) []string {
-	names := make([]string, len(p.Modules))
-	for id := range names {
-		names[id] = ModuleName(p, int32(id))
-	}
-	return names
-}
-
 // Sections is [By] for a whole profile and a dimension that has the trait
 // OfSections. It needs only the sections and the modules.
 func Sections(p *format.Profile, d Dimension, domain format.Domain) []Row {
@@ -46,10 +26,6 @@ func sectionKeys(p *format.Profile, name func(*format.Section) string) keys {
 		of:    func(i int) int32 { return p.Ranges.SectionID[i] },
 		row:   func(key int32) Row { return Row{Name: name(&p.Sections[key])} },
 	}
-}
-
-func byModule(p *format.Profile, _ Options) keys {
-	return sectionKeys(p, func(s *format.Section) string { return ModuleName(p, s.ModuleID) })
 }
 
 func bySegment(p *format.Profile, _ Options) keys {

@@ -9,15 +9,16 @@ import (
 
 // The names of the remainders, which are the rows for bytes that a dimension cannot name.
 const (
-	Padding   = "[padding]"    // fill between owners
-	Headers   = "[headers]"    // the structure of the file or of a table
-	Shared    = "[shared]"     // used by several owners
-	Unowned   = "[unowned]"    // no owner is known
-	DebugInfo = "[debug info]" // all debug sections, where the dimension needs a symbol
-	NoSource  = "[no source]"  // has an owner, but no known file or line
-	NoSegment = "[no segment]" // outside all segments
-	NoRegion  = "[no region]"  // outside all memory regions
-	Other     = "[other]"      // in no category, or in rows that a limit hides
+	Padding   = "[padding]"     // fill between owners
+	Headers   = "[headers]"     // the structure of the file or of a table
+	Shared    = "[shared]"      // used by several owners
+	Unowned   = "[unowned]"     // no owner is known
+	Files     = "[plain files]" // the members of a package that are not binaries
+	DebugInfo = "[debug info]"  // all debug sections, where the dimension needs a symbol
+	NoSource  = "[no source]"   // has an owner, but no known file or line
+	NoSegment = "[no segment]"  // outside all segments
+	NoRegion  = "[no region]"   // outside all memory regions
+	Other     = "[other]"       // in no category, or in rows that a limit hides
 )
 
 // The symbols that extraction makes for the memory that a linker script reserves.
@@ -28,7 +29,7 @@ const (
 	reservedBoth  = "[heap and stack]"
 )
 
-var remainders = [...]string{Padding, Headers, Shared, Unowned, DebugInfo, NoSource, NoSegment, NoRegion, Other, reservedStack, reservedHeap, reservedBoth}
+var remainders = [...]string{Padding, Headers, Shared, Unowned, Files, DebugInfo, NoSource, NoSegment, NoRegion, Other, reservedStack, reservedHeap, reservedBoth}
 
 // The key of a remainder is the bitwise complement of its index in remainders, and so is negative.
 const (
@@ -36,6 +37,7 @@ const (
 	keyHeaders
 	keyShared
 	keyUnowned
+	keyFiles
 	keyDebugInfo
 	keyNoSource
 	keyNoSegment
@@ -69,6 +71,10 @@ func isDebugInfo(p *format.Profile, i int) bool {
 	return p.Sections[p.Ranges.SectionID[i]].Kind == format.SectionDebug
 }
 
+func isPlainFile(p *format.Profile, i int) bool {
+	return p.Modules[p.Sections[p.Ranges.SectionID[i]].ModuleID].Format == format.FormatFile
+}
+
 // withoutSource is [remainder] for the dimensions of units and files.
 func withoutSource(p *format.Profile, i int, ifOwned int32) int32 {
 	if symbol := p.Ranges.SymbolID[i]; symbol != format.None {
@@ -95,6 +101,8 @@ func remainder(p *format.Profile, i int, ifOwned int32) int32 {
 		return keyHeaders
 	case r.Kind[i] == format.RangeShared:
 		return keyShared
+	case isPlainFile(p, i):
+		return keyFiles
 	case r.SymbolID[i] == format.None && r.UnitID[i] == format.None:
 		return keyUnowned
 	case isDebugInfo(p, i):

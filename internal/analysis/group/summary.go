@@ -21,10 +21,11 @@ const (
 	attributedToHeaders
 	attributedToSymbol
 	attributedToUnit
+	attributedToFile
 	attributedToNone
 )
 
-var attributions = []string{"padding", "headers", "symbol", "unit", "none"}
+var attributions = []string{"padding", "headers", "symbol", "unit", "file", "none"}
 
 func byAttribution(p *format.Profile) keys {
 	r := &p.Ranges
@@ -40,6 +41,8 @@ func byAttribution(p *format.Profile) keys {
 				return attributedToSymbol
 			case r.UnitID[i] != format.None:
 				return attributedToUnit
+			case isPlainFile(p, i):
+				return attributedToFile
 			}
 			return attributedToNone
 		},
@@ -48,7 +51,7 @@ func byAttribution(p *format.Profile) keys {
 }
 
 // Unattributed returns the bytes, among rows of [Attribution], that have
-// neither symbol nor unit and are not headers or padding.
+// neither symbol nor unit and are not headers, padding or plain files.
 func Unattributed(rows []Row) int64 {
 	for i := range rows {
 		if rows[i].Name == attributions[attributedToNone] {

@@ -22,9 +22,10 @@ import (
 // from the start of each section, so for those modules that is what an address means.
 type layout struct {
 	*format.Profile
-	unlinked []bool   // for each module
-	members  []string // for each section, the member of a static library that holds it, if known
-	searched scope
+	moduleNames []string
+	unlinked    []bool   // for each module
+	members     []string // for each section, the member of a static library that holds it, if known
+	searched    scope
 }
 
 // scope is the sections to look in.
@@ -39,7 +40,7 @@ func newLayout(data *dataset.Dataset) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{Profile: p, unlinked: unlinkedModules(p), members: make([]string, len(p.Sections))}
+	l := &layout{Profile: p, moduleNames: group.ModuleNames(p), unlinked: unlinkedModules(p), members: make([]string, len(p.Sections))}
 	if !slices.Contains(l.unlinked, true) {
 		return l, nil
 	}
@@ -58,7 +59,10 @@ func newLayout(data *dataset.Dataset) (*layout, error) {
 // That is narrower than [format.Profile.Linked]: a single Mach-O or WebAssembly object
 // lays out its own sections, in segments, and nm shows those addresses.
 func unlinkedModules(p *format.Profile) []bool {
-	unlinked := slices.Repeat([]bool{true}, len(p.Modules))
+	unlinked := make([]bool, len(p.Modules))
+	for id := range unlinked {
+		unlinked[id] = p.Modules[id].IsBinary()
+	}
 	for _, s := range p.Sections {
 		if (s.Segment != "" || s.Pseudo && s.Loaded) && p.Modules[s.ModuleID].Format != "archive" {
 			unlinked[s.ModuleID] = false
@@ -73,7 +77,7 @@ func (l *layout) narrow(module, section string) (scope, error) {
 	if module != "" {
 		inModule = l.sectionsOf(module)
 		if !slices.Contains(inModule, true) {
-			return scope{}, fmt.Errorf("no module is called %s; there are %s", escape.Shell(module), shortList(group.ModuleNames(l.Profile)))
+			return scope{}, fmt.Errorf("no module is called %s; there are %s", escape.Shell(module), shortList(l.moduleNames))
 		}
 	}
 	s := scope{contains: make([]bool, len(l.Sections)), named: section != ""}
@@ -183,7 +187,7 @@ func (l *layout) ambiguity(hits []hit) *InputError {
 		s := &l.Sections[h.SectionID]
 		tied := l.unlinked[s.ModuleID] && l.rank(h.SectionID) == l.rank(best)
 		if h.SectionID == best || tied || s.ModuleID != l.Sections[best].ModuleID {
-			modules = append(modules, cmp.Or(l.members[h.SectionID], group.ModuleName(l.Profile, s.ModuleID)))
+			modules = append(modules, cmp.Or(l.members[h.SectionID], l.moduleNames[s.ModuleID]))
 			sections = append(sections, s.Name)
 		}
 	}

@@ -95,7 +95,7 @@ func (l *Locator) Find(lines []string) (locations []Location, failures []*InputE
 		return nil, nil, err
 	}
 	for _, h := range hits {
-		locations = append(locations, describe(p, h))
+		locations = append(locations, describe(p, l.layout.moduleNames, h))
 	}
 	return locations, failures, nil
 }
@@ -120,7 +120,7 @@ func (l *Locator) load(hits []hit) (*format.Profile, error) {
 	return l.data.LoadAt(places...)
 }
 
-func describe(p *format.Profile, h hit) Location {
+func describe(p *format.Profile, moduleNames []string, h hit) Location {
 	l := Location{Input: h.input, Address: h.address, Bytes: h.bytes}
 	r := &p.Ranges
 	i := sort.Search(r.Len(), func(i int) bool {
@@ -130,7 +130,7 @@ func describe(p *format.Profile, h hit) Location {
 		return l
 	}
 	section := &p.Sections[h.SectionID]
-	l.Module, l.Section = group.ModuleName(p, section.ModuleID), section.Name
+	l.Module, l.Section = moduleNames[section.ModuleID], section.Name
 	l.Kind, l.Evidence = r.Kind[i], r.Evidence[i]
 	if unit := r.UnitID[i]; unit != format.None {
 		l.Unit = group.UnitName(&p.Units[unit])

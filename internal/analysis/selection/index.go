@@ -19,6 +19,7 @@ type Index struct {
 	Inlined bool
 	Domain  format.Domain // decides the region of a section that is copied at startup
 
+	moduleNames func() []string
 	owners      func() []int32
 	paths       func() []string
 	root        func() string // the folder that holds the project's sources
@@ -44,6 +45,7 @@ var Columns = func() []column.Name {
 // NewIndex returns the index of a profile that has [Columns] loaded. It does its work when first asked.
 func NewIndex(p *format.Profile, inlined bool) *Index {
 	x := &Index{Profile: p, Inlined: inlined}
+	x.moduleNames = sync.OnceValue(func() []string { return group.ModuleNames(p) })
 	x.owners = sync.OnceValue(x.findOwners)
 	x.paths = sync.OnceValue(x.findPaths)
 	x.root = sync.OnceValue(func() string { return srcpath.CommonRoot(x.paths()) })

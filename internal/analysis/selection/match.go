@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/names"
@@ -23,50 +22,16 @@ func (x *Index) Select(s Selector) (marks []bool, found bool) {
 
 // find adds a selector's ranges to marks, and describes the match. bytes may be nil if no sizes are wanted.
 func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
-	modules, clauses := x.resolve(s)
-	attempts := [][]clause{clauses}
-	if len(clauses) > 0 && clauses[0].text != s.whole[0].text {
-		// The first name was read as a module, but a Rust crate has its module's name too.
-		attempts = append(attempts, s.whole)
-	}
-	for _, clauses := range attempts {
+	for _, a := range x.attempts(s) {
 		for _, loose := range []bool{false, true} {
 			m := newMatcher(x, loose)
-			if match, found := m.scan(modules, clauses, marks, bytes); found {
+			if match, found := m.scan(a.modules, a.clauses, marks, bytes); found {
 				match.Selector = s.text
 				return match, true
 			}
 		}
 	}
 	return Match{}, false
-}
-
-// resolve marks the modules that a selector looks in, and returns its other clauses.
-func (x *Index) resolve(s Selector) ([]bool, []clause) {
-	modules := Modules(x.Profile, s.first)
-	isModule := slices.Contains(modules, true)
-	if isModule && x.isObjectFile(s.first) { // app.o is also a loose spelling of the module app
-		isModule = slices.Contains(group.ModuleNames(x.Profile), s.first)
-	}
-	if isModule {
-		return modules, s.rest
-	}
-	return slices.Repeat([]bool{true}, len(modules)), s.whole
-}
-
-// Modules marks the modules that have a name or, if none does, those that it is a loose spelling of.
-func Modules(p *format.Profile, name string) []bool {
-	modules := make([]bool, len(p.Modules))
-	exact := func(name, module string) bool { return name == module }
-	for _, same := range []func(name, module string) bool{exact, namesModule} {
-		for m := range modules {
-			modules[m] = name != "" && same(name, group.ModuleName(p, int32(m)))
-		}
-		if slices.Contains(modules, true) {
-			break
-		}
-	}
-	return modules
 }
 
 // Functions marks the functions that "fn:" and a name selects, whether or not they are inlined.
@@ -121,7 +86,7 @@ func (m *matcher) scan(modules []bool, clauses []clause, marks []bool, bytes []i
 	inModule := make([]reading, len(p.Sections))
 	for id := range p.Sections {
 		if module := p.Sections[id].ModuleID; modules[module] {
-			inModule[id] = m.reading("module " + group.ModuleName(p, module))
+			inModule[id] = m.reading("module " + m.moduleNames()[module])
 		}
 	}
 	var tests []func(i int) reading

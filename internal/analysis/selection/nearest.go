@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/suggest"
 	"github.com/binsize/binsize/internal/names"
@@ -48,7 +50,7 @@ func (x *Index) NoMatch(s Selector) error {
 }
 
 func (x *Index) hint(s Selector) (hint string, nearest []string) {
-	_, clauses := x.resolve(s)
+	clauses := x.attempts(s)[0].clauses
 	if len(clauses) == 0 {
 		return "that module is empty", nil
 	}
@@ -103,8 +105,10 @@ func (x *Index) nearest(s Selector, c *clause) []string {
 	if before == "" { // the first name may be a misspelled module
 		_, rest, _ := strings.Cut(c.text, "::")
 		for _, module := range p.Modules {
-			stem, _, _ := strings.Cut(module.Name, ".")
-			offer(strings.TrimSuffix(stem+"::"+rest, "::"))
+			stem, _, _ := strings.Cut(path.Base(module.Name), ".")
+			for _, name := range append(group.MemberFolders(&module), stem) {
+				offer(strings.TrimSuffix(name+"::"+rest, "::"))
+			}
 		}
 	}
 	if d := c.dimension(); d != "" {

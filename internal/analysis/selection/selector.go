@@ -16,10 +16,16 @@ import (
 // Selector names a part of any profile, as "libxul::dom" does.
 type Selector struct {
 	text string
-	// Whether the first name is a module depends on the profile, so there are
-	// clauses both for the whole text and for what follows that name.
-	first       string
-	whole, rest []clause
+	// Whether the first names are modules depends on the profile, so there are
+	// clauses both for the whole text and for what follows each of those names.
+	whole []clause
+	steps []step
+}
+
+// A step is a name that may stand for modules, and the rest of its selector.
+type step struct {
+	name string
+	rest []clause
 }
 
 // A clause is a sequence of names with one prefix. A byte must match every clause of a selector.
@@ -53,6 +59,9 @@ var prefixes = func() []string {
 // prefixLike is a word, one colon and a name. A single letter is a Windows drive.
 var prefixLike = regexp.MustCompile(`^([a-z]{2,}:)[^:]`)
 
+// maxSteps is how many of the first names may be folders of a package. Slashes can join any number.
+const maxSteps = 8
+
 // Parse reads a selector.
 func Parse(text string) (Selector, error) {
 	s := Selector{text: text}
@@ -64,12 +73,13 @@ func Parse(text string) (Selector, error) {
 	if s.whole, err = parseClauses(text); err != nil {
 		return s, fmt.Errorf("selector %q: %w", text, err)
 	}
-	if s.whole[0].prefix == "" && !literalStart.MatchString(text) {
-		var rest string
-		s.first, rest, _ = strings.Cut(text, "::")
-		if s.rest, err = parseClauses(rest); err != nil {
-			return s, fmt.Errorf("selector %q: %w", text, err)
+	for text != "" && prefixOf(text) == "" && !literalStart.MatchString(text) && len(s.steps) < maxSteps {
+		var next step
+		next.name, text, _ = strings.Cut(text, "::")
+		if next.rest, err = parseClauses(text); err != nil {
+			return s, fmt.Errorf("selector %q: %w", s.text, err)
 		}
+		s.steps = append(s.steps, next)
 	}
 	return s, nil
 }
@@ -160,26 +170,6 @@ func (c *clause) isQualified() bool {
 }
 
 func (c *clause) allows(prefix string) bool { return c.prefix == "" || c.prefix == prefix }
-
-// binarySuffix matches the extensions and version numbers at the end of a binary's file name.
-var binarySuffix = regexp.MustCompile(`(\.(so|dylib|dll|exe|sys|efi|elf|axf|out|bin|wasm|node|pyd|ko|a|lib|rlib|o|obj|\d+))+$`)
-
-// moduleKey is the same for libxul.so.1, xul.dll and XUL.
-func moduleKey(name string) string {
-	name = strings.ToLower(name)
-	if bare := strings.TrimPrefix(binarySuffix.ReplaceAllString(name, ""), "lib"); bare != "" {
-		return bare
-	}
-	return name
-}
-
-// namesModule reports whether a name is a loose spelling of a module's name.
-func namesModule(name, module string) bool {
-	key := moduleKey(name)
-	file, _, _ := strings.Cut(module, " ") // a slice's name ends in its architecture
-	stem, _, _ := strings.Cut(file, ".")
-	return key == moduleKey(module) || key == moduleKey(file) || key == moduleKey(stem)
-}
 
 // sameFile reports whether want is a file's name, with or without its extensions.
 func sameFile(want, file string) bool {

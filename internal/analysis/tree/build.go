@@ -17,12 +17,13 @@ func Build(s *selection.Selection, by GroupBy) *Tree { return build(s, by, s.Fol
 func build(s *selection.Selection, by GroupBy, folders func(path string) []string) *Tree {
 	p := s.Profile
 	b := builder{
-		Tree:     &Tree{Profile: p, GroupBy: by, Leaf: memory.Zeros[int32](len(s.Bytes))},
-		folders:  folders,
-		grouping: groupings[by],
-		unlisted: map[edge]int32{},
-		branches: map[branch]int32{},
-		stacks:   memory.Zeros[placed](p.Stacks.Len()),
+		Tree:        &Tree{Profile: p, GroupBy: by, Leaf: memory.Zeros[int32](len(s.Bytes)), modules: group.ModuleNames(p)},
+		moduleNodes: make([]int32, len(p.Modules)),
+		folders:     folders,
+		grouping:    groupings[by],
+		unlisted:    map[edge]int32{},
+		branches:    map[branch]int32{},
+		stacks:      memory.Zeros[placed](p.Stacks.Len()),
 	}
 	b.reserve(s)
 	b.add(format.None, KindRoot, b.texts.ID("[all]"))
@@ -67,13 +68,14 @@ func (b *builder) placeBySection(s *selection.Selection) {
 
 type builder struct {
 	*Tree
-	texts    intern.Table[string] // the labels
-	folders  func(path string) []string
-	grouping grouping
-	links    []links
-	unlisted map[edge]int32
-	branches map[branch]int32
-	stacks   []placed
+	texts       intern.Table[string] // the labels
+	folders     func(path string) []string
+	grouping    grouping
+	links       []links
+	unlisted    map[edge]int32
+	branches    map[branch]int32
+	stacks      []placed
+	moduleNodes []int32 // Root for a module that has no node yet
 }
 
 // reserve makes room for as many nodes as are likely, since growing would copy them all several times.
@@ -117,6 +119,9 @@ type placed struct{ top, node int32 }
 // place returns the node of the function of range i, or of its bytes if it has none.
 func (b *builder) place(o owner, i int) int32 {
 	p := b.Profile
+	if b.isPlainFile(o.section) {
+		return b.moduleOf(o.section)
+	}
 	section := b.child(b.moduleOf(o.section), KindSection, o.section)
 	sectionKind := p.Sections[o.section].Kind
 	switch {

@@ -29,10 +29,12 @@ func Diff(before, after *selection.Selection, by GroupBy) *Tree {
 	older.renamedGroups = diff.MatchDependencies(older.groupRows(), newer.groupRows())
 
 	m := merger{
-		Tree:      &Tree{Profile: after.Profile, GroupBy: by, Base: &Base{Profile: before.Profile}, labels: slices.Concat(newer.labels, older.labels)},
-		children:  map[edge]int32{},
-		inSection: map[sectionPair]int32{},
+		Tree:        &Tree{Profile: after.Profile, GroupBy: by, Base: &Base{Profile: before.Profile}, labels: slices.Concat(newer.labels, older.labels)},
+		children:    map[edge]int32{},
+		moduleNodes: map[int32]int32{},
+		inSection:   map[sectionPair]int32{},
 	}
+	m.modules, m.Base.modules = newer.modules, older.modules
 	m.add(format.None, KindRoot, newer.Ref[Root])
 	m.mergeNew(newer)
 	m.mergeOld(older)
@@ -134,15 +136,19 @@ type sectionPair struct{ section, pair int32 }
 
 type merger struct {
 	*Tree
-	children  map[edge]int32
-	inSection map[sectionPair]int32 // the first node of each function of the new build
-	keys      intern.Table[string]
+	children    map[edge]int32
+	inSection   map[sectionPair]int32 // the first node of each function of the new build
+	moduleNodes map[int32]int32       // the node of each module of the new build, by its key
+	keys        intern.Table[string]
 }
 
 func (m *merger) mergeNew(s *side) {
 	s.start()
 	for n := int32(1); int(n) < s.Len(); n++ {
 		node := m.place(s, n)
+		if s.Kind[n] == KindModule {
+			m.moduleNodes[m.edgeTo(s, n, Root).key] = node
+		}
 		if !s.canMove(n) {
 			continue
 		}
@@ -158,6 +164,11 @@ func (m *merger) mergeNew(s *side) {
 func (m *merger) mergeOld(s *side) {
 	s.start()
 	for n := int32(1); int(n) < s.Len(); n++ {
+		if s.Kind[n] == KindModule { // its folder may have been renamed
+			if node, ok := m.moduleNodes[m.edgeTo(s, n, Root).key]; ok {
+				s.into[n] = node
+			}
+		}
 		if s.canMove(n) {
 			s.into[n] = m.counterpart(s, n)
 		}
@@ -218,6 +229,8 @@ func (m *merger) edgeTo(s *side, n, parent int32) edge {
 	switch kind {
 	case KindModule:
 		e.key = m.keys.ID(cmp.Or(s.renamedModules[s.Name(n)], s.Name(n)))
+	case KindPackageFolder:
+		e.key = m.keys.ID(s.Name(n))
 	case KindSection:
 		e.key = m.keys.ID(cmp.Or(s.renamedSections[s.Name(n)], s.Name(n)))
 	case KindFunction:

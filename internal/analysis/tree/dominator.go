@@ -37,15 +37,13 @@ func (b *builder) placeByDominator(s *selection.Selection) {
 		}
 		if symbol := p.Ranges.SymbolID[i]; symbol != format.None {
 			b.Leaf[i] = chains.node(symbol)
+		} else if section := p.Ranges.SectionID[i]; b.isPlainFile(section) {
+			b.Leaf[i] = b.moduleOf(section)
 		} else {
-			b.Leaf[i] = b.child(b.moduleOf(p.Ranges.SectionID[i]), KindUnnamed, b.texts.ID(group.Ownerless(p, i)))
+			b.Leaf[i] = b.child(b.moduleOf(section), KindUnnamed, b.texts.ID(group.Ownerless(p, i)))
 		}
 		b.Self[b.Leaf[i]] += bytes
 	}
-}
-
-func (b *builder) moduleOf(section int32) int32 {
-	return b.child(Root, KindModule, b.Profile.Sections[section].ModuleID)
 }
 
 // A chainBuilder adds the nodes of symbols and of their keepers.

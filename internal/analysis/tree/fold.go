@@ -4,12 +4,12 @@ import "github.com/binsize/binsize/internal/base/memory"
 
 // Survivors returns, for each node, the node that takes its bytes if only the
 // nodes that pass a test remain: itself, or its nearest ancestor that remains.
-// Modules always remain, and the children of a folded node never do.
+// The inputs always remain, and the children of a folded node never do.
 func (t *Tree) Survivors(keep func(n int32) bool) []int32 {
 	into := memory.Zeros[int32](t.Len())
 	for n := int32(1); int(n) < len(into); n++ {
 		parent := t.Parent[n]
-		if parent == Root || into[parent] == parent && keep(n) {
+		if t.IsInput(n) || into[parent] == parent && keep(n) {
 			into[n] = n
 		} else {
 			into[n] = into[parent]

@@ -2,6 +2,8 @@
 // section, folders and file or else scopes, function, inlined calls. It says which
 // nodes take the bytes of small and deep ones, so that folding changes no total.
 //
+// The members of a package are modules below its folders.
+//
 // A dominator tree has other levels: module, and then each symbol under the one
 // that keeps it alive. A node's total is then its retained size.
 package tree
@@ -12,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/memory"
 )
 
@@ -21,7 +22,8 @@ type Kind uint8
 
 // The kinds of node.
 const (
-	KindRoot Kind = iota
+	KindRoot          Kind = iota
+	KindPackageFolder      // a folder of a package, or a package within one
 	KindModule
 	KindSection
 	KindFolder
@@ -33,7 +35,7 @@ const (
 	KindInlined  // all calls to one function that its parent inlines, or a literal that its parent uses
 )
 
-var kinds = []string{"root", "module", "section", "folder", "file", "scope", "group", "unnamed", "function", "inlined"}
+var kinds = []string{"root", "folder", "module", "section", "folder", "file", "scope", "group", "unnamed", "function", "inlined"}
 
 // String returns the kind as a word.
 func (k Kind) String() string { return kinds[k] }
@@ -66,7 +68,8 @@ type Tree struct {
 	// Base is set in a tree from [Diff]. The columns above are then of the new build.
 	Base *Base
 
-	labels []string
+	labels  []string
+	modules []string // the names of the profile's modules
 }
 
 // Base has the columns of the old build. A node that only one of the builds has
@@ -76,6 +79,8 @@ type Base struct {
 	Self    []int64
 	Total   []int64
 	Leaf    []int32
+
+	modules []string
 }
 
 // ProfileOf returns the profile that a node's Ref points into.
@@ -108,7 +113,7 @@ func (t *Tree) Name(n int32) string {
 	p, ref := t.ProfileOf(n), t.Ref[n]
 	switch t.Kind[n] {
 	case KindModule:
-		return group.ModuleName(p, ref)
+		return t.moduleName(n)
 	case KindSection:
 		return p.Sections[ref].Name
 	case KindFunction, KindInlined:
@@ -126,7 +131,7 @@ func (t *Tree) Module(n int32) int32 {
 	return t.Ref[n]
 }
 
-// Depths returns each node's distance from the root, so 1 for a module.
+// Depths returns each node's distance from the root, so 1 for a module outside any folder.
 func (t *Tree) Depths() []int32 {
 	depths := make([]int32, t.Len())
 	for n := 1; n < len(depths); n++ {
@@ -135,7 +140,7 @@ func (t *Tree) Depths() []int32 {
 	return depths
 }
 
-// Path appends the nodes from a module down to n.
+// Path appends the nodes from below the root down to n.
 func (t *Tree) Path(to []int32, n int32) []int32 {
 	start := len(to)
 	for ; n != Root; n = t.Parent[n] {

@@ -112,10 +112,14 @@ func (e *encoder) function(n int32) function {
 		file = e.File(e.Definition(n))
 	}
 	f := function{file: e.fileID(file), name: e.names.id(name)}
-	if t.Parent[n] == tree.Root {
+	switch t.Kind[n] {
+	case tree.KindPackageFolder:
+		f.object = e.objects.id(name)
+	case tree.KindModule:
 		module := &t.ProfileOf(n).Modules[t.Ref[n]]
-		f.object = e.objects.id(cmp.Or(e.LocalPath(module.Path), name))
-	} else {
+		f.name = e.names.id(t.Name(n))
+		f.object = e.objects.id(cmp.Or(e.LocalPath(module.Path), t.Name(n)))
+	default:
 		f.object = e.function(t.Parent[n]).object
 	}
 	e.functions[n] = f

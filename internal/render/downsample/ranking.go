@@ -47,7 +47,7 @@ func Rank(t *tree.Tree, weights []int64, limits Limits) *Ranking {
 		}
 
 		switch {
-		case parent != tree.Root && !withinLimits(n):
+		case !t.IsInput(n) && !withinLimits(n):
 			r.FoldedNodes++
 			if r.node[parent] != 0 { // otherwise the parent's bytes are already counted
 				r.FoldedBytes += weights[n]

@@ -39,7 +39,8 @@ func (p *profile) rowCategory(r view.Row) int32 {
 	switch {
 	case p.Categories != nil:
 		return r.Category + 1 // None becomes the default category
-	case r.Folded && p.Tree.Kind[r.Node] == tree.KindModule && p.GroupBy != tree.ByDominator:
+	case r.Folded && p.Tree.Kind[r.Node] == tree.KindPackageFolder,
+		r.Folded && p.Tree.Kind[r.Node] == tree.KindModule && p.GroupBy != tree.ByDominator:
 		return view.CategoryOther // the row mixes several sections
 	case !r.Folded && p.ProfileOf(r).Ranges.Kind[r.Range] == format.RangePadding:
 		return view.CategoryPadding

@@ -77,6 +77,10 @@ func records(v *view.View) iter.Seq[fullRecord] {
 			container, calls = v.Calls(calls, row)
 			r := fullRecord{nameColumns: nameColumns{Category: v.CategoryName(row)}, numberColumns: numberColumns{Size: row.Size}}
 			r.setSection(v.Tree, container)
+			if v.Tree.Kind[container] == tree.KindModule && !row.Folded && v.GroupBy != tree.ByDominator {
+				section, _ := v.Section(row) // a plain file has no node for it
+				r.Section = section.Name
+			}
 			if len(calls) > 0 {
 				r.setFunction(v, calls)
 			} else {

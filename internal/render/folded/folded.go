@@ -97,7 +97,7 @@ func frameName(name string) string {
 // for p or another build of the same binaries.
 //
 // The format has no header, so this checks the stacks. They start with a module
-// and a section, whereas those of a CPU profiler start with a process or a
+// and a section, or the folders of a package, whereas those of a CPU profiler start with a process or a
 // function. Most lines must match, but not all, because sections come and go.
 //
 // The stacks of a dominator tree look like a CPU profiler's. Such a file is
@@ -106,8 +106,12 @@ func Recognize(head []byte, p *format.Profile) bool {
 	roots := map[string]bool{}
 	modules := group.ModuleNames(p)
 	for _, s := range p.Sections {
-		module := frameName(modules[s.ModuleID])
-		roots[module], roots[module+";"+frameName(s.Name)] = true, true
+		names := []string{modules[s.ModuleID], s.Name}
+		if p.Modules[s.ModuleID].MemberOf != "" {
+			names = append(strings.Split(names[0], "/"), s.Name)
+		}
+		first := frameName(names[0])
+		roots[first], roots[first+";"+frameName(names[1])] = true, true
 	}
 	if startsWithRemainder(head, roots) {
 		return true

@@ -249,14 +249,14 @@ func (c *Content) Title() string {
 }
 
 // Label returns the name of a node. It is never empty.
-func (c *Content) Label(n int32) string { return cmp.Or(c.Tree.Name(n), "[unnamed]") }
+func (c *Content) Label(n int32) string { return cmp.Or(c.Tree.ShortName(n), "[unnamed]") }
 
 // Branch returns the qualified name of a folder, file or scope, starting below
 // its section. It returns "" for other kinds of node.
 func (c *Content) Branch(n int32) string {
 	t := c.Tree
 	switch t.Kind[n] {
-	case tree.KindFolder:
+	case tree.KindFolder, tree.KindPackageFolder:
 		return c.Branch(t.Parent[n]) + t.Name(n) + "/"
 	case tree.KindFile:
 		return c.Branch(t.Parent[n]) + t.Name(n)
