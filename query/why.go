@@ -155,7 +155,7 @@ func (t *whyTarget) withoutFoldedUses(uses []graph.Use) []graph.Use {
 	marks, _ := selection.NewIndex(&p, t.Inlined).Select(selector)
 	byOwnName := make([]bool, p.Symbols.Len())
 	for i, symbol := range p.Ranges.SymbolID {
-		if marks[i] && symbol != format.None {
+		if marks.Test(uint(i)) && symbol != format.None {
 			byOwnName[symbol] = true
 		}
 	}

@@ -95,9 +95,9 @@ func (build *Build) retain(s *selection.Selection, b *Budget) error {
 	if err != nil {
 		return err
 	}
-	inRegion := make([]bool, len(s.Bytes))
+	inRegion := s.NoRanges()
 	for i, bytes := range within.Bytes {
-		inRegion[i] = bytes != 0
+		inRegion.SetTo(uint(i), bytes != 0)
 	}
 	s.Keep(inRegion)
 	return nil
@@ -108,9 +108,9 @@ func (build *Build) keepCategory(s *selection.Selection, name string) error {
 	if err != nil {
 		return err
 	}
-	inCategory := make([]bool, len(s.Bytes))
+	inCategory := s.NoRanges()
 	for i, id := range build.classify(s.Index) {
-		inCategory[i] = id == wanted
+		inCategory.SetTo(uint(i), id == wanted)
 	}
 	s.Keep(inCategory)
 	return nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/category"
 	"github.com/binsize/binsize/internal/analysis/selection"
@@ -63,14 +65,14 @@ type termChecker struct {
 // to the budget, and the others remove bytes from it.
 func (c *termChecker) checkFilter(filter category.Filter, matches category.Matches, adding ...selection.TermKind) error {
 	for t, term := range filter {
-		inCurrent := slices.Contains(matches.Terms[t], true)
+		inCurrent := matches.Terms[t].Any()
 		if slices.Contains(adding, term.Kind) {
 			if !inCurrent {
 				return c.noMatch(term)
 			}
 			continue
 		}
-		if c.base != nil && slices.Contains(term.Match(c.base.Index), true) {
+		if c.base != nil && term.Match(c.base.Index).Any() {
 			continue
 		}
 		if !inCurrent {
@@ -92,7 +94,7 @@ func (c *termChecker) noMatch(term category.Term) error {
 		}
 		return c.current.NoMatch(selector)
 	}
-	if slices.Contains(term.Match(c.current.Index), true) {
+	if term.Match(c.current.Index).Any() {
 		return fmt.Errorf("%s matches nothing within the subtree", term)
 	}
 	return fmt.Errorf("%s matches nothing", term)
@@ -100,14 +102,15 @@ func (c *termChecker) noMatch(term category.Term) error {
 
 // escaped returns the name of a function in the removed ranges that counts against
 // a growth limit in the base, but not in the current build. It returns "" if there is none.
-func (c *termChecker) escaped(removed []bool) string {
+func (c *termChecker) escaped(removed *bitset.BitSet) string {
 	if c.base == nil || c.budget.MaxGrowth == nil {
 		return ""
 	}
 	before, now := countedNames(c.base), countedNames(c.current)
 	p, owners := c.current.Profile, c.current.Owners()
-	for i, stack := range p.Ranges.StackID {
-		if !removed[i] || stack == format.None {
+	for i := range removed.EachSet() {
+		stack := p.Ranges.StackID[i]
+		if stack == format.None {
 			continue
 		}
 		name := p.Text(p.Functions.NameID[owners[stack]])
@@ -140,7 +143,7 @@ func (c *termChecker) checkCategory(build *Build) error {
 	set, classified := build.Categories, build.classify(c.current.Index)
 	// Going backwards, claimed has the ranges that the category's later rules match.
 	// A category that takes the rest is defined by all the rules before it.
-	claimed := make([]bool, len(classified))
+	claimed := c.current.NoRanges()
 	takesTheRest := id == format.None
 	for n := range slices.Backward(set.Rules) {
 		rule := &set.Rules[n]
@@ -157,9 +160,7 @@ func (c *termChecker) checkCategory(build *Build) error {
 		}
 		if rule.Category == id {
 			takesTheRest = takesTheRest || rule.Filter.TakesTheRest()
-			for i, matched := range matches.Filter {
-				claimed[i] = claimed[i] || matched
-			}
+			claimed.InPlaceUnion(matches.Filter)
 		}
 	}
 	return nil
@@ -171,12 +172,12 @@ func (c *termChecker) checkOwnRule(rule *category.Rule, matches category.Matches
 	if err := c.checkFilter(rule.Filter, matches, selection.Subtree, selection.Include); err != nil {
 		return err
 	}
-	if !slices.Contains(matches.Filter, true) {
+	if !matches.Filter.Any() {
 		return errors.New("this rule matches nothing")
 	}
-	kept := make([]bool, len(classified))
-	for i, id := range classified {
-		kept[i] = matches.Filter[i] && id == rule.Category
+	kept := c.current.NoRanges()
+	for i := range matches.Filter.EachSet() {
+		kept.SetTo(i, classified[i] == rule.Category)
 	}
 	for t, term := range rule.Filter {
 		if term.Kind != selection.Exclude && overlap(matches.Terms[t], matches.Filter) && !overlap(matches.Terms[t], kept) {
@@ -186,12 +187,4 @@ func (c *termChecker) checkOwnRule(rule *category.Rule, matches category.Matches
 	return nil
 }
 
-// overlap reports whether any range is marked in both a and b.
-func overlap(a, b []bool) bool {
-	for i := range a {
-		if a[i] && b[i] {
-			return true
-		}
-	}
-	return false
-}
+func overlap(a, b *bitset.BitSet) bool { return a.IntersectionCardinality(b) > 0 }

@@ -4,6 +4,7 @@ package category
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -119,18 +120,39 @@ func (s *Set) fillColors() {
 // The profile must have [selection.Columns].
 func (s *Set) Classify(x *selection.Index) group.Categories {
 	categories := slices.Repeat([]int32{format.None}, x.Profile.Ranges.Len())
-	for n, rule := range s.Rules {
-		matches := rule.Filter.Match(x)
-		took := false
-		for i, matched := range matches.Filter {
-			if matched && categories[i] == format.None {
-				categories[i] = rule.Category
-				took = true
-			}
+	taken := x.NoRanges()
+	for n, matches := range s.matchRules(x) {
+		takes := matches.Filter.Difference(taken)
+		for i := range takes.EachSet() {
+			categories[i] = s.Rules[n].Category
 		}
-		s.record(n, matches, took)
+		taken.InPlaceUnion(takes)
+		s.record(n, matches, takes.Any())
 	}
 	return group.Categories{Names: s.Names, OfRange: categories}
+}
+
+// rulesAtOnce bounds the memory for what the terms of the rules match.
+const rulesAtOnce = 64
+
+// matchRules yields the index of each rule, in order, and what it matches.
+func (s *Set) matchRules(x *selection.Index) iter.Seq2[int, Matches] {
+	return func(yield func(int, Matches) bool) {
+		n := 0
+		for rules := range slices.Chunk(s.Rules, rulesAtOnce) {
+			var terms []Term
+			for _, rule := range rules {
+				terms = append(terms, rule.Filter...)
+			}
+			matched := matchTerms(x, terms)
+			for _, rule := range rules {
+				if !yield(n, rule.Filter.combine(x, matched[:len(rule.Filter)])) {
+					return
+				}
+				n, matched = n+1, matched[len(rule.Filter):]
+			}
+		}
+	}
 }
 
 // record adds what a rule did in one profile to its usage.
@@ -144,9 +166,9 @@ func (s *Set) record(rule int, matches Matches, took bool) {
 	}
 	u := &s.usage[rule]
 	u.took = u.took || took
-	u.matched = u.matched || slices.Contains(matches.Filter, true)
+	u.matched = u.matched || matches.Filter.Any()
 	for t, marks := range matches.Terms {
-		u.found[t] = u.found[t] || slices.Contains(marks, true)
+		u.found[t] = u.found[t] || marks.Any()
 	}
 }
 

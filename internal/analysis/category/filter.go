@@ -1,10 +1,14 @@
 package category
 
 import (
+	"regexp"
 	"slices"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/base/parallel"
 )
 
 // Term is one selector or regular expression.
@@ -12,11 +16,35 @@ type Term struct {
 	Kind selection.TermKind
 	Text string
 
-	match func(*selection.Index) []bool
+	selector   selection.Selector // of a subtree
+	expression *regexp.Regexp     // of the other kinds
 }
 
-// Match marks the ranges that the term matches.
-func (t Term) Match(x *selection.Index) []bool { return t.match(x) }
+// Match returns the ranges that the term matches.
+func (t Term) Match(x *selection.Index) *bitset.BitSet { return matchTerms(x, []Term{t})[0] }
+
+// matchTerms returns the ranges that each term matches. That is much faster than matching one after the other.
+func matchTerms(x *selection.Index, terms []Term) []*bitset.BitSet {
+	var expressions []*regexp.Regexp
+	for _, term := range terms {
+		if term.Kind != selection.Subtree {
+			expressions = append(expressions, term.expression)
+		}
+	}
+	byExpression := x.Grep(expressions...)
+	matches := make([]*bitset.BitSet, len(terms))
+	for t, term := range terms {
+		if term.Kind != selection.Subtree {
+			matches[t], byExpression = byExpression[0], byExpression[1:]
+		}
+	}
+	parallel.For(len(terms), func(t int) {
+		if terms[t].Kind == selection.Subtree {
+			matches[t], _ = x.Select(terms[t].selector)
+		}
+	})
+	return matches
+}
 
 // String returns the term as messages name it.
 func (t Term) String() string {
@@ -40,10 +68,7 @@ func NewFilter(o selection.Options) (Filter, error) {
 		if err != nil {
 			return nil, &selection.SyntaxError{Kind: selection.Subtree, Text: text, Err: err}
 		}
-		f = append(f, Term{selection.Subtree, text, func(x *selection.Index) []bool {
-			marks, _ := x.Select(selector)
-			return marks
-		}})
+		f = append(f, Term{Kind: selection.Subtree, Text: text, selector: selector})
 	}
 	for i, text := range slices.Concat(o.Include, o.Exclude) {
 		kind := selection.Include
@@ -54,7 +79,7 @@ func NewFilter(o selection.Options) (Filter, error) {
 		if err != nil {
 			return nil, &selection.SyntaxError{Kind: kind, Text: text, Err: err}
 		}
-		f = append(f, Term{kind, text, func(x *selection.Index) []bool { return x.Grep(expression) }})
+		f = append(f, Term{Kind: kind, Text: text, expression: expression})
 	}
 	return f, nil
 }
@@ -64,47 +89,31 @@ func (f Filter) TakesTheRest() bool {
 	return !slices.ContainsFunc(f, func(t Term) bool { return t.Kind != selection.Exclude })
 }
 
-// Matches is what a filter matches in one profile. Each slice has a mark for each range.
+// Matches is the ranges of one profile that a filter matches.
 type Matches struct {
-	Filter []bool   // the ranges that pass the whole filter
-	Terms  [][]bool // what each term matches; an include is limited to the filter's subtrees
+	Filter *bitset.BitSet   // those that pass the whole filter
+	Terms  []*bitset.BitSet // what each term matches; an include is limited to the filter's subtrees
 }
 
 // Match applies the filter to a profile.
-func (f Filter) Match(x *selection.Index) Matches {
-	m := Matches{Terms: make([][]bool, len(f))}
-	inSubtree := f.union(x, selection.Subtree, m.Terms)
-	included := f.union(x, selection.Include, m.Terms)
-	excluded := f.union(x, selection.Exclude, m.Terms)
-	m.Filter = make([]bool, x.Profile.Ranges.Len())
-	for i := range m.Filter {
-		m.Filter[i] = (inSubtree == nil || inSubtree[i]) && (included == nil || included[i]) && (excluded == nil || !excluded[i])
-	}
-	for t, term := range f {
-		if term.Kind == selection.Include {
-			for i, in := range inSubtree {
-				m.Terms[t][i] = m.Terms[t][i] && in
-			}
-		}
-	}
-	return m
-}
+func (f Filter) Match(x *selection.Index) Matches { return f.combine(x, matchTerms(x, f)) }
 
-// union matches the terms of one kind, stores their marks in byTerm, and returns
-// the ranges that any of them matches. It returns nil if there is no such term.
-func (f Filter) union(x *selection.Index, kind selection.TermKind, byTerm [][]bool) []bool {
-	var union []bool
+// combine works out what the filter matches from what each of its terms does.
+func (f Filter) combine(x *selection.Index, terms []*bitset.BitSet) Matches {
+	byKind := map[selection.TermKind][]*bitset.BitSet{}
 	for t, term := range f {
-		if term.Kind != kind {
-			continue
-		}
-		byTerm[t] = term.Match(x)
-		if union == nil {
-			union = make([]bool, len(byTerm[t]))
-		}
-		for i, mark := range byTerm[t] {
-			union[i] = union[i] || mark
+		byKind[term.Kind] = append(byKind[term.Kind], terms[t])
+	}
+	passed := x.Union(byKind[selection.Exclude]).Complement()
+	if subtrees := byKind[selection.Subtree]; subtrees != nil {
+		inSubtree := x.Union(subtrees)
+		passed.InPlaceIntersection(inSubtree)
+		for _, included := range byKind[selection.Include] {
+			included.InPlaceIntersection(inSubtree)
 		}
 	}
-	return union
+	if included := byKind[selection.Include]; included != nil {
+		passed.InPlaceIntersection(x.Union(included))
+	}
+	return Matches{Filter: passed, Terms: terms}
 }

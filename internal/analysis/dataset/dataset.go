@@ -20,12 +20,13 @@ type Dataset struct {
 	stored   *reader.Reader  // nil for a profile in memory
 	inMemory *format.Profile // nil for a stored profile
 	sections []format.Section
+	indexes  map[indexKey]*selection.Index
 
 	remadeSummary func() ([]format.SummaryRow, error) // works once
 }
 
 func newDataset(stored *reader.Reader, inMemory *format.Profile) *Dataset {
-	d := &Dataset{stored: stored, inMemory: inMemory}
+	d := &Dataset{stored: stored, inMemory: inMemory, indexes: map[indexKey]*selection.Index{}}
 	d.remadeSummary = sync.OnceValues(d.summarize)
 	return d
 }
@@ -163,5 +164,25 @@ func (d *Dataset) Select(o selection.Options, names ...column.Name) (*selection.
 	if p, err = d.Load(names...); err != nil {
 		return nil, err
 	}
-	return selection.Apply(p, o)
+	if o.Whole() {
+		return selection.Apply(p, o)
+	}
+	return d.index(p, o).Apply(o)
+}
+
+// indexKey is what an index depends on, besides the profile.
+type indexKey struct {
+	inlined bool
+	domain  format.Domain
+}
+
+// index returns an index of p, which has [selection.Columns] loaded. It shares the work of earlier selections.
+func (d *Dataset) index(p *format.Profile, o selection.Options) *selection.Index {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	key := indexKey{o.Inlined, o.Domain}
+	if d.indexes[key] == nil {
+		d.indexes[key] = o.NewIndex(p)
+	}
+	return d.indexes[key].With(p)
 }

@@ -192,29 +192,6 @@ func Parts(p *format.Profile, d, second Dimension, bytes []int64, opts Options) 
 	return parts
 }
 
-// Mark marks the ranges in those rows of d whose name passes a test. It returns nil if there are none.
-func Mark(p *format.Profile, d Dimension, opts Options, test func(name string) bool) []bool {
-	k := d.keys(p, opts)
-	type verdict struct{ known, passed bool }
-	verdicts := make([]verdict, k.slots())
-	var marks []bool
-	for i := range p.Ranges.Len() {
-		key := k.of(i)
-		v := &verdicts[slot(key)]
-		if !v.known {
-			*v = verdict{known: true, passed: test(k.named(key).Name)}
-		}
-		if !v.passed {
-			continue
-		}
-		if marks == nil {
-			marks = make([]bool, p.Ranges.Len())
-		}
-		marks[i] = true
-	}
-	return marks
-}
-
 // Namer returns a function that gives the name of the row of d that holds range i. It is not safe for concurrent use.
 func Namer(p *format.Profile, d Dimension, opts Options) func(i int) string {
 	k := d.keys(p, opts)

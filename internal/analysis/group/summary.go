@@ -80,7 +80,7 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 		summarized = append(summarized, auxiliary[i].name)
 	}
 	runs := *p
-	runs.Ranges = ownerRuns(&p.Ranges)
+	runs.Ranges, _ = Runs(&p.Ranges, false)
 	s := newSummarizer(&runs)
 	parts := make([][]format.SummaryRow, len(summarized))
 	parallel.For(len(summarized), func(i int) {
@@ -92,26 +92,6 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
 	})
 	return summary
-}
-
-// ownerRuns merges the consecutive ranges that have the same section, symbol, unit and
-// kind, which is all that the summary reads. That leaves about one range for each symbol.
-func ownerRuns(r *format.Ranges) format.Ranges {
-	var runs format.Ranges
-	for i, section := range r.SectionID {
-		if i == 0 || section != r.SectionID[i-1] || r.SymbolID[i] != r.SymbolID[i-1] || r.UnitID[i] != r.UnitID[i-1] || r.Kind[i] != r.Kind[i-1] {
-			runs.SectionID = append(runs.SectionID, section)
-			runs.SymbolID = append(runs.SymbolID, r.SymbolID[i])
-			runs.UnitID = append(runs.UnitID, r.UnitID[i])
-			runs.Kind = append(runs.Kind, r.Kind[i])
-			runs.Size = append(runs.Size, 0)
-			runs.Zerofill = append(runs.Zerofill, 0)
-		}
-		last := runs.Len() - 1
-		runs.Size[last] += r.Size[i]
-		runs.Zerofill[last] += r.Zerofill[i]
-	}
-	return runs
 }
 
 // summarizer has the size of each range of a profile in the domains that the summary stores.

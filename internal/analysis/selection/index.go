@@ -1,7 +1,6 @@
 package selection
 
 import (
-	"regexp"
 	"slices"
 	"sync"
 
@@ -24,6 +23,9 @@ type Index struct {
 	paths       func() []string
 	root        func() string // the folder that holds the project's sources
 	rootFolders func() []string
+	partitions  map[group.Dimension]func() *group.Partition
+	candidates  func() *candidates
+	runs        func() *runs
 }
 
 // Columns is what an [Index] reads besides the modules and sections. That includes
@@ -46,11 +48,31 @@ var Columns = func() []column.Name {
 func NewIndex(p *format.Profile, inlined bool) *Index {
 	x := &Index{Profile: p, Inlined: inlined}
 	x.moduleNames = sync.OnceValue(func() []string { return group.ModuleNames(p) })
+	x.indexRanges()
+	x.runs = sync.OnceValue(x.findRuns)
 	x.owners = sync.OnceValue(x.findOwners)
 	x.paths = sync.OnceValue(x.findPaths)
 	x.root = sync.OnceValue(func() string { return srcpath.CommonRoot(x.paths()) })
 	x.rootFolders = sync.OnceValue(func() []string { return srcpath.Split(x.root()) })
 	return x
+}
+
+// indexRanges prepares the parts of the index that depend on the table of ranges.
+func (x *Index) indexRanges() {
+	x.candidates = sync.OnceValue(x.findCandidates)
+	x.partitions = map[group.Dimension]func() *group.Partition{}
+	for _, d := range group.Dimensions() {
+		x.partitions[d] = sync.OnceValue(func() *group.Partition {
+			return group.NewPartition(x.Profile, d, group.Options{Inlined: x.Inlined, Domain: x.Domain})
+		})
+	}
+}
+
+// With returns an index that shares its work with x, for the same profile with more columns loaded.
+func (x *Index) With(p *format.Profile) *Index {
+	shared := *x
+	shared.Profile = p
+	return &shared
 }
 
 func (x *Index) findOwners() []int32 {
@@ -110,36 +132,8 @@ func (x *Index) belowRoot(path string) []string {
 	return parts
 }
 
-// Grep marks the ranges in which any frame's function or file, or an alias of
-// the symbol, matches one of the expressions. A range with no file of its own
-// is matched by its unit's source.
-func (x *Index) Grep(expressions ...*regexp.Regexp) []bool {
-	p := x.Profile
-	matches := func(text string) bool {
-		return text != "" && slices.ContainsFunc(expressions, func(re *regexp.Regexp) bool { return re.MatchString(text) })
-	}
-	texts := testStrings(p, matches, p.Functions.NameID, p.Functions.PathID, p.Stacks.CallPathID, p.Ranges.PathID, p.Aliases.NameID)
-	stacks := make([]bool, p.Stacks.Len())
-	for s, f := range p.Stacks.FunctionID {
-		stacks[s] = at(stacks, p.Stacks.ParentID[s]) || at(texts, p.Stacks.CallPathID[s]) ||
-			at(texts, p.Functions.NameID[f]) || at(texts, p.Functions.PathID[f])
-	}
-	aliased := byAlias(p, texts)
-	units := make([]bool, len(p.Units))
-	for u := range units {
-		units[u] = matches(p.Units[u].Source)
-	}
-	r, owners := &p.Ranges, x.Owners()
-	marks := make([]bool, r.Len())
-	for i, stack := range r.StackID {
-		byUnit := at(units, r.UnitID[i]) && (stack == format.None || p.Functions.PathID[owners[stack]] == format.None)
-		marks[i] = byUnit || at(stacks, stack) || at(texts, r.PathID[i]) || at(aliased, r.SymbolID[i])
-	}
-	return marks
-}
-
-// testStrings applies a test once to each string that the columns refer to.
-func testStrings[T comparable](p *format.Profile, test func(string) T, columns ...[]int32) []T {
+// distinctStrings returns the ids that some columns hold, in order and without repeats.
+func distinctStrings(p *format.Profile, columns ...[]int32) []int32 {
 	used := make([]bool, len(p.Strings))
 	for _, column := range columns {
 		for _, id := range column {
@@ -148,12 +142,21 @@ func testStrings[T comparable](p *format.Profile, test func(string) T, columns .
 			}
 		}
 	}
-	results := make([]T, len(used))
-	parallel.Batches(len(used), 1024, func(lo, hi int) {
-		for id := lo; id < hi; id++ {
-			if used[id] {
-				results[id] = test(p.Strings[id])
-			}
+	var ids []int32
+	for id := range used {
+		if used[id] {
+			ids = append(ids, int32(id))
+		}
+	}
+	return ids
+}
+
+// testStrings applies a test to the strings with some ids. The results are indexed by id.
+func testStrings[T comparable](p *format.Profile, ids []int32, test func(string) T) []T {
+	results := make([]T, len(p.Strings))
+	parallel.Batches(len(ids), 1024, func(lo, hi int) {
+		for _, id := range ids[lo:hi] {
+			results[id] = test(p.Strings[id])
 		}
 	})
 	return results

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/parallel"
@@ -13,18 +15,18 @@ import (
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
-// Select marks the ranges that a selector takes, and reports whether there are any.
-func (x *Index) Select(s Selector) (marks []bool, found bool) {
-	marks = make([]bool, x.Profile.Ranges.Len())
+// Select returns the ranges that a selector takes, and reports whether there are any.
+func (x *Index) Select(s Selector) (marks *bitset.BitSet, found bool) {
+	marks = x.NoRanges()
 	_, found = x.find(s, marks, nil)
 	return marks, found
 }
 
 // find adds a selector's ranges to marks, and describes the match. bytes may be nil if no sizes are wanted.
-func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
+func (x *Index) find(s Selector, marks *bitset.BitSet, bytes []int64) (Match, bool) {
 	for _, a := range x.attempts(s) {
 		for _, loose := range []bool{false, true} {
-			m := newMatcher(x, loose)
+			m := newMatcher(x.runsFor(a.clauses), loose)
 			if match, found := m.scan(a.modules, a.clauses, marks, bytes); found {
 				match.Selector = s.text
 				return match, true
@@ -38,8 +40,8 @@ func (x *Index) find(s Selector, marks []bool, bytes []int64) (Match, bool) {
 func (x *Index) Functions(name string) []bool {
 	p := x.Profile
 	c := &clause{prefix: prefixFn, text: name, scope: names.Scopes(name)}
-	m := newMatcher(x, false)
-	named := testStrings(p, func(name string) reading { return m.inName(c, name) }, p.Functions.NameID, p.Aliases.NameID)
+	m := newMatcher(&runs{Index: x}, false)
+	named := testStrings(p, distinctStrings(p, p.Functions.NameID, p.Aliases.NameID), func(name string) reading { return m.inName(c, name) })
 	marks := make([]bool, p.Functions.Len())
 	for f, id := range p.Functions.NameID {
 		marks[f] = named[id] != 0
@@ -57,7 +59,7 @@ type reading int32
 
 // A matcher makes one attempt to match a selector.
 type matcher struct {
-	*Index
+	*runs
 	// loose also allows what a name without a prefix means only if it means nothing
 	// else: a section, segment, region or unit, or a folder above the sources' root.
 	loose bool
@@ -66,8 +68,8 @@ type matcher struct {
 	texts intern.Table[string]
 }
 
-func newMatcher(x *Index, loose bool) *matcher {
-	m := &matcher{Index: x, loose: loose}
+func newMatcher(r *runs, loose bool) *matcher {
+	m := &matcher{runs: r, loose: loose}
 	m.texts.ID("") // takes the id that means no match
 	return m
 }
@@ -81,7 +83,7 @@ func (m *matcher) reading(text string) reading {
 
 // scan marks the ranges of the modules that match every clause. A range counts
 // towards the reading by which it matched the last clause.
-func (m *matcher) scan(modules []bool, clauses []clause, marks []bool, bytes []int64) (match Match, found bool) {
+func (m *matcher) scan(modules []bool, clauses []clause, marks *bitset.BitSet, bytes []int64) (match Match, found bool) {
 	p := m.Profile
 	inModule := make([]reading, len(p.Sections))
 	for id := range p.Sections {
@@ -104,13 +106,18 @@ func (m *matcher) scan(modules []bool, clauses []clause, marks []bool, bytes []i
 		if r == 0 {
 			continue
 		}
-		marks[i] = true
+		lo, hi := m.span(i)
+		marks.SetRange(uint(lo), uint(hi))
 		used[r] = true
-		if bytes == nil || bytes[i] == 0 {
+		if bytes == nil {
 			continue
 		}
-		bytesOf[r] += bytes[i]
-		match.Bytes += bytes[i]
+		size := sum(bytes[lo:hi])
+		if size == 0 {
+			continue
+		}
+		bytesOf[r] += size
+		match.Bytes += size
 		if symbol := p.Ranges.SymbolID[i]; symbol != format.None && !counted[symbol] {
 			counted[symbol] = true
 			match.Symbols++
@@ -158,6 +165,9 @@ func (m *matcher) test(c *clause) func(i int) reading {
 	}
 	test := m.nameTest(c)
 	for _, match := range rows {
+		if match.marks == nil {
+			continue
+		}
 		first, second := test, m.rowTest(c, match)
 		test = func(i int) reading { return cmp.Or(first(i), second(i)) }
 	}
@@ -188,36 +198,29 @@ func (m *matcher) nameTest(c *clause) func(i int) reading {
 		return func(i int) reading { return sections[r.SectionID[i]] }
 	}
 
-	paths := testStrings(p, func(path string) reading { return m.inPath(c, path) }, p.Functions.PathID)
+	candidates := m.candidates()
+	paths := testStrings(p, candidates.paths, func(path string) reading { return m.inPath(c, path) })
 	units := make([]reading, len(p.Units))
-	for u := range units {
-		units[u] = m.inPath(c, srcpath.OfUnit(p.Units[u].Source, p.Units[u].Language))
+	for u, path := range candidates.units {
+		units[u] = m.inPath(c, path)
 	}
 	functions := make([]reading, p.Functions.Len())
-	parallel.Batches(len(functions), 1024, func(lo, hi int) {
-		for f := lo; f < hi; f++ {
+	parallel.Batches(len(candidates.functions), 1024, func(lo, hi int) {
+		for _, f := range candidates.functions[lo:hi] {
 			functions[f] = at(paths, p.Functions.PathID[f])
 			if functions[f] == 0 && p.Functions.Kind[f] != format.FunctionString {
 				functions[f] = m.inName(c, p.Text(p.Functions.NameID[f]))
 			}
 		}
 	})
-	aliased := byAlias(p, testStrings(p, func(name string) reading { return m.inName(c, name) }, p.Aliases.NameID))
-	owners := m.Owners()
+	aliased := byAlias(p, testStrings(p, candidates.aliases, func(name string) reading { return m.inName(c, name) }))
 	return func(i int) reading {
-		section, unit := sections[r.SectionID[i]], at(units, r.UnitID[i])
-		if r.StackID[i] == format.None {
-			return cmp.Or(section, unit)
+		place := candidates.ofRange[i]
+		section, function, alias, unit := sections[r.SectionID[i]], at(functions, place.function), at(aliased, place.symbol), at(units, place.unit)
+		if section|function|alias|unit == 0 { // the usual case, kept quick
+			return 0
 		}
-		owner, symbol := owners[r.StackID[i]], r.SymbolID[i]
-		found := cmp.Or(section, functions[owner])
-		if found == 0 && owner == p.Symbols.FunctionID[symbol] { // an alias does not name what is inlined into the symbol
-			found = at(aliased, symbol)
-		}
-		if found == 0 && p.Functions.PathID[owner] == format.None { // a function without a file is matched by its unit's source
-			found = unit
-		}
-		return found
+		return cmp.Or(section, function, alias, unit)
 	}
 }
 

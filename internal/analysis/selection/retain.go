@@ -34,6 +34,6 @@ func (s *Selection) Retain() error {
 			s.Bytes[i], s.dropped[i] = bytes, false
 		}
 	}
-	s.Total = s.sum()
+	s.Total = sum(s.Bytes)
 	return nil
 }

@@ -45,7 +45,7 @@ func (x *Index) exactRows(d group.Dimension, name string) rowMatch {
 }
 
 func (x *Index) mark(d group.Dimension, test func(name string) bool) []bool {
-	return group.Mark(x.Profile, d, group.Options{Inlined: x.Inlined, Domain: x.Domain}, test)
+	return x.partitions[d]().Mark(test)
 }
 
 // firstRows returns the match of the first dimension that has a row with the name.

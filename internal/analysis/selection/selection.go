@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/humanize"
@@ -153,7 +155,18 @@ func (m Match) String() string {
 // A selector that matches nothing gives a [*NoMatchError], and so do expressions
 // that leave nothing. The selection is valid even then, for callers that compare
 // profiles and need a match in only one of them.
-func Apply(p *format.Profile, o Options) (*Selection, error) {
+func Apply(p *format.Profile, o Options) (*Selection, error) { return o.NewIndex(p).Apply(o) }
+
+// NewIndex returns an index that serves all options with the same domain and treatment of inlined code.
+func (o Options) NewIndex(p *format.Profile) *Index {
+	x := NewIndex(p, o.Inlined)
+	x.Domain = o.Domain
+	return x
+}
+
+// Apply is the function [Apply] for a profile that has an index already, from [Options.NewIndex].
+func (x *Index) Apply(o Options) (*Selection, error) {
+	p := x.Profile
 	f, err := o.compile()
 	if err != nil {
 		return nil, err
@@ -166,17 +179,16 @@ func Apply(p *format.Profile, o Options) (*Selection, error) {
 			return nil, err
 		}
 	}
-	s := &Selection{Index: NewIndex(p, o.Inlined), Bytes: p.RangeBytes(o.Domain)}
-	s.Domain = o.Domain
+	s := &Selection{Index: x, Bytes: p.RangeBytes(o.Domain)}
 	err = s.keepSubtrees(f.subtrees)
-	before := s.sum()
+	before := sum(s.Bytes)
 	if len(f.include) > 0 {
-		s.keep(s.Grep(f.include...), true)
+		s.keep(s.Union(s.Grep(f.include...)))
 	}
 	if len(f.exclude) > 0 {
-		s.keep(s.Grep(f.exclude...), false)
+		s.keep(s.Union(s.Grep(f.exclude...)).Complement())
 	}
-	s.Total = s.sum()
+	s.Total = sum(s.Bytes)
 	if s.Total == 0 && before > 0 && err == nil {
 		err = &NoMatchError{}
 	}
@@ -187,7 +199,7 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 	if len(selectors) == 0 {
 		return nil
 	}
-	union := memory.Zeros[bool](len(s.Bytes))
+	union := s.NoRanges()
 	for _, selector := range selectors {
 		match, found := s.find(selector, union, s.Bytes)
 		if found {
@@ -196,26 +208,25 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 			err = s.NoMatch(selector)
 		}
 	}
-	s.keep(union, true)
+	s.keep(union)
 	return err
 }
 
-// Keep narrows the selection to the marked ranges.
-func (s *Selection) Keep(marks []bool) {
-	s.keep(marks, true)
-	s.Total = s.sum()
+// Keep narrows the selection to some ranges.
+func (s *Selection) Keep(ranges *bitset.BitSet) {
+	s.keep(ranges)
+	s.Total = sum(s.Bytes)
 }
 
-// keep leaves out the ranges whose mark is not the wanted one.
-func (s *Selection) keep(marks []bool, want bool) {
+func (s *Selection) keep(ranges *bitset.BitSet) {
 	if s.dropped == nil {
-		s.dropped = memory.Zeros[bool](len(marks))
+		s.dropped = memory.Zeros[bool](len(s.Bytes))
 		if s.Domain == format.DomainFile {
 			s.Bytes = memory.Clone(s.Bytes) // it was the profile's own column
 		}
 	}
-	for i, mark := range marks {
-		if mark != want {
+	for i := range s.Bytes {
+		if !ranges.Test(uint(i)) {
 			s.Bytes[i] = 0
 			s.dropped[i] = true
 		}
@@ -245,8 +256,8 @@ func (s *Selection) TotalIn(domain format.Domain) int64 {
 	return total
 }
 
-func (s *Selection) sum() (total int64) {
-	for _, n := range s.Bytes {
+func sum(bytes []int64) (total int64) {
+	for _, n := range bytes {
 		total += n
 	}
 	return total
