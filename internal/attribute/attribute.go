@@ -24,6 +24,7 @@ import (
 	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/dartsnapshot"
 	"github.com/binsize/binsize/internal/base/mapped"
+	"github.com/binsize/binsize/internal/binary/pack"
 	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 )
 
@@ -176,7 +177,13 @@ func (x *extraction) addInput(in input, oneOfSeveral bool) error {
 	case binaryInput:
 	}
 	for _, pending := range in.binaries {
-		if err := x.addBinary(pending, x.opts); err != nil {
+		w := x.newWalk(in.file, pending.bin.Name)
+		err := w.addWithPayload(pending, 0, x.opts)
+		w.warnings.report(in.path, x.opts.Warn)
+		if _, isAboutPayload := errors.AsType[*pack.LimitError](err); isAboutPayload {
+			return fmt.Errorf("%s: its payload %w", in.path, err)
+		}
+		if err != nil {
 			return err
 		}
 	}

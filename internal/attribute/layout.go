@@ -40,12 +40,13 @@ type loadedSection struct {
 	index  int32  // in the binary's sections
 }
 
-func newLayout(bin *objfile.Binary) *layout {
+// newLayout lays out a binary. Its payload, which may be empty, gets a section.
+func newLayout(bin *objfile.Binary, payload objfile.Extent) *layout {
 	instructions := isa.Lookup(bin.Arch)
 	l := &layout{
 		bin:            bin,
 		instructions:   instructions,
-		sections:       disjointSections(bin, instructions),
+		sections:       disjointSections(bin, payload, instructions),
 		zerofillStarts: make([]uint64, len(bin.Sections)),
 		loaded:         loadedSections(bin),
 	}

@@ -24,7 +24,7 @@ import (
 // largeMember is the size from which a member's stages are worth showing as progress.
 const largeMember = 4 << 20
 
-// walk adds the members of one input, a package or a folder, each as a module. It
+// walk adds the members of one input, which is a package, a folder or a binary's payload, each as a module. It
 // reads one member at a time and keeps nothing that points into it, so its memory
 // follows the largest member.
 type walk struct {
@@ -210,12 +210,10 @@ func (w *walk) addBinaries(binaries []*objfile.Binary, f *file, at location) err
 			return err
 		}
 		mark := w.b.Mark()
-		if err := w.addBinary(pending, opts); err != nil {
+		if err := w.addWithPayload(pending, at.depth, opts); err != nil {
 			return err
 		}
 		w.b.Detach(mark)
-		w.b.CompareFile(w.b.ModuleCount()-1, f.data[bin.FileOffset:][:bin.FileSize])
-		w.keptBytes += bin.FileSize
 	}
 	return nil
 }

@@ -15,15 +15,18 @@ import (
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/binary/payload"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
 	"github.com/binsize/binsize/internal/debuginfo/pclntab"
 )
 
 // moduleInput is a binary with the other files that describe it.
 type moduleInput struct {
-	bin    binary
-	debug  locate.Found
-	linked linkerOutput
+	bin     binary
+	debug   locate.Found
+	linked  linkerOutput
+	payload payload.Payload // the one within the module, if any
+	cutOff  int64           // the size of a payload that follows the module
 }
 
 // addModule runs the stages that attribute the bytes of one binary, and adds the
@@ -34,7 +37,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	bin := in.bin.Binary
 	var memoryRegions []format.Region
 	bin.Sections, memoryRegions = regions.Assign(bin, in.linked.regions)
-	layout := newLayout(bin)
+	layout := newLayout(bin, in.payload.Extent)
 	var compressed *costs.Curve
 	compressing := parallel.Go(func() { compressed = costs.MeasureBinary(ctx, in.bin.file.costs(), bin) })
 	defer compressing.Wait()
@@ -44,7 +47,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	tables := parallel.Go(func() {
 		symtab.prepare()
 		metadata = readMetadata(bin, report.warn)
-		checksum = format.ModuleChecksum(bin.Data[bin.FileOffset:][:bin.FileSize])
+		checksum = format.ModuleChecksum(bin.Data[bin.FileOffset:][:bin.FileSize+in.cutOff])
 	})
 	defer tables.Wait()
 	units := readDebugInfo(ctx, in.debug.Readers, layout, symtab, disk, report)
@@ -95,6 +98,7 @@ func addModule(ctx context.Context, b *builder.Builder, sources *sourceFiles, in
 	addGraph(b, m, graph, nodes, pieces, imports)
 	addDuplicates(b, m, graph, nodes, comparing)
 	claimDebugSections(m, claims, debug)
+	claimPayload(b, m, claims, in.payload)
 	tile(b, m, claims, debug, extents)
 	b.AddSketches(sketches())
 	compressing.Wait()

@@ -14,8 +14,8 @@ import (
 // disjointSections returns sections that cover each byte of a binary exactly once,
 // in the order of the file. It trims the binary's sections where they overlap, and
 // adds a pseudo-section for each gap.
-func disjointSections(bin *objfile.Binary, instructions isa.Set) []section {
-	sections := fileSections(bin, instructions)
+func disjointSections(bin *objfile.Binary, payload objfile.Extent, instructions isa.Set) []section {
+	sections := fileSections(bin, payload, instructions)
 	sections = append(sections, zerofillSections(bin, sections)...)
 	sections = append(sections, memoryGaps(bin, sections)...)
 	slices.SortStableFunc(sections, func(a, b section) int {
@@ -27,13 +27,14 @@ func disjointSections(bin *objfile.Binary, instructions isa.Set) []section {
 }
 
 // fileSections gives each byte of the file to one section. Where sections overlap,
-// headers win, and otherwise the section that the binary lists first.
-func fileSections(bin *objfile.Binary, instructions isa.Set) []section {
+// a payload and headers win, and otherwise the section that the binary lists first.
+func fileSections(bin *objfile.Binary, payload objfile.Extent, instructions isa.Set) []section {
 	const (
 		gap = iota
 		gapInSegment
 		ordinary
 		headers
+		inPayload
 	)
 	start, end := bin.FileOffset, bin.FileOffset+bin.FileSize
 	var spans []interval.Span
@@ -54,15 +55,24 @@ func fileSections(bin *objfile.Binary, instructions isa.Set) []section {
 			add(s.FileOffset, s.Size, ordinary, i)
 		}
 	}
+	isPayload := func(s objfile.Section) bool {
+		return !s.Pseudo && s.FileOffset == payload.Offset && s.Size == payload.Size()
+	}
+	if !slices.ContainsFunc(bin.Sections, isPayload) {
+		add(payload.Offset, payload.Size(), inPayload, 0)
+	}
 
 	var sections []section
 	for _, span := range interval.Flatten(nil, spans) {
 		offset, size := int64(span.Lo), int64(span.Hi-span.Lo)
 		var s section
-		if span.Rank >= ordinary {
+		switch span.Rank {
+		case inPayload:
+			s = pseudoSection(format.Section{Name: "[payload]", FileOffset: offset, Size: size})
+		case ordinary, headers:
 			s = section{Section: bin.Sections[span.ID], index: span.ID}
 			s.trim(offset, size)
-		} else {
+		default:
 			s = pseudoSection(fileGap(bin, instructions, offset, size))
 		}
 		if s.Pseudo && !s.Loaded {

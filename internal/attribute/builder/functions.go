@@ -50,6 +50,9 @@ func addScopes(functions []distinctFunction, texts *textTable, languages []strin
 				path = texts.Values[f.path]
 			}
 			scope, pkg := names.Place(texts.Values[f.name], path, languages[f.language])
+			if languages[f.language] == PackedFile {
+				scope, pkg = placeOfFile(path)
+			}
 			places[i] = place{validUTF8(scope), validUTF8(pkg)}
 		}
 	})

@@ -15,6 +15,17 @@ func (b *Builder) AddPayload(p format.Payload) {
 	b.profile.Payloads = append(b.profile.Payloads, p)
 }
 
+// PackedFile is the language of a [Function] that is a file in a payload. Its name is its path there.
+const PackedFile = "file"
+
+// placeOfFile returns the scope and the package of a [PackedFile]. They are its
+// folder, and the first part of its path without extensions, as in Python.
+func placeOfFile(path string) (scope, pkg string) {
+	first, _, _ := strings.Cut(path, "/")
+	pkg, _, _ = strings.Cut(first, ".")
+	return path[:max(0, strings.LastIndexByte(path, '/'))], pkg
+}
+
 // SetMaxNameBytes changes [Options.MaxNameBytes], for a source that learns the size of its inputs as it goes.
 func (b *Builder) SetMaxNameBytes(limit int64) {
 	b.opts.MaxNameBytes, b.texts.maxSize = limit, limit

@@ -68,8 +68,11 @@ func NewUnpacker(ctx context.Context, disk *mapped.Files, size int64) *Unpacker 
 
 // Is reports whether data starts as a package does.
 func Is(data []byte) bool {
-	return isZip(data) || isDeb(data) || isTar(data) || isCompressedTar(data)
+	return isZip(data) || isDeb(data) || IsTar(data)
 }
+
+// IsTar reports whether data starts as a tar file does, compressed or not.
+func IsTar(data []byte) bool { return isTar(data) || isCompressedTar(data) }
 
 // IsNested is [Is] for a member of a package. Starting a decoder is slow and many
 // members are compressed, so it looks into only those that are named like a tar file.
@@ -112,6 +115,9 @@ func newMember(name string, offset, size int64) Member {
 	}
 	return Member{Name: name, Folder: name + "/", Size: size, PackedSize: size, offset: offset}
 }
+
+// Offset returns where the packed bytes of a member start in its package, after any decompression of the whole.
+func (m *Member) Offset() int64 { return m.offset }
 
 // Stored reports whether the member lies in the package as it is.
 func (m *Member) Stored() bool { return m.method == stored }

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"iter"
 	"archive/zip"
 	"bytes"
 	"cmp"
@@ -40,6 +41,21 @@ func isZip(data []byte) bool {
 func EndsAsZip(data []byte) bool {
 	r, _ := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	return r != nil && len(r.File) > 0
+}
+
+// ZipMembers yields those members of a zip file whose place in it is known. It unpacks nothing, so it has no limits.
+func ZipMembers(data []byte) iter.Seq[Member] {
+	return func(yield func(Member) bool) {
+		r, _ := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+		if r == nil {
+			return
+		}
+		for _, f := range r.File {
+			if m := zipMember(f, zipName(f), int64(len(data))); m.offset != unknownOffset && !yield(m) {
+				return
+			}
+		}
+	}
 }
 
 func (u *Unpacker) openZip(data []byte) (*Package, error) {

@@ -39,10 +39,17 @@ func Open(files *mapped.Files, m *format.Module, path string) (*objfile.Binary, 
 	}
 	for _, b := range binaries {
 		sameIDs := b.Arch == m.Arch && b.BuildID == m.BuildID && b.DebugID == m.DebugID
-		if !sameIDs || b.FileOffset != m.FileOffset || b.FileSize != m.FileSize {
+		if !sameIDs || b.FileOffset != m.FileOffset {
 			continue
 		}
-		if m.Checksum != "" && m.Checksum != format.ModuleChecksum(data[b.FileOffset:][:b.FileSize]) {
+		// The checksum covers a payload that the module's size leaves out.
+		if m.Checksum == format.ModuleChecksum(data[b.FileOffset:][:b.FileSize]) {
+			return b, nil
+		}
+		if b.FileSize != m.FileSize {
+			continue
+		}
+		if m.Checksum != "" {
 			return nil, &MismatchError{Path: path, Misleading: true}
 		}
 		return b, nil
