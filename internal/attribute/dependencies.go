@@ -1,7 +1,6 @@
 package attribute
 
 import (
-	"bytes"
 	"cmp"
 	"runtime/debug"
 	"slices"
@@ -45,25 +44,17 @@ func goModules(info *debug.BuildInfo) []format.Dependency {
 
 // cratesInPanics returns the crates whose source files a Rust program names in the locations of its panics.
 func cratesInPanics(bin *objfile.Binary) []format.Dependency {
-	const longestFolders = 160 // the registry's and the crate's
 	var crates []format.Dependency
 	seen := map[srcpath.Package]bool{}
 	for i := range bin.Sections {
 		if bin.Sections[i].Kind != format.SectionData {
 			continue
 		}
-		data := bin.Contents(&bin.Sections[i])
-		for {
-			start := bytes.Index(data, []byte("registry"))
-			if start < 0 {
-				break
-			}
-			crate, ok := srcpath.LeadingCrate(cursor.String(data[start:min(len(data), start+longestFolders)]))
-			if ok && !seen[crate] {
+		for crate := range srcpath.CratesIn(cursor.String(bin.Contents(&bin.Sections[i]))) {
+			if !seen[crate] {
 				seen[crate] = true
 				crates = append(crates, format.Dependency{Name: crate.Name, Version: crate.Version})
 			}
-			data = data[start+1:]
 		}
 	}
 	return crates

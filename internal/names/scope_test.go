@@ -153,7 +153,7 @@ func TestGeneric(t *testing.T) {
 		"a::f<int>(int)::{lambda(int)#1}::operator()(int)": "a::f<...>::{lambda#1}::operator()",
 		"a::T<int>::operator int() const":                  "a::T<...>::operator int",
 		"vtable for a::T<int>":                             "vtable for a::T<...>",
-		"a::f::<u8>":                                       "a::f<...>",
+		"a::f::<u8>":                                       "a::f",
 		"<a::T<u8> as b::Trait<i8>>::f":                    "<a::T<...> as b::Trait<...>>::f",
 		"<a::T as b::Trait>::f":                            "<a::T as b::Trait>::f",
 		"a.(*T[go.shape.[]int]).F":                         "a.(*T[...]).F",

@@ -24,7 +24,7 @@ type program struct {
 	inputs    inputs
 	// namespaces has, for each package, the dependency that its source files are in.
 	namespaces map[string]format.Dependency
-	// mine is the dependency that holds the main function, if that makes it the user's own.
+	// mine is the dependency that is the user's own, because it holds the main function or the binary is named after it.
 	mine format.Dependency
 
 	unitOwners map[int32]format.Dependency
@@ -98,6 +98,8 @@ func (p *program) learn() {
 	p.namespaces = p.findNamespaces()
 	if hasMain {
 		p.mine = p.ownedThrough(main)
+	} else {
+		p.mine = p.crates.ofBinary(p.module.Name)
 	}
 }
 
@@ -248,6 +250,9 @@ func toolchainOf(pkg string) format.Dependency {
 func (p *program) unitOwner(u *format.Unit) format.Dependency {
 	if u.Language == "go" {
 		return p.goModules.of(u.Source)
+	}
+	if pkg := names.DartPackage(u.Source); u.Language == "dart" && isDartPackage(pkg) {
+		return ofDartPackage(pkg)
 	}
 	if !isDescribed(u) {
 		if crate := CrateOf(u); crate != "" {

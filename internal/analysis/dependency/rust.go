@@ -118,3 +118,15 @@ func (c crates) ofDefinition(d definition, ofFile format.Dependency) format.Depe
 	}
 	return candidates[0]
 }
+
+// ofBinary returns the crate that a library is named after, as in libsheets.so and sheets_bg.wasm, or unknown.
+func (c crates) ofBinary(file string) format.Dependency {
+	name, _, _ := strings.Cut(srcpath.Base(file), ".")
+	name = names.CrateIdentifier(strings.TrimSuffix(name, "_bg"))
+	for _, crate := range []string{name, strings.TrimPrefix(name, "lib")} {
+		if len(c[crate]) == 1 && c[crate][0] != standard {
+			return c[crate][0]
+		}
+	}
+	return unknown
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
@@ -99,6 +100,10 @@ func (x *Index) extraReadings(c *clause) []rowMatch {
 	}
 	if _, isCrate := slices.BinarySearch(x.Profile.Strings, names.CrateIdentifier(c.text)); c.prefix == "" && isCrate {
 		dimensions = append(dimensions, group.Package)
+	}
+	isRow := func(d format.Dependency) bool { return d.String() == c.text }
+	if c.prefix == "" && (c.text == names.CRuntime || slices.ContainsFunc(x.Profile.Dependencies, isRow)) {
+		dimensions = append(dimensions, group.Dependency)
 	}
 	if c.allows(prefixFn) && strings.Contains(c.text, "...") {
 		dimensions = append(dimensions, group.Generic)

@@ -1,6 +1,7 @@
 package srcpath
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 )
@@ -56,13 +57,33 @@ func InRegistry(p string) (crate Package, rest string, ok bool) {
 // cachedFile matches the path of a file in one of Cargo's registries, or in Debian's, from the folder "registry" on.
 var cachedFile = regexp.MustCompile(`^registry[/\\](?:src[/\\][\w.-]+[/\\])?([\w.+-]+)[/\\]`)
 
-// LeadingCrate returns the crate in a text that starts like "registry/src/HOST/regex-1.10.6/", with either kind of slash.
-func LeadingCrate(text string) (Package, bool) {
-	match := cachedFile.FindStringSubmatch(text)
-	if match == nil {
-		return Package{}, false
+// CratesIn yields the crate of each path into a registry that lies somewhere in a program's data. Rust
+// stores those paths without delimiters. It leaves out the copies that are part of the standard library.
+func CratesIn(data string) iter.Seq[Package] {
+	const longestFolders = 160 // the registry's and the crate's
+	return func(yield func(Package) bool) {
+		for start := 0; ; start++ {
+			skipped := strings.Index(data[start:], "registry")
+			if skipped < 0 {
+				return
+			}
+			start += skipped
+			match := cachedFile.FindStringSubmatch(data[start:min(len(data), start+longestFolders)])
+			if match == nil {
+				continue
+			}
+			before, inCargo := strings.CutSuffix(data[:start], "/cargo/")
+			atRoot := inCargo && !strings.HasSuffix(before, "/usr/local") && !strings.HasSuffix(before, "/usr/share")
+			crate, ok := CrateFolder(match[1])
+			if ok && !(atRoot && crate.isUsedByStandardCrates()) && !yield(crate) {
+				return
+			}
+		}
 	}
-	return CrateFolder(match[1])
+}
+
+func (p Package) isUsedByStandardCrates() bool {
+	return IsUsedByStandardCrates(strings.ReplaceAll(p.Name, "-", "_"))
 }
 
 // InCheckout returns the Git repository that holds a clean path in Cargo's

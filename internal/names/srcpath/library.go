@@ -19,7 +19,7 @@ func IsStandardLibrary(p string) bool {
 	}
 	// Before Rust 1.75, the standard library's own dependencies kept the path that they were built at.
 	if crate, _, ok := InRegistry(p); ok && strings.HasPrefix(p, "/cargo/registry/") {
-		return IsUsedByStandardCrates(strings.ReplaceAll(crate.Name, "-", "_"))
+		return crate.isUsedByStandardCrates()
 	}
 	// Visual C++ keeps the headers of both languages in one folder. Those of C++ have no extension.
 	return strings.Contains(strings.ToLower(p), "/vc/tools/msvc/") && path.Ext(p) != ".h"
@@ -114,7 +114,7 @@ func headerLibrary(p string) (Package, bool) {
 
 // Vendored returns the library whose copy in a folder such as third_party holds a clean path.
 func Vendored(p string) (Package, bool) {
-	parent, inside := VendorFolder(p)
+	parent, inside := vendorFolder(p)
 	if inside == "" {
 		return Package{}, false
 	}
@@ -122,21 +122,24 @@ func Vendored(p string) (Package, bool) {
 	switch {
 	case folder == "rust" && strings.Contains(rest, "/"): // third_party/rust/NAME
 		folder, _, _ = strings.Cut(rest, "/")
+	case strings.HasPrefix(folder, "@") && strings.Contains(rest, "/"): // npm's @SCOPE/NAME
+		name, _, _ := strings.Cut(rest, "/")
+		folder += "/" + name
 	case parent == "_deps": // CMake's FetchContent
 		folder = strings.TrimSuffix(strings.TrimSuffix(folder, "-src"), "-build")
 	}
 	return libraryFolder(folder), true
 }
 
-// VendorFolder returns the name of the innermost folder for other people's libraries that has a clean path
+// vendorFolder returns the name of the innermost folder for other people's libraries that has a clean path
 // in a subfolder, and the path within it. Both are empty if there is none.
-func VendorFolder(p string) (name, inside string) {
+func vendorFolder(p string) (name, inside string) {
 	for p != "" {
 		var folder string
 		folder, p, _ = strings.Cut(p, "/")
 		switch folder {
 		case "third_party", "third-party", "thirdparty", "ThirdParty", "3rdparty", "vendor", "vendored", "extern", "external", "externals",
-			"deps", "_deps", "subprojects", "Pods", "managed_components":
+			"deps", "_deps", "subprojects", "Pods", "managed_components", "node_modules":
 			if strings.Contains(p, "/") && !strings.HasPrefix(p, "src/") { // a folder that has its own src is a project
 				name, inside = folder, p
 			}
