@@ -28,7 +28,9 @@ const (
 type DuplicatesOptions struct {
 	// Selection chooses the copies that may go. The one that stays may be anywhere.
 	Selection Selection
-	Limit     int // the most rows before [Other]; 0 for all
+	// Unfoldable adds the identical functions that a linker leaves alone, such as those with an exception table.
+	Unfoldable bool
+	Limit      int // the most rows before [Other]; 0 for all
 }
 
 // DuplicatesResult is the answer of [Profile.Duplicates].
@@ -37,8 +39,8 @@ type DuplicatesResult struct {
 	Total  int64                   // what keeping one copy of everything would save
 	ByKind map[DuplicateKind]int64 // adds up to Total
 	Rows   []DuplicateRow          // they add up to Total
-	// Foldable estimates how many bytes of the selected functions lld's --icf=all would remove.
-	Foldable int64
+	// UnfoldableBytes is what [DuplicatesOptions.Unfoldable] adds to Total, whether or not it is set.
+	UnfoldableBytes int64
 	// Uncompared names the binaries whose functions could not be compared, such as those of an unknown instruction set.
 	Uncompared []string
 	Matches    []Match
@@ -76,14 +78,17 @@ func (p *Profile) Duplicates(ctx context.Context, opts DuplicatesOptions) (*Dupl
 		return nil, err
 	}
 	tables := selected.Profile
-	_, folded := duplicates.Folding(tables, selected.Bytes)
+	classes, all := duplicates.Find(selected), duplicates.FindAll(selected)
 	result := &DuplicatesResult{
-		Domain: opts.Selection.Domain, ByKind: map[DuplicateKind]int64{}, Foldable: folded.Code,
+		Domain: opts.Selection.Domain, ByKind: map[DuplicateKind]int64{}, UnfoldableBytes: totalSaving(all) - totalSaving(classes),
 		Uncompared: uncompared(tables), Matches: publicMatches(selected.Matches),
+	}
+	if opts.Unfoldable {
+		classes = all
 	}
 	root := srcpath.CommonRoot(selected.Paths())
 	other := DuplicateRow{Item: Item{Name: Other}}
-	for i, class := range duplicates.Find(selected) {
+	for i, class := range classes {
 		result.Total += class.Saving
 		result.ByKind[DuplicateKind(class.Kind)] += class.Saving
 		if opts.Limit <= 0 || i < opts.Limit {
@@ -98,6 +103,13 @@ func (p *Profile) Duplicates(ctx context.Context, opts DuplicatesOptions) (*Dupl
 		result.Rows = append(result.Rows, other)
 	}
 	return result, nil
+}
+
+func totalSaving(classes []duplicates.Class) (total int64) {
+	for i := range classes {
+		total += classes[i].Saving
+	}
+	return total
 }
 
 // checkCompared fails, before a large table is loaded, if the profile lacks its duplicates.

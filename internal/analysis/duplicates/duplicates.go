@@ -55,24 +55,42 @@ type Copy struct {
 	selected bool
 }
 
-// Find returns the classes that have a selected copy, the largest saving first. No byte is in two
-// savings: what a file holds twice counts only in the first of several identical files.
-func Find(s *selection.Selection) []Class {
-	l := &locator{Profile: s.Profile, bytes: s.Bytes}
-	marks := s.Marks()
+// Find returns the classes that have a selected copy, the largest saving first. Its
+// classes of functions are those that a linker would fold. No byte is in two savings:
+// what a file holds twice counts only in the first of several identical files.
+func Find(s *selection.Selection) []Class { return find(s, false) }
+
+// FindAll is like [Find], but also has the identical functions that a linker leaves alone.
+func FindAll(s *selection.Selection) []Class { return find(s, true) }
+
+func find(s *selection.Selection, unfoldable bool) []Class {
+	p, marks := s.Profile, s.Marks()
+	l := &locator{Profile: p, bytes: s.Bytes}
 	classes := identicalFiles(s, marks)
-	t := &s.Profile.Duplicates
+	t := &p.Duplicates
 	for lo, hi := range classRows(t) {
-		if s.Profile.Modules[s.Profile.Sections[t.SectionID[lo]].ModuleID].DuplicateOf.Valid {
+		if p.Modules[p.Sections[t.SectionID[lo]].ModuleID].DuplicateOf.Valid {
 			continue
 		}
-		class := Class{Kind: l.kindOf(lo), Size: t.Size[lo]}
+		kind := l.kindOf(lo)
+		classOf := map[int32]int{} // by fold
 		for row := lo; row < hi; row++ {
+			var fold int32
+			if kind == Function && !unfoldable {
+				fold = t.Fold[row]
+			}
+			if fold == format.None {
+				continue
+			}
+			if _, ok := classOf[fold]; !ok {
+				classOf[fold] = len(classes)
+				classes = append(classes, Class{Kind: kind, Size: t.Size[row]})
+			}
 			c := l.describe(row)
 			c.bytes, c.selected = l.bytesOf(row), marks[l.firstRange(row)]
+			class := &classes[classOf[fold]]
 			class.Copies = append(class.Copies, c)
 		}
-		classes = append(classes, class)
 	}
 	for i := range classes {
 		classes[i].finish()

@@ -45,9 +45,11 @@ func Find(bin *objfile.Binary, metadata *objfile.Metadata, graph *references.Gra
 	classes := partition.Refine(set.keys(), set.edgesOf)
 
 	twins := set.twins(classes)
-	folds := twins.fold(func(it *item) bool { return it.hasHandlers })
+	// A variable has an address of its own, which a linker keeps even if it merges functions.
+	neverFolded := func(it *item) bool { return it.hasHandlers || !it.isCode && !graph.IsGap(it.Node) }
+	folds := twins.fold(neverFolded)
 	significant := significantAddresses(graph)
-	safeFolds := twins.fold(func(it *item) bool { return it.hasHandlers || it.isCode && significant[it.Node] })
+	safeFolds := twins.fold(func(it *item) bool { return neverFolded(it) || it.isCode && significant[it.Node] })
 
 	var found [][]Copy
 	for _, members := range twins.classes {

@@ -27,8 +27,6 @@ type arm struct {
 	pos, end int // of the instruction
 	// conditional is how many instructions are left in the current IT block.
 	conditional int
-	// data has the length of the literal or table that starts at each offset.
-	data map[int]int
 	// constants are the values that the code has loaded. A known register holds an index in it.
 	constants []armConstant
 	// got is the last address that the code has used as the base of its GOT, or 0.
@@ -55,9 +53,9 @@ const (
 func scanArm(s *Scanner) {
 	code := s.code.Bytes
 	s.flow.reset(len(code))
-	a := arm{Scanner: s, data: map[int]int{}}
+	a := arm{Scanner: s}
 	for ; a.pos+2 <= len(code); a.pos = a.end {
-		if size := a.data[a.pos]; size > 0 {
+		if size := a.literals[a.pos]; size > 0 {
 			a.end = a.pos + size
 			a.stop(a.end)
 			continue
@@ -69,7 +67,7 @@ func scanArm(s *Scanner) {
 		if a.end > len(code) {
 			break
 		}
-		if a.end == a.pos+4 && a.data[a.pos+2] > 0 { // It is padding before a literal.
+		if a.end == a.pos+4 && a.literals[a.pos+2] > 0 { // It is padding before a literal.
 			a.end = a.pos + 2
 			continue
 		}
@@ -306,7 +304,7 @@ func (a *arm) leave(always bool) {
 // markData keeps the scan from reading some later bytes of the function as instructions.
 func (a *arm) markData(at, size int) {
 	if at >= a.end {
-		a.data[at] = max(a.data[at], size)
+		a.literals[at] = max(a.literals[at], size)
 		a.step(StepLiteral, a.pos, a.address(at))
 	}
 }
@@ -417,6 +415,9 @@ func (a *arm) branchTable(entrySize int) {
 		end = min(end, target)
 		a.branch(a.address(target), a.pos)
 	}
+	if at > a.end {
+		a.literals[a.end] = at + at%2 - a.end
+	}
 	a.end = at + at%2
 	a.switchJump(a.end)
 }
@@ -426,7 +427,7 @@ func (a *arm) branchTable(entrySize int) {
 func (a *arm) addressTable(start int) {
 	code := a.code.Bytes
 	at := start
-	for ; start >= a.end && at+4 <= len(code) && a.data[at] == 0; at += 4 {
+	for ; start >= a.end && at+4 <= len(code) && a.literals[at] == 0; at += 4 {
 		word := a.target.ByteOrder.Uint32(code[at:])
 		target, inside := a.offset(uint64(word &^ 1))
 		if !inside {

@@ -101,6 +101,8 @@ type Scanner struct {
 	lastEntry int
 	// tableWords has the offsets of the words of the jump tables that lie within the code.
 	tableWords []int
+	// literals has the size of each other piece of data that lies within the code, by offset.
+	literals map[int]int
 	// gotDistances has the offsets of the operands with which 32-bit x86 code finds its GOT.
 	gotDistances []int
 
@@ -111,7 +113,7 @@ type Scanner struct {
 
 // NewScanner returns a scanner for a target. If [Supports] is false for its instruction set, it finds nothing.
 func NewScanner(t Target) *Scanner {
-	return &Scanner{target: t, read: scanners[t.Set.Family]}
+	return &Scanner{target: t, read: scanners[t.Set.Family], literals: map[int]int{}}
 }
 
 // Scan returns the references of a function.
@@ -122,6 +124,7 @@ func (s *Scanner) Scan(code Code) Result {
 	s.code, s.refs, s.lastStop, s.lastEntry = code, s.refs[:0], 0, 0
 	s.table, s.steps = tableUse{}, s.steps[:0]
 	s.tableWords, s.gotDistances = s.tableWords[:0], s.gotDistances[:0]
+	clear(s.literals)
 	s.read(s)
 
 	stop := min(s.lastStop, len(code.Bytes))

@@ -21,11 +21,14 @@ calls that are inlined at it (Inlined), summed over all copies of the code.
 
 FILE is a path or the end of one, and FILE:LINE is one line. FUNCTION needs no
 scope, template arguments or parameters. If the source file is missing, or has
-changed since the build, only the line numbers are listed.`,
+changed since the build, only the line numbers are listed.
+
+With --asm it lists a function's instructions instead, which needs the binary.`,
 	Examples: []cli.Example{
 		{What: "A file", Line: "binsize-query annotate app.binsize src/parser.c"},
 		{What: "A function, built on another machine", Line: "binsize-query annotate Parser::next --path-map /builds/app=."},
 		{What: "What changed in each line", Line: "binsize-query annotate new.binsize parser.c --base old.binsize"},
+		{What: "Which instructions changed", Line: "binsize-query annotate new/app parse --asm --base old/app"},
 	},
 }
 
@@ -33,7 +36,8 @@ func setupAnnotate(flags *pflag.FlagSet) func(*call) error {
 	var opts query.AnnotateOptions
 	basePath := flags.String("base", "", "show the change since the profile `OLD`")
 	queryflags.PathMap(flags, func(m checkout.Mapping) { opts.PathMap = append(opts.PathMap, query.PathMapping(m)) })
-	contextLines := flags.UintP("context", "C", 3, "show `N` lines around those that have bytes")
+	contextLines := flags.UintP("context", "C", 3, "show `N` lines around those that have bytes, or around changed instructions")
+	asm := flags.Bool("asm", false, "list the instructions of FUNCTION; with --base, those that changed")
 	queryflags.Selection(flags, &opts.Selection)
 
 	return func(c *call) error {
@@ -52,6 +56,9 @@ func setupAnnotate(flags *pflag.FlagSet) func(*call) error {
 			if opts.Base, err = c.openProfile(*basePath); err != nil {
 				return err
 			}
+		}
+		if *asm {
+			return c.annotateAssembly(p, name, opts, *contextLines)
 		}
 		result, err := p.Annotate(c.ctx, name, opts)
 		if err != nil {

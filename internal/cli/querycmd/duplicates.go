@@ -32,6 +32,7 @@ func setupDuplicates(flags *pflag.FlagSet) func(*call) error {
 	var opts query.DuplicatesOptions
 	queryflags.Selection(flags, &opts.Selection)
 	rows := limitFlag(flags, 20)
+	flags.BoolVar(&opts.Unfoldable, "unfoldable", false, "add the identical functions that a linker leaves alone, such as those with an exception table")
 	list := flags.Bool("list", false, "list the copies below each row, with their addresses")
 	return func(c *call) error {
 		if err := opts.Selection.Validate(); err != nil {
@@ -51,7 +52,11 @@ func setupDuplicates(flags *pflag.FlagSet) func(*call) error {
 			cli.Warnf(c.stderr, "the functions of %s were not compared, because their references are unknown", andOthers(result.Uncompared[0], n-1))
 		}
 		if c.forPeople() {
-			return c.write(duplicatesForPeople(result, *list))
+			t := duplicatesForPeople(result, *list)
+			if result.UnfoldableBytes > 0 && !opts.Unfoldable {
+				t.Notes = append(t.Notes, fmt.Sprintf("Identical functions that a linker would not fold take another %s; see --unfoldable.", humanize.Size(result.UnfoldableBytes)))
+			}
+			return c.write(t)
 		}
 		return c.write(duplicatesForPrograms(result, c.format))
 	}
@@ -79,7 +84,7 @@ func duplicatesForPrograms(result *query.DuplicatesResult, f table.Format) *tabl
 			rows[i] = rows[i].With("hidden_rows", row.Hidden)
 		}
 	}
-	fields := table.Object{}.With("domain", result.Domain.String()).With("total", result.Total).With("foldable_bytes", result.Foldable)
+	fields := table.Object{}.With("domain", result.Domain.String()).With("total", result.Total).With("unfoldable_bytes", result.UnfoldableBytes)
 	return &table.Table{Value: fields.With("rows", rows)}
 }
 
@@ -109,7 +114,7 @@ func duplicatesForPeople(result *query.DuplicatesResult, list bool) *table.Table
 			{Title: "Kind", Kind: table.Word}, {Title: "Name", Kind: table.Name}, fileColumn,
 		},
 		Footer: []any{result.Total, nil, nil, nil, "total", nil},
-		Notes:  duplicatesNotes(result),
+		Notes:  []string{savingByKind(result)},
 	}
 	for _, row := range result.Rows {
 		if row.Hidden > 0 {
@@ -151,7 +156,7 @@ func addPlaces(t *table.Table, row query.DuplicateRow) {
 	}
 }
 
-func duplicatesNotes(result *query.DuplicatesResult) []string {
+func savingByKind(result *query.DuplicatesResult) string {
 	var parts []string
 	for _, kind := range []struct {
 		kind   query.DuplicateKind
@@ -161,9 +166,5 @@ func duplicatesNotes(result *query.DuplicatesResult) []string {
 			parts = append(parts, humanize.Size(n)+" in "+kind.plural)
 		}
 	}
-	notes := []string{fmt.Sprintf("The saving is %s (%s).", strings.Join(parts, ", "), result.Domain)}
-	if result.Foldable > 0 {
-		notes = append(notes, fmt.Sprintf("A linker's identical code folding could remove about %s of the functions.", humanize.Size(result.Foldable)))
-	}
-	return notes
+	return fmt.Sprintf("The saving is %s (%s).", strings.Join(parts, ", "), result.Domain)
 }
