@@ -24,6 +24,9 @@ func Package(name, path, language string) string {
 	if isPlaceholder(name) {
 		return name
 	}
+	if isDart(name, path, language) {
+		return DartPackage(path)
+	}
 	if strings.HasPrefix(name, "DW.ref.") { // a pointer for the unwinder, which reads like a Go name
 		return CRuntime
 	}
@@ -77,6 +80,9 @@ func isPlaceholder(name string) bool {
 func Place(name, path, language string) (scope, pkg string) {
 	if path == "" && IsNameless(name) {
 		return Nameless, Nameless
+	}
+	if isDart(name, path, language) {
+		return placeDart(name, path)
 	}
 	scope, _ = Split(name)
 	top := scope[:span(scope, 0, isWordByte)]

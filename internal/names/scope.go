@@ -47,6 +47,9 @@ func Scopes(scope string) []string {
 	if scope == "" {
 		return nil
 	}
+	if scopes := dartScopes(scope); scopes != nil {
+		return scopes
+	}
 	if isWords(scope, importPunctuation) {
 		return strings.FieldsFunc(scope, func(r rune) bool { return r == '/' })
 	}

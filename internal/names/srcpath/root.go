@@ -91,7 +91,7 @@ func holdsProjects(dir string) bool {
 var (
 	toolchainPrefixes = []string{
 		"/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/", "/usr/local/go/", "/rustc/", "/rust/deps/",
-		"/Library/Developer/", "/emsdk/", "$GOROOT/",
+		"/Library/Developer/", "/emsdk/", "$GOROOT/", "dart:",
 	}
 	toolchainFolders = []string{
 		"include/c++", "lib/gcc", "lib/clang", "lib/rustlib", ".rustup", "sysroot", "usr/include", "Xcode.app",

@@ -4,6 +4,7 @@
 package srcpath
 
 import (
+	"net/url"
 	"path"
 	"strings"
 )
@@ -14,7 +15,7 @@ func Clean(p string) string {
 	if p == "" {
 		return ""
 	}
-	p = strings.TrimPrefix(p, `\\?\`)
+	p = strings.TrimPrefix(fromFileURL(p), `\\?\`)
 	share := strings.HasPrefix(p, `\\`) || strings.HasPrefix(p, "//") && !strings.HasPrefix(p, "///")
 	p = strings.ReplaceAll(p, `\`, "/")
 	switch {
@@ -28,6 +29,21 @@ func Clean(p string) string {
 		return Clean(p)
 	}
 	return p
+}
+
+// fromFileURL returns the path of a URL such as file:///src/main.dart, and any other path as it is.
+func fromFileURL(p string) string {
+	if !strings.HasPrefix(p, "file:///") {
+		return p
+	}
+	file, err := url.PathUnescape(p[len("file://"):])
+	switch {
+	case err != nil:
+		return p
+	case hasDrive(file[1:]):
+		return file[1:]
+	}
+	return file
 }
 
 // OfUnit returns the file to list a unit's bytes under when they have none of
