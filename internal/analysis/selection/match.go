@@ -24,7 +24,7 @@ func (x *Index) Select(s Selector) (marks *bitset.BitSet, found bool) {
 
 // find adds a selector's ranges to marks, and describes the match. bytes may be nil if no sizes are wanted.
 func (x *Index) find(s Selector, marks *bitset.BitSet, bytes []int64) (Match, bool) {
-	for _, a := range x.attempts(s) {
+	for _, a := range x.withDartAttempts(x.attempts(s)) {
 		for _, loose := range []bool{false, true} {
 			m := newMatcher(x.runsFor(a.clauses), loose)
 			if match, found := m.scan(a.modules, a.clauses, marks, bytes); found {

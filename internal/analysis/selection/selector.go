@@ -129,13 +129,17 @@ func parseClauses(text string) ([]clause, error) {
 		}
 	}
 	for i := range clauses {
-		c := &clauses[i]
-		c.folder = srcpath.Clean(c.text) + "/"
-		c.scope, c.dotted = names.Scopes(c.text), goParts(c.text)
-		c.path = strings.FieldsFunc(strings.ReplaceAll(c.text, "::", "/"), func(r rune) bool { return r == '/' || r == '\\' })
-		c.path = slices.DeleteFunc(c.path, func(name string) bool { return name == "." })
+		clauses[i].split()
 	}
 	return clauses, nil
+}
+
+// split fills in the readings of the clause's text.
+func (c *clause) split() {
+	c.folder = srcpath.Clean(c.text) + "/"
+	c.scope, c.dotted = names.Scopes(c.text), goParts(c.text)
+	c.path = strings.FieldsFunc(strings.ReplaceAll(c.text, "::", "/"), func(r rune) bool { return r == '/' || r == '\\' })
+	c.path = slices.DeleteFunc(c.path, func(name string) bool { return name == "." })
 }
 
 var goDecoration = regexp.MustCompile(`\[.*\]|[(*)]`)

@@ -31,7 +31,7 @@ func Add(b *builder.Builder, row format.Module, data []byte) error {
 		return err
 	}
 	p := newProgram(h)
-	row.Format, row.Graph = "dart", format.GraphRelocations
+	row.Format, row.Graph = format.FormatDart, format.GraphRelocations
 	row.FileOffset, row.FileSize = 0, 0
 	for id := range h {
 		row.FileSize += h[id].size

@@ -105,13 +105,15 @@ var statusSigns = map[assembly.Status]string{assembly.Added: "+", assembly.Remov
 
 func (l *assemblyListing) tablesForPeople() []*table.Table {
 	var tables []*table.Table
+	var unchanged []string
 	for _, change := range l.changes {
-		t := &table.Table{Title: l.title(change)}
-		tables = append(tables, t)
 		shown := l.shownRows(change.Rows)
 		if !slices.Contains(shown, true) {
+			unchanged = append(unchanged, l.title(change))
 			continue
 		}
+		t := &table.Table{Title: l.title(change)}
+		tables = append(tables, t)
 		t.Columns = []table.Column{
 			{Kind: table.Word}, {Title: "Address", Kind: table.Word}, {Title: "Bytes", Kind: table.Word}, {Title: "Instruction", Kind: table.Source},
 		}
@@ -122,6 +124,9 @@ func (l *assemblyListing) tablesForPeople() []*table.Table {
 		if slices.ContainsFunc(change.Rows, func(row assembly.Row) bool { return row.Text == "" }) {
 			t.Notes = []string{"A ? stands for an instruction that the disassembler does not know. It knows none of Thumb."}
 		}
+	}
+	if len(unchanged) > 0 {
+		tables = append(tables, &table.Table{Notes: unchanged})
 	}
 	return tables
 }

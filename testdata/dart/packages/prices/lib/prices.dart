@@ -1,0 +1,1 @@
+export 'src/basket.dart';
