@@ -1,14 +1,11 @@
 package reader
 
 import (
-	"archive/zip"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,9 +16,6 @@ import (
 	"github.com/binsize/binsize/internal/store/columnar"
 	"github.com/binsize/binsize/internal/store/schema"
 )
-
-// maxZipped is the largest table that is inflated from a zip file.
-const maxZipped = 1 << 30
 
 var errMixed = errors.New("the tables are mixed")
 
@@ -56,6 +50,15 @@ func (r *Reader) openTables(info fs.FileInfo, tables []*schema.Table) (err error
 			return err
 		}
 	}
+	err = r.openFrom(source, tables)
+	// What is named as a profile is taken for one, however damaged it is.
+	if err != nil && !strings.Contains(filepath.Base(r.name), ".binsize") && !errors.Is(err, fs.ErrPermission) && !hasTable(source) {
+		return ErrNotProfile
+	}
+	return err
+}
+
+func (r *Reader) openFrom(source opener, tables []*schema.Table) error {
 	var missing []string
 	for _, t := range tables {
 		data, size, err := source(t.File())
@@ -98,53 +101,16 @@ func (r *Reader) openFile(name string) (io.ReaderAt, int64, error) {
 	return file, info.Size(), nil
 }
 
-// openZip finds the one folder of a zip file that holds tables.
-func (r *Reader) openZip() (opener, error) {
-	file, size, err := r.openFile(r.name)
-	if err != nil {
-		return nil, err
-	}
-	var magic [4]byte
-	if _, err := file.ReadAt(magic[:], 0); err != nil || string(magic[:]) != "PK\x03\x04" {
-		return nil, ErrNotProfile
-	}
-	archive, err := zip.NewReader(file, size)
-	if archive == nil { // zip.ErrInsecurePath comes with a reader, and is harmless because nothing is unpacked
-		return nil, fmt.Errorf("damaged or truncated: %w", err)
-	}
-	entries, dirs := map[string]*zip.File{}, []string{}
-	for _, f := range archive.File {
-		dir, name := path.Split(strings.ReplaceAll(f.Name, `\`, "/"))
-		if slices.ContainsFunc(schema.Tables, func(t *schema.Table) bool { return t.File() == name }) {
-			entries[name] = f
-			if !slices.Contains(dirs, dir) {
-				dirs = append(dirs, dir)
-			}
+// hasTable reports whether any file that is named like a table was written as one. Other Parquet files may have such names too.
+func hasTable(source opener) bool {
+	return slices.ContainsFunc(schema.Tables, func(t *schema.Table) bool {
+		data, size, err := source(t.File())
+		if err != nil {
+			return false
 		}
-		if len(dirs) > 1 {
-			return nil, fmt.Errorf("holds several profiles, such as %q and %q; unzip it first", dirs[0], dirs[1])
-		}
-	}
-	return func(name string) (io.ReaderAt, int64, error) { return unzip(entries[name]) }, nil
-}
-
-func unzip(f *zip.File) (io.ReaderAt, int64, error) {
-	if f == nil {
-		return nil, 0, fs.ErrNotExist
-	}
-	if f.UncompressedSize64 > maxZipped {
-		return nil, 0, fmt.Errorf("is larger than the limit of %d MiB for a zipped table; unzip it first", maxZipped>>20)
-	}
-	entry, err := f.Open()
-	if err != nil {
-		return nil, 0, err
-	}
-	defer entry.Close()
-	data, err := io.ReadAll(entry) // stops at the stated size
-	if err != nil {
-		return nil, 0, fmt.Errorf("damaged: %w", err)
-	}
-	return bytes.NewReader(data), int64(len(data)), nil
+		f, err := columnar.Open(data, size)
+		return err == nil && f.Metadata(schema.VersionKey) != ""
+	})
 }
 
 func openTable(t *schema.Table, data io.ReaderAt, size int64) (*columnar.File, error) {

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
@@ -19,6 +18,9 @@ type folderFile struct {
 
 // addFolder adds the files in the input, which is a folder.
 func (w *walk) addFolder(top location) error {
+	if isProfileFolder(w.input.path) {
+		return errors.New("is a profile already")
+	}
 	files, err := w.listFolder(w.input.path, "", nil)
 	if err != nil {
 		return err
@@ -68,7 +70,9 @@ func (w *walk) listFolder(dir, prefix string, files []folderFile) ([]folderFile,
 	for _, entry := range entries {
 		name, path := prefix+entry.Name(), filepath.Join(dir, entry.Name())
 		switch {
-		case entry.IsDir() && !isProfileFolder(path):
+		case entry.IsDir() && isProfileFolder(path):
+			w.warnings.add(name, "", errors.New("is a profile, so it is left out"))
+		case entry.IsDir():
 			if files, err = w.listFolder(path, name+"/", files); err != nil {
 				return nil, err
 			}
@@ -87,9 +91,10 @@ func (w *walk) listFolder(dir, prefix string, files []folderFile) ([]folderFile,
 // isProfileFolder recognises the output of an earlier run. If it counted, a
 // folder would grow each time that its profile was written into it.
 func isProfileFolder(path string) bool {
-	if !strings.HasSuffix(path, ".binsize") {
-		return false
+	for _, name := range []string{"modules.parquet", "ranges.parquet", "views.sql"} {
+		if _, err := os.Lstat(filepath.Join(path, name)); err != nil {
+			return false
+		}
 	}
-	_, err := os.Lstat(filepath.Join(path, "modules.parquet"))
-	return err == nil
+	return true
 }

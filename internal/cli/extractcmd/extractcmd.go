@@ -27,11 +27,14 @@ var command = cli.Command{
 	Name: "binsize-extract", Args: "BINARY... [flags]",
 	About: `Turn binaries and their debug info into a size profile: a folder of Parquet
 tables that says, for every byte, which function, inlined call and source line it
-comes from. It reads ELF, PE, Mach-O and WebAssembly files and static libraries.`,
+comes from. It reads ELF, PE, Mach-O and WebAssembly files and static libraries,
+and packages of them: zip files such as APKs and wheels, tar files, .deb files
+and folders.`,
 	Examples: []cli.Example{
 		{What: "Write app.binsize", Line: "binsize-extract target/release/app"},
 		{What: "A stripped binary, with its debug info elsewhere", Line: "binsize-extract app --debug-file app.debug"},
 		{What: "Several binaries in one profile", Line: "binsize-extract app libcore.so -o release.binsize --label version=1.4"},
+		{What: "An app with all its files, unpacked and as a download", Line: "binsize-extract app-release.apk"},
 		{What: "A smaller copy of a profile", Line: "binsize-extract app.binsize --detail symbols -o nightly.binsize"},
 		{What: "Keep it among earlier releases", Line: "binsize-extract app --archive sizes --product app --release 1.4"},
 	},
@@ -93,7 +96,7 @@ func (s *settings) run(call cli.Call) error {
 		return cli.Usagef("--detail: %v", err)
 	}
 	if s.output == "" && s.archive.dir == "" {
-		s.output = filepath.Base(binaries[0]) + ".binsize"
+		s.output = defaultOutput(binaries[0])
 	}
 	if err := checkOutput(s.output, slices.Concat(binaries, s.extraction.DebugFiles, s.extraction.Maps)); err != nil {
 		return err
@@ -123,6 +126,14 @@ func (s *settings) run(call cli.Call) error {
 		cli.Notef(call.Stderr, "  binsize-query history %s", escape.Shell(s.archive.dir))
 	}
 	return nil
+}
+
+// defaultOutput names a profile after its input. That of "." has the folder's own name.
+func defaultOutput(input string) string {
+	if absolute, err := filepath.Abs(input); err == nil {
+		input = absolute
+	}
+	return filepath.Base(input) + ".binsize"
 }
 
 // checkOutput refuses an output folder that holds one of the inputs. The writer

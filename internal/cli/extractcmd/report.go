@@ -17,13 +17,9 @@ import (
 
 const shownRows = 10
 
-// report prints a profile's largest sections and functions, and suggests what to run next.
+// report prints an overview of a profile, and suggests what to run next.
 func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
-	total := p.Total(format.DomainFile)
-	for _, t := range []*table.Table{
-		firstRows("Section", group.Sections(p, group.Section, format.DomainFile), total),
-		firstRows("Largest functions", largestFunctions(p), total),
-	} {
+	for _, t := range overview(p) {
 		if len(t.Rows) == 1 && t.Rows[0][2] == group.Other {
 			continue // the binary has no functions
 		}
@@ -39,10 +35,26 @@ func report(stdout, stderr io.Writer, p *format.Profile, path string) error {
 	return nil
 }
 
+// overview returns the largest sections and functions or, for a package, what takes most of its download.
+func overview(p *format.Profile) []*table.Table {
+	if slices.ContainsFunc(p.Modules, func(m format.Module) bool { return !m.IsBinary() }) && p.Has(format.DomainCompressed) {
+		total := p.Total(format.DomainCompressed)
+		return []*table.Table{
+			firstRows("Download", "Type", group.Sections(p, group.Type, format.DomainCompressed), total),
+			firstRows("Download", "Largest files", group.Sections(p, group.Module, format.DomainCompressed), total),
+		}
+	}
+	total := p.Total(format.DomainFile)
+	return []*table.Table{
+		firstRows("Size", "Section", group.Sections(p, group.Section, format.DomainFile), total),
+		firstRows("Size", "Largest functions", largestFunctions(p), total),
+	}
+}
+
 // firstRows returns a table of the first rows, and one more row for the rest of the total.
-func firstRows(title string, rows []group.Row, total int64) *table.Table {
+func firstRows(measure, title string, rows []group.Row, total int64) *table.Table {
 	t := &table.Table{
-		Columns: []table.Column{{Title: "Size", Kind: table.Bytes}, {Title: "Share", Kind: table.Percent}, {Title: title, Kind: table.Name}},
+		Columns: []table.Column{{Title: measure, Kind: table.Bytes}, {Title: "Share", Kind: table.Percent}, {Title: title, Kind: table.Name}},
 		Footer:  []any{total, table.Share(total, total), "total"},
 	}
 	rest := total

@@ -78,13 +78,17 @@ func whereToLook(profile, recorded string) []string {
 	return []string{beside(profile, recorded), recorded}
 }
 
-// compare reports whether the file at path is a binary, and if so whether it is another build than m.
+// compare reports whether the file at path is a binary, or a package if m is one, and if so whether it is another build than m.
 func compare(profile string, m format.Module, path string) (isBinary, rebuilt bool) {
 	var files mapped.Files
 	_ = files.During(func() error { // a file that cannot be read counts as no binary
 		data, err := files.Open(path)
 		if err != nil {
 			return err
+		}
+		if m.IsStructure() {
+			isBinary, rebuilt = true, m.Checksum != format.ModuleChecksum(data)
+			return nil
 		}
 		binaries, err := container.Open(data)
 		if err != nil {

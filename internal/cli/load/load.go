@@ -1,5 +1,5 @@
 // Package load opens what a command's PROFILE argument stands for: a stored
-// profile, a binary that is extracted on the fly, or, if there is no argument,
+// profile, a binary or package that is extracted on the fly, or, if there is no argument,
 // the only profile in the current folder.
 package load
 
@@ -68,9 +68,9 @@ func (o *Opener) open(ctx context.Context, path string, stderr io.Writer) (*quer
 		return nil, fmt.Errorf("%s: is an archive; use binsize-query history, or name one of its product=P/release=R folders", path)
 	}
 	p, err := query.Open(path)
-	// Extraction has a message of its own for a .dSYM bundle.
-	mayBeBinary := !info.IsDir() || strings.EqualFold(filepath.Ext(filepath.Clean(path)), ".dSYM")
-	if !errors.Is(err, reader.ErrNotProfile) || !mayBeBinary {
+	// A folder of that name is a profile that has lost its tables, and not an app.
+	isNamedAsProfile := info.IsDir() && filepath.Ext(filepath.Clean(path)) == ".binsize"
+	if !errors.Is(err, reader.ErrNotProfile) || isNamedAsProfile {
 		return p, err
 	}
 	tables, err := o.Extraction.Run(ctx, cli.NewStatus(stderr, true), path)

@@ -1,7 +1,9 @@
 package querycmd
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -31,7 +33,11 @@ func setupInfo(*pflag.FlagSet) func(*call) error {
 		if err != nil {
 			return err
 		}
-		modules, regions := moduleTable(info), regionTable(info)
+		listed := info.Modules
+		if c.forPeople() {
+			listed = largestModules(listed)
+		}
+		modules, regions := moduleTable(info, listed), regionTable(info)
 		modules.Value = infoJSON(info, modules, regions)
 		tables := []*table.Table{modules}
 		if len(info.Regions) > 0 {
@@ -42,7 +48,29 @@ func setupInfo(*pflag.FlagSet) func(*call) error {
 	}
 }
 
-func moduleTable(info *query.Info) *table.Table {
+// largestModules returns all the modules if they fit on a screen, and otherwise the largest ones and a row for the rest.
+func largestModules(modules []query.ModuleInfo) []query.ModuleInfo {
+	const shown = 20
+	if len(modules) <= shown+1 {
+		return modules
+	}
+	modules = slices.Clone(modules)
+	slices.SortStableFunc(modules, func(a, b query.ModuleInfo) int { return cmp.Compare(b.File, a.File) })
+	other := query.ModuleInfo{Module: format.Module{Name: otherLabel(len(modules)-shown, false)}}
+	for _, m := range modules[shown:] {
+		other.File += m.File
+		other.Stripped += m.Stripped
+		other.VM += m.VM
+		other.Flash += m.Flash
+		other.RAM += m.RAM
+		if m.Compressed.Valid {
+			other.Compressed = format.Some(other.Compressed.Value + m.Compressed.Value)
+		}
+	}
+	return append(modules[:shown], other)
+}
+
+func moduleTable(info *query.Info, modules []query.ModuleInfo) *table.Table {
 	type module = query.ModuleInfo
 	fields := []field[module]{
 		{table.Column{Key: "name", Title: "Module", Kind: table.Name}, func(m *module) any { return m.Name }, "total"},
@@ -70,7 +98,7 @@ func moduleTable(info *query.Info) *table.Table {
 		// Programs get these last, so that the earlier columns of CSV keep their positions.
 		size("stripped_bytes", "", func(s query.Sizes) int64 { return s.Stripped }),
 		download("compressed_bytes", ""))
-	t := fill(fields, info.Modules)
+	t := fill(fields, modules)
 	if len(info.Modules) == 1 {
 		t.Footer = nil
 	}

@@ -65,6 +65,9 @@ func (s *search) usualPlaces() []place {
 	case objfile.GNUConvention:
 		system := s.self.at(systemDir)
 		places = slices.Concat(places, inBuildIDTree(system, s.binary.BuildID), s.mirrored(system))
+		if s.member != nil && system.fs != s.disk { // those were the package's own folders
+			places = append(places, inBuildIDTree(place{s.disk, systemDir}, s.binary.BuildID)...)
+		}
 	case objfile.AppleConvention:
 		places = append(places, enclosingBundles(s.self)...)
 	case objfile.MicrosoftConvention:
