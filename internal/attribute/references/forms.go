@@ -239,7 +239,9 @@ func (r *FormReader) operand(node int32, ref xref.Ref) (Operand, bool) {
 	}
 	key := r.key(function.Section, ref.To)
 	to, ok := r.resolve(key)
+	owner, isJumpTable := r.jumpTables[to.Place]
 	switch {
+	case ref.Guess && ok && isJumpTable && owner == node:
 	case ref.Guess:
 		// A number that stays in the bytes is compared exactly, which is never wrong.
 		return Operand{At: ref.At, To: to.Place}, ok && !r.bin.SeparateCode && !isCommonNumber(ref.To) && r.isLikelyOperand(ref.To, to, ref.Kind == xref.Access)
