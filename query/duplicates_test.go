@@ -61,19 +61,25 @@ func codeSize(t *testing.T, binary string) (size int64) {
 func TestDuplicatesAreWhatLLDFolds(t *testing.T) {
 	for _, target := range []string{
 		"x86_64-linux -fPIE -pie", "x86_64-linux -fno-pic -static", "i386-linux -fPIE -pie", "aarch64-linux -fPIE -pie",
-		"thumbv7m-none-eabi", "armv7a-linux-gnueabi -fPIE -pie", "riscv64-linux -mno-relax -fPIE -pie",
+		"thumbv7m-none-eabi", "armv7a-linux-gnueabi -fPIE -pie", "riscv64-linux -mno-relax -fPIE -pie", "gcc",
 	} {
 		t.Run(target, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			object, plain, folded := filepath.Join(dir, "twins.o"), filepath.Join(dir, "plain"), filepath.Join(dir, "folded")
-			clang := func(args ...string) {
-				testenv.Run(t, "clang++", slices.Concat([]string{"-target"}, strings.Fields(target), args)...)
+			compile := func(args ...string) {
+				if target == "gcc" && slices.Contains(args, "-c") {
+					testenv.Linux(t)
+					testenv.Run(t, "g++", append(args, "-fno-ipa-icf", "-fno-ipa-sra")...)
+					return
+				}
+				triple := strings.Replace(target, "gcc", "x86_64-linux", 1)
+				testenv.Run(t, "clang++", slices.Concat([]string{"-target"}, strings.Fields(triple), args)...)
 			}
-			clang("-O2", "-std=c++17", "-fno-exceptions", "-fno-unwind-tables", "-ffunction-sections", "-fdata-sections",
+			compile("-O2", "-std=c++17", "-fno-exceptions", "-fno-unwind-tables", "-ffunction-sections", "-fdata-sections",
 				"-c", testenv.Fixture(t, "duplicates/twins.cpp"), "-o", object)
-			clang("-fuse-ld=lld", "-nostdlib", object, "-o", plain)
-			clang("-fuse-ld=lld", "-nostdlib", object, "-o", folded, "-Wl,--icf=all")
+			compile("-fuse-ld=lld", "-nostdlib", object, "-o", plain)
+			compile("-fuse-ld=lld", "-nostdlib", object, "-o", folded, "-Wl,--icf=all")
 
 			result := duplicatesOf(t, plain, query.DuplicatesOptions{})
 			var got []string

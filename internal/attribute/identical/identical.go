@@ -46,7 +46,10 @@ func Find(bin *objfile.Binary, metadata *objfile.Metadata, graph *references.Gra
 
 	twins := set.twins(classes)
 	// A variable has an address of its own, which a linker keeps even if it merges functions.
-	neverFolded := func(it *item) bool { return it.hasHandlers || !it.isCode && !graph.IsGap(it.Node) }
+	foldsConstants := marksConstantsFoldable(bin)
+	neverFolded := func(it *item) bool {
+		return it.hasHandlers || !it.isCode && !(graph.IsGap(it.Node) && foldsConstants)
+	}
 	folds := twins.fold(neverFolded)
 	significant := significantAddresses(graph)
 	safeFolds := twins.fold(func(it *item) bool { return neverFolded(it) || it.isCode && significant[it.Node] })

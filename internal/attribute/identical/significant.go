@@ -1,10 +1,12 @@
 package identical
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/references"
+	"github.com/binsize/binsize/internal/binary/objfile"
 )
 
 // significantAddresses returns, by node, whether the program may compare a function's
@@ -31,6 +33,14 @@ func significantAddresses(graph *references.Graph) []bool {
 		}
 	}
 	return significant
+}
+
+// marksConstantsFoldable reports whether the compiler may have told the linker that the address of
+// an anonymous constant does not matter. Of those that sign an ELF file, only clang does, in the
+// section .llvm_addrsig. Without that, lld keeps each jump table, and so each function that has one.
+func marksConstantsFoldable(bin *objfile.Binary) bool {
+	comment := bin.Section(".comment")
+	return comment == nil || bytes.Contains(bin.Contents(comment), []byte("clang version"))
 }
 
 // isVtable recognises the mangled names of vtables and construction vtables, and Microsoft's.
