@@ -13,7 +13,7 @@ func Generic(name string) string {
 	switch {
 	case isLiteral(name):
 		return name
-	case strings.IndexByte(name, '[') > 0 && importPath(name) != "":
+	case IsGoInstance(name):
 		return genericGo(name)
 	case strings.IndexByte(name, '<') < 0:
 		return name
@@ -71,6 +71,11 @@ func appendErased(out []byte, text string) (_ []byte, hadArguments bool) {
 		}
 	}
 	return out, hadArguments
+}
+
+// IsGoInstance reports whether a name is that of an instance of a Go generic.
+func IsGoInstance(name string) bool {
+	return strings.IndexByte(name, '[') > 0 && importPath(name) != ""
 }
 
 // genericGo replaces the type arguments in a Go name with "...".

@@ -130,6 +130,8 @@ func TestPackage(t *testing.T) {
 		{"<shop::Cart as core::fmt::Debug>::fmt", "", "rust", "shop"},
 		{"<&[shop::Cart] as core::fmt::Debug>::fmt::{{closure}}", "", "rust", "shop"},
 		{"<T as shop::Sum>::sum", "", "rust", "shop"},
+		{"<alloc::vec::Vec<u8> as shop::Sum>::sum", "", "rust", "shop"},
+		{"<alloc::vec::Vec<shop::Cart> as core::ops::Drop>::drop", "", "rust", "alloc"},
 		{"<str>::trim", "", "rust", "core"},
 		{"core::ptr::drop_in_place<shop::Cart>", "", "rust", "core"},
 		{"net/http.(*Server).Serve", "", "go", "net/http"},
@@ -226,6 +228,15 @@ func FuzzText(f *testing.F) {
 		Bare(base)
 		Package(name, name, "")
 		Place(name, "", "c++")
+		GenericOfSymbol(name, "_RNvY")
+		BlanketGeneric(name, name)
+		WithoutTypeArguments(name)
+		IsRustPath(name)
+		for word := range Mentioned(name) {
+			if !strings.Contains(name, word) {
+				t.Errorf("%q does not mention %q", name, word)
+			}
+		}
 		Generic(name)
 		Stable(name)
 	})

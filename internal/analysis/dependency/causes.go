@@ -90,7 +90,7 @@ func (c *Causes) Package(symbol int32) string {
 	function := p.Symbols.FunctionID[symbol]
 	if unit := c.compiledIn(symbol); unit != format.None && packageOfUnit(&p.Units[unit]) != "" {
 		user, own := packageOfUnit(&p.Units[unit]), p.Text(p.Functions.PackageID[function])
-		if own == user || !names.IsDeclared(own) || !c.isDefined(symbol) {
+		if own == user || !names.IsDeclared(own) || !c.mayBeInstance(symbol) {
 			return ""
 		}
 		return user
@@ -114,13 +114,18 @@ func packageOfUnit(u *format.Unit) string {
 // isLibraryCode reports whether a symbol is known to be from the source of a library, the standard one included.
 func (c *Causes) isLibraryCode(symbol int32) bool {
 	rank := c.rank(c.OfSymbol(symbol))
-	return c.isDefined(symbol) && (rank == rankToolchain || rank == rankLibrary)
+	return c.mayBeInstance(symbol) && (rank == rankToolchain || rank == rankLibrary)
 }
 
-// isDefined reports whether a symbol is a function or an object, and not a literal or an import.
-func (c *Causes) isDefined(symbol int32) bool {
-	kind := c.profile.Functions.Kind[c.profile.Symbols.FunctionID[symbol]]
-	return kind == format.FunctionCode || kind == format.FunctionObject
+// mayBeInstance reports whether a symbol is a function or an object, and not a literal or an import. In Go it must
+// also have type arguments, because a package can define a plain function for another with a linkname directive.
+func (c *Causes) mayBeInstance(symbol int32) bool {
+	p := c.profile
+	function, unit := p.Symbols.FunctionID[symbol], c.units[symbol]
+	if unit != format.None && p.Units[unit].Language == "go" {
+		return names.IsGoInstance(p.Text(p.Functions.NameID[function]))
+	}
+	return p.Functions.Kind[function] == format.FunctionCode || p.Functions.Kind[function] == format.FunctionObject
 }
 
 // compiledIn returns the unit that a symbol was compiled in, or format.None.

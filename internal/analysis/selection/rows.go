@@ -42,7 +42,9 @@ func (x *Index) exactRows(d group.Dimension, name string) rowMatch {
 		return rowMatch{d, x.mark(d, func(row string) bool { return d.Names(name, row) })}
 	}
 	clean, root := srcpath.Clean(name), x.root()
-	return rowMatch{d, x.mark(d, func(path string) bool { return path == name || path == clean || srcpath.Rel(root, path) == clean || srcpath.Short(root, path) == clean })}
+	return rowMatch{d, x.mark(d, func(path string) bool {
+		return path == name || path == clean || srcpath.Rel(root, path) == clean || srcpath.Short(root, path) == clean
+	})}
 }
 
 func (x *Index) mark(d group.Dimension, test func(name string) bool) []bool {
