@@ -5,8 +5,8 @@ import "strings"
 // minHash is the number of hex digits from which a word is taken for a hash.
 const minHash = 16
 
-// serialPrefixes are the texts after which compilers put a serial number.
-var serialPrefixes = []string{
+// SerialPrefixes are the texts after which compilers put a serial number.
+var SerialPrefixes = []string{
 	"#", "$_", "'lambda", "'unnamed", "<lambda_", "._anon_", "._", "__unnamed_", "$S", "$TSS", "`", "dtor$", "catch$", "filt$", "fin$",
 	".func", ".gowrap", ".deferwrap", "-range", ".init.", "stmp_", ".str.", "CSWTCH.", "GCC_except_table", "OUTLINED_FUNCTION_",
 	"__cxx_global_var_init.", "_block_invoke_", "_block_invoke.", ".omp_outlined.", "._omp_fn.", ".LC", "anon..", "vtable.",
@@ -14,7 +14,7 @@ var serialPrefixes = []string{
 
 // serialPrefixesByEnd groups them by their last byte.
 var serialPrefixesByEnd = func() (by [256][]string) {
-	for _, mark := range serialPrefixes {
+	for _, mark := range SerialPrefixes {
 		by[mark[len(mark)-1]] = append(by[mark[len(mark)-1]], mark)
 	}
 	return by

@@ -5,7 +5,6 @@ package archive
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -19,9 +18,6 @@ import (
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/store/schema"
 )
-
-//go:embed views.sql
-var views []byte
 
 var (
 	// ErrReleaseExists means that a release cannot be added without replacing one.
@@ -77,6 +73,7 @@ func Add(dir, product, release string, force bool, p *format.Profile) (Release, 
 
 // writeViews brings the views up to date, unless the file is someone else's.
 func writeViews(path string) error {
+	views := []byte(schema.ArchiveViews())
 	firstLine, _, _ := bytes.Cut(views, []byte("\n"))
 	if old, err := os.ReadFile(path); err == nil && (bytes.Equal(old, views) || !bytes.HasPrefix(old, firstLine)) {
 		return nil

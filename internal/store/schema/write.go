@@ -2,7 +2,6 @@ package schema
 
 import (
 	"crypto/sha256"
-	_ "embed"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -19,12 +18,6 @@ import (
 	"github.com/binsize/binsize/internal/base/parallel"
 	"github.com/binsize/binsize/internal/store/columnar"
 )
-
-// ViewsFile is the name of the file of DuckDB views.
-const ViewsFile = "views.sql"
-
-//go:embed views.sql
-var views string
 
 // effort chooses how hard to compress. Large profiles are compressed less, to save time.
 func effort(p *format.Profile) columnar.Effort {
@@ -134,7 +127,7 @@ func (e *Encoded) Write(dir string) error {
 	}
 	files.Go(func() error {
 		return atomicfile.Create(filepath.Join(dir, ViewsFile), func(w io.Writer) error {
-			_, err := io.WriteString(w, views)
+			_, err := io.WriteString(w, ProfileViews())
 			return err
 		})
 	})
