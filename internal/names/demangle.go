@@ -77,7 +77,7 @@ func demangleSymbol(symbol string) (string, error) {
 	case strings.HasPrefix(symbol, "_Z"):
 		return demangleItanium(trimSuffixes(symbol))
 	case strings.HasPrefix(symbol, "_R"):
-		return demangleWithLibrary(trimSuffixes(symbol))
+		return demangleRustV0(trimSuffixes(symbol))
 	case strings.HasPrefix(symbol, "___Z"):
 		if end := strings.LastIndex(symbol, "_block_invoke"); end > 0 {
 			function, err := demangleItanium(symbol[len("__"):end])

@@ -2,8 +2,31 @@ package names
 
 import (
 	"cmp"
+	"errors"
+	"regexp"
 	"strings"
 )
+
+// itemInClosure matches the end of a v0 symbol for an item in a closure, as in "...default_hook011FIRST_PANIC".
+// The first group has a zero for each closure's empty name. The item's length and name follow.
+var itemInClosure = regexp.MustCompile(`(0+)([1-9]\d*[A-Za-z_]\w*)$`)
+
+// demangleRustV0 demangles a symbol in Rust's v0 scheme. The library reads a closure's empty
+// name and the length after it as one number, unless they have the optional separator between them.
+func demangleRustV0(symbol string) (string, error) {
+	name, err := demangleWithLibrary(symbol)
+	const maxAttempts = 4
+	for attempt, from := 0, 0; attempt < maxAttempts && errors.Is(err, errNotMangled); attempt++ {
+		at := itemInClosure.FindStringSubmatchIndex(symbol[from:])
+		if at == nil {
+			break
+		}
+		zeros, item := from+at[2], from+at[4]
+		name, err = demangleWithLibrary(symbol[:zeros] + strings.Repeat("0_", item-zeros) + symbol[item:])
+		from = item
+	}
+	return name, err
+}
 
 // cutImpl takes apart Rust's "<Type as Trait>" and "<Type>".
 func cutImpl(text string) (typ, trait string, ok bool) {

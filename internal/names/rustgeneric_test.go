@@ -85,3 +85,16 @@ func TestNamelessFunctionsHaveNoNamespace(t *testing.T) {
 		}
 	}
 }
+
+// The names are those that llvm-cxxfilt gives.
+func TestItemsInClosures(t *testing.T) {
+	for symbol, want := range map[string]string{
+		"_RNvNCNvC3app4hook011FIRST_PANIC": "app::hook::{closure#0}::FIRST_PANIC",
+		"_RNvNCNKNvC3app5HOOKS005___VAL":   "app::HOOKS::{K#0}::{closure#0}::__VAL",
+		"_RNvNCNvC3app5f_01x03MIN":         "app::f_01x::{closure#0}::MIN",
+	} {
+		if got := Demangle(symbol); got != want {
+			t.Errorf("%s: got %q, want %q", symbol, got, want)
+		}
+	}
+}

@@ -10,7 +10,7 @@ import (
 
 // Columns is what this package reads besides the modules and sections.
 var Columns = []column.Name{
-	column.Dependencies, column.Strings, column.Units, column.RangeSymbol, column.RangeUnit,
+	column.Dependencies, column.Payloads, column.Strings, column.Units, column.RangeSymbol, column.RangeUnit,
 	column.SymbolFunction, column.SymbolDependency,
 	column.FunctionName, column.FunctionPackage, column.FunctionPath, column.FunctionKind,
 }
@@ -70,7 +70,7 @@ func derive(p *format.Profile) *Assignment {
 			a.ofUnit[unit] = a.id(int32(module), prog.ofUnit(unit))
 		}
 		for _, s := range prog.symbols {
-			a.ofSymbol[s.id] = a.id(int32(module), prog.ofFunction(s.function, s.unit))
+			a.ofSymbol[s.id] = a.id(int32(module), prog.ofSymbol(s))
 		}
 	}
 	return a

@@ -17,6 +17,7 @@ type program struct {
 	symbols  []symbol
 	units    []int32
 	declared []format.Dependency
+	payloads map[string]bool // the names of the sections that hold them
 
 	goModules goModules // nil unless it is a Go program
 	crates    crates
@@ -44,7 +45,7 @@ func newPrograms(p *format.Profile) []*program {
 	programs := make([]*program, len(p.Modules))
 	of := func(module int32) *program {
 		if programs[module] == nil {
-			programs[module] = &program{Profile: p, module: &p.Modules[module]}
+			programs[module] = &program{Profile: p, module: &p.Modules[module], payloads: map[string]bool{}}
 		}
 		return programs[module]
 	}
@@ -60,6 +61,11 @@ func newPrograms(p *format.Profile) []*program {
 		prog := of(d.ModuleID)
 		d.ModuleID = 0 // so that it equals a derived one
 		prog.declared = append(prog.declared, d)
+	}
+	for _, payload := range p.Payloads {
+		if payload.Section != "" {
+			of(payload.ModuleID).payloads[payload.Section] = true
+		}
 	}
 	for _, prog := range programs {
 		if prog != nil {
@@ -163,6 +169,18 @@ func (p *program) ownedThrough(main symbol) format.Dependency {
 		return unknown
 	}
 	return holder
+}
+
+// ofSymbol returns the dependency of a symbol. That of a file in a payload is its package,
+// since a bundle of an interpreter and its libraries does not mark the user's own files.
+func (p *program) ofSymbol(s symbol) format.Dependency {
+	if p.payloads[p.Sections[p.Symbols.SectionID[s.id]].Name] {
+		if pkg := p.Text(p.Functions.PackageID[s.function]); names.IsDeclared(pkg) {
+			return format.Dependency{Name: pkg}
+		}
+		return unknown
+	}
+	return p.ofFunction(s.function, s.unit)
 }
 
 // ofFunction returns the dependency of a function that was compiled in a unit, which may be None.

@@ -25,6 +25,7 @@ const (
 	Duplicates   Name = "duplicates"
 	Dependencies Name = "dependencies"
 	Generics     Name = "generics"
+	Payloads     Name = "payloads"
 )
 
 // Columns of the large tables. Each brings the first column of its table along.
