@@ -40,19 +40,15 @@ func (c *conversion) run(ctx context.Context, w io.Writer, p *format.Profile) er
 			return err
 		}
 	}
-	content, err := view.Arrange(p, opts)
+	selected, err := view.Select(p, opts)
 	if err != nil {
 		return err
 	}
-	c.result.describeContent(content)
-	if err := c.openBinaries(content); err != nil {
-		return err
+	c.result.describeSelection(selected)
+	if c.opts.Format == HTML {
+		return c.writeReport(ctx, w, selected)
 	}
-	write, err := c.format.newWriter(ctx, c.opts)
-	if err != nil {
-		return err
-	}
-	return c.write(ctx, w, content, write)
+	return c.writeTree(ctx, w, selected.Arrange())
 }
 
 func (c *conversion) viewOptions() view.Options {
@@ -63,9 +59,6 @@ func (c *conversion) viewOptions() view.Options {
 		Limits:       downsample.Limits{MaxDepth: c.opts.MaxDepth, MinBytes: c.opts.MinBytes},
 		CategoryFile: c.opts.Categories,
 		EmbedSources: c.opts.EmbedSources,
-	}
-	if c.opts.Format == HTML {
-		o.Weights = report.Weights
 	}
 	for _, m := range c.opts.PathMap {
 		o.PathMap = append(o.PathMap, checkout.Mapping(m))
@@ -128,46 +121,82 @@ func (c *conversion) openBinary(content *view.Content, id int32) error {
 	return nil
 }
 
-// write writes the content with as much detail as the limit on its size allows.
-func (c *conversion) write(ctx context.Context, w io.Writer, content *view.Content, write writeFunc) error {
+// writeTree writes the content in any format but HTML.
+func (c *conversion) writeTree(ctx context.Context, w io.Writer, content *view.Content) error {
+	c.result.describeLimits(content)
+	if err := c.openBinaries(content); err != nil {
+		return err
+	}
 	sources := map[downsample.Plan]view.SourceFiles{}
+	finest := max(c.format.finest, content.Finest())
+	plan, err := c.fit(ctx, w, output{
+		finest: finest,
+		ladder: func() downsample.Ladder { return content.Ranking.Ladder(content.Builds[0].Selection, finest) },
+		write: func(w *bufio.Writer, plan downsample.Plan) error {
+			v := content.Fold(plan)
+			err := c.format.write(w, v)
+			sources[plan] = v.Sources
+			return err
+		},
+	})
+	if err != nil {
+		return err
+	}
+	c.result.describeSources(sources[plan])
+	return nil
+}
+
+// writeReport writes the HTML report, which has several trees of the same bytes.
+func (c *conversion) writeReport(ctx context.Context, w io.Writer, selected *view.Selected) error {
+	opts := report.Options{BaseName: c.opts.BaseName, Shown: len(c.opts.Releases) - 1}
+	for i, release := range c.opts.Releases {
+		opts.Releases = append(opts.Releases, query.Release{Name: release.Name, Path: release.Path})
+		if release.Shown {
+			opts.Shown = i
+		}
+	}
+	r, err := report.New(ctx, selected, opts)
+	if err != nil {
+		return err
+	}
+	_, err = c.fit(ctx, w, output{finest: c.format.finest, ladder: r.Ladder, write: r.Write})
+	return err
+}
+
+// An output can be written with more or less detail.
+type output struct {
+	finest downsample.Detail
+	ladder func() downsample.Ladder
+	write  func(*bufio.Writer, downsample.Plan) error
+}
+
+// fit writes an output with as much detail as the limit on its size allows, and returns its plan.
+func (c *conversion) fit(ctx context.Context, w io.Writer, out output) (downsample.Plan, error) {
 	writePlan := func(w io.Writer, plan downsample.Plan) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		// A bufio.Writer keeps its first error, so the writers need not check each write.
 		buffered := bufio.NewWriterSize(contextWriter{ctx, w}, 1<<16)
-		v := content.Fold(plan)
-		if err := write(buffered, v); err != nil {
+		if err := out.write(buffered, plan); err != nil {
 			return err
 		}
-		sources[plan] = v.Sources
 		return buffered.Flush()
 	}
 
-	finest := max(c.format.finest, content.Finest())
 	limit := cmp.Or(c.opts.MaxOutput, c.format.maxOutput)
-	plan := downsample.Plan{Detail: finest}
-	var err error
-	if limit > 0 {
-		ladder := content.Ranking.Ladder(content.Builds[0].Selection, finest)
-		// The estimates are made for Firefox JSON.
-		plan, err = downsample.Fit(w, ladder, downsample.Target{Limit: limit, Write: writePlan, TrustEstimates: c.opts.Format == Firefox})
-	} else {
-		err = writePlan(w, plan)
+	if limit <= 0 {
+		plan := downsample.Plan{Detail: out.finest}
+		return plan, writePlan(w, plan)
 	}
+	plan, err := downsample.Fit(w, out.ladder(), downsample.Target{Limit: limit, Write: writePlan, TrustEstimates: c.opts.Format == Firefox})
 	if noFit, ok := errors.AsType[*downsample.NoFitError](err); ok {
-		return &LimitError{Format: c.opts.Format, Limit: limit, Needed: noFit.Needed}
+		return plan, &LimitError{Format: c.opts.Format, Limit: limit, Needed: noFit.Needed}
 	}
-	if err != nil {
-		return err
-	}
-
-	if losses := plan.Losses(finest); losses != "" {
+	if losses := plan.Losses(out.finest); err == nil && losses != "" {
 		c.result.notef(TopicDetailLost, "to fit in %s, gave up %s; totals are still exact", humanize.Size(limit), losses)
 	}
-	c.result.describeSources(sources[plan])
-	return nil
+	return plan, err
 }
 
 // A contextWriter fails once its context is done, which stops the writer that uses it.

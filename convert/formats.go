@@ -2,8 +2,6 @@ package convert
 
 import (
 	"bufio"
-	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/binsize/binsize/internal/render/pprof"
 	"github.com/binsize/binsize/internal/render/report"
 	"github.com/binsize/binsize/internal/render/view"
-	"github.com/binsize/binsize/query"
 )
 
 // Format is an output format.
@@ -40,13 +37,11 @@ type formatInfo struct {
 	extensions []string          // the usual one comes first
 	finest     downsample.Detail // the most detail that the format can hold
 	maxOutput  int64             // the default limit, or 0 for none
-	// newWriter does any work that is needed only once. Its result may be called for several drafts.
-	newWriter func(context.Context, Options) (writeFunc, error)
+	// write may be called for several drafts. HTML has none: see [conversion.writeReport].
+	write func(*bufio.Writer, *view.View) error
 	// recognize reports whether a file is an output in this format. See [IsOutput].
 	recognize func(excerpt, *format.Profile) bool
 }
-
-type writeFunc func(*bufio.Writer, *view.View) error
 
 var formats = [...]formatInfo{
 	Firefox: {
@@ -54,49 +49,49 @@ var formats = [...]formatInfo{
 		extensions: []string{".json"},
 		finest:     downsample.ByInstruction,
 		maxOutput:  100e6,
-		newWriter:  plainWriter(firefox.Write),
+		write:      firefox.Write,
 		recognize:  byHead(firefox.Recognize),
 	},
 	Pprof: {
 		name:       "pprof",
 		extensions: []string{".pb.gz", ".pprof", ".pb", ".prof"},
 		finest:     downsample.ByInstruction,
-		newWriter:  plainWriter(pprof.Write),
+		write:      pprof.Write,
 		recognize:  byHead(pprof.Recognize),
 	},
 	CSV: {
 		name:       "csv",
 		extensions: []string{".csv"},
 		finest:     downsample.ByInstruction,
-		newWriter:  plainWriter(flat.WriteCSV),
+		write:      flat.WriteCSV,
 		recognize:  byHead(flat.RecognizeCSV),
 	},
 	Folded: {
 		name:       "folded",
 		extensions: []string{".folded", ".collapsed"},
 		finest:     downsample.ByNode,
-		newWriter:  plainWriter(folded.Write),
+		write:      folded.Write,
 		recognize:  func(e excerpt, p *format.Profile) bool { return folded.Recognize(e.head, p) },
 	},
 	Callgrind: {
 		name:       "callgrind",
 		extensions: []string{".callgrind"},
 		finest:     downsample.ByInstruction,
-		newWriter:  plainWriter(callgrind.Write),
+		write:      callgrind.Write,
 		recognize:  byHead(callgrind.Recognize),
 	},
 	Arrow: {
 		name:       "arrow",
 		extensions: []string{".arrow", ".feather", ".ipc"},
 		finest:     downsample.ByInstruction,
-		newWriter:  plainWriter(flat.WriteArrow),
+		write:      flat.WriteArrow,
 		recognize:  byHead(flat.RecognizeArrow),
 	},
 	Parquet: {
 		name:       "parquet",
 		extensions: []string{".parquet"},
 		finest:     downsample.ByInstruction,
-		newWriter:  plainWriter(flat.WriteParquet),
+		write:      flat.WriteParquet,
 		recognize:  func(e excerpt, _ *format.Profile) bool { return flat.RecognizeParquet(e.tail) },
 	},
 	HTML: {
@@ -104,36 +99,8 @@ var formats = [...]formatInfo{
 		extensions: []string{".html", ".htm"},
 		finest:     downsample.ByNode,
 		maxOutput:  10e6,
-		newWriter:  reportWriter,
 		recognize:  byHead(report.Recognize),
 	},
-}
-
-// plainWriter is newWriter for a format that needs nothing but the view.
-func plainWriter(write writeFunc) func(context.Context, Options) (writeFunc, error) {
-	return func(context.Context, Options) (writeFunc, error) { return write, nil }
-}
-
-// reportWriter loads the releases for the report's chart, if there are any.
-func reportWriter(ctx context.Context, opts Options) (writeFunc, error) {
-	page := report.Options{BaseName: opts.BaseName}
-	var releases []query.Release
-	shown := len(opts.Releases) - 1
-	for i, release := range opts.Releases {
-		releases = append(releases, query.Release{Name: release.Name, Path: release.Path})
-		if release.Shown {
-			shown = i
-		}
-	}
-	if len(releases) > 0 && !opts.Retained {
-		var err error
-		page.History, err = report.LoadHistory(ctx, releases, shown, opts.selection())
-		// The selection may match only in a base that is not a release. There is nothing to chart then.
-		if _, noMatch := errors.AsType[*query.NoMatchError](err); err != nil && !noMatch {
-			return nil, err
-		}
-	}
-	return func(w *bufio.Writer, v *view.View) error { return report.Write(w, v, page) }, nil
 }
 
 func (f Format) valid() bool { return int(f) < len(formats) }

@@ -49,8 +49,8 @@ func (r *Result) warnf(topic Topic, format string, args ...any) {
 	r.Warnings = append(r.Warnings, text)
 }
 
-// describeContent says what the selectors matched and what the limits folded.
-func (r *Result) describeContent(c *view.Content) {
+// describeSelection says what the selectors and categories matched.
+func (r *Result) describeSelection(c *view.Selected) {
 	r.Total = c.Total
 	for _, match := range c.Builds[0].Matches {
 		r.notef(TopicOther, "%s", match)
@@ -65,6 +65,10 @@ func (r *Result) describeContent(c *view.Content) {
 			r.warnf(TopicOther, "%s", warning)
 		}
 	}
+}
+
+// describeLimits says what the limits on depth and size folded.
+func (r *Result) describeLimits(c *view.Content) {
 	if folded := c.Ranking.FoldedNodes; folded > 0 {
 		r.notef(TopicOther, "folded %s of %s nodes (%s) into their parents, for being too deep or too small",
 			humanize.Count(folded), humanize.Count(int64(c.Tree.Len()-1)), humanize.Size(c.Ranking.FoldedBytes))

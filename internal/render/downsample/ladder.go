@@ -39,9 +39,14 @@ func (r *Ranking) Ladder(s *selection.Selection, finest Detail) Ladder {
 	if finest != ByNode {
 		r.addRangeCosts(&added, s)
 	}
+	return added.ladder(headerCost, finest)
+}
+
+// ladder returns the plans that differ in cost. The output takes fixedCost with everything folded.
+func (added *costs) ladder(fixedCost float64, finest Detail) Ladder {
 	// Start with nothing, and add detail in the reverse of the order in which it is given up.
 	var ladder Ladder
-	cost := float64(headerCost)
+	cost := fixedCost
 	for d := int(ByNode); d >= int(finest); d-- {
 		for c := classCount - 1; c >= 0; c-- {
 			if added[d][c] > 0 {

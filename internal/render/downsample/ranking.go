@@ -52,10 +52,8 @@ func Rank(t *tree.Tree, weights []int64, limits Limits) *Ranking {
 			if r.node[parent] != 0 { // otherwise the parent's bytes are already counted
 				r.FoldedBytes += weights[n]
 			}
-		case t.Kind[n] == tree.KindInlined:
-			r.node[n] = max(size, 1)
 		default:
-			r.node[n] = size + functionBonus
+			r.node[n] = nodeClass(weights[n], t.Kind[n] == tree.KindInlined)
 		}
 	}
 	if t.GroupBy == tree.ByDominator {

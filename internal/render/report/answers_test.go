@@ -4,38 +4,21 @@ package report_test
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/binsize/binsize/convert"
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/selection"
-	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/testing/profiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
-// search replaces the text in the search box, and waits until the page has followed.
-func (b *browser) search(text string) {
+// typeSearch replaces the text in the search box as a user does, and waits until the page has followed.
+func (b *browser) typeSearch(text string) {
 	b.t.Helper()
 	b.eval("document.getElementById('search').select()")
 	b.call("Input.insertText", object{"text": text})
 	b.want("new URLSearchParams(location.hash.slice(1)).get('search')", text)
-}
-
-// wantBytes waits until the status line has a number of bytes, with any words that qualify it.
-func (b *browser) wantBytes(want string) {
-	b.t.Helper()
-	b.want("document.getElementById('status').textContent.match(/(at least )?[\\d,]+ bytes/)[0]", want+" bytes")
-}
-
-// included returns the bytes that the command line's --include takes for a search.
-func included(t *testing.T, p *format.Profile, text string, inlined bool) int64 {
-	s, err := selection.Apply(p, selection.Options{Include: []string{"(?i)" + regexp.QuoteMeta(text)}, Inlined: inlined})
-	testenv.Must(t, err)
-	return s.Total
 }
 
 // withHiddenNames has an alias, a line in a macro's file, and a call from such a file. The tree has none of those names.
@@ -61,51 +44,31 @@ func testSearch(t *testing.T, b *browser) {
 	t.Run("names that are not in the tree", func(t *testing.T) {
 		for _, inlined := range []bool{false, true} {
 			b.open(t, withHiddenNames(), convert.Options{Inlined: inlined})
-			for text, want := range map[string]string{"cpu/x86": "130", "OBJECT.h": "30", "begin": "50", "run(": "130", "/src/cpu": "180", ".text": "180"} {
-				b.search(text)
+			for text, want := range map[string]string{"cpu/x86": "130", "OBJECT.h": "30", "begin": "50", "run(": "130", "src/cpu": "180", ".text": "180"} {
+				b.typeSearch(text)
 				b.wantBytes(want)
 			}
 		}
 	})
-	t.Run("a symbol comes with what it keeps alive", func(t *testing.T) {
-		b.open(t, profiletest.Logger(false), convert.Options{ByDominator: true})
-		b.wantBytes("1,000")
-		for text, want := range map[string]string{"printf": "516", "[exports": "130", "clamp": "20"} {
-			b.search(text)
-			b.wantBytes(want)
-		}
-	})
-	t.Run("a compressed report agrees with the command line", func(t *testing.T) {
-		p := profiletest.Random(1, 20_000)
-		for _, inlined := range []bool{true, false} {
-			b.open(t, p, convert.Options{Inlined: inlined})
-			for _, id := range []int32{p.Functions.NameID[3], p.Functions.NameID[40], slices.Max(p.Ranges.PathID)} {
-				text := strings.TrimSpace(p.Text(id))
-				b.search(text)
-				b.wantBytes(humanize.Count(included(t, p, text, inlined)))
-			}
-		}
-		b.want("document.getElementById('data').type", "application/gzip")
-	})
 	t.Run("folded calls are not the caller's own bytes", func(t *testing.T) {
 		b.open(t, app(250, "exit"), convert.Options{MinBytes: 201})
-		b.search("main.c")
 		b.point(find("tbody .name", "main.c"), true)
 		b.point(find("tbody .name.code", "main"), true)
 		b.wantTexts("tbody tr:nth-child(2) td:nth-child(-n+3)", "main", "500 B", "300 B")
 		b.wantTexts("tbody tr:nth-child(3) td:nth-child(-n+2)", "[other]", "200 B")
-		b.search("parse<int>(")
+		b.typeSearch("parse<int>(")
 		b.wantBytes("at least 0")
-		b.wantTexts("#notice code", `binsize-query top --include '(?i)parse<int>\('`)
+		b.wantTexts("#notice code", `binsize-query top PROFILE --include '(?i)parse<int>\('`)
 	})
 	t.Run("within a zoom, and Back undoes it", func(t *testing.T) {
 		b.open(t, app(250, "exit"), convert.Options{})
+		b.click("#views button", "Sections")
 		b.point(find(".cell", ".text"), true)
-		b.search("t")
-		b.search("exit")
+		b.typeSearch("t")
+		b.typeSearch("exit")
 		b.wantTexts(crumbs, module, ".text")
 		b.wantBytes("100")
-		b.search("table")
+		b.typeSearch("table")
 		b.wantTexts("#map p", "No name matches in .text.")
 		b.eval("history.back()")
 		b.wantBytes("1,000")
@@ -115,7 +78,8 @@ func testSearch(t *testing.T, b *browser) {
 	})
 	t.Run("a removed function shrinks every box around it", func(t *testing.T) {
 		b.open(t, app(900, "quit"), convert.Options{Base: app(250, "exit")})
-		b.search("exit")
+		b.click("#views button", "Sections")
+		b.typeSearch("exit")
 		b.wantTexts(".cell", ".text−100 B", "main.c−100 B", "exit−100 B")
 		b.want("[...document.querySelectorAll('.cell')].map(e => e.style.getPropertyValue('--h')).join()", "250.0,250.0,250.0")
 		b.point(find(".cell", ".text"), false)
@@ -150,7 +114,7 @@ func testLinksAndLayout(t *testing.T, b *browser) {
 
 		b.open(t, app(250, "exit"), convert.Options{})
 		b.eval(fmt.Sprintf("location.hash = %q", link))
-		b.wantTexts(current, ".text")
+		b.wantTexts(current, module)
 		b.want("document.getElementById('notice').textContent.includes('“subfolder”, which is not in this report')", true)
 	})
 	t.Run("a narrow window", func(t *testing.T) {
@@ -193,7 +157,68 @@ func testChanges(t *testing.T, b *browser) {
 	})
 	t.Run("a function that moved is one row", func(t *testing.T) {
 		b.open(t, after, convert.Options{Base: before})
-		b.search("lex()")
+		b.typeSearch("lex()")
 		b.wantTexts("tbody td:nth-child(n+2):nth-child(-n+4)", "900 B", "200 B", "−700 B")
+		b.wantTexts("tbody .tag", "moved")
+		b.click("tbody tr", "small::lex")
+		b.wantTexts("#panel .file, #panel .moved", "lexer/lexer.cc", "Moved from large0.cc")
+
+		// As on the command line, each build's bytes are found by the file that they have in it.
+		b.search("lexer.cc")
+		b.wantTexts("tbody td:nth-child(n+2):nth-child(-n+4)", "", "200 B", "+200 B")
+		b.search("large0.cc")
+		b.wantTexts("#status", "2 symbols · 9,000 bytes · −900 B")
+		b.click("#overview button", "large0.cc")
+		b.wantTexts("#left .line", "Old bytes that moved away900 B", "small::lex900 B")
 	})
+}
+
+func testPanel(t *testing.T, b *browser) {
+	t.Run("the panel leads on, and a link brings it back", func(t *testing.T) {
+		b.open(t, profiletest.Logger(false), convert.Options{})
+		b.search("printf")
+		b.point(find("tbody .name", "printf"), true)
+		b.wantTexts("#route .name.code", "main", "log", "printf")
+		b.wantTexts("#retains .line", "Retains, with itself516 B", "digits316 B")
+		b.click("#measures button", "Memory")
+		b.wantTexts("#retains .line", "Retains, with itself916 B", "digits316 B", "buffer400 B")
+
+		b.point(find("#retains button", "digits"), true)
+		b.wantTexts(crumbs, "app", "main", "log", "printf")
+		link := b.eval("location.hash").(string)
+		b.open(t, profiletest.Logger(false), convert.Options{})
+		b.eval(fmt.Sprintf("location.hash = %q", link))
+		b.wantTexts("#panel .full, #panel .exact, [aria-pressed=true]", "Kept alive", "Memory", "digits", "316 bytes in memory")
+	})
+	t.Run("a view that the profile lacks says why", func(t *testing.T) {
+		b.open(t, app(250, "exit"), convert.Options{})
+		b.click("#views button", "Kept alive")
+		b.want("document.getElementById('notice').textContent.includes('no reference graph')", true)
+	})
+}
+
+func TestReportHasNoFoldersOfTheBuildMachine(t *testing.T) {
+	build := func(user string) *format.Profile {
+		var b profiletest.Builder
+		root := "/home/" + user + "/secret/app"
+		b.Module(format.Module{Name: "app", Path: root + "/app"})
+		b.Section(format.Section{Name: ".text", Kind: format.SectionCode})
+		b.Bytes(int64(100*len(user)), profiletest.Frame{Name: "call<(lambda at " + root + "/main.cc:4:9)>()", Path: root + "/main.cc"})
+		b.Bytes(100, profiletest.Frame{Name: "only" + fmt.Sprint(len(user)), Path: fmt.Sprint(root, "/lib/only", len(user), ".cc")})
+		b.Bytes(100, profiletest.Frame{Name: "parse", Path: "/home/" + user + "/.cargo/registry/src/index-0123456789abcdef/toml-1.0.0/src/lib.rs"})
+		return b.Profile()
+	}
+	before, after := build("alice"), build("builder")
+	releases := []convert.Release{{Name: "1", Path: profiletest.Write(t, before)}, {Name: "2", Path: profiletest.Write(t, after)}}
+	for _, opts := range []convert.Options{{}, {Base: before}, {Releases: releases}} {
+		html := string(testenv.ReadFile(t, writeReport(t, after, opts)))
+		for _, private := range []string{"alice", "builder", "secret", releases[0].Path} {
+			if at := strings.Index(html, private); at >= 0 {
+				t.Errorf("the report has %q", html[at-60:at+60])
+			}
+		}
+		if !strings.Contains(html, "(lambda at main.cc:4:9)") {
+			t.Error("the report lacks the function")
+		}
+	}
 }

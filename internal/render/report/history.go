@@ -3,16 +3,19 @@ package report
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/binsize/binsize/query"
 )
 
-// History is the size of each release of a product.
-type History struct {
+// history is the size of each release of a product, in the first measure.
+type history struct {
 	Releases []string `json:"releases"`
 	Shown    int      `json:"shown"` // the release that the tree shows
 	Stacks   []stack  `json:"stacks"`
+	// Changes has, for each release, the largest changes since the one before.
+	Changes [][]list `json:"changes"`
 }
 
 // A stack divides every release by one dimension. Its series add up to the releases' totals.
@@ -33,20 +36,92 @@ const (
 	namedRows       = 7 // those that changed the most, and then the largest
 )
 
-// LoadHistory measures a selection in each release. shown is the index of the release that the tree shows.
-func LoadHistory(ctx context.Context, releases []query.Release, shown int, selection query.Selection) (*History, error) {
-	history := &History{Shown: shown}
-	for _, release := range releases {
-		history.Releases = append(history.Releases, release.Name)
+// releasesWithFunctions is how many releases, up to the one that is shown, list their changes by function.
+// That needs each one's whole profile, while the other lists need only its summary.
+const releasesWithFunctions = 10
+
+// history measures the selection in each release. It returns nil if there is nothing to chart.
+func (a *asker) history(ctx context.Context, releases []query.Release, shown int) (*history, error) {
+	if len(releases) == 0 {
+		return nil, nil
 	}
-	for _, by := range []query.Dimension{query.BySection, query.ByPackage} {
-		result, err := query.History(ctx, releases, query.HistoryOptions{Selection: selection, By: by})
-		if err != nil {
+	h := &history{Shown: shown, Changes: slices.Repeat([][]list{{}}, len(releases))}
+	for _, release := range releases {
+		h.Releases = append(h.Releases, release.Name)
+	}
+	rows := map[query.Dimension][]query.Series{}
+	for _, by := range []query.Dimension{query.BySection, query.ByPackage, query.ByDependency, query.ByFile} {
+		var err error
+		rows[by], err = a.series(ctx, releases, by)
+		if _, noMatch := errors.AsType[*query.NoMatchError](err); noMatch {
+			return nil, nil // the selection matches only in a base that is not a release
+		} else if err != nil {
 			return nil, err
 		}
-		history.Stacks = append(history.Stacks, stack{By: string(by), Series: chooseSeries(result.Timelines[0].Rows, len(releases))})
 	}
-	return history, nil
+
+	first := firstWholeRelease(releases, shown)
+	if first < shown {
+		var err error
+		rows[query.BySymbol], err = a.series(ctx, releases[first:shown+1], query.BySymbol)
+		if _, noMatch := errors.AsType[*query.NoMatchError](err); err != nil && !noMatch {
+			return nil, err
+		}
+	}
+	for _, l := range changeLists {
+		start, end := 0, len(releases)
+		if l.by == query.BySymbol {
+			start, end = first, shown+1
+		}
+		for i := start + 1; i < end; i++ {
+			h.Changes[i] = a.appendChanges(h.Changes[i], l.title, l.by, changesAt(rows[l.by], i-start))
+		}
+	}
+	for _, by := range []query.Dimension{query.BySection, query.ByPackage, query.ByDependency} {
+		h.Stacks = append(h.Stacks, stack{By: string(by), Series: chooseSeries(rows[by], len(releases))})
+	}
+	return h, nil
+}
+
+func (a *asker) series(ctx context.Context, releases []query.Release, by query.Dimension) ([]query.Series, error) {
+	result, err := query.History(ctx, releases, query.HistoryOptions{Selection: a.selection, By: by})
+	if err != nil {
+		return nil, err
+	}
+	return result.Timelines[0].Rows, nil
+}
+
+// firstWholeRelease returns the oldest release to compare by function. An
+// archive may keep nothing but the summaries of old releases.
+func firstWholeRelease(releases []query.Release, shown int) int {
+	first := shown
+	for first > max(0, shown-releasesWithFunctions) {
+		p, err := query.Open(releases[first-1].Path)
+		if err != nil {
+			break
+		}
+		p.Close()
+		first--
+	}
+	return first
+}
+
+// changesAt returns the rows whose size in a release differs from that in the one before.
+func changesAt(rows []query.Series, release int) []query.DiffRow {
+	var changed []query.DiffRow
+	for _, series := range rows {
+		row := query.DiffRow{Item: series.Item, Change: query.Change{Old: series.Bytes[release-1], New: series.Bytes[release]}}
+		switch {
+		case row.Old == row.New:
+			continue
+		case row.Old == 0:
+			row.Status = query.Added
+		case row.New == 0:
+			row.Status = query.Removed
+		}
+		changed = append(changed, row)
+	}
+	return changed
 }
 
 // chooseSeries returns the series of a chart, largest first. The rows must be

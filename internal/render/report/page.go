@@ -18,20 +18,24 @@ import (
 
 // page is the data that the script shows. page/data.js declares the same types.
 type page struct {
-	Title   string   `json:"title"`
-	Facts   []string `json:"facts"`   // such as the architecture and the labels
-	Measure string   `json:"measure"` // what the sizes are, as in "in the file"
-	Note    string   `json:"note"`    // what was folded, if anything
-	Base    string   `json:"base"`    // in a diff, the name of the old build
-	// ByDominator says that a symbol's children are the symbols that it keeps alive.
-	ByDominator bool `json:"byDominator,omitempty"`
+	Title string   `json:"title"`
+	Facts []string `json:"facts"` // such as the architecture and the labels
+	Note  string   `json:"note"`  // what was folded, if anything
+	Base  string   `json:"base"`  // in a diff, the name of the old build
+	// HidesRoot says that paths lack the folders above the project's own.
+	HidesRoot bool `json:"hidesRoot"`
 	// Categories has the names from the category file, if there is one.
 	Categories []string `json:"categories,omitempty"`
-	Names      []string `json:"names"`
-	Nodes      nodes    `json:"nodes"`
-	Terms      terms    `json:"terms"`
-	Parts      parts    `json:"parts"`
-	History    *History `json:"history,omitempty"`
+
+	Measures []measure `json:"measures"` // the first is the one that was asked for
+	View     string    `json:"view"`     // the one that the page opens with
+	HasFiles bool      `json:"hasFiles"` // whether folders are of use
+	// Missing says, for each view that the page cannot offer, why not.
+	Missing map[string]string `json:"missing"`
+
+	Overview *overview `json:"overview,omitempty"`
+	History  *history  `json:"history,omitempty"`
+	Tables   tables    `json:"tables"`
 }
 
 //go:embed page
@@ -40,8 +44,8 @@ var files embed.FS
 // modules are joined into one script, because an inline script cannot import.
 // Each must come after those that it imports, and no two may share a top-level name.
 var modules = []string{
-	"text", "dom", "data", "tree", "search", "model", "address", "theme", "crumbs",
-	"colors", "squarify", "tooltip", "treemap", "table", "chart", "main",
+	"text", "dom", "data", "tables", "search", "tally", "views", "item", "scene", "find", "links", "details", "address", "theme", "crumbs",
+	"colors", "squarify", "tooltip", "treemap", "table", "chart", "panel", "overview", "status", "header", "main",
 }
 
 var moduleSyntax = regexp.MustCompile(`(?m)^(import .*\n|export )`)

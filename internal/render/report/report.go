@@ -1,135 +1,100 @@
-// Package report writes a view as one HTML page that works offline. The page's
-// script and style are in the folder page.
+// Package report writes selected bytes as one HTML page that works offline. The
+// page's script and style are in the folder page.
+//
+// The page does not get a tree for each view. It gets each byte once, in a row
+// that has its size in every measure and belongs to a piece, which has a node in
+// each of a few outlines: one of sections, one of folders, and so on. A view nests
+// some of the outlines, and the page adds up the rows. See [facts].
 package report
 
 import (
+	"bufio"
+	"context"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 
-	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
-	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/render/downsample"
-	"github.com/binsize/binsize/internal/render/index"
 	"github.com/binsize/binsize/internal/render/view"
+	"github.com/binsize/binsize/query"
 )
 
-// measures says what the sizes of each domain are.
-var measures = map[format.Domain]string{
-	format.DomainFile:     "in the file",
-	format.DomainStripped: "in the stripped file",
-	format.DomainVM:       "in memory",
-	format.DomainFlash:    "in flash",
-	format.DomainRAM:      "in RAM",
-}
-
-// Weights says how much each node matters to the report. For a diff the page
-// shows sizes as well as changes, so a large node is kept even if it is unchanged.
-func Weights(t *tree.Tree) []int64 {
-	const changeFactor = 16 // a changed byte matters as much as this many unchanged ones
-	weights := t.Weights()
-	if t.Base != nil {
-		for n, churn := range weights {
-			weights[n] = max(changeFactor*min(churn, 1<<58), t.Total[n], t.Base.Total[n])
-		}
-	}
-	return weights
-}
-
-// Options has what a report shows besides the view.
+// Options has what a report shows besides the selected bytes.
 type Options struct {
-	History  *History // for a chart of releases; may be nil
-	BaseName string   // what a diff calls the old build; may be ""
+	BaseName string          // what a diff calls the old build; may be ""
+	Releases []query.Release // for a chart, oldest first; may be nil
+	Shown    int             // the release that the bytes are selected from
 }
 
-// maxPlainNodes is the size of the largest tree whose data is left as plain JSON,
-// where other tools can read it. It does not depend on what is folded, so that
-// folding more always gives a smaller page.
-const maxPlainNodes = 10_000
+// A Report is ready to be written with more or less detail.
+type Report struct {
+	page      page // without the tables and the note, which depend on what is folded
+	facts     *facts
+	ranking   *ranking
+	retention *retention // nil without a reference graph
+	hasLimits bool
 
-// Write writes the report.
-func Write(w io.Writer, v *view.View, opts Options) error {
-	p := &page{
-		Title:   title(v),
-		Facts:   facts(v, opts.History),
-		Measure: measures[v.Selection.Domain],
-		Note:    foldingNote(v),
-		History: opts.History,
+	// isLarge says that the data is compressed. It does not depend on what
+	// is folded, so that folding more always gives a smaller page.
+	isLarge bool
 
-		ByDominator: v.GroupBy == tree.ByDominator,
-	}
-	if v.Base != nil {
-		p.Base = "before"
-		if opts.BaseName != "" {
-			p.Base += ", " + opts.BaseName
+	otherName int32 // the name "[other]"
+	// nameOrder has the names by their texts, and nameRanks has the position of each in that order.
+	nameOrder, nameRanks []int32
+}
+
+// maxPlainRows is the size of the largest report whose data is left as plain JSON, where other tools can read it.
+const maxPlainRows = 10_000
+
+// New does all work that does not depend on what is folded.
+func New(ctx context.Context, s *view.Selected, opts Options) (*Report, error) {
+	builds, domains := newBuilds(s), domainsOf(s)
+	r := &Report{page: newPage(s, opts, builds, domains), hasLimits: s.Limits != downsample.Limits{}}
+
+	var focuses []uint32
+	if !s.Retained { // a query cannot ask about such a selection
+		a := &asker{builds: builds, selection: query.Selection(s.Selection)}
+		var err error
+		if r.page.Overview, err = a.overview(ctx); err != nil {
+			return nil, err
 		}
+		if r.page.History, err = a.history(ctx, opts.Releases, opts.Shown); err != nil {
+			return nil, err
+		}
+		focuses = r.page.Overview.focusesOfRanges
 	}
-	if v.Categories != nil {
-		p.Categories = v.Categories.Names
+
+	r.facts = gather(builds, domains, focuses)
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	var names index.Table[string]
-	var rows []int32
-	p.Nodes, rows = listNodes(v, &names)
-	p.Terms, p.Parts = listParts(v, rows, &names)
-	p.Names = names.Values()
-	return p.write(w, v.Tree.Len() > maxPlainNodes)
+	if whyNoGraph(builds) == nil {
+		r.retention = r.facts.findRetention(builds[0], domains)
+	}
+	r.ranking = r.facts.rank(s.Limits, s.GroupBy)
+	r.isLarge = len(r.facts.rows.keys) > maxPlainRows
+	r.otherName = r.facts.nameOf(group.Other)
+	r.nameOrder, r.nameRanks = sortedOrder(r.facts.names.Values, func(a, b *name) int { return strings.Compare(a.text, b.text) })
+	return r, nil
 }
 
-func title(v *view.View) string {
-	renamed := v.Base != nil && len(v.Base.Modules) == 1 && len(v.Profile.Modules) == 1 &&
-		v.Base.Modules[0].Name != v.Profile.Modules[0].Name
-	if renamed {
-		return v.Base.Modules[0].Name + " → " + v.Subject()
-	}
-	return v.Subject()
+// Ladder returns the plans that give different pages.
+func (r *Report) Ladder() downsample.Ladder { return r.ranking.ladder() }
+
+// Write writes the page, with what a plan keeps.
+func (r *Report) Write(w *bufio.Writer, plan downsample.Plan) error {
+	p := r.page
+	p.Note, p.Tables = r.foldingNote(plan), r.encode(plan)
+	return p.write(w, r.isLarge)
 }
 
 // foldingNote says what was folded, or returns "" if nothing was.
-func foldingNote(v *view.View) string {
-	if losses := v.Plan.Losses(downsample.ByNode); losses != "" {
+func (r *Report) foldingNote(plan downsample.Plan) string {
+	if losses := plan.Losses(downsample.ByNode); losses != "" {
 		return fmt.Sprintf("To keep this page small, %s are summed up as %s. Totals are exact.", losses, group.Other)
 	}
-	if v.Limits != (downsample.Limits{}) {
+	if r.hasLimits {
 		return fmt.Sprintf("Small or deep parts are summed up as %s. Totals are exact.", group.Other)
 	}
 	return ""
-}
-
-// facts returns short phrases that identify the build and the selection.
-func facts(v *view.View, history *History) []string {
-	var facts []string
-	if history != nil {
-		facts = append(facts, "release "+history.Releases[history.Shown])
-	}
-	modules := v.Profile.Modules
-	for _, m := range modules {
-		target := strings.TrimSpace(strings.ToUpper(m.Format) + " " + m.Arch)
-		if !slices.Contains(facts, target) {
-			facts = append(facts, target)
-		}
-	}
-	if len(modules) == 1 && modules[0].BuildID != "" {
-		facts = append(facts, fmt.Sprintf("build %.12s", modules[0].BuildID))
-	}
-	for _, label := range v.Profile.Labels {
-		facts = append(facts, label.Key+"="+label.Value)
-	}
-	for _, expression := range v.Selection.Include {
-		facts = append(facts, "only "+expression)
-	}
-	for _, expression := range v.Selection.Exclude {
-		facts = append(facts, "without "+expression)
-	}
-	if v.Retained {
-		facts = append(facts, "with what the selection retains")
-	}
-	if v.PlacesInlined() {
-		facts = append(facts, "placed by innermost function")
-	}
-	if v.GroupBy == tree.ByDominator {
-		facts = append(facts, "each symbol holds what only it keeps alive")
-	}
-	return facts
 }

@@ -3,15 +3,11 @@
 package report_test
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/binsize/binsize/convert"
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/testing/profiletest"
-	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
 const (
@@ -38,32 +34,20 @@ func app(table int64, last string) *format.Profile {
 	return b.Profile()
 }
 
-func (b *browser) open(t *testing.T, p *format.Profile, opts convert.Options) {
-	t.Helper()
-	b.t, b.problems, opts.Format = t, nil, convert.HTML
-	var page bytes.Buffer
-	_, err := convert.Write(&page, p, opts)
-	testenv.Must(t, err)
-	path := filepath.Join(t.TempDir(), "report.html")
-	testenv.Must(t, os.WriteFile(path, page.Bytes(), 0o666))
-	b.call("Page.navigate", object{"url": "file://" + path})
-	b.want("document.querySelector('#crumbs button') && decodeURI(location.pathname)", path)
-	t.Cleanup(func() {
-		b.eval("0") // a round trip collects the events so far
-		if len(b.problems) > 0 {
-			t.Errorf("the browser reported %s", b.problems)
-		}
-	})
-}
+func TestInFirefox(t *testing.T) { testAgreement(t, startFirefox(t).openFile) }
 
 func TestInChromium(t *testing.T) {
-	b := startBrowser(t)
+	b := startChromium(t)
+	t.Run("agreement", func(t *testing.T) { testAgreement(t, b.openFile) })
+	t.Run("agreement in a sandboxed frame", func(t *testing.T) { testAgreement(t, b.openInFrame) })
+	testPanel(t, b)
 	testSearch(t, b)
 	testLinksAndLayout(t, b)
 	testChanges(t, b)
 
 	t.Run("zoom", func(t *testing.T) {
 		b.open(t, app(250, "exit"), convert.Options{})
+		b.point(find("#views button", "Sections"), true)
 		b.wantTexts("#figures dd", "1.25 kB")
 		b.want("(([a, b]) => (a.offsetWidth * a.offsetHeight / b.offsetWidth / b.offsetHeight).toFixed(1))(document.querySelectorAll('[role=option]'))", "4.0")
 		b.point(find(".cell", "util::parse"), true)
@@ -76,8 +60,13 @@ func TestInChromium(t *testing.T) {
 	})
 	t.Run("keyboard", func(t *testing.T) {
 		b.open(t, app(250, "exit"), convert.Options{})
+		b.click("#views button", "Sections")
 		b.eval("document.getElementById('map').focus()")
-		b.press("ArrowRight", "Enter")
+		b.press("ArrowRight", " ")
+		b.wantTexts("#panel .full", ".rodata")
+		b.press("Escape")
+		b.wantTexts("#panel .full")
+		b.press("Enter")
 		b.wantTexts(crumbs, module, ".rodata")
 		b.press("Backspace")
 		b.eval("document.querySelector('tbody tr').focus()")
@@ -91,27 +80,23 @@ func TestInChromium(t *testing.T) {
 		b.press("/")
 		b.call("Input.insertText", object{"text": "ONERROR"})
 		b.wantTexts(names, markup)
-		b.wantTexts("#status", "1 match · 400 bytes · 32.0% of all")
+		b.wantTexts("#status", "1 symbol · 400 bytes · 32.0% of all")
 		b.point("document.querySelector('#map .cell:last-child')", false)
 		b.wantTexts("#tooltip b", markup)
 		b.want("document.images.length + ' ' + document.title", "0 "+module+" · binsize")
 		b.press("Escape")
-		b.wantTexts(names, ".text", ".rodata")
+		b.wantTexts(names, "main.c", "<!--.c", "table")
 	})
 	t.Run("diff", func(t *testing.T) {
 		b.open(t, app(900, "quit"), convert.Options{Base: app(250, "exit"), BaseName: "release 1.9"})
 		b.wantTexts("#figures dt", "before, release 1.9", "after, in the file", "change")
 		b.wantTexts("#figures dd", "1.25 kB", "1.90 kB", "+650 B (+52.0%)")
+		b.click("#views button", "Sections")
 		b.wantTexts("tbody tr:first-child td", ".rodata", "250 B", "900 B", "+650 B", "+260.0%", "76.5%")
 		b.wantTexts(".cell:not(.group) b", "table", "quit", "exit")
 		b.want("['quit', 'exit'].map(n => [...document.querySelectorAll('.cell')].find(e => e.textContent.startsWith(n)).style.getPropertyValue('--h')).join()", "32.0,250.0")
 		b.point(find("#areas button", "Everything"), true)
 		b.wantTexts(names, ".text", ".rodata")
-	})
-	t.Run("folded", func(t *testing.T) {
-		b.open(t, profiletest.Random(1, 20_000), convert.Options{MaxOutput: 100_000})
-		b.want("document.getElementById('note').textContent.includes('[other]')", true)
-		b.want("document.getElementById('status').textContent.replace(/\\D/g, '')", profiletest.Random(1, 20_000).Total(format.DomainFile))
 	})
 	t.Run("releases and themes", func(t *testing.T) {
 		b.open(t, app(900, "exit"), convert.Options{Releases: []convert.Release{

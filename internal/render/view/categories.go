@@ -32,6 +32,15 @@ func SectionCategory(s *format.Section) int32 {
 	return CategoryOther
 }
 
+// Category returns the category of range i in the category file, or None if it is in
+// none. Without such a file, it returns the built-in category of the range's section.
+func (b *Build) Category(i int) int32 {
+	if b.categories != nil {
+		return b.categories[i]
+	}
+	return SectionCategory(&b.Profile.Sections[b.Profile.Ranges.SectionID[i]])
+}
+
 // CategoryName returns the name of a row's category in the category file, or "" if there is no such file.
 func (c *Content) CategoryName(r Row) string {
 	switch {

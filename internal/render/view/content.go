@@ -1,6 +1,6 @@
 // Package view prepares a profile for the writers of the output formats.
 //
-// [Arrange] selects bytes and builds their tree. The result is a [Content],
+// [Select] selects bytes, and [Selected.Arrange] builds their tree. The result is a [Content],
 // which does not depend on how much detail the output has room for.
 // [Content.Fold] applies a downsampling plan to it and returns a [View], from
 // which a writer reads rows of bytes, each with its stack of calls.
@@ -16,6 +16,8 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/category"
 	"github.com/binsize/binsize/internal/analysis/checkout"
+	"github.com/binsize/binsize/internal/analysis/detail"
+	"github.com/binsize/binsize/internal/analysis/diff"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/analysis/tree"
 	"github.com/binsize/binsize/internal/base/intern"
@@ -29,9 +31,6 @@ type Options struct {
 	Retained  bool // also select what the selection retains
 	GroupBy   tree.GroupBy
 	Limits    downsample.Limits
-	// Weights returns how much each node matters when nodes have to be folded.
-	// If it is nil, [tree.Tree.Weights] is used.
-	Weights func(*tree.Tree) []int64
 
 	CategoryFile string          // the path of a category file, or ""
 	Base         *format.Profile // an older build to subtract, or nil
@@ -40,18 +39,23 @@ type Options struct {
 	EmbedSources bool
 }
 
-// Content is the selected bytes of a profile, arranged as a tree.
-type Content struct {
+// Selected is the bytes of a profile that an output has.
+type Selected struct {
 	Options
 	Profile *format.Profile
-	Tree    *tree.Tree
-	Ranking *downsample.Ranking
 	// Builds has the selection from Profile, followed by that from Base if there is one.
 	Builds []Build
 	// Total is the sum of the sizes of all rows.
 	Total int64
 	// Categories is nil without a category file.
 	Categories *Categories
+}
+
+// Content is the selected bytes of a profile, arranged as a tree.
+type Content struct {
+	*Selected
+	Tree    *tree.Tree
+	Ranking *downsample.Ranking
 	// Instructions splits rows into instructions. It has no binaries until the caller adds them.
 	Instructions *code.Splitter
 	// ChangedBinaries marks the modules whose binaries a viewer must not disassemble. The caller sets it.
@@ -63,11 +67,11 @@ type Content struct {
 // A Build is the selection from one profile.
 type Build struct {
 	*selection.Selection
-	Leaves []int32 // the tree node of each range, or None if it is not selected
+	Leaves []int32 // the tree node of each range, or None if it is not selected; set by [Selected.Arrange]
 
 	sign       int64   // 1, or -1 for the base
 	categories []int32 // the category of each range, or None; nil without a category file
-	sections   []int32 // for each section, a number that it shares with the section of that name in the other build
+	sections   []int32 // for each section, a number that it shares with its counterpart in the other build
 }
 
 // Categories describes the categories of a category file.
@@ -77,8 +81,19 @@ type Categories struct {
 	Warnings []string // about rules that matched nothing
 }
 
-// Arrange selects bytes from a profile and builds their tree.
-func Arrange(p *format.Profile, opts Options) (*Content, error) {
+// Select selects bytes from a profile.
+func Select(p *format.Profile, opts Options) (*Selected, error) {
+	if err := opts.Selection.CheckProfile(p); err != nil {
+		return nil, err
+	}
+	if opts.Base != nil {
+		if err := opts.Selection.CheckProfile(opts.Base); err != nil {
+			return nil, fmt.Errorf("in the base: %w", err)
+		}
+		// Inlined calls that only one profile has would look like a change.
+		level := max(p.Detail(), opts.Base.Detail())
+		p, opts.Base = detail.Reduce(p, level), detail.Reduce(opts.Base, level)
+	}
 	builds, err := selectBuilds(p, opts)
 	if err != nil {
 		return nil, err
@@ -86,38 +101,36 @@ func Arrange(p *format.Profile, opts Options) (*Content, error) {
 	if err := prepare(builds, opts); err != nil {
 		return nil, err
 	}
-	c := &Content{
-		Options:         opts,
-		Profile:         p,
-		Builds:          builds,
-		Instructions:    code.NewSplitter(p),
-		ChangedBinaries: make([]bool, len(p.Modules)),
-		sources:         map[string]checkout.File{},
-	}
+	s := &Selected{Options: opts, Profile: p, Builds: builds}
 	for _, b := range builds {
-		c.Total += b.sign * b.Total
+		s.Total += b.sign * b.Total
 	}
 	if opts.CategoryFile != "" {
-		c.Categories, err = categorize(builds, opts.CategoryFile)
+		s.Categories, err = categorize(builds, opts.CategoryFile)
 		if err != nil {
 			return nil, err
 		}
 	}
+	return s, nil
+}
 
-	if opts.Base == nil {
-		c.Tree = tree.Build(builds[0].Selection, opts.GroupBy)
+// Arrange builds the tree of the selected bytes.
+func (s *Selected) Arrange() *Content {
+	c := &Content{
+		Selected:        s,
+		Instructions:    code.NewSplitter(s.Profile),
+		ChangedBinaries: make([]bool, len(s.Profile.Modules)),
+		sources:         map[string]checkout.File{},
+	}
+	if s.Base == nil {
+		c.Tree = tree.Build(s.Builds[0].Selection, s.GroupBy)
 	} else {
-		c.Tree = tree.Diff(builds[1].Selection, builds[0].Selection, opts.GroupBy)
-		builds[1].Leaves = c.Tree.Base.Leaf
+		c.Tree = tree.Diff(s.Builds[1].Selection, s.Builds[0].Selection, s.GroupBy)
+		s.Builds[1].Leaves = c.Tree.Base.Leaf
 	}
-	builds[0].Leaves = c.Tree.Leaf
-
-	weights := opts.Weights
-	if weights == nil {
-		weights = (*tree.Tree).Weights
-	}
-	c.Ranking = downsample.Rank(c.Tree, weights(c.Tree), opts.Limits)
-	return c, nil
+	s.Builds[0].Leaves = c.Tree.Leaf
+	c.Ranking = downsample.Rank(c.Tree, c.Tree.Weights(), s.Limits)
+	return c
 }
 
 // selectBuilds applies the selection to the profile and to the base, if any.
@@ -163,8 +176,12 @@ func prepare(builds []Build, opts Options) error {
 		if err != nil {
 			return err
 		}
+		var renamed map[string]string
+		if b.sign < 0 {
+			renamed = diff.MatchSections(b.Profile, builds[0].Profile)
+		}
 		for _, section := range b.Profile.Sections {
-			b.sections = append(b.sections, sectionNames.ID(section.Name))
+			b.sections = append(b.sections, sectionNames.ID(cmp.Or(renamed[section.Name], section.Name)))
 		}
 	}
 	return nil
@@ -223,19 +240,19 @@ func (o *Options) PlacesInlined() bool { return o.Selection.Inlined && o.GroupBy
 func (c *Content) LocalPath(path string) string { return checkout.Path(c.PathMap, path) }
 
 // Subject names the modules and the selectors, as in "libxul.so: libxul::dom".
-func (c *Content) Subject() string {
+func (s *Selected) Subject() string {
 	const maxListed = 3
 	var modules []string
-	for i := range c.Profile.Modules {
+	for i := range s.Profile.Modules {
 		if i == maxListed {
 			modules = append(modules, "…")
 			break
 		}
-		modules = append(modules, c.Profile.Modules[i].Name)
+		modules = append(modules, s.Profile.Modules[i].Name)
 	}
 	subject := cmp.Or(strings.Join(modules, ", "), "binsize")
-	if len(c.Selection.Subtrees) > 0 {
-		subject += ": " + strings.Join(c.Selection.Subtrees, ", ")
+	if len(s.Selection.Subtrees) > 0 {
+		subject += ": " + strings.Join(s.Selection.Subtrees, ", ")
 	}
 	return subject
 }

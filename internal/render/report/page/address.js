@@ -1,12 +1,14 @@
-// The view as the fragment of the page's address, so that Back and links work.
+// The state as the fragment of the page's address, so that Back and links work.
 // An item is named by its path, which stays valid when the report is made from a later build.
-import { isDiff } from "./data.js";
-import { pathTo, topItem } from "./model.js";
-import { allBytes } from "./tree.js";
+import { isDiff, page } from "./data.js";
+import { pathTo, topOf } from "./item.js";
+import { allPieces } from "./tables.js";
+import { wholeTally } from "./tally.js";
+import { viewById } from "./views.js";
 
 /**
- * @typedef {import("./model.js").Item} Item
- * @typedef {{root: Item, query: string, byChange: boolean}} State
+ * @typedef {import("./item.js").Item} Item
+ * @typedef {import("./scene.js").State} State
  */
 
 const MAX_STEP = 80;
@@ -23,30 +25,35 @@ function shortStep(name) {
 }
 
 /**
- * The step of a path that leads to each child. Children with the same name are numbered.
- * @param {Item} parent
+ * The step of a path that leads from its parent to an item. Siblings with one name also get their file, or else their kind.
+ * @param {Item} item
  */
-function stepsBelow(parent) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  return parent.children.map((child) => {
-    const step = shortStep(child.name);
-    const count = (counts.get(step) ?? 0) + 1;
-    counts.set(step, count);
-    return count === 1 ? step : `${step}#${count}`;
-  });
+function stepTo(item) {
+  const isAmbiguous = item.parent?.children.some((other) => other !== item && other.name === item.name);
+  return shortStep(isAmbiguous ? qualifiedName(item) : item.name);
 }
 
-/** @param {State} state @param {boolean} isNewEntry whether Back returns to the previous view */
-export function writeAddress({ root, query, byChange }, isNewEntry) {
-  const address = new URLSearchParams();
-  const path = pathTo(root);
-  for (let depth = 1; depth < path.length; depth++) {
-    const parent = path[depth - 1];
-    address.append("in", stepsBelow(parent)[parent.children.indexOf(path[depth])]);
-  }
+/** @param {Item} item */
+const qualifiedName = (item) => `${item.name} in ${item.file || item.kind}`;
+
+/** @param {Item} parent @param {string} step */
+function childAt({ children }, step) {
+  const candidates = children.filter((child) => step.startsWith(child.name.slice(0, MAX_STEP / 2))); // which saves hashing
+  const named = candidates.filter((child) => shortStep(child.name) === step);
+  return named.length === 1 ? named[0] : candidates.find((child) => shortStep(qualifiedName(child)) === step);
+}
+
+/** @param {State} state @param {boolean} isNewEntry whether Back returns to the previous state */
+export function writeAddress({ root, selected, measure, query, focus, byChange, release }, isNewEntry) {
+  const address = new URLSearchParams({ view: root.view.id, measure: page.measures[measure].domain });
+  const zoom = pathTo(root);
+  for (const item of zoom.slice(1)) address.append("in", stepTo(item));
+  if (selected) address.set("panel", "open");
+  for (const item of selected ? pathTo(selected).slice(zoom.length) : []) address.append("at", stepTo(item));
   if (query) address.set("search", query);
+  if (focus) address.set("only", shortStep(focus));
   if (isDiff) address.set("area", byChange ? "change" : "size");
+  if (page.history) address.set("release", page.history.releases[release]);
   try {
     if (isNewEntry) history.pushState(null, "", `#${address}`);
     else history.replaceState(null, "", `#${address}`);
@@ -56,18 +63,42 @@ export function writeAddress({ root, query, byChange }, isNewEntry) {
 }
 
 /**
- * Returns the state that the address names. If the report lacks a step of its
- * path, that step is returned as missing, and the state is zoomed to the step before.
+ * Returns the state that the address names, as far as the report has it, and the first thing that it lacks.
  * @returns {{state: State, missing: string | undefined}}
  */
 export function readAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const area = address.get("area") ?? (allBytes.churn[0] > 0 ? "change" : "size");
-  const state = { root: topItem, query: address.get("search") ?? "", byChange: isDiff && area === "change" };
-  for (const step of address.getAll("in")) {
-    const index = stepsBelow(state.root).indexOf(step);
-    if (index < 0) return { state, missing: step };
-    state.root = state.root.children[index];
-  }
-  return { state, missing: undefined };
+  /** @type {string[]} */
+  const missing = [];
+  /** The index of a parameter's value among some choices, or -1. @param {string} key @param {string[]} choices */
+  const indexOf = (key, choices) => {
+    const value = address.get(key);
+    if (value !== null && !choices.includes(value)) missing.push(value);
+    return value === null ? -1 : choices.indexOf(value);
+  };
+  /** @param {Item} from @param {string} key */
+  const walk = (from, key) => {
+    let item = from;
+    for (const step of address.getAll(key)) {
+      const child = missing.length === 0 ? childAt(item, step) : undefined;
+      if (child) item = child;
+      else missing.push(step);
+    }
+    return item;
+  };
+
+  const view = viewById(address.get("view"));
+  indexOf("view", [view.id]);
+  const root = walk(topOf(view), "in");
+  const item = walk(root, "at");
+  const selected = address.has("panel") && missing.length === 0 ? item : undefined;
+  const measure = Math.max(0, indexOf("measure", page.measures.map(({ domain }) => domain)));
+  const focuses = page.overview?.focuses ?? [];
+  const focus = focuses[indexOf("only", focuses.map(shortStep))] ?? "";
+  const release = indexOf("release", page.history?.releases ?? []);
+  const byChange = isDiff && (address.has("area") ? address.get("area") === "change" : wholeTally(measure).churn(allPieces) > 0);
+  return {
+    state: { root, selected, measure, query: address.get("search") ?? "", focus, byChange, release: release < 0 ? (page.history?.shown ?? 0) : release },
+    missing: missing[0],
+  };
 }

@@ -1,6 +1,6 @@
 // The chart over releases: stacked sizes, and each release's change below them.
 import { legendEntry, paint, seriesColor, swatch } from "./colors.js";
-import { byId, fillSwitch, make, onResize } from "./dom.js";
+import { byId, fillSwitch, make, onResize, sizeFigure } from "./dom.js";
 import { changeClass, changeText, growthText, sizeText } from "./text.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
@@ -22,10 +22,10 @@ const bandColor = (series, index) => seriesColor(series.name === "[other]" ? -1 
 
 export class Chart {
   element = byId("chart");
-  marker = shape("line", { class: "marker", y1: PLOT.top, y2: PLOT.changes + PLOT.reach });
+  marker = shape("rect", { class: "marker", rx: 3, y: 1, height: PLOT.changes + PLOT.reach + 2 });
 
-  /** @param {Releases} history */
-  constructor({ releases, shown, stacks }) {
+  /** @param {Releases} history @param {(release: number) => void} onChoose */
+  constructor({ releases, shown, stacks }, onChoose) {
     this.releases = releases;
     this.chosen = shown;
     this.series = stacks[0].series;
@@ -37,21 +37,20 @@ export class Chart {
       this.draw();
     });
     press(0);
-    const reset = () => {
-      this.mark(shown);
-      hideTooltip();
-    };
-    this.element.addEventListener("pointerleave", reset);
-    this.element.addEventListener("blur", reset);
-    this.element.addEventListener("pointermove", (event) => {
-      const x = event.x - this.element.getBoundingClientRect().left;
-      this.showDetails(Math.floor((x - PLOT.left) / this.columnWidth()));
-    });
+    /** @param {number} release */
+    const clamp = (release) => Math.max(0, Math.min(release, releases.length - 1));
+    /** @param {MouseEvent} event */
+    const releaseAt = ({ x }) => clamp(Math.floor((x - this.element.getBoundingClientRect().left - PLOT.left) / this.columnWidth()));
+    this.element.addEventListener("pointerleave", hideTooltip);
+    this.element.addEventListener("blur", hideTooltip);
+    this.element.addEventListener("pointermove", (event) => this.showDetails(releaseAt(event)));
+    this.element.addEventListener("click", (event) => onChoose(releaseAt(event)));
     this.element.addEventListener("keydown", (event) => {
       const to = { ArrowLeft: this.chosen - 1, ArrowRight: this.chosen + 1, Home: 0, End: releases.length }[event.key];
-      if (to === undefined) return;
+      if (to === undefined || event.altKey || event.metaKey) return;
       event.preventDefault();
-      this.showDetails(to);
+      onChoose(clamp(to));
+      this.showDetails(clamp(to));
     });
     onResize(this.element, () => this.draw());
     this.draw();
@@ -129,24 +128,23 @@ export class Chart {
 
   /** @param {number} release */
   mark(release) {
-    this.chosen = Math.max(0, Math.min(release, this.releases.length - 1));
-    for (const end of ["x1", "x2"]) this.marker.setAttribute(end, String(this.x(this.chosen)));
+    this.chosen = release;
+    this.marker.setAttribute("x", String(this.x(release - 0.5)));
+    this.marker.setAttribute("width", String(Math.max(0, this.columnWidth())));
   }
 
-  /** @param {number} release */
-  showDetails(release) {
-    this.mark(release);
-    const i = this.chosen;
+  /** @param {number} i the release */
+  showDetails(i) {
     /** @param {Node | string} key @param {string} name @param {number[]} sizes */
-    const line = (key, name, sizes) => {
+    const pair = (key, name, sizes) => {
       const delta = sizes[i] - (sizes[i - 1] ?? sizes[i]);
       const change = make("span", changeClass(delta), delta ? changeText(delta) : "");
-      return make("p", "pair", key, make("span", "name", name), make("span", "", sizeText(sizes[i])), change);
+      return make("p", "pair", key, make("span", "name", name), sizeFigure(sizes[i]), change);
     };
     const growth = i > 0 ? growthText(this.totals[i - 1], this.totals[i]) : "";
-    const parts = this.series.map((series, index) => line(swatch(bandColor(series, index)), series.name, series.bytes));
+    const parts = this.series.map((series, index) => pair(swatch(bandColor(series, index)), series.name, series.bytes));
     const { left, top } = this.element.getBoundingClientRect();
     const heading = make("b", "", this.releases[i] + (growth && ` (${growth})`));
-    showTooltip([heading, line("", "Total", this.totals), ...parts.reverse()], left + this.x(i), top);
+    showTooltip([heading, pair("", "Total", this.totals), ...parts.reverse()], left + this.x(i), top);
   }
 }

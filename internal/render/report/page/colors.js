@@ -1,10 +1,12 @@
 // Colours, as hue, chroma and shade. style.css fits them to the theme.
 import { isDiff, page } from "./data.js";
 import { make } from "./dom.js";
-import { isRemainder, tintOf } from "./model.js";
+import { isGroup, isRemainder } from "./item.js";
+import { pieces } from "./tables.js";
+import { counting, wholeTally } from "./tally.js";
 
 /**
- * @typedef {import("./model.js").Item} Item
+ * @typedef {import("./item.js").Item} Item
  * @typedef {{hue: number, chroma: number, shade: number}} Color
  */
 
@@ -17,6 +19,8 @@ const TONES = [
   { name: "Debug info", hue: 125, span: 25, chroma: 0.075 },
   { name: "Padding", hue: 260, span: 0, chroma: 0.012 },
 ];
+
+const [CODE, DATA, PADDING] = [1, 2, 5];
 
 /** @type {Color} */
 const GREY = { hue: 260, chroma: 0.012, shade: 0.3 };
@@ -37,12 +41,67 @@ function growthColor(growth) {
 /** @param {{size: number, delta: number}} bytes */
 export const changeColor = ({ size, delta }) => growthColor(delta / Math.max(size, size - delta, 1));
 
+/**
+ * The category that has most of an item's bytes. Of the built-in ones, code and data come
+ * before others, because a small function's symbol and unwind entries are larger than its code.
+ * @param {Item} item
+ */
+function toneOf(item) {
+  if (!page.categories && item.name === "[padding]") return PADDING;
+  const { size } = wholeTally(counting.measure);
+  /** @type {Map<number, number>} */
+  const shares = new Map();
+  for (const piece of item.pieces) {
+    const tone = pieces.tone[piece];
+    shares.set(tone, (shares.get(tone) ?? 0) + size[pieces.firstRow[piece + 1]] - size[pieces.firstRow[piece]]);
+  }
+  const tones = [...shares].sort((a, b) => b[1] - a[1]).map(([tone]) => tone);
+  const preferred = page.categories || isRemainder(item) ? undefined : tones.find((tone) => tone === CODE || tone === DATA);
+  return preferred ?? tones[0] ?? 0;
+}
+
+/** @type {Map<Item, {start: number, width: number}>} */
+let tints = new Map();
+
+const ALL_TINTS = { start: 0, width: 1 };
+
+/**
+ * Spreads the range of hues over the item that is zoomed to.
+ * @param {Item} root
+ */
+export function spreadTints(root) {
+  tints = new Map([[root, ALL_TINTS]]);
+}
+
+/**
+ * The part of the interval from 0 to 1 that varies an item's hue. Each section, and the item
+ * that is zoomed to, divide that interval among their descendants by size, down to files.
+ * @param {Item} item @returns {{start: number, width: number}}
+ */
+function tintOf(item) {
+  const { parent } = item;
+  const known = tints.get(item);
+  if (known || !parent) return known ?? ALL_TINTS;
+
+  const outer = parent.kind === "section" ? ALL_TINTS : tintOf(parent);
+  const divides = outer.width > 0.5 || (isGroup(parent) && parent.kind !== "file");
+  if (!divides || parent.size === 0) return outer;
+  let { start } = outer;
+  for (const child of parent.children) {
+    const width = (outer.width * child.size) / parent.size;
+    tints.set(child, { start, width });
+    start += width;
+  }
+  return tints.get(item) ?? ALL_TINTS;
+}
+
 /** @param {Item} item @returns {Color} */
 export function colorOf(item) {
   if (isDiff) return changeColor(item);
-  if (page.categories) return seriesColor(item.tone);
-  const { hue, span, chroma } = TONES[item.tone];
-  return { hue: hue + span * tintOf(item), chroma: isRemainder(item) ? chroma * 0.6 : chroma, shade: 0.6 };
+  if (page.categories) return seriesColor(toneOf(item));
+  const { hue, span, chroma } = TONES[toneOf(item)];
+  const { start, width } = tintOf(item);
+  return { hue: hue + span * (start + width / 2), chroma: isRemainder(item) ? chroma * 0.6 : chroma, shade: 0.6 };
 }
 
 /**
@@ -71,7 +130,7 @@ export function legend() {
   if (page.categories) {
     return [...page.categories.map((name, i) => legendEntry(name, seriesColor(i))), legendEntry("[other]", GREY)];
   }
-  const used = new Set(page.nodes.tone);
+  const used = new Set(pieces.tone);
   return TONES.flatMap(({ name, hue, span, chroma }, i) =>
     used.has(i) ? [legendEntry(name, { hue: hue + span / 3, chroma, shade: 0.6 })] : [],
   );

@@ -1,8 +1,8 @@
 // The path above the treemap, which leads back out of a zoom.
 import { button, byId, make } from "./dom.js";
-import { labelOf, pathTo } from "./model.js";
+import { labelOf, pathTo } from "./item.js";
 
-/** @typedef {import("./model.js").Item} Item */
+/** @typedef {import("./item.js").Item} Item */
 
 /**
  * Shows the path to an item. If it is too long, the outer steps after the first give way to an ellipsis.

@@ -1,22 +1,40 @@
 // The data that page.go embeds in the page. The Go types explain each field.
 
 /**
+ * @typedef {number[] | null} Column Go writes null for a column that has no values.
+ * @typedef {{skip?: number[], sizes: Column}[]} Measured
+ * @typedef {"module" | "section" | "path" | "scope" | "dependency" | "keeper"} Level
+ *
+ * @typedef {object} Tables
+ * @property {{shared: number[], tail: string[], file: number[]}} names
+ * @property {Record<Level, {depth: number[], name: number[], kind: string[], retained?: Measured}>} outlines
+ * @property {{depth: Column, name: Column, movedFrom?: number[], step?: number[], retained?: Measured}} calls
+ * @property {{name: Column, next: Column}} terms
+ * @property {{nodes: Record<Level, Column>, call: Column, tone: Column, focuses: Column, rows: Column, bare: Column}} pieces
+ * @property {{call: Column, terms: Column, size: Measured, old?: Measured}} rows
+ * @property {{name: Column, from: Column, kind: string[] | null}} steps
+ *
+ * @typedef {{view?: string, domain?: string, focus?: string, search?: string, by?: string, name?: string, file?: string}} Link
+ * @typedef {{name: string, isSymbol?: boolean, bytes?: number, old?: number, note?: string, advice?: string, link?: Link}} Entry
+ * @typedef {Entry & {rows?: Entry[]}} List
+ *
  * @typedef {{name: string, bytes: number[]}} Series
- * @typedef {{releases: string[], shown: number, stacks: {by: string, series: Series[]}[]}} Releases
+ * @typedef {{releases: string[], shown: number, stacks: {by: string, series: Series[]}[], changes: List[][]}} Releases
  *
  * @typedef {object} Page
  * @property {string} title
  * @property {string[]} facts
- * @property {string} measure
  * @property {string} note
  * @property {string} base
- * @property {boolean} [byDominator]
+ * @property {boolean} hidesRoot
  * @property {string[]} [categories]
- * @property {string[]} names
- * @property {Record<"depth" | "name" | "file" | "kind" | "tone" | "self", number[]> & {old?: number[], churn?: number[]}} nodes
- * @property {{name: number[], next: number[]}} terms
- * @property {{skip: number[], terms: number[], size: number[], old?: number[]}} parts
+ * @property {{domain: string, label: string, phrase: string}[]} measures
+ * @property {string} view
+ * @property {boolean} hasFiles
+ * @property {Record<string, string>} missing
+ * @property {{warnings?: string[], lists: List[], focuses?: string[]}} [overview]
  * @property {Releases} [history]
+ * @property {Tables} tables
  */
 
 /**

@@ -1,4 +1,5 @@
 // Helpers for building the page. A string always becomes a text node, never markup.
+import { countText, sizeText } from "./text.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} K
@@ -45,3 +46,16 @@ export function onResize(element, draw) {
     last = measure();
   }).observe(element);
 }
+
+/**
+ * A line of a list: a name, and figures at its end. It is a button if it has something to do.
+ * @param {HTMLElement} name @param {(Node | string)[]} figures @param {{title?: string, onClick?: () => void}} options
+ */
+export function line(name, figures, { title = "", onClick } = {}) {
+  const element = onClick ? button("", onClick) : make("div");
+  element.append(name, ...figures);
+  return Object.assign(element, { className: "line", title });
+}
+
+/** @param {number} bytes */
+export const sizeFigure = (bytes) => Object.assign(make("span", "figure", sizeText(bytes)), { title: `${countText(bytes)} bytes` });

@@ -1,107 +1,88 @@
 // The search. It takes the bytes that have a matching function or file in their
 // stack, as the command line's --include does.
-import { isDiff, page } from "./data.js";
-import { addUp, ends, kindOf, nameOf, nodeCount, parents } from "./tree.js";
+import { page } from "./data.js";
+import { allPieces, calls, names, outlines, pieces, rows } from "./tables.js";
 
 /**
  * @typedef {object} Found
- * @property {import("./tree.js").Totals} totals the bytes that match
- * @property {Uint8Array} whole 1 for each node that matches, or has an ancestor that does
- * @property {Uint8Array} partly 1 for each other node of whose own bytes some match
+ * @property {Uint8Array} marks 1 for each row that matches
+ * @property {boolean} byPlace whether no function or file matches, so that the names of sections and the like were tried
  */
 
 /** @param {string} text */
-const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+export const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** @param {string} query */
 export const patternOf = (query) => new RegExp(escapeRegExp(query), "i");
 
-/**
- * The command that gives the exact result of a search, even for what this report has folded.
- * @param {string} query
- */
-export function exactCommand(query) {
-  const expression = `(?i)${escapeRegExp(query)}`.replaceAll("'", "'\\''");
-  return `binsize-query ${isDiff ? "diff" : "top"} --include '${expression}'`;
-}
-
-/**
- * The path of a folder or file below its section.
- * @param {number} node @returns {string}
- */
-function branchOf(node) {
-  const name = nameOf(node) + (kindOf(node) === "folder" ? "/" : "");
-  return kindOf(parents[node]) === "folder" ? branchOf(parents[node]) + name : name;
-}
-
-/**
- * @param {number} node @param {RegExp} pattern
- * @param {Uint8Array} names 1 for each of the page's names that matches
- */
-function nodeMatches(node, pattern, names) {
-  switch (kindOf(node)) {
-    case "function":
-    case "inlined":
-    case "scope":
-      return names[page.nodes.name[node]] === 1 || names[page.nodes.file[node]] === 1;
-    case "folder":
-    case "file":
-      return pattern.test(branchOf(node));
-    default:
-      // A search for "data" is not meant to take all of ".rodata".
-      return nameOf(node).search(pattern) === 0;
-  }
-}
-
-/**
- * Searches the nodes below top.
- * @param {string} query @param {number} top @returns {Found}
- */
-export function search(query, top) {
+/** @param {string} query @returns {Found} */
+export function search(query) {
   const pattern = patternOf(query);
-  const names = Uint8Array.from(page.names, (name) => Number(pattern.test(name)));
-  const whole = new Uint8Array(nodeCount);
-  for (let node = top + 1; node < nodeCount; node++) {
-    if (whole[node] === 0 && nodeMatches(node, pattern, names)) whole.fill(1, node, ends[node]);
+  const matching = new Uint8Array(names.length);
+  for (let name = 0; name < names.length; name++) matching[name] = Number(pattern.test(names[name]));
+
+  const marks = markStacks(matching.map((matches, name) => matches || matching[page.tables.names.file[name]]));
+  if (marks.includes(1)) return { marks, byPlace: false };
+  const places = markPlaces(matching);
+  return { marks: places, byPlace: places.includes(1) };
+}
+
+// These are the bits of what is known about a list of terms.
+const MATCHES = 1;
+const IS_COMPLETE = 2; // so the names of the row's calls don't count
+
+/**
+ * Marks the rows that have a matching name among their calls or their terms.
+ * @param {Uint8Array} matching 1 for each name that matches, or whose file does
+ */
+function markStacks(matching) {
+  const inCall = new Uint8Array(calls.name.length);
+  for (let call = 0; call < inCall.length; ) {
+    const name = calls.name[call];
+    const next = name >= 0 && matching[name] ? calls.end[call] : call;
+    if (next > call) inCall.fill(MATCHES, call, next);
+    call = Math.max(next, call + 1);
   }
 
-  const { size, old, partly } = searchParts(names, whole);
-  const churn = new Float64Array(nodeCount);
-  const { nodes } = page;
-  for (let node = 0; node < nodeCount; node++) {
-    if (whole[node]) {
-      size[node] = nodes.self[node];
-      old[node] = nodes.old?.[node] ?? 0;
-      churn[node] = nodes.churn?.[node] ?? 0;
-    } else if (isDiff) {
-      churn[node] = Math.abs(size[node] - old[node]);
-    }
+  const termNames = page.tables.terms.name ?? [];
+  const nextTerms = page.tables.terms.next ?? [];
+  const lists = new Uint8Array(termNames.length);
+  for (let term = 0; term < lists.length; term++) {
+    const own = termNames[term] < 0 ? IS_COMPLETE : matching[termNames[term]];
+    lists[term] = nextTerms[term] < 0 ? own : own | lists[nextTerms[term]];
   }
-  addUp(size);
-  const totals = isDiff ? { size, old: addUp(old), churn: addUp(churn) } : { size, old: size, churn };
-  return { totals, whole, partly };
+
+  const marks = new Uint8Array(rows.call.length);
+  for (let row = 0; row < marks.length; row++) {
+    const list = rows.terms[row] < 0 ? 0 : lists[rows.terms[row]];
+    marks[row] = list === 0 && rows.call[row] >= 0 ? inCall[rows.call[row]] : list & MATCHES;
+  }
+  return marks;
 }
 
 /**
- * Finds the own bytes of each node that match by a name that is not in the tree, such as an alias.
- * @param {Uint8Array} names @param {Uint8Array} whole
+ * Marks the rows of the modules, sections, dependencies and groups such as "[padding]" that match.
+ * @param {Uint8Array} matching
  */
-function searchParts(names, whole) {
-  const { terms, parts } = page;
-  const lists = new Uint8Array(terms.name.length);
-  for (let i = 0; i < lists.length; i++) {
-    lists[i] = names[terms.name[i]] || (terms.next[i] >= 0 ? lists[terms.next[i]] : 0);
+function markPlaces(matching) {
+  const marks = new Uint8Array(rows.call.length);
+  for (const { name, kind, end, nodeOfPiece } of Object.values(outlines)) {
+    const inNode = new Uint8Array(name.length);
+    for (let node = 1; node < name.length; node++) {
+      if (matching[name[node]] && kind[node] !== "function") inNode.fill(1, node, end[node]);
+    }
+    markPieces(marks, (piece) => inNode[nodeOfPiece[piece]] === 1);
   }
-  const size = new Float64Array(nodeCount);
-  const old = new Float64Array(nodeCount);
-  const partly = new Uint8Array(nodeCount);
-  let node = 0;
-  for (let i = 0; i < parts.skip.length; i++) {
-    node += parts.skip[i];
-    if (whole[node] || !lists[parts.terms[i]]) continue;
-    size[node] += parts.size[i];
-    old[node] += parts.old?.[i] ?? 0;
-    partly[node] = 1;
+  return marks;
+}
+
+/**
+ * Sets the marks of the rows of the pieces that pass a test.
+ * @param {Uint8Array} marks @param {(piece: number) => boolean} test
+ */
+export function markPieces(marks, test) {
+  for (const piece of allPieces) {
+    if (test(piece)) marks.fill(1, pieces.firstRow[piece], pieces.firstRow[piece + 1]);
   }
-  return { size, old, partly };
+  return marks;
 }

@@ -2,13 +2,14 @@
 import { colorOf, paint, swatch } from "./colors.js";
 import { isDiff } from "./data.js";
 import { button, byId, make } from "./dom.js";
-import { isGroup, isRemainder, placeOf } from "./model.js";
+import { movedFrom } from "./details.js";
+import { isGroup, isRemainder } from "./item.js";
 import { patternOf } from "./search.js";
 import { changeClass, changeText, countText, growthText, shareText, sizeText } from "./text.js";
 
 /**
- * @typedef {import("./model.js").Item} Item
- * @typedef {import("./model.js").View} View
+ * @typedef {import("./item.js").Item} Item
+ * @typedef {import("./scene.js").Scene} Scene
  * @typedef {{item: Item, level: number, more: boolean, element: HTMLTableRowElement}} Row
  * If more is set, the row stands for the children of its item that are not listed yet.
  *
@@ -16,7 +17,7 @@ import { changeClass, changeText, countText, growthText, shareText, sizeText } f
  * @property {string} title
  * @property {string} [style]
  * @property {(item: Item) => number | string} value what it sorts by
- * @property {(item: Item, view: View) => HTMLElement} cell
+ * @property {(item: Item, scene: Scene) => HTMLElement} cell
  */
 
 const PAGE_ROWS = 50;
@@ -28,26 +29,27 @@ function bytesCell(bytes, style = "", text = sizeText(bytes)) {
   return cell;
 }
 
-/** @param {Item} item @param {View} view */
-function nameCell(item, view) {
-  const at = view.query ? item.name.search(patternOf(view.query)) : -1;
-  const end = at + view.query.length;
+/** @param {Item} item @param {Scene} scene */
+function nameCell(item, scene) {
+  const at = scene.query ? item.name.search(patternOf(scene.query)) : -1;
+  const end = at + scene.query.length;
   const parts = at < 0 ? [item.name] : [item.name.slice(0, at), make("mark", "", item.name.slice(at, end)), item.name.slice(end)];
   const name = make("span", "name", ...parts);
   if (!isGroup(item)) name.classList.add(isRemainder(item) ? "muted" : "code");
   name.title = item.file ? `${item.name}\n${item.file}` : item.name;
   const line = make("div", "", swatch(colorOf(item)), name);
   if (item.kind === "inlined") line.append(make("span", "tag", "inlined"));
-  if (view.hits && !item.isWhole && item.size < item.fullSize) line.append(make("span", "tag", "in part"));
-  if (view.hits && !item.parent?.isWhole) line.append(make("span", "where", placeOf(item)));
+  if (item.layer === "call" && movedFrom(item.node)) line.append(make("span", "tag", "moved"));
+  if (scene.hits && !item.isWhole) line.append(make("span", "tag", "in part"));
+  if (item.parent === scene.hits) line.append(make("span", "where", item.file));
   return make("td", "", line);
 }
 
-/** @param {Item} item @param {View} view */
-function shareCell(item, view) {
+/** @param {Item} item @param {Scene} scene */
+function shareCell(item, scene) {
   const bar = paint(make("i"), colorOf(item));
-  bar.style.width = `${(100 * item.weight) / (view.root.weight || 1)}%`;
-  return make("td", "wide muted", make("span", "meter", bar), shareText(item.weight, view.root.weight));
+  bar.style.width = `${(100 * item.weight) / (scene.root.weight || 1)}%`;
+  return make("td", "wide muted", make("span", "meter", bar), shareText(item.weight, scene.root.weight));
 }
 
 /** @type {Column[]} */
@@ -94,12 +96,13 @@ export class TreeTable {
   rows = [];
   column = COLUMNS[1];
   descending = true;
-  /** @type {View | undefined} */
-  view;
+  /** @type {Scene | undefined} */
+  scene;
 
-  /** @param {(item: Item) => void} zoom */
-  constructor(zoom) {
+  /** @param {import("./main.js").Actions} actions */
+  constructor({ zoom, select }) {
     this.zoom = zoom;
+    this.select = select;
     this.headers = COLUMNS.map((column) => make("th", column.style, button(column.title, () => this.sort(column))));
     this.element.tHead?.append(make("tr", "", ...this.headers));
     /** @param {Event} event */
@@ -107,8 +110,8 @@ export class TreeTable {
     const body = this.element.tBodies[0];
     body.addEventListener("click", (event) => {
       const row = rowOf(event);
-      if (row && event.detail === 2 && !row.more && row.item.hasChildren) zoom(row.item);
-      else if (row && getSelection()?.isCollapsed) this.toggle(row);
+      if (row && event.detail === 2 && !row.more && row.item.hasChildren) zoom(row.item, row.item);
+      else if (row && getSelection()?.isCollapsed) this.activate(row);
     });
     body.addEventListener("keydown", (event) => {
       const row = rowOf(event);
@@ -116,47 +119,47 @@ export class TreeTable {
     });
   }
 
-  /** @param {View} view */
-  draw(view) {
-    if (view.byChange !== this.view?.byChange) {
-      const titles = view.byChange ? ["Change"] : ["New", "Size"];
+  /** @param {Scene} scene */
+  draw(scene) {
+    if (scene.byChange !== this.scene?.byChange) {
+      const titles = scene.byChange ? ["Change"] : ["New", "Size"];
       this.column = COLUMNS.find((column) => titles.includes(column.title)) ?? this.column;
       this.descending = true;
     }
-    this.view = view;
-    this.headers[COLUMNS.length - 1].children[0].textContent = view.byChange ? "Share of what changed" : "Share";
-    this.open = new Map([[view.root, PAGE_ROWS]]);
+    this.scene = scene;
+    this.headers[COLUMNS.length - 1].children[0].textContent = scene.byChange ? "Share of what changed" : "Share";
+    this.open = new Map([[scene.hits ?? scene.root, PAGE_ROWS]]);
     this.refresh(this.element.contains(document.activeElement) ? 0 : -1);
   }
 
   /** @param {number} focus the row to focus, or -1 */
   refresh(focus) {
-    if (!this.view) return;
+    if (!this.scene) return;
     const order = this.descending ? "descending" : "ascending";
     this.headers.forEach((header, i) => {
       header.ariaSort = COLUMNS[i] === this.column ? order : null;
     });
     this.rows = [];
-    this.list(this.view.root, 0, this.view);
+    this.list(this.scene.hits ?? this.scene.root, 0, this.scene);
     this.element.tBodies[0].replaceChildren(...this.rows.map((row) => row.element));
     if (this.rows.length > 0) this.rows[0].element.tabIndex = 0;
     this.focus(focus);
   }
 
-  /** @param {Item} parent @param {number} level @param {View} view */
-  list(parent, level, view) {
+  /** @param {Item} parent @param {number} level @param {Scene} scene */
+  list(parent, level, scene) {
     const limit = this.open.get(parent);
     if (!limit) return;
     const { value } = this.column;
     const sign = this.descending ? -1 : 1;
-    const children = (level === 0 && view.hits ? view.hits : parent.children)
-      .filter((child) => (view.byChange ? child.churn > 0 : child.size + child.old > 0))
+    const children = parent.children
+      .filter((child) => (scene.byChange && !scene.hits ? child.churn > 0 : child.size + child.old > 0))
       .sort((a, b) => sign * compareValues(value(a), value(b)));
     for (const item of children.slice(0, limit)) {
-      const element = make("tr", "", ...COLUMNS.map((column) => column.cell(item, view)));
+      const element = make("tr", "", ...COLUMNS.map((column) => column.cell(item, scene)));
       if (item.hasChildren) element.ariaExpanded = String(this.open.has(item));
       this.add({ item, level, more: false, element });
-      this.list(item, level + 1, view);
+      this.list(item, level + 1, scene);
     }
     if (children.length > limit) {
       const cell = make("td", "", make("div", "", `Show more (${countText(children.length - limit)} left)`));
@@ -183,6 +186,12 @@ export class TreeTable {
     this.descending = column === this.column ? !this.descending : column.title !== "Name";
     this.column = column;
     this.refresh(-1);
+  }
+
+  /** @param {Row} row */
+  activate(row) {
+    if (!row.more) this.select(row.item);
+    this.toggle(row);
   }
 
   /** @param {Row} row */
@@ -216,8 +225,9 @@ export class TreeTable {
       ArrowLeft: this.rows.findLastIndex((other, i) => i < index && other.level < row.level),
     };
     const toggles = (key === "ArrowLeft" && expanded === "true") || (key === "ArrowRight" && expanded === "false");
-    if (key === " " || toggles || (key === "Enter" && row.more)) this.toggle(row);
-    else if (key === "Enter") this.zoom(expanded ? row.item : (row.item.parent ?? row.item));
+    if (key === " " || (key === "Enter" && row.more)) this.activate(row);
+    else if (toggles) this.toggle(row);
+    else if (key === "Enter") this.zoom(row.item, row.item);
     else if (key in moves) this.focus(moves[key]);
     else return false;
     return true;

@@ -1,7 +1,7 @@
 // The box that describes what the pointer or the keyboard is on.
 import { isDiff } from "./data.js";
 import { byId, make } from "./dom.js";
-import { placeOf, topItem } from "./model.js";
+import { placeOf, topOf } from "./item.js";
 import { changeClass, changeText, countText, growthText, shareText, sizeText } from "./text.js";
 
 const tooltip = byId("tooltip");
@@ -30,11 +30,11 @@ export function hideTooltip() {
 
 /**
  * The lines of an item's tooltip.
- * @param {import("./model.js").Item} item
+ * @param {import("./item.js").Item} item
  */
 export function describe(item) {
   const details = item.size < 1000 ? [] : [`${countText(item.size)} bytes`];
-  details.push(`${shareText(item.size, topItem.fullSize)} of all`);
+  details.push(`${shareText(item.size, topOf(item.view).whole.size)} of all`);
   const lines = [
     make("b", "", item.name),
     make("p", "", make("strong", "", sizeText(item.size)), ` · ${details.join(" · ")}`),
@@ -43,7 +43,7 @@ export function describe(item) {
     const change = `${changeText(item.delta)} (${growthText(item.old, item.size)}), from ${sizeText(item.old)}`;
     lines.push(make("p", changeClass(item.delta), item.delta ? change : "The same size as before"));
   }
-  if (!item.isWhole) lines.push(make("p", "muted", `Only what matches the search, of ${sizeText(item.fullSize)}`));
+  if (!item.isWhole) lines.push(make("p", "muted", `Only what matches, of ${sizeText(item.whole.size)}`));
   if (item.kind === "inlined") lines.push(make("p", "muted", item.file ? `Inlined from ${item.file}` : "Inlined"));
   else if (item.file) lines.push(make("p", "muted", item.file));
   if (item.kind === "folded") lines.push(make("p", "muted", "Parts too small for this report"));

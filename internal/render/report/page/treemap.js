@@ -2,14 +2,14 @@
 import { changeColor, colorOf, paint } from "./colors.js";
 import { isDiff } from "./data.js";
 import { byId, make, onResize } from "./dom.js";
-import { isGroup, isRemainder, labelOf } from "./model.js";
+import { isGroup, isRemainder, labelOf } from "./item.js";
 import { squarify } from "./squarify.js";
 import { changeText, countText, sizeText } from "./text.js";
 import { describe, hideTooltip, showTooltip } from "./tooltip.js";
 
 /**
- * @typedef {import("./model.js").Item} Item
- * @typedef {import("./model.js").View} View
+ * @typedef {import("./item.js").Item} Item
+ * @typedef {import("./scene.js").Scene} Scene
  * @typedef {import("./squarify.js").Box} Box
  * @typedef {{item: Item, box: Box, element: HTMLElement, smallCount: number}} Cell
  * If smallCount is not 0, the cell stands for that many children of its item, which are too small to draw.
@@ -29,49 +29,58 @@ export class Treemap {
   outermost = [];
   /** @type {Cell | undefined} */
   chosen;
-  /** @type {View | undefined} */
-  view;
+  /** @type {Scene | undefined} */
+  scene;
+  /** @type {Item | undefined} */
+  selected;
 
-  /** @param {(item: Item) => void} zoom */
-  constructor(zoom) {
+  /** @param {import("./main.js").Actions} actions */
+  constructor({ zoom, select }) {
+    this.select = select;
     /** @param {Cell | undefined} cell */
-    this.open = (cell) => {
-      // A leaf opens in its parent, among its siblings.
-      const item = cell?.item.hasChildren ? cell.item : cell?.item.parent;
-      if (item) zoom(item);
-    };
+    this.open = (cell) => cell && zoom(cell.item, cell.item);
     this.element.addEventListener("click", (event) => this.open(this.cells.get(event.target)));
     this.element.addEventListener("pointermove", (event) => this.showDetails(this.cells.get(event.target), event.x, event.y));
     this.element.addEventListener("pointerleave", hideTooltip);
     this.element.addEventListener("blur", hideTooltip);
     this.element.addEventListener("keydown", (event) => this.key(event));
-    onResize(this.element, () => this.view && this.draw(this.view));
+    onResize(this.element, () => this.scene && this.draw(this.scene));
   }
 
-  /** @param {View} view */
-  draw(view) {
-    const previous = this.view?.root;
-    const zoomedFrom = [...this.cells.values()].find((cell) => cell.item === view.root && view.root !== previous)?.box;
-    this.view = view;
+  /** @param {Scene} scene */
+  draw(scene) {
+    const previous = this.scene?.root;
+    const zoomedFrom = [...this.cells.values()].find((cell) => cell.item === scene.root && scene.root !== previous)?.box;
+    this.scene = scene;
     this.outermost = [];
     this.cells.clear();
     hideTooltip();
-    if (view.root.weight === 0) {
-      this.element.replaceChildren(make("p", "", whyEmpty(view)));
+    if (scene.root.weight === 0) {
+      this.element.replaceChildren(make("p", "", whyEmpty(scene)));
       this.choose(undefined);
       return;
     }
     const { clientWidth: w, clientHeight: h } = this.element;
     const box = { x: 0, y: 0, w: w + 1, h: h + 1 };
-    if (this.divide(view.root, box).length > 0) this.placeChildren(view.root, box, 0);
-    else this.place(view.root, box, 0);
+    if (this.divide(scene.root, box).length > 0) this.placeChildren(scene.root, box, 0);
+    else this.place(scene.root, box, 0);
     const layer = make("div", "", ...[...this.cells.values()].map((cell) => cell.element));
     this.element.replaceChildren(layer);
     this.choose(this.outermost.find((cell) => cell.item === previous) ?? this.outermost[0]);
+    this.mark(this.selected);
     if (zoomedFrom && !matchMedia("(prefers-reduced-motion)").matches) {
       const start = `translate(${zoomedFrom.x}px, ${zoomedFrom.y}px) scale(${zoomedFrom.w / w}, ${zoomedFrom.h / h})`;
       layer.animate({ transform: [start, "none"] }, { duration: 180, easing: "ease-out" });
     }
+  }
+
+  /**
+   * Outlines the item that the panel describes.
+   * @param {Item | undefined} selected
+   */
+  mark(selected) {
+    this.selected = selected;
+    for (const { item, element } of this.cells.values()) element.classList.toggle("selected", item === selected && item !== this.scene?.root);
   }
 
   /**
@@ -80,14 +89,16 @@ export class Treemap {
    * @param {Item} item @param {Box} box
    */
   divide(item, box) {
-    const least = (item.weight * LEAST_AREA) / (box.w * box.h);
-    const shown = item.children.filter((child) => child.weight >= least).sort((a, b) => b.weight - a.weight);
+    // Changes that cancel out within an item make its children weigh more than it does.
+    const total = Math.max(item.weight, item.children.reduce((sum, child) => sum + child.weight, 0));
+    const least = (total * LEAST_AREA) / (box.w * box.h);
+    const shown = item.children.filter((child) => child.weight >= least && child.weight > 0).sort((a, b) => b.weight - a.weight);
     if (shown.length === 0) return [];
     const small = item.children.filter((child) => child.weight > 0 && child.weight < least);
     /** @type {{item: Item, weight: number, children: Item[]}[]} Only the part for the small children lists any. */
     const parts = shown.map((child) => ({ item: child, weight: child.weight, children: [] }));
     parts.push({ item, weight: small.reduce((sum, child) => sum + child.weight, 0), children: small });
-    const own = item.weight - parts.reduce((sum, part) => sum + part.weight, 0);
+    const own = total - parts.reduce((sum, part) => sum + part.weight, 0);
     const all = [...parts, { item, weight: own, children: [] }].filter((part) => part.weight > 0);
     return squarify(all.map((part) => part.weight), box).map((box, i) => ({ ...all[i], box }));
   }
@@ -131,7 +142,7 @@ export class Treemap {
    * @param {{size: number, delta: number}} bytes
    */
   figure({ size, delta }) {
-    if (this.view?.byChange) return changeText(delta);
+    if (this.scene?.byChange) return changeText(delta);
     return sizeText(size) + (isDiff && delta ? ` · ${changeText(delta)}` : "");
   }
 
@@ -185,9 +196,9 @@ export class Treemap {
   choose(cell) {
     this.chosen = cell;
     for (const other of this.cells.values()) other.element.ariaHidden = "true";
-    for (const { item, element } of this.outermost) {
+    for (const [index, { item, element }] of this.outermost.entries()) {
       Object.assign(element, {
-        id: `cell-${item.id}`, role: "option", ariaHidden: null,
+        id: `cell-${index}`, role: "option", ariaHidden: null,
         ariaLabel: `${item.name}, ${this.figure(item)}`, ariaSelected: String(item === cell?.item),
       });
     }
@@ -199,6 +210,10 @@ export class Treemap {
     /** @type {Record<string, number[]>} */
     const directions = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
     if (event.key === "Enter") this.open(this.chosen);
+    if (event.key === " " && this.chosen) {
+      event.preventDefault();
+      this.select(this.chosen.item);
+    }
     if (!this.chosen || !(event.key in directions) || event.altKey || event.metaKey) return;
     event.preventDefault();
     const cell = neighbour(this.chosen, this.outermost, directions[event.key]);
@@ -218,9 +233,9 @@ function sumOf(items) {
   return sum;
 }
 
-/** @param {View} view */
-function whyEmpty({ root, hits, byChange }) {
-  if (hits?.length === 0) return `No name matches in ${labelOf(root)}.`;
+/** @param {Scene} scene */
+function whyEmpty({ root, query, byChange }) {
+  if (query && root.size + root.old === 0) return `No name matches in ${labelOf(root)}.`;
   return byChange ? "Nothing changed." : "There are no bytes here.";
 }
 
@@ -239,7 +254,7 @@ function withBreaks(name, letters) {
  */
 function onlyBranch(item) {
   if (item.kind !== "folder" && item.kind !== "scope") return undefined;
-  return item.children.find((child) => child.kind === item.kind && child.weight === item.weight);
+  return item.children.find((child) => child.kind === item.kind && child.size === item.size && child.old === item.old);
 }
 
 /**
