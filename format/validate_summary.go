@@ -28,9 +28,31 @@ func (r *SummaryRow) Bytes(d Domain) Optional[int64] {
 
 // checkSummary checks that each dimension's rows add up to the size of each module.
 func (p *Profile) checkSummary() error {
+	// Modules that share a name count as the last of them.
+	byName := make(map[string]int32, len(p.Modules))
+	for i := range p.Modules {
+		byName[p.Modules[i].Name] = int32(i)
+	}
+	byDimension := map[string][]summaryEntry{}
+	for i := range p.Summary {
+		row := &p.Summary[i]
+		module, ok := byName[row.Module]
+		if !ok {
+			return rowError("summary", i, "no module is called %q", row.Module)
+		}
+		byDimension[row.Dimension] = append(byDimension[row.Dimension], summaryEntry{int32(i), module})
+	}
+	dimensions := slices.Sorted(maps.Keys(byDimension))
 	for _, domain := range SummaryDomains() {
-		if err := p.checkSummaryIn(domain); err != nil {
-			return err
+		totals := make([]int64, len(p.Modules))
+		for i := range p.Sections {
+			s := &p.Sections[i]
+			totals[byName[p.Modules[s.ModuleID].Name]] += domain.Count(s, s.Size, s.Zerofill)
+		}
+		for _, dimension := range dimensions {
+			if err := p.checkDimension(byDimension[dimension], domain, totals); err != nil {
+				return err
+			}
 		}
 	}
 	for i := range p.Summary {
@@ -41,50 +63,29 @@ func (p *Profile) checkSummary() error {
 	return nil
 }
 
-func (p *Profile) checkSummaryIn(domain Domain) error {
-	want := p.moduleTotals(domain)
-	type key struct{ dimension, module string }
-	got := map[key]int64{}
-	hasDomain := map[string]bool{} // by dimension
-	for i := range p.Summary {
-		row := &p.Summary[i]
+// summaryEntry is a row of the summary, and the id of its module.
+type summaryEntry struct{ row, module int32 }
+
+// checkDimension compares the rows of one dimension with the totals of the modules in a domain.
+func (p *Profile) checkDimension(entries []summaryEntry, domain Domain, totals []int64) error {
+	first := &p.Summary[entries[0].row]
+	hasDomain := first.Bytes(domain).Valid
+	got := make([]int64, len(totals))
+	for _, e := range entries {
+		row := &p.Summary[e.row]
 		bytes := row.Bytes(domain)
-		whole, isModule := want[row.Module]
-		firstHasDomain, seen := hasDomain[row.Dimension]
 		switch {
-		case !isModule:
-			return rowError("summary", i, "no module is called %q", row.Module)
-		case bytes.Value > whole-got[key{row.Dimension, row.Module}]:
-			return rowError("summary", i, "the dimension %q has more bytes than %q", row.Dimension, row.Module)
-		case seen && firstHasDomain != bytes.Valid:
-			return rowError("summary", i, "%s_bytes is null in only some rows of the dimension %q", domain, row.Dimension)
+		case bytes.Value > totals[e.module]-got[e.module]:
+			return rowError("summary", int(e.row), "the dimension %q has more bytes than %q", row.Dimension, row.Module)
+		case bytes.Valid != hasDomain:
+			return rowError("summary", int(e.row), "%s_bytes is null in only some rows of the dimension %q", domain, row.Dimension)
 		}
-		hasDomain[row.Dimension] = bytes.Valid
-		got[key{row.Dimension, row.Module}] += bytes.Value
+		got[e.module] += bytes.Value
 	}
-	for _, dimension := range slices.Sorted(maps.Keys(hasDomain)) {
-		if !hasDomain[dimension] {
-			continue
-		}
-		for i := range p.Modules {
-			name := p.Modules[i].Name
-			if have := got[key{dimension, name}]; have != want[name] {
-				return fmt.Errorf("summary: the dimension %q has %d %s bytes of %q, not %d", dimension, have, domain, name, want[name])
-			}
+	for module, want := range totals {
+		if hasDomain && got[module] != want {
+			return fmt.Errorf("summary: the dimension %q has %d %s bytes of %q, not %d", first.Dimension, got[module], domain, p.Modules[module].Name, want)
 		}
 	}
 	return nil
-}
-
-// moduleTotals returns the sizes of the modules, by name.
-func (p *Profile) moduleTotals(domain Domain) map[string]int64 {
-	byName := make(map[string]int64, len(p.Modules))
-	for i := range p.Modules {
-		byName[p.Modules[i].Name] = 0
-	}
-	for i := range p.Sections {
-		s := &p.Sections[i]
-		byName[p.Modules[s.ModuleID].Name] += domain.Count(s, s.Size, s.Zerofill)
-	}
-	return byName
 }

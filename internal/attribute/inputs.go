@@ -34,8 +34,9 @@ type file struct {
 
 	// The rest is set only for a member of a package or a folder.
 	member   *locate.Member
-	deflated []byte // the raw DEFLATE stream of exactly data, if the package has one
-	stored   bool   // no compression applies to it, so each of its bytes is one to download
+	deflated []byte        // the raw DEFLATE stream of exactly data, if the package has one
+	stream   *costs.Stream // set if it is compressed together with the members before it
+	stored   bool          // no compression applies to it, so each of its bytes is one to download
 }
 
 func (f *file) onDisk() bool { return f.absolutePath != "" }
@@ -45,12 +46,17 @@ func (f *file) costs() costs.File {
 	return costs.File{Data: f.data, Deflated: f.deflated, Stored: f.stored}
 }
 
-// costsAsWhole is like costs, for a file that is not divided. If it has its own stream, that need not be decoded.
-func (f *file) costsAsWhole() costs.File {
-	if f.deflated != nil {
-		return costs.File{Stored: true}
+// costsAsWhole returns the compressed size of a file that is not divided.
+func (f *file) costsAsWhole() *costs.Curve {
+	switch {
+	case f.stored:
+		return costs.Measure(f.costs())
+	case f.deflated != nil:
+		return costs.Even(int64(len(f.data)), int64(len(f.deflated)))
+	case f.stream != nil:
+		return f.stream.Next(f.data)
 	}
-	return f.costs()
+	return costs.Whole(f.data)
 }
 
 // name returns the last element of the file's path. That of "." is the folder's own name.

@@ -33,6 +33,7 @@ type walk struct {
 	memberOf string // the input's name in the profile
 	unpacker *pack.Unpacker
 	warnings memberWarnings
+	stream   costs.Stream
 
 	archs map[string]bool // of the binaries so far
 	// These count the unpacked bytes so far. Those of other architectures than the chosen one are omitted.
@@ -107,6 +108,9 @@ func (w *walk) addPackage(p *pack.Package, f *file, at location) error {
 		member := &file{
 			path: filepath.FromSlash(m.Name), neighbours: neighbours, member: &locate.Member{Name: m.Name, Index: index},
 			deflated: p.Deflate(m), stored: m.Stored() && !compressedWhole,
+		}
+		if m.Stored() && compressedWhole {
+			member.stream = &w.stream
 		}
 		memberStart := w.mark()
 		memberAt := location{name: at.folder + m.Name, folder: at.folder + m.Folder, depth: at.depth + 1}
@@ -254,7 +258,7 @@ func (w *walk) addPlain(row format.Module, section format.Section, f *file) (mod
 		}
 		w.b.AddRange(row.FileSize, r)
 	}
-	w.b.SetCosts(costs.Measure(f.costsAsWhole()))
+	w.b.SetCosts(f.costsAsWhole())
 	w.keptBytes += row.FileSize
 	return section.ModuleID
 }

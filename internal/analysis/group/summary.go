@@ -2,12 +2,14 @@ package group
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/store/column"
 )
 
@@ -88,10 +90,23 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 		parts[i] = s.rows(d, d.keys(&runs, Options{}))
 	})
 	summary := append(slices.Concat(parts...), s.rows(Attribution, byAttribution(&runs))...)
-	slices.SortFunc(summary, func(a, b format.SummaryRow) int {
-		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
+	// A package has many modules with few rows each, so comparing their names would take most of the time.
+	ranks := moduleRanks(p)
+	return radix.Sorted(summary, func(r *format.SummaryRow) uint64 { return ranks[r.Module] }, func(a, b *format.SummaryRow) int {
+		return cmp.Or(strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
 	})
-	return summary
+}
+
+// moduleRanks numbers the names of the modules in order.
+func moduleRanks(p *format.Profile) map[string]uint64 {
+	ranks := make(map[string]uint64, len(p.Modules))
+	for i := range p.Modules {
+		ranks[p.Modules[i].Name] = 0
+	}
+	for rank, name := range slices.Sorted(maps.Keys(ranks)) {
+		ranks[name] = uint64(rank)
+	}
+	return ranks
 }
 
 // summarizer has the size of each range of a profile in the domains that the summary stores.

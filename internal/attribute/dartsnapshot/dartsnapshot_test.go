@@ -113,7 +113,7 @@ func TestObjectsBelongToTheirUsers(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	good := string(snapshot(t, small))
 	for data, want := range map[string]string{
-		good[:len(good)-9]:                                    "damaged",
+		good[:len(good)-9]: "damaged",
 		strings.Replace(good, `"Library"`, `"closure"`, 1):    "not the profile of a Dart snapshot",
 		strings.Replace(good, `"self_size"`, `"size"`, 1):     `"self_size" is missing`,
 		strings.Replace(good, `"nodes":[0`, `"nodes":[99`, 1): "node 0",

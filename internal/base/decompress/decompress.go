@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
@@ -43,9 +44,20 @@ func Recognize(packed []byte) Decoder {
 	return nil
 }
 
-// Deflate decodes a raw DEFLATE stream.
+// deflateReaders are reused, because one is larger than most members of a zip file.
+var deflateReaders = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
+// Deflate decodes a raw DEFLATE stream. Its reader must be closed at most once.
 func Deflate(packed []byte) (io.ReadCloser, error) {
-	return flate.NewReader(bytes.NewReader(packed)), nil
+	r := deflateReaders.Get().(io.ReadCloser)
+	return deflateReader{r}, r.(flate.Resetter).Reset(bytes.NewReader(packed), nil)
+}
+
+type deflateReader struct{ io.Reader }
+
+func (r deflateReader) Close() error {
+	deflateReaders.Put(r.Reader)
+	return nil
 }
 
 // Gzip decodes a .gz file.
