@@ -1,9 +1,9 @@
 package graph
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/binsize/binsize/format"
 )
@@ -48,8 +48,11 @@ func CheckModule(p *format.Profile, id int32) error {
 	return nil
 }
 
-// Check is [CheckModule] for all modules.
+// Check is [CheckModule] for all modules. It returns [ErrNoBinary] if none is a binary.
 func Check(p *format.Profile) error {
+	if len(p.Modules) > 0 && !slices.ContainsFunc(p.Modules, func(m format.Module) bool { return m.IsBinary() }) {
+		return ErrNoBinary
+	}
 	for id := range int32(len(p.Modules)) {
 		if err := CheckModule(p, id); err != nil {
 			return err
@@ -65,7 +68,7 @@ func CheckAny(p *format.Profile) error {
 			return nil
 		}
 	}
-	return cmp.Or(Check(p), ErrNoBinary)
+	return Check(p)
 }
 
 // CheckRanges is [CheckModule] for the modules that have a range which passes a test.
