@@ -23,6 +23,7 @@ const (
 	ByFunction   Dimension = "function"   // the innermost inlined function
 	ByGeneric    Dimension = "generic"    // a template or generic function, with all its instances
 	ByReach      Dimension = "reach"      // which roots lead to a symbol: see [format.Reach]
+	ByFeature    Dimension = "feature"    // what a compiler makes for a feature of the language, such as vtables
 	ByCategory   Dimension = "category"   // one of the user's own categories
 )
 

@@ -2,47 +2,53 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/explain"
 )
 
 // ExplainOptions adjusts [Profile.Explain].
 type ExplainOptions struct {
 	Selection Selection
-	Limit     int // the most rows in a list of generics, functions or data; 0 for all
+	Limit     int // the most rows in a list of names, such as that of the generics; 0 for all
 }
 
 // ExplainResult is the answer of [Profile.Explain].
 type ExplainResult struct {
 	Total    int64
-	Stripped int64 // what stripping leaves of Total; all findings but [TopicStrip] are about these bytes
+	Stripped int64 // what stripping leaves of Total; all but [TopicStrip] is about these bytes
+
+	// File, VM and Compressed are the size of the selection in those domains, whichever Total is in.
+	File, VM   int64
+	Compressed format.Optional[int64] // null if the profile lacks that domain
+	// CompressionIsEstimate says that Compressed is not a package's real size, but what DEFLATE would give.
+	CompressionIsEstimate bool
+
 	Findings []Finding
 	Savings  []Saving // largest first
-	Matches  []Match
+	// Missing lists the topics that a profile from an earlier release cannot answer. Extracting it again adds them.
+	Missing []Topic
+	Matches []Match
 }
 
-// Saving is an estimate of what one build setting would remove. Savings overlap, so they have no sum.
-type Saving struct {
-	Topic   Topic
-	Title   string // what the setting does, such as "Pack relocations"
-	Setting string // spelled for the toolchain that built the binary
-	Bytes   int64  // of Total for [TopicStrip], and otherwise of Stripped
-	Caveat  string // what else the setting changes or needs, if anything
-}
-
-// Topic names a kind of finding.
+// Topic names a kind of finding or saving.
 type Topic string
 
-// The topics, in the order of the findings.
+// The topics of findings, in their order.
 const (
+	TopicDebugInfo  Topic = "debug_info" // the bytes without a source file, if most of the code has none
 	TopicStrip      Topic = "strip"      // what stripping removes
+	TopicPayload    Topic = "payload"    // data that was added to a binary after linking
+	TopicMembers    Topic = "members"    // the largest files, if there are several
 	TopicContents   Topic = "contents"   // code, data and each kind of metadata
 	TopicOrigin     Topic = "origin"     // the user's code, dependencies and the standard library
 	TopicGenerics   Topic = "generics"   // generics with several instances
 	TopicInlining   Topic = "inlining"   // inlined code; its rows overlap
 	TopicData       Topic = "data"       // strings and tables
-	TopicDuplicates Topic = "duplicates" // further copies of identical data
+	TopicFeatures   Topic = "features"   // static initializers, vtables and the other rows of [ByFeature]
+	TopicDuplicates Topic = "duplicates" // further copies of identical functions, data and files
 )
 
 // The topics of savings, besides [TopicStrip].
@@ -56,11 +62,13 @@ const (
 
 // Finding is one cause of size.
 type Finding struct {
-	Topic   Topic
-	Bytes   int64
-	Rows    []FindingRow // largest first
-	Advice  string       // the build settings that help, if any; it includes those of the rows
-	Details TopOptions   // the question that shows more
+	Topic  Topic
+	Title  string // such as "Inlined code"
+	Bytes  int64
+	Rows   []FindingRow // largest first
+	Advice string       // the build settings that act on these bytes, if any; it includes those of the rows
+	// Details is the question that shows more. For [TopicDuplicates], [Profile.Duplicates] with its selection shows more still.
+	Details TopOptions
 }
 
 // FindingRow is a part of a finding.
@@ -68,51 +76,71 @@ type FindingRow struct {
 	Name   string
 	Bytes  int64
 	Count  int64        // how many instances, call sites or copies there are, or 0
-	Advice string       // a build setting that helps with this row alone, if any
+	Counts string       // "instances" or "copies", or "" if Count counts what Name names
+	Advice string       // a build setting that acts on this row alone, if any
 	Parts  []FindingRow // notable parts of it
 }
 
-// Explain says why a binary is as large as it is. It leaves out findings below 0.1%.
+// Saving is an estimate of what one build setting would remove. Savings overlap, so they have no sum.
+type Saving struct {
+	Topic   Topic
+	Title   string // what the setting does, such as "Pack relocations"
+	Setting string // spelled for the toolchain that built the binary
+	Bytes   int64  // of Total for [TopicStrip], and otherwise of Stripped
+	Caveat  string // what else the setting changes or needs, if anything
+	// Details is the question that shows the bytes concerned. For [TopicICF], [Profile.Duplicates] with its selection lists them.
+	Details TopOptions
+}
+
+// Explain says why a binary is as large as it is, and what some build settings would save. It leaves out what is below 0.1%.
 func (p *Profile) Explain(ctx context.Context, opts ExplainOptions) (*ExplainResult, error) {
-	selected, err := p.selectBytes(ctx, opts.Selection, explain.Columns...)
+	columns := explain.Columns
+	if !opts.Selection.options().Whole() {
+		columns = slices.Concat(columns, dataset.DomainColumns(format.DomainCompressed))
+	}
+	selected, err := p.selectBytes(ctx, opts.Selection, columns...)
 	if err != nil {
 		return nil, err
 	}
-	report := explain.Explain(selected.Profile, selected.Bytes, selected.Domain, max(0, opts.Limit))
-	result := &ExplainResult{Total: report.Total, Stripped: report.Stripped, Matches: publicMatches(selected.Matches)}
+	report := explain.Explain(selected, max(0, opts.Limit))
+	result := &ExplainResult{
+		Total: report.Total, Stripped: report.Stripped, Matches: publicMatches(selected.Matches),
+		File: selected.TotalIn(format.DomainFile), VM: selected.TotalIn(format.DomainVM),
+	}
+	if tables := selected.Profile; tables.Has(format.DomainCompressed) {
+		result.Compressed = format.Some(selected.TotalIn(format.DomainCompressed))
+		result.CompressionIsEstimate = tables.CompressionIsEstimate()
+	}
 	for _, f := range report.Findings {
-		s := opts.Selection
-		// If most of the file is debug info, it would swamp the details of the other findings.
-		if f.Topic != explain.Strip && s.Domain == format.DomainFile && 2*report.Stripped < report.Total {
-			s.Domain = format.DomainStripped
-		}
 		result.Findings = append(result.Findings, Finding{
-			Topic: Topic(f.Topic), Bytes: f.Bytes, Rows: findingRows(f.Rows), Advice: f.Advice, Details: details(f, s),
+			Topic: Topic(f.Topic), Title: f.Title, Bytes: f.Bytes, Rows: findingRows(f.Rows), Advice: f.Advice,
+			Details: result.details(Topic(f.Topic), f.Details, opts.Selection),
 		})
+	}
+	for _, s := range report.Savings {
+		result.Savings = append(result.Savings, Saving{
+			Topic: Topic(s.Topic), Title: s.Title, Setting: s.Setting, Bytes: s.Bytes, Caveat: s.Caveat,
+			Details: result.details(Topic(s.Topic), s.Details, opts.Selection),
+		})
+	}
+	for _, topic := range report.Missing {
+		result.Missing = append(result.Missing, Topic(topic))
 	}
 	return result, nil
 }
 
-// details returns the question that shows more of a finding about a selection.
-func details(f explain.Finding, s Selection) TopOptions {
-	// A second selector would add to the user's, not narrow it.
-	if f.Section != "" && len(s.Subtrees) == 0 {
-		s.Subtrees = []string{"section:" + f.Section}
+// details returns the question that shows more of a topic, about the same bytes of a selection.
+func (r *ExplainResult) details(topic Topic, d explain.Details, s Selection) TopOptions {
+	if topic != TopicStrip && s.Domain == format.DomainFile && r.Stripped < r.Total {
+		s.Domain = format.DomainStripped
 	}
-	opts := TopOptions{Selection: s}
-	switch f.Topic {
-	case explain.Strip, explain.Contents:
-		opts.By = BySection
-	case explain.Origin:
-		opts.By = ByPackage
-	case explain.Generics:
-		opts.By = ByGeneric
-	case explain.Inlining:
-		opts.By, opts.Sort = ByFunction, MeasureInlined
-	case explain.Data:
-		opts.By = ByFunction
-	case explain.Duplicates:
-		opts.By = BySymbol
+	// A second selector would add to the user's, not narrow it.
+	if len(s.Subtrees) == 0 {
+		s.Subtrees = d.Subtrees
+	}
+	opts := TopOptions{Selection: s, By: Dimension(d.By)}
+	if topic == TopicInlining {
+		opts.Sort = MeasureInlined
 	}
 	return opts
 }
@@ -120,7 +148,7 @@ func details(f explain.Finding, s Selection) TopOptions {
 func findingRows(rows []explain.Row) []FindingRow {
 	var public []FindingRow
 	for _, r := range rows {
-		public = append(public, FindingRow{Name: r.Name, Bytes: r.Bytes, Count: r.Count, Advice: r.Advice, Parts: findingRows(r.Parts)})
+		public = append(public, FindingRow{Name: r.Name, Bytes: r.Bytes, Count: r.Count, Counts: r.Counts, Advice: r.Advice, Parts: findingRows(r.Parts)})
 	}
 	return public
 }

@@ -1,61 +1,62 @@
 package explain
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
 )
 
-// contents divides the bytes into code, data and each kind of metadata.
-func (a *analysis) contents() Finding {
-	var (
-		code        = Row{Name: "code", Advice: a.advice.code}
-		data        = Row{Name: "data"}
-		unwind      = Row{Name: "unwind tables"}
-		relocations = Row{Name: "relocations"}
-		symbols     = Row{Name: "imports and exports"}
-		goTable     = Row{Name: "Go's function table"}
-		rest        = Row{Name: "other metadata, headers and padding"}
-	)
-	for i, n := range a.bytes {
-		switch section := a.section(i); {
-		case a.Ranges.Kind[i] == format.RangePadding:
-			rest.Bytes += n
-		case section.Kind == format.SectionCode:
-			code.Bytes += n
-		case section.Kind == format.SectionData:
-			data.Bytes += n
-		case section.Kind == format.SectionUnwind:
-			unwind.Bytes += n
-		case section.Kind == format.SectionRelocations:
-			relocations.Bytes += n
-		case section.Kind == format.SectionSymbols:
-			symbols.Bytes += n
-		case strings.HasSuffix(section.Name, "gopclntab"):
-			goTable.Bytes += n
-		default:
-			rest.Bytes += n
-		}
-	}
+// The rows that several findings have.
+const (
+	codeRow       = "code"
+	otherFilesRow = "files that are not binaries"
+)
 
-	// Metadata is worth a build setting only above 5%.
-	threshold := a.total / 20
-	alreadyPacked := slices.ContainsFunc(a.Sections, func(s format.Section) bool { return s.Name == a.advice.packedRelocations })
-	if relocations.Bytes > threshold && !alreadyPacked {
-		relocations.Advice = a.advice.relocations
+// contents divides the bytes into code, data and each kind of metadata, by whole sections.
+func (a *analysis) contents() Finding {
+	bySection := make([]int64, len(a.Sections))
+	for i, n := range a.bytes {
+		bySection[a.Ranges.SectionID[i]] += n
 	}
-	if symbols.Bytes > threshold {
-		symbols.Advice = a.advice.exports
-	}
-	if unwind.Bytes > threshold {
-		unwind.Advice = a.advice.unwind
-	}
-	var settings []string
-	for _, row := range []Row{code, relocations, symbols, unwind} {
-		if row.Bytes > 0 && row.Advice != "" {
-			settings = append(settings, row.Advice)
+	byName := map[string]int64{}
+	inPayload := a.payloadSections()
+	for id, n := range bySection {
+		s := &a.Sections[id]
+		switch {
+		case a.Modules[s.ModuleID].Format == format.FormatFile:
+			byName[otherFilesRow] += n
+		case inPayload[sectionKey{s.ModuleID, s.Name}]:
+			byName["payload"] += n
+		default:
+			byName[contentOf(s)] += n
 		}
 	}
-	return newFinding(Contents, []Row{code, data, unwind, relocations, symbols, goTable, rest}, strings.Join(settings, "; "))
+	f := Finding{Topic: Contents, Title: "By kind of content", Details: Details{By: group.Section}}.withRows(rowsOf(byName))
+	for i := range f.Rows {
+		if f.Rows[i].Name == codeRow {
+			f.Advice = a.main.codeAdvice()
+			f.Rows[i].Advice = f.Advice
+		}
+	}
+	return f
+}
+
+func contentOf(s *format.Section) string {
+	switch s.Kind {
+	case format.SectionCode:
+		return codeRow
+	case format.SectionData:
+		return "data"
+	case format.SectionUnwind:
+		return "unwind tables"
+	case format.SectionRelocations:
+		return "relocations"
+	case format.SectionSymbols:
+		return "imports and exports"
+	}
+	if strings.HasSuffix(s.Name, "gopclntab") {
+		return "Go's function table"
+	}
+	return "other metadata, headers and padding"
 }

@@ -2,18 +2,23 @@ package explain
 
 import (
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/analysis/selection"
+	"github.com/binsize/binsize/internal/base/share"
 )
 
-// strip returns the finding about what stripping removes, and the bytes of each range that it leaves.
-func strip(p *format.Profile, bytes []int64, domain format.Domain) (Finding, []int64) {
-	if domain == format.DomainStripped {
-		return Finding{Topic: Strip}, bytes
+// strip returns the finding about what stripping removes, and the selected bytes of
+// each range that it leaves. stripped has the size of each range in that domain.
+func strip(s *selection.Selection, stripped []int64) (Finding, []int64) {
+	f := Finding{Topic: Strip, Title: "Removed by stripping", Details: Details{By: group.Section}}
+	if s.Domain == format.DomainStripped {
+		return f, s.Bytes
 	}
+	p := s.Profile
 	var debug, symbols, headers int64
-	stripped := p.RangeBytes(format.DomainStripped)
-	left := make([]int64, len(bytes))
-	for i, n := range bytes {
-		removed := min(n, p.Ranges.Size[i]-stripped[i])
+	left := make([]int64, len(s.Bytes))
+	for i, n := range s.Bytes {
+		removed := share.Of(n, p.Ranges.Size[i]-stripped[i], p.Ranges.Size[i])
 		left[i] = n - removed
 		switch p.Sections[p.Ranges.SectionID[i]].Kind {
 		case format.SectionDebug:
@@ -24,9 +29,9 @@ func strip(p *format.Profile, bytes []int64, domain format.Domain) (Finding, []i
 			symbols += removed
 		}
 	}
-	return newFinding(Strip, []Row{
+	return f.withRows([]Row{
 		{Name: "debug info", Bytes: debug},
 		{Name: "symbol table", Bytes: symbols},
 		{Name: "their section headers", Bytes: headers},
-	}, ""), left
+	}), left
 }

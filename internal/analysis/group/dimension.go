@@ -33,6 +33,7 @@ const (
 	Function   Dimension = "function"
 	Generic    Dimension = "generic"
 	Reach      Dimension = "reach"
+	Feature    Dimension = "feature"
 	Category   Dimension = "category"
 )
 
@@ -146,6 +147,10 @@ var definitions = []definition{
 	{
 		name: Reach, keys: byReach, columns: with(ownership, column.SymbolReach), check: checkReach,
 		traits: Traits{Rows: ExactRows, Summarized: true, NeedsSymbol: true},
+	},
+	{
+		name: Feature, keys: byFeature, traits: Traits{Rows: ExactRows},
+		columns: with(with(outermost, innermost...), column.FunctionName, column.FunctionPackage, column.Roots),
 	},
 	{name: Category, keys: byCategory, traits: Traits{Rows: ExactRows, NeedsCategories: true}},
 }

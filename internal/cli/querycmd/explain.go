@@ -3,6 +3,7 @@ package querycmd
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -18,30 +19,15 @@ import (
 
 var explainCommand = cli.Command{
 	Args: "[PROFILE] [flags]", MaxArgs: 1,
-	About: `Say on one screen why a binary is as large as it is.
+	About: `Say why a binary is as large as it is, and what build settings would save.
 
-The first finding is what stripping would remove, and the others are about what
-it would leave. Each comes with the command that shows more and, if there is
-one, a build setting that helps.`,
+The findings are about what stripping would leave, except for the one about
+stripping. Each comes with the command that shows more. The savings are
+estimates, computed from this binary.`,
 	Examples: []cli.Example{
 		{What: "Why is it so large?", Line: "binsize-query explain target/release/app"},
 		{What: "What fills the flash", Line: "binsize-query explain firmware.elf --domain flash"},
 	},
-}
-
-// topicWords has the words for each topic.
-var topicWords = map[query.Topic]struct {
-	title  string
-	label  string // of the command that shows more
-	counts string // what the count of a row counts
-}{
-	query.TopicStrip:      {title: "Removed by stripping", label: "stripping"},
-	query.TopicContents:   {title: "By kind of content", label: "contents"},
-	query.TopicOrigin:     {title: "By who wrote it", label: "packages"},
-	query.TopicGenerics:   {title: "Generics with several instances", label: "generics", counts: "instances"},
-	query.TopicInlining:   {title: "Inlined code", label: "inlining", counts: "copies"},
-	query.TopicData:       {title: "Strings and tables", label: "data"},
-	query.TopicDuplicates: {title: "Duplicated data", label: "duplicates", counts: "copies"},
 }
 
 func setupExplain(flags *pflag.FlagSet) func(*call) error {
@@ -84,78 +70,159 @@ type explanation struct {
 // longestFindingName keeps the screen narrow enough to take in at a glance.
 const longestFindingName = 60
 
-// tableForPeople has each finding with its rows and advice, and then the commands that show more.
+// tableForPeople has each finding with its rows and advice, the savings, and then the commands that show more.
 func (e *explanation) tableForPeople() *table.Table {
 	t := &table.Table{Title: e.headline(), Columns: []table.Column{
 		{Title: "Size", Kind: table.Bytes}, {Title: "Share", Kind: table.Percent}, {Title: "Finding", Kind: table.Name},
 	}}
 	for i, f := range e.Findings {
-		if i > 0 && e.spaced {
-			t.Add(nil, nil, nil)
-		}
-		e.addFinding(t, f)
 		if i == 0 {
 			t.Notes = append(t.Notes, "To see more:")
+		} else {
+			e.addGap(t)
 		}
-		t.Notes = append(t.Notes, fmt.Sprintf("  %-11s %s", topicWords[f.Topic].label+":", e.command(f.Details)))
+		e.addFinding(t, f)
+		t.Notes = append(t.Notes, fmt.Sprintf("  %-11s %s", labelOf(f.Topic)+":", e.command(f.Topic, f.Details)))
+	}
+	e.addSavings(t)
+	if len(e.Missing) > 0 {
+		t.Notes = append(t.Notes, "This profile is from an earlier release. Extract it again for the topics "+strings.Join(e.missing(), ", ")+".")
 	}
 	return t
 }
 
+// labelOf names the command that shows more of a finding.
+func labelOf(topic query.Topic) string {
+	switch topic {
+	case query.TopicDebugInfo:
+		return "sources"
+	case query.TopicStrip:
+		return "stripping"
+	case query.TopicMembers:
+		return "files"
+	case query.TopicOrigin:
+		return "authors"
+	}
+	return string(topic)
+}
+
+func (e *explanation) missing() []string {
+	topics := []string{}
+	for _, topic := range e.Missing {
+		topics = append(topics, string(topic))
+	}
+	return topics
+}
+
 func (e *explanation) headline() string {
 	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(e.path), ".zip"), ".binsize")
-	headline := name + " takes " + humanize.Size(e.Total)
-	switch {
-	case e.selection.Domain == format.DomainStripped:
-		headline += " stripped"
-	case e.selection.Domain != format.DomainFile:
-		headline += " of " + e.selection.Domain.String()
+	download := humanize.Size(e.Compressed.Value) + " to download"
+	if e.CompressionIsEstimate {
+		download = "about " + download
 	}
+	var size string
+	switch domain := e.selection.Domain; domain {
+	case format.DomainFile:
+		size = humanize.Size(e.Total)
+	case format.DomainStripped:
+		size = humanize.Size(e.Total) + " stripped"
+	case format.DomainCompressed:
+		size = download
+	default:
+		size = humanize.Size(e.Total) + " of " + domain.String()
+	}
+	headline := name + " takes " + size
 	if e.hasStripFinding() {
 		headline += ", and would take " + humanize.Size(e.Stripped) + " stripped"
+	}
+
+	var others []string
+	switch e.selection.Domain {
+	case format.DomainFlash, format.DomainRAM: // firmware has other measures
+		return headline
+	case format.DomainVM, format.DomainCompressed:
+		others = append(others, humanize.Size(e.File)+" on disk")
+	}
+	if e.selection.Domain != format.DomainVM && e.VM > 0 {
+		others = append(others, humanize.Size(e.VM)+" in memory")
+	}
+	if e.selection.Domain != format.DomainCompressed && e.Compressed.Valid {
+		others = append(others, download)
+	}
+	if len(others) > 0 {
+		headline += "; it is " + strings.Join(others, " and ")
 	}
 	return headline
 }
 
 func (e *explanation) hasStripFinding() bool {
-	return len(e.Findings) > 0 && e.Findings[0].Topic == query.TopicStrip
+	return slices.ContainsFunc(e.Findings, func(f query.Finding) bool { return f.Topic == query.TopicStrip })
+}
+
+// wholeOf returns what the shares of a topic are taken of.
+func (e *explanation) wholeOf(topic query.Topic) int64 {
+	if topic == query.TopicStrip {
+		return e.Total
+	}
+	return e.Stripped
+}
+
+func (e *explanation) addGap(t *table.Table) {
+	if e.spaced {
+		t.Add(nil, nil, nil)
+	}
+}
+
+// addRemark adds a line without a size, unless its text is empty.
+func addRemark(t *table.Table, prefix, text string) {
+	if text != "" {
+		t.Add(nil, nil, table.Indented{Prefix: prefix, Name: text})
+	}
 }
 
 func (e *explanation) addFinding(t *table.Table, f query.Finding) {
-	words, whole := topicWords[f.Topic], e.Stripped
-	if f.Topic == query.TopicStrip {
-		whole = e.Total
+	title, whole := f.Title, e.wholeOf(f.Topic)
+	if e.hasStripFinding() && f.Bytes == e.Stripped {
+		title = "What remains, " + strings.ToLower(title)
 	}
-	if e.hasStripFinding() && (f.Topic == query.TopicContents || f.Topic == query.TopicOrigin) {
-		words.title = "What remains, " + strings.ToLower(words.title)
-	}
-	addAdvice := func(indent, advice string) {
-		if advice != "" {
-			t.Add(nil, nil, table.Indented{Prefix: indent + "→ try: ", Name: advice})
-		}
-	}
-	t.Add(f.Bytes, table.Share(f.Bytes, whole), words.title)
+	t.Add(f.Bytes, table.Share(f.Bytes, whole), title)
 	rowsHaveAdvice := false
 	for _, row := range f.Rows {
 		if row.Name == query.Other {
 			continue
 		}
-		name := row.Name
-		if !e.wholeNames {
-			name = table.Shorten(name, longestFindingName)
-		}
-		if row.Count > 0 {
-			name += fmt.Sprintf(" (%s %s)", humanize.Count(row.Count), words.counts)
-		}
-		t.Add(row.Bytes, table.Share(row.Bytes, whole), table.Indented{Prefix: "  ", Name: name})
+		t.Add(row.Bytes, table.Share(row.Bytes, whole), table.Indented{Prefix: "  ", Name: e.rowName(row)})
 		for _, part := range row.Parts {
-			t.Add(part.Bytes, table.Share(part.Bytes, whole), table.Indented{Prefix: "    of which ", Name: part.Name})
+			t.Add(part.Bytes, table.Share(part.Bytes, whole), table.Indented{Prefix: "    of which ", Name: e.rowName(part)})
 		}
-		addAdvice("    ", row.Advice)
+		addRemark(t, "    → try: ", row.Advice)
 		rowsHaveAdvice = rowsHaveAdvice || row.Advice != ""
 	}
-	if !rowsHaveAdvice {
-		addAdvice("  ", f.Advice)
+	if !rowsHaveAdvice && f.Topic != query.TopicStrip { // that one is among the savings
+		addRemark(t, "  → try: ", f.Advice)
+	}
+}
+
+func (e *explanation) rowName(row query.FindingRow) string {
+	name := row.Name
+	if !e.wholeNames {
+		name = table.Shorten(name, longestFindingName)
+	}
+	if row.Count > 0 {
+		name += " (" + strings.TrimSpace(humanize.Count(row.Count)+" "+row.Counts) + ")"
+	}
+	return name
+}
+
+func (e *explanation) addSavings(t *table.Table) {
+	for i, s := range e.Savings {
+		if i == 0 {
+			e.addGap(t)
+			t.Add(nil, nil, "Estimated savings, each on its own")
+		}
+		t.Add(s.Bytes, table.Share(s.Bytes, e.wholeOf(s.Topic)), table.Indented{Prefix: "  ", Name: s.Title})
+		addRemark(t, "    → try: ", s.Setting)
+		addRemark(t, "      but ", s.Caveat)
 	}
 }
 
@@ -172,9 +239,21 @@ func (e *explanation) tableForPrograms() *table.Table {
 			}
 		}
 		findings = append(findings, table.Object{}.With("topic", topic).With("bytes", f.Bytes).
-			With("command", e.command(f.Details)).With("advice", f.Advice).With("rows", findingObjects(f.Rows)))
+			With("command", e.command(f.Topic, f.Details)).With("advice", f.Advice).With("rows", findingObjects(f.Rows)))
 	}
-	t.Value = table.Object{}.With("domain", e.selection.Domain.String()).With("total", e.Total).With("stripped_bytes", e.Stripped).With("findings", findings)
+	savings := []table.Object{}
+	for _, s := range e.Savings {
+		t.Add("savings", string(s.Topic), nil, s.Bytes, 0)
+		savings = append(savings, table.Object{}.With("topic", string(s.Topic)).With("setting", s.Setting).With("bytes", s.Bytes).
+			With("caveat", s.Caveat).With("command", e.command(s.Topic, s.Details)))
+	}
+	var compressed any
+	if e.Compressed.Valid {
+		compressed = e.Compressed.Value
+	}
+	t.Value = table.Object{}.With("domain", e.selection.Domain.String()).With("total", e.Total).With("stripped_bytes", e.Stripped).
+		With("file_bytes", e.File).With("vm_bytes", e.VM).With("compressed_bytes", compressed).
+		With("findings", findings).With("savings", savings).With("missing", e.missing())
 	return t
 }
 
@@ -192,24 +271,32 @@ func findingObjects(rows []query.FindingRow) []table.Object {
 	return objects
 }
 
-// command returns the top command for a finding's details: first the user's selection, then what the finding adds.
-func (e *explanation) command(opts query.TopOptions) string {
-	s := e.selection
-	s.Domain = opts.Selection.Domain
-	line := "binsize-query top " + escape.Shell(e.path)
+// command returns the command line that shows more of a topic.
+func (e *explanation) command(topic query.Topic, opts query.TopOptions) string {
+	listsDuplicates := topic == query.TopicDuplicates || topic == query.TopicICF
+	line := "binsize-query top "
+	if listsDuplicates {
+		line = "binsize-query duplicates "
+	}
+	line += escape.Shell(e.path)
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			line += " " + flag + " " + escape.Shell(value)
 		}
 	}
-	if s.Domain != format.DomainFile {
-		add("--domain", s.Domain.String())
+	// The user's selection comes first, and then what the topic adds.
+	s := e.selection
+	if domain := opts.Selection.Domain; domain != format.DomainFile {
+		add("--domain", domain.String())
 	}
 	add("--subtree", s.Subtrees...)
 	add("--include", s.Include...)
 	add("--exclude", s.Exclude...)
-	if s.Inlined && len(s.Subtrees)+len(s.Include)+len(s.Exclude) > 0 {
+	if s.Inlined {
 		line += " --inlined"
+	}
+	if listsDuplicates {
+		return line
 	}
 	add("--by", string(opts.By))
 	if opts.Sort != "" {

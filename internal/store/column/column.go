@@ -22,6 +22,7 @@ const (
 	References   Name = "references"
 	Roots        Name = "roots"
 	Costs        Name = "costs"
+	Payloads     Name = "payloads"
 	Duplicates   Name = "duplicates"
 	Dependencies Name = "dependencies"
 	Generics     Name = "generics"

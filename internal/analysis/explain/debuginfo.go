@@ -1,0 +1,34 @@
+package explain
+
+import (
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/group"
+)
+
+// missingDebugInfo measures the bytes without a source file, if most of the code has none.
+func (a *analysis) missingDebugInfo() Finding {
+	fileOf := group.Namer(a.Profile, group.File, a.groupOptions())
+	var code, codeWithoutSource, restWithoutSource int64
+	for i, n := range a.bytes {
+		isCode := a.section(i).Kind == format.SectionCode
+		if isCode {
+			code += n
+		}
+		switch {
+		case fileOf(i) != group.NoSource:
+		case isCode:
+			codeWithoutSource += n
+		default:
+			restWithoutSource += n
+		}
+	}
+	if 2*codeWithoutSource <= code {
+		return Finding{}
+	}
+	f := Finding{Topic: DebugInfo, Title: "Debug info is missing, so this has no known source file", Details: Details{By: group.File}}
+	f.Advice = "extract it again with its debug info"
+	if setting := a.main.advice().debugInfo; setting != "" {
+		f.Advice += ", or build with " + setting
+	}
+	return f.withRows([]Row{{Name: codeRow, Bytes: codeWithoutSource}, {Name: "data and metadata", Bytes: restWithoutSource}})
+}
