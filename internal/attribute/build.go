@@ -36,7 +36,7 @@ func (e buildEvidence) describe(row format.Module) format.Module {
 
 // runtime recognises Rust by the paths of its standard library, which its panic messages have.
 func (e buildEvidence) runtime() string {
-	if e.bin.BuiltByGo() {
+	if e.bin.BuiltByGo() || e.bin.Section("go:buildid") != nil { // the second is all that WebAssembly has
 		return "go"
 	}
 	if comment := e.bin.Section(".comment"); comment != nil && e.holds(comment, "rustc version") {

@@ -179,7 +179,13 @@ func (b *build) findToolchain() toolchain {
 }
 
 // hidesSymbols reports whether the build chose its exports. Without a symbol table, it goes by their share.
-func (b *build) hidesSymbols() bool { return b.HidesSymbols.Or(2*b.exports < b.functions) }
+// A program exports almost nothing by default.
+func (b *build) hidesSymbols() bool {
+	if b.has(hasInterpreter) {
+		return b.HidesSymbols.Or(5*b.exports < b.functions)
+	}
+	return b.HidesSymbols.Or(2*b.exports < b.functions)
+}
 
 // mainBuild returns the build of the binary that has the most of some bytes.
 func (a *analysis) mainBuild(bytes []int64) *build {

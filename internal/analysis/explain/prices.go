@@ -7,7 +7,6 @@ import (
 	"github.com/binsize/binsize/internal/analysis/dependency"
 	"github.com/binsize/binsize/internal/analysis/duplicates"
 	"github.com/binsize/binsize/internal/base/share"
-	"github.com/binsize/binsize/internal/names"
 )
 
 // pricer estimates what each setting removes. Each of its prices takes the size of
@@ -16,18 +15,14 @@ type pricer struct {
 	*analysis
 	dependencies *dependency.Assignment
 	exported     []bool // by symbol
-	standardUnit []bool // by unit: it is a crate of Rust's standard library
 }
 
 func newPricer(a *analysis) *pricer {
-	p := &pricer{analysis: a, dependencies: dependency.Of(a.Profile), exported: make([]bool, a.Symbols.Len()), standardUnit: make([]bool, len(a.Units))}
+	p := &pricer{analysis: a, dependencies: dependency.Of(a.Profile), exported: make([]bool, a.Symbols.Len())}
 	for i, symbol := range a.Roots.SymbolID {
 		if a.Roots.Kind[i] == format.RootExport {
 			p.exported[symbol] = true
 		}
-	}
-	for i := range a.Units {
-		p.standardUnit[i] = names.IsStandardCrate(dependency.CrateOf(&a.Units[i]))
 	}
 	return p
 }
@@ -36,7 +31,7 @@ func newPricer(a *analysis) *pricer {
 // own libraries are not. A static program has much of those, so a symbol of unknown origin is left out there.
 func (p *pricer) isRebuilt(i int) bool {
 	symbol, unit := p.Ranges.SymbolID[i], p.Ranges.UnitID[i]
-	if symbol == format.None || unit != format.None && p.standardUnit[unit] {
+	if symbol == format.None || dependency.IsToolchain(p.dependencies.Name(p.dependencies.OfUnit(unit))) {
 		return false
 	}
 	if id := p.dependencies.OfSymbol(symbol); id != format.None {

@@ -27,6 +27,9 @@ type Saving struct {
 	Details Details
 }
 
+// smallestSaving leaves out what a few more headers or some alignment would cancel.
+const smallestSaving = 256
+
 // A remedy is a kind of saving.
 type remedy struct {
 	Saving // without its setting and its bytes
@@ -45,11 +48,11 @@ func (a *analysis) remedies() []remedy {
 	return []remedy{
 		{
 			Saving: Saving{Topic: RELR, Title: "Pack relocations", Details: bySection(format.SectionRelocations)},
-			offer:  (*build).relrOffer, price: p.relr,
+			offer:  (*build).relrOffer, price: p.relr, noise: 1,
 		},
 		{
 			Saving: Saving{Topic: ICF, Title: "Fold identical functions", Details: Details{By: group.Symbol}},
-			offer:  (*build).icfOffer, price: p.icf, noise: 2,
+			offer:  (*build).icfOffer, price: p.icf, noise: 5,
 		},
 		{
 			Saving: Saving{Topic: GC, Title: "Drop unused code and data", Details: Details{By: group.Symbol, Subtrees: []string{"reach:unreached"}}},
@@ -77,7 +80,7 @@ func (a *analysis) savings(selected, whole []int64) []Saving {
 		}
 		for _, o := range distinct(offers) {
 			concerned := a.only(whole, offers, o)
-			if 1000*r.price(concerned) > r.noise*sum(concerned) {
+			if price := r.price(concerned); price >= smallestSaving && 1000*price > r.noise*sum(concerned) {
 				s := r.Saving
 				s.Setting, s.Caveat, s.Bytes = o.setting, o.caveat, r.price(a.only(a.bytes, offers, o))
 				savings = append(savings, s)

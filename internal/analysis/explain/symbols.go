@@ -121,8 +121,9 @@ func (a *analysis) features() Finding {
 		if name == group.FunctionNames || name == group.PanicStrings {
 			one.literal = a.Stacks.FunctionID[a.Ranges.StackID[i]]
 		}
-		// An initializer may call helpers that the compiler made for it.
-		if !counted[one] && (name != group.Initializers || isCalledAtStart[one.symbol]) {
+		// In C++, an initializer may call helpers that the compiler made for it.
+		isHelper := name == group.Initializers && !isCalledAtStart[one.symbol] && a.buildOf(i).toolchain != golang && a.buildOf(i).hasGraph()
+		if !counted[one] && !isHelper {
 			counted[one] = true
 			rows[row].Count++
 		}

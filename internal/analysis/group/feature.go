@@ -1,7 +1,7 @@
 package group
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
@@ -28,21 +28,11 @@ const (
 	keyPanicStrings
 )
 
-// A string literal is named by its text in quotes, with an ellipsis in place of a long middle.
-var (
-	// signature matches a function's signature with a qualified name or a built-in return type, as in
-	// "void Foo::bar(int) const [with T = int]". GCC and Clang give __PRETTY_FUNCTION__ no symbol in C++.
-	signature = regexp.MustCompile(`^"((void|bool|int|char|long|unsigned|static|virtual|const|constexpr) |([\w<>,*&]+ ){0,2}[\w<>, ]*\w>?::)` +
-		`[\w:<>,*&~ ]*[(…][\w:<>,*&~ ()\[\]=;{}…]*(\)|\) const|\])"`)
-	// panicString matches the path of a Rust file, and the messages of the standard library's macros and checks.
-	panicString = regexp.MustCompile(`\.rs"(#\w+)?$|^"(assertion (failed: |` + "`)|called `" + `|internal error: entered|attempt to \w+ .*(overflow|zero)")`)
-)
-
 // byFeature puts all other bytes in the row [Other].
 func byFeature(p *format.Profile, _ Options) keys {
 	ofFunction := make([]int32, p.Functions.Len())
 	for function := range ofFunction {
-		ofFunction[function] = featureOf(p.Text(p.Functions.NameID[function]), p.Functions.Kind[function])
+		ofFunction[function] = featureOf(p.Text(p.Functions.NameID[function]), p.Text(p.Functions.PackageID[function]), p.Functions.Kind[function])
 	}
 	for i, symbol := range p.Roots.SymbolID {
 		function := p.Symbols.FunctionID[symbol]
@@ -68,10 +58,11 @@ func byFeature(p *format.Profile, _ Options) keys {
 }
 
 // featureOf goes by the demangled names of GCC, Clang, MSVC, Rust and Go.
-func featureOf(name string, kind format.FunctionKind) int32 {
+func featureOf(name, pkg string, kind format.FunctionKind) int32 {
 	switch kind {
 	case format.FunctionCode:
-		if containsAny(name, "_GLOBAL__sub_I_", "__static_initialization_and_destruction_", "__cxx_global_var_init", "`dynamic initializer for") {
+		if containsAny(name, "_GLOBAL__sub_I_", "__static_initialization_and_destruction_", "__cxx_global_var_init", "`dynamic initializer for") ||
+			isGoInitializer(name, pkg) {
 			return keyInitializers
 		}
 	case format.FunctionObject:
@@ -84,14 +75,54 @@ func featureOf(name string, kind format.FunctionKind) int32 {
 			return keyFunctionNames
 		}
 	case format.FunctionString:
-		switch {
-		case containsAny(name, `)"`, `const"`, `]"`) && signature.MatchString(name):
+		// A literal is named by its text in quotes, with an ellipsis in place of a long middle, and then perhaps a hash.
+		text := name[:max(0, strings.LastIndexByte(name, '"'))]
+		switch text = strings.TrimPrefix(text, `"`); {
+		case isSignature(text):
 			return keyFunctionNames
-		case containsAny(name, `.rs"`, `"assertion `, `"called `, `"internal error`, `"attempt to `) && panicString.MatchString(name):
+		case isPanicString(text):
 			return keyPanicStrings
 		}
 	}
 	return keyOther
+}
+
+// isGoInitializer recognises pkg.init, pkg.init.0 and pkg.map.init.0.
+func isGoInitializer(name, pkg string) bool {
+	rest, ok := strings.CutPrefix(name, pkg)
+	rest = strings.TrimRight(rest, "0123456789")
+	return ok && (rest == ".init" || rest == ".init." || rest == ".map.init.")
+}
+
+var typeWords = []string{"void", "bool", "char", "short", "int", "long", "unsigned", "float", "double", "auto", "const", "constexpr", "static", "virtual"}
+
+// isSignature recognises the text of __PRETTY_FUNCTION__, such as "void Foo::bar(int) const [with T = int]",
+// to which GCC and Clang give no symbol in C++. Before its parameters it has at most one word that could be prose.
+func isSignature(text string) bool {
+	end := strings.IndexAny(text, "(<…")
+	if end <= 0 || !strings.HasSuffix(text, ")") && !strings.HasSuffix(text, ") const") && !strings.HasSuffix(text, "]") {
+		return false
+	}
+	if strings.ContainsAny(text[:end], `%=!.-+[|\'`) || containsAny(text, " == ", " != ", " && ", " || ", "->") {
+		return false // a message, or the condition of an assertion
+	}
+	var code, prose int
+	words := strings.Fields(text[:end])
+	for _, word := range words {
+		if strings.Contains(word, "::") || slices.Contains(typeWords, strings.TrimRight(word, "*&")) {
+			code++
+		} else {
+			prose++
+		}
+	}
+	return code > 0 && prose <= 1 && text[end-1] != ' '
+}
+
+// isPanicString recognises the path of a Rust file, and the messages of its standard macros and checks.
+func isPanicString(text string) bool {
+	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
+	return strings.HasSuffix(text, ".rs") || starts("assertion failed: ") || starts("assertion `") || starts("called `") ||
+		starts("internal error: entered") || starts("attempt to ") && containsAny(text, "overflow", "zero")
 }
 
 func containsAny(name string, parts ...string) bool {

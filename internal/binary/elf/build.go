@@ -92,18 +92,21 @@ func (e *reader) hidesSymbols() format.Optional[bool] {
 }
 
 // countGlobalFunctions counts the functions in a symbol table that were global in their object files.
+// In a program it leaves out the hidden ones, which say nothing about whether it exports the rest.
 func (e *reader) countGlobalFunctions(kind elf.SectionType) int {
 	section := slices.IndexFunc(e.file.Sections, func(s *elf.Section) bool { return s.Type == kind })
 	if section < 0 {
 		return 0
 	}
 	table := e.symbolTable(section)
+	isLibrary := e.program(elf.PT_INTERP) == nil
 	count, inNamelessFile := 0, false
 	for _, s := range table.all() {
 		switch {
 		case s.kind == elf.STT_FILE:
 			inNamelessFile = table.name(s) == ""
 		case !s.isFunction() || s.undefined:
+		case !isLibrary && (s.local || s.hidden):
 		case (!s.local || s.hidden || inNamelessFile) && !isToolchainFunction(table.name(s)):
 			count++
 		}

@@ -124,6 +124,9 @@ func (e *explanation) headline() string {
 	switch domain := e.selection.Domain; domain {
 	case format.DomainFile:
 		size = humanize.Size(e.Total)
+		if e.Compressed.Valid && !e.CompressionIsEstimate {
+			size += " unpacked"
+		}
 	case format.DomainStripped:
 		size = humanize.Size(e.Total) + " stripped"
 	case format.DomainCompressed:
