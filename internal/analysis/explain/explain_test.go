@@ -9,16 +9,24 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/attribute"
 	"github.com/binsize/binsize/internal/testing/extracttest"
 	"github.com/binsize/binsize/internal/testing/profiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
 
+func explainAll(t *testing.T, p *format.Profile, domain format.Domain, limit int) Report {
+	t.Helper()
+	s, err := selection.Apply(p, selection.Options{Domain: domain})
+	testenv.Must(t, err)
+	return Explain(s, limit)
+}
+
 func explainFile(t *testing.T, path string) Report {
 	t.Helper()
 	p := extracttest.Profile(t, path, attribute.Options{})
-	return Explain(p, p.Ranges.Size, format.DomainFile, 0)
+	return explainAll(t, p, format.DomainFile, 0)
 }
 
 // bytesOf returns the bytes of a finding's rows and of their parts.
@@ -65,9 +73,7 @@ func TestRustHelloWorld(t *testing.T) {
 		if std < r.Stripped*8/10 || got["backtraces"] < std/4 || got["formatting"] < std/50 || got["your code"] == 0 || got["your code"] > 2000 {
 			t.Errorf("%s: of %d bytes: %v", flag, r.Stripped, got)
 		}
-		if r.Findings[0].Advice != adviceFor[rust].strip {
-			t.Errorf("%s: the advice is %q", flag, r.Findings[0].Advice)
-		}
+		testenv.Equal(t, "the largest saving", r.Savings[0].Setting, "strip = true in Cargo's [profile.release]")
 	}
 }
 
@@ -75,7 +81,7 @@ func TestStrippedSizeOfALibrary(t *testing.T) {
 	// llvm-strip also drops .comment, which GNU's keeps.
 	const comment = 64 + int64(len(".comment\x00"))
 	p := extracttest.Profile(t, testenv.Fixture(t, "owners/shop-x86_64.so"), attribute.Options{})
-	r := Explain(p, p.Ranges.Size, format.DomainFile, 0)
+	r := explainAll(t, p, format.DomainFile, 0)
 	r.Stripped -= comment + p.Sections[slices.IndexFunc(p.Sections, func(s format.Section) bool { return s.Name == ".comment" })].Size
 	checkStripped(t, r, testenv.Fixture(t, "owners/shop-stripped.so"))
 	if diff := cmp.Diff(map[string]int64{"shop_rates": 16 * 4}, bytesOf(r, Duplicates)); diff != "" {
@@ -103,10 +109,38 @@ func TestOrigins(t *testing.T) {
 	p := b.Profile()
 	want := map[string]int64{
 		"your code": 1, "dependencies": 2 + 4 + 512, "standard library": 8, "C runtime": 16 + 256,
-		"no known owner": 32, "headers and padding": 64, "shared by several owners": 128, "reserved stack and heap": 1024,
+		"zlib": 2, "serde 1.0.0": 4, "crypto": 512,
+		"functions and data of unknown origin": 32, "headers and padding": 64, "shared by several owners": 128, "reserved stack and heap": 1024,
 	}
-	if diff := cmp.Diff(want, bytesOf(Explain(p, p.Ranges.Size, format.DomainFile, 0), Origin)); diff != "" {
+	if diff := cmp.Diff(want, bytesOf(explainAll(t, p, format.DomainFile, 0), Origin)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestPayloadsAndMembers(t *testing.T) {
+	var b profiletest.Builder
+	b.Module(format.Module{Name: "setup", Format: "elf"})
+	b.Section(format.Section{Name: ".text", Kind: format.SectionCode, Loaded: true})
+	b.Bytes(100, profiletest.Frame{Name: "main", Path: "/app/main.c"})
+	b.Section(format.Section{Name: "pydata", Kind: format.SectionOther})
+	b.Bytes(20, profiletest.Frame{Name: "base_library.zip", Kind: format.FunctionObject})
+	b.Fill(1, format.RangeHeaders)
+	b.Module(format.Module{Name: "setup/files/a.txt", Format: format.FormatFile})
+	b.Section(format.Section{Name: "[file]", Kind: format.SectionOther, Pseudo: true})
+	b.Fill(300, format.RangeContent)
+	p := b.Profile()
+	p.Payloads = []format.Payload{{Kind: format.PayloadPyInstaller, Section: "pydata"}, {Kind: format.PayloadZip, Folder: "setup/files/"}}
+
+	r := explainAll(t, p, format.DomainFile, 0)
+	testenv.Equal(t, "payloads", bytesOf(r, Payload), map[string]int64{
+		"PyInstaller's archive in setup": 21, "base_library.zip": 20, "a zip file in setup": 300, "setup/files/a.txt": 300,
+	})
+	testenv.Equal(t, "members", bytesOf(r, Members), map[string]int64{"setup": 121, "setup/files/a.txt": 300})
+	testenv.Equal(t, "contents", bytesOf(r, Contents), map[string]int64{"code": 100, "payload": 21, "files that are not binaries": 300})
+	for _, f := range r.Findings {
+		if f.Advice != "" {
+			t.Errorf("%s has the advice %q, but the user did not compile PyInstaller's loader", f.Topic, f.Advice)
+		}
 	}
 }
 
@@ -114,7 +148,7 @@ func TestFindingsAddUp(t *testing.T) {
 	for seed := range uint64(10) {
 		p := profiletest.Random(seed, 500)
 		for _, domain := range []format.Domain{format.DomainFile, format.DomainVM, format.DomainStripped} {
-			r := Explain(p, p.RangeBytes(domain), domain, 2)
+			r := explainAll(t, p, domain, 2)
 			if r.Total != p.Total(domain) {
 				t.Errorf("seed %d: the total is %d, want %d", seed, r.Total, p.Total(domain))
 			}
@@ -135,6 +169,6 @@ func TestFindingsAddUp(t *testing.T) {
 func TestStrippedSizeIsThatOfTheDomain(t *testing.T) {
 	for _, name := range []string{"elf/wordcount", "elf/shapes-x86_64.o", "elf/libshapes.a", "macho/zoo-arm64", "pe/mingw64.dll", "wasm/tally.wasm"} {
 		p := extracttest.Profile(t, testenv.Fixture(t, name), attribute.Options{})
-		testenv.Equal(t, name, Explain(p, p.Ranges.Size, format.DomainFile, 0).Stripped, p.Total(format.DomainStripped))
+		testenv.Equal(t, name, explainAll(t, p, format.DomainFile, 0).Stripped, p.Total(format.DomainStripped))
 	}
 }

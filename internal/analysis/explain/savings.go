@@ -56,7 +56,7 @@ func (a *analysis) remedies() []remedy {
 		},
 		{
 			Saving: Saving{Topic: GC, Title: "Drop unused code and data", Details: Details{By: group.Symbol, Subtrees: []string{"reach:unreached"}}},
-			offer:  (*build).gcOffer, price: p.gc, noise: 15,
+			offer:  (*build).gcOffer, price: p.gc, noise: 20,
 		},
 		{
 			Saving: Saving{Topic: Exports, Title: "Export less", Details: Details{By: group.Reach}},
