@@ -77,6 +77,7 @@ type FindingRow struct {
 	Bytes  int64
 	Count  int64        // how many instances, call sites or copies there are, or 0
 	Counts string       // "instances" or "copies", or "" if Count counts what Name names
+	Copies int64        // how often a generic's instances are there in all, if that is more than Count
 	Advice string       // a build setting that acts on this row alone, if any
 	Parts  []FindingRow // notable parts of it
 }
@@ -148,7 +149,9 @@ func (r *ExplainResult) details(topic Topic, d explain.Details, s Selection) Top
 func findingRows(rows []explain.Row) []FindingRow {
 	var public []FindingRow
 	for _, r := range rows {
-		public = append(public, FindingRow{Name: r.Name, Bytes: r.Bytes, Count: r.Count, Counts: r.Counts, Advice: r.Advice, Parts: findingRows(r.Parts)})
+		public = append(public, FindingRow{
+			Name: r.Name, Bytes: r.Bytes, Count: r.Count, Counts: r.Counts, Copies: r.Copies, Advice: r.Advice, Parts: findingRows(r.Parts),
+		})
 	}
 	return public
 }

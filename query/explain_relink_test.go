@@ -95,7 +95,7 @@ func TestSavingsAreWhatTheLinkerSaves(t *testing.T) {
 		checkSaving(t, query.TopicExports, relink("-shared"), func(string) string { return relink("-shared -Wl,--version-script=api") })
 	})
 	t.Run("PE", func(t *testing.T) {
-		object := compile("--target=x86_64-windows-msvc")
+		object := compile("--target=x86_64-windows-msvc -gcodeview -gline-tables-only")
 		link := func(flags string) string {
 			return run("lld-link", object+"/entry:main /subsystem:console /nodefaultlib /debug /opt:noref /opt:noicf "+flags, "/out:")
 		}

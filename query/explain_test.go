@@ -35,7 +35,8 @@ func TestExplainAgreesWithItsDetails(t *testing.T) {
 				checkDetails(t, name+": "+string(f.Topic), p, f)
 			}
 			for _, saving := range result.Savings {
-				if top := mustTop(t, p, saving.Details); top.Total < saving.Bytes && saving.Topic != query.TopicUnwind {
+				// A saving also has padding, and that of unwinding has landing pads.
+				if top := mustTop(t, p, saving.Details); 10*top.Total < 9*saving.Bytes && saving.Topic != query.TopicUnwind {
 					t.Errorf("%s: %s saves %d bytes, but its details are about %d", name, saving.Topic, saving.Bytes, top.Total)
 				}
 			}

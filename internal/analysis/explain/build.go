@@ -41,9 +41,13 @@ type trait uint16
 const (
 	hasImports     trait = 1 << iota // it is not linked statically
 	hasInterpreter                   // it is an ELF program, and not a library
+	hasEntry                         // it has an entry point
 	hasPayload                       // a tool put it together from a binary of the tool's own and the user's files
 	hasCleanups                      // it has C++ that was compiled with exceptions
 	throws
+	rethrows
+	catches // by a type
+	endsCatch
 	raises // it can start unwinding, which Rust does only with panic = "unwind"
 	hasObjC
 	fromMinGW
@@ -57,7 +61,8 @@ func (b *build) has(t trait) bool { return b.traits&t != 0 }
 
 var traitOfSymbol = map[string]trait{
 	"__gxx_personality_v0": hasCleanups, "__gxx_personality_seh0": hasCleanups,
-	"__cxa_throw": throws, "_Unwind_RaiseException": raises,
+	"__cxa_throw": throws, "__cxa_rethrow": rethrows, "__cxa_end_catch": endsCatch, "typeinfo for std::exception": catches,
+	"_Unwind_RaiseException":       raises,
 	"std::rt::lang_start_internal": fromRust, "rust_eh_personality": fromRust, "runtime.goexit": fromGo,
 	"_kDartIsolateSnapshotInstructions": fromDart, "_kDartSnapshotText": fromDart,
 }
@@ -118,7 +123,10 @@ func addSymbols(p *format.Profile, builds []build) {
 		}
 	}
 	for i, symbol := range p.Roots.SymbolID {
-		if p.Roots.Kind[i] == format.RootExport && p.Functions.Kind[p.Symbols.FunctionID[symbol]] == format.FunctionCode {
+		switch {
+		case p.Roots.Kind[i] == format.RootEntry:
+			buildOf(symbol).traits |= hasEntry
+		case p.Roots.Kind[i] == format.RootExport && p.Functions.Kind[p.Symbols.FunctionID[symbol]] == format.FunctionCode:
 			buildOf(symbol).exports++
 		}
 	}
@@ -186,6 +194,9 @@ func (b *build) hidesSymbols() bool {
 	}
 	return b.HidesSymbols.Or(2*b.exports < b.functions)
 }
+
+// dropsExports reports whether it is a Mach-O program, whose exports a linker's garbage collection does not keep.
+func (b *build) dropsExports() bool { return b.Format == "macho" && b.has(hasEntry) }
 
 // mainBuild returns the build of the binary that has the most of some bytes.
 func (a *analysis) mainBuild(bytes []int64) *build {

@@ -65,6 +65,7 @@ type Row struct {
 	Bytes  int64
 	Count  int64  // how many there are of what Counts names, or 0
 	Counts string // such as "instances"
+	Copies int64  // of a generic's instances, if that is more than Count
 	Advice string // a build setting that acts on this row alone, if any
 	Parts  []Row  // notable parts of it
 }

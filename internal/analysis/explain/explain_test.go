@@ -95,7 +95,7 @@ func TestOrigins(t *testing.T) {
 	b.Section(format.Section{Name: ".text", Kind: format.SectionCode, Loaded: true})
 	b.Bytes(1, profiletest.Frame{Name: "run()", Path: "/app/src/run.cpp"})
 	b.Bytes(2, profiletest.Frame{Name: "inflate", Path: "/app/third_party/zlib/inflate.c"})
-	b.Bytes(4, profiletest.Frame{Name: "serde::f", Package: "serde", Path: "/home/.cargo/registry/src/serde-1.0.0/src/lib.rs"})
+	b.Bytes(4, profiletest.Frame{Name: "serde::f", Package: "serde", Path: "/home/.cargo/registry/src/example-1949cf8c6b5b557f/serde-1.0.0/src/lib.rs"})
 	b.Bytes(8, profiletest.Frame{Name: "std::sort<int*>(int*, int*)", Package: "std", Path: "/usr/include/c++/12/algorithm"})
 	b.Bytes(16, profiletest.Frame{Name: "_start", Package: "C runtime"})
 	b.Bytes(32, profiletest.Frame{Name: "sub_1000"})
@@ -109,7 +109,7 @@ func TestOrigins(t *testing.T) {
 	p := b.Profile()
 	want := map[string]int64{
 		"your code": 1, "dependencies": 2 + 4 + 512, "standard library": 8, "C runtime": 16 + 256,
-		"zlib": 2, "serde 1.0.0": 4, "crypto": 512,
+		"zlib": 2, "serde 1.0.0": 4, "libcrypto.a": 512,
 		"functions and data of unknown origin": 32, "headers and padding": 64, "shared by several owners": 128, "reserved stack and heap": 1024,
 	}
 	if diff := cmp.Diff(want, bytesOf(explainAll(t, p, format.DomainFile, 0), Origin)); diff != "" {

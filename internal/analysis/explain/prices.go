@@ -28,7 +28,7 @@ func newPricer(a *analysis) *pricer {
 }
 
 // isRebuilt reports whether range i has a symbol that is compiled again with the program. The toolchain's
-// own libraries are not. A static program has much of those, so a symbol of unknown origin is left out there.
+// own libraries are not. A static or Windows program may have much of those, so there a symbol of unknown origin is not.
 func (p *pricer) isRebuilt(i int) bool {
 	symbol, unit := p.Ranges.SymbolID[i], p.Ranges.UnitID[i]
 	if symbol == format.None || dependency.IsToolchain(p.dependencies.Name(p.dependencies.OfUnit(unit))) {
@@ -37,7 +37,8 @@ func (p *pricer) isRebuilt(i int) bool {
 	if id := p.dependencies.OfSymbol(symbol); id != format.None {
 		return p.dependencies.Name(id) != dependency.Runtime
 	}
-	return p.buildOf(i).has(hasImports)
+	b := p.buildOf(i)
+	return b.Format == "macho" || b.Format == "elf" && b.has(hasImports)
 }
 
 func (p *pricer) reach(i int) format.Reach {
@@ -99,7 +100,10 @@ func (p *pricer) icf(bytes []int64) int64 {
 
 // gc counts the symbols that no root reaches, with their entries in all tables.
 func (p *pricer) gc(bytes []int64) int64 {
-	return p.removing(bytes, func(i int) bool { return p.reach(i) == format.ReachUnreached && p.isRebuilt(i) })
+	return p.removing(bytes, func(i int) bool {
+		reach := p.reach(i)
+		return (reach == format.ReachUnreached || reach == format.ReachExportsOnly && p.buildOf(i).dropsExports()) && p.isRebuilt(i)
+	})
 }
 
 // exports counts the entries that exports have in the dynamic symbol table, and those in the PLT and GOT

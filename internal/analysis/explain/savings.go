@@ -45,6 +45,10 @@ func (a *analysis) remedies() []remedy {
 	bySection := func(kind format.SectionKind) Details {
 		return Details{By: group.Section, Subtrees: a.selectorsOf(kind)}
 	}
+	unused := Details{By: group.Symbol, Subtrees: []string{"reach:unreached"}}
+	if slices.ContainsFunc(a.builds, func(b build) bool { return b.dropsExports() }) {
+		unused = Details{By: group.Reach}
+	}
 	return []remedy{
 		{
 			Saving: Saving{Topic: RELR, Title: "Pack relocations", Details: bySection(format.SectionRelocations)},
@@ -55,7 +59,7 @@ func (a *analysis) remedies() []remedy {
 			offer:  (*build).icfOffer, price: p.icf, noise: 5,
 		},
 		{
-			Saving: Saving{Topic: GC, Title: "Drop unused code and data", Details: Details{By: group.Symbol, Subtrees: []string{"reach:unreached"}}},
+			Saving: Saving{Topic: GC, Title: "Drop unused code and data", Details: unused},
 			offer:  (*build).gcOffer, price: p.gc, noise: 20,
 		},
 		{

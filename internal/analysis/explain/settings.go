@@ -125,21 +125,20 @@ const gcSections = "-ffunction-sections -fdata-sections -Wl,--gc-sections"
 // gcOffer has nothing for Rust, Go and WebAssembly, whose linkers always drop what is
 // unused, or for Objective-C and Swift, whose runtimes find code by its name.
 func (b *build) gcOffer() offer {
-	const caveat = "compile static libraries that way too, and mark what is found only by its section as used"
 	switch {
 	case !b.hasGraph():
 	case b.toolchain == gnu && b.Format == "elf":
-		return offer{gcSections, caveat}
+		return offer{gcSections, "static libraries need it too, and tables that only a linker script collects need KEEP"}
 	case b.toolchain == microsoft:
-		return offer{"/Gy /Gw, and link with /OPT:REF", caveat}
+		return offer{"/Gy /Gw, and link with /OPT:REF", "it turns off incremental linking"}
 	case b.toolchain == apple && !b.has(hasObjC):
-		return offer{"-Wl,-dead_strip", "mark what is found only by its section as used"}
+		return offer{"-Wl,-dead_strip", "mark as used what only a plugin, dlsym or a walk over its section finds"}
 	}
 	return offer{}
 }
 
 func (b *build) hasGraph() bool {
-	return b.Graph == format.GraphScanned || b.Graph == format.GraphRelocations
+	return b.linked && (b.Graph == format.GraphScanned || b.Graph == format.GraphRelocations)
 }
 
 // exportsOffer is only for ELF, where a build exports every global symbol unless it is told otherwise.
@@ -153,16 +152,17 @@ func (b *build) exportsOffer() offer {
 	return offer{"-Wl,--version-script=FILE that lists only the API", "this is for a small API: each symbol in it keeps its share"}
 }
 
-// unwindOffer has nothing for a program that throws exceptions, since it needs its tables.
+// unwindOffer has nothing for a program that throws or catches exceptions, since it needs its tables.
 func (b *build) unwindOffer() offer {
 	const noTables, noBacktraces = "-fno-asynchronous-unwind-tables -fno-unwind-tables", "profilers and backtrace() need frame pointers"
 	switch {
 	case b.Format != "elf" || !b.linked || !b.LandingPadBytes.Valid:
 	case b.toolchain == rust && b.has(raises):
 		return offer{`panic = "abort"` + inCargo, "a panic then ends the process, without destructors or catch_unwind"}
-	case b.toolchain != gnu || b.has(throws|raises):
+	case b.toolchain != gnu || b.has(throws|raises|catches):
+	case b.has(endsCatch) && !b.has(rethrows): // the standard library's own handlers all throw again
 	case b.has(hasCleanups):
-		return offer{"-fno-exceptions " + noTables, "the code cannot use try or catch, a library's exception ends the process, and " + noBacktraces}
+		return offer{"-fno-exceptions " + noTables, "a library's exception then ends the process, and " + noBacktraces}
 	default:
 		return offer{noTables, "no exception can pass through the code, and " + noBacktraces}
 	}

@@ -11,7 +11,7 @@ import (
 // each range that it leaves. stripped has the size of each range in that domain.
 func strip(s *selection.Selection, stripped []int64) (Finding, []int64) {
 	f := Finding{Topic: Strip, Title: "Removed by stripping", Details: Details{By: group.Section}}
-	if s.Domain == format.DomainStripped {
+	if s.Domain != format.DomainFile && s.Domain != format.DomainCompressed {
 		return f, s.Bytes
 	}
 	p := s.Profile

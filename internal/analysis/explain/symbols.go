@@ -17,7 +17,11 @@ func (a *analysis) generics() Finding {
 		// But Rust's legacy mangling gives all instances of a generic a plain name.
 		isGeneric := !strings.HasPrefix(r.Name, `"`) && (strings.Contains(r.Name, "...") || a.main.toolchain == rust)
 		if isGeneric && r.Instances > 1 {
-			rows = append(rows, Row{Name: r.Name, Bytes: r.Bytes, Count: r.Instances, Counts: "instances"})
+			row := Row{Name: r.Name, Bytes: r.Bytes, Count: r.Instances, Counts: "instances"}
+			if r.Copies > r.Instances {
+				row.Copies = r.Copies
+			}
+			rows = append(rows, row)
 		}
 	}
 	f := Finding{Topic: Generics, Title: "Generics with several instances", Advice: a.main.advice().generics, Details: Details{By: group.Generic}}

@@ -211,10 +211,14 @@ func (e *explanation) rowName(row query.FindingRow) string {
 	if !e.wholeNames {
 		name = table.Shorten(name, longestFindingName)
 	}
-	if row.Count > 0 {
-		name += " (" + strings.TrimSpace(humanize.Count(row.Count)+" "+row.Counts) + ")"
+	if row.Count == 0 {
+		return name
 	}
-	return name
+	count := strings.TrimSpace(humanize.Count(row.Count) + " " + row.Counts)
+	if row.Copies > 0 {
+		count += ", " + humanize.Count(row.Copies) + " copies"
+	}
+	return name + " (" + count + ")"
 }
 
 func (e *explanation) addSavings(t *table.Table) {
@@ -266,6 +270,9 @@ func findingObjects(rows []query.FindingRow) []table.Object {
 		objects[i] = table.Object{}.With("name", r.Name).With("bytes", r.Bytes)
 		if r.Count > 0 {
 			objects[i] = objects[i].With("count", r.Count)
+		}
+		if r.Copies > 0 {
+			objects[i] = objects[i].With("copies", r.Copies)
 		}
 		if len(r.Parts) > 0 {
 			objects[i] = objects[i].With("parts", findingObjects(r.Parts))
