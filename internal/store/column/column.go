@@ -26,7 +26,6 @@ const (
 	Duplicates   Name = "duplicates"
 	Dependencies Name = "dependencies"
 	Generics     Name = "generics"
-	Payloads     Name = "payloads"
 )
 
 // Columns of the large tables. Each brings the first column of its table along.
