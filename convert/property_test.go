@@ -19,7 +19,11 @@ import (
 )
 
 func randomProfile(seed uint64, ranges int) *format.Profile {
-	return profiletest.LinkedAtRandom(profiletest.Random(seed, ranges), seed)
+	p := profiletest.LinkedAtRandom(profiletest.Random(seed, ranges), seed)
+	for i := range p.Sections {
+		p.Sections[i].CompressedSize = format.Some(p.Sections[i].Size * 2 / 5)
+	}
+	return p
 }
 
 // selectFrom makes the selection that the options ask for. It is valid even if it matches nothing.
@@ -40,7 +44,7 @@ func drawOptions(t *rapid.T, p *format.Profile) Options {
 		Subtrees:  some("subtree", p.Modules[0].Name, "section:"+p.Sections[1].Name, "fn:"+name),
 		Include:   some("include", "[0-4]", "."),
 		Exclude:   some("exclude", "7", regexp.QuoteMeta(name)),
-		Domain:    rapid.SampledFrom([]format.Domain{0, 0, 1, 2, 3, format.DomainStripped}).Draw(t, "domain"),
+		Domain:    rapid.SampledFrom([]format.Domain{0, 0, 1, 2, 3, format.DomainStripped, format.DomainCompressed}).Draw(t, "domain"),
 		Inlined:   rapid.Bool().Draw(t, "inlined"),
 		ByScope:   rapid.Bool().Draw(t, "by scope"),
 		MaxDepth:  rapid.SampledFrom([]int{0, 0, 0, 1, 2, 4, 6, 7}).Draw(t, "max depth"),

@@ -144,14 +144,6 @@ func infoNotes(info *query.Info) []string {
 	return notes
 }
 
-// detailNote says what a profile with less than full detail lacks.
-func detailNote(level format.Detail) string {
-	if level == format.DetailInlines {
-		return "Stored with --detail inlines, so it has no source lines"
-	}
-	return "Stored with --detail symbols, so it has no source lines, and inlined code counts as its caller's"
-}
-
 func infoJSON(info *query.Info, modules, regions *table.Table) table.Object {
 	var labels table.Object
 	for _, label := range info.Labels {

@@ -62,6 +62,9 @@ func setupTop(flags *pflag.FlagSet) func(*call) error {
 		if err != nil {
 			return err
 		}
+		if err := c.noteMissingInlines(p, g.selection, result.By); err != nil {
+			return err
+		}
 		c.reportMatches("", result.Matches)
 		g.warn(c)
 		t := topResultTable(result, c.format)

@@ -52,6 +52,9 @@ func setupTree(flags *pflag.FlagSet) func(*call) error {
 		if err != nil {
 			return err
 		}
+		if err := c.noteMissingInlines(p, opts.Selection, ""); err != nil {
+			return err
+		}
 		c.reportMatches("", result.Matches)
 		queryflags.NoteOnDominators(c.stderr, opts.GroupBy, opts.Selection, opts.Retained)
 		t := treeTable(result, c.format)
