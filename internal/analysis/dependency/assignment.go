@@ -30,7 +30,7 @@ type inlinedCall struct{ function, unit, module int32 }
 // Of returns the assignment that a profile stores, or else derives it. The profile must have [Columns] loaded.
 func Of(p *format.Profile) *Assignment {
 	if len(p.Symbols.DependencyID) == 0 && !slices.ContainsFunc(p.Units, hasDependency) {
-		return derive(p)
+		return derive(p, &format.References{})
 	}
 	return &Assignment{profile: p, ofSymbol: p.Symbols.DependencyID}
 }
@@ -41,7 +41,7 @@ func hasDependency(u format.Unit) bool { return u.DependencyID.Valid }
 // those that the binaries declare. They are evidence, and stay if they are used or are Go modules.
 func Fill(p *format.Profile) {
 	declared := p.Dependencies
-	a := derive(p)
+	a := derive(p, &p.References)
 	for _, d := range declared {
 		if d.ImportPath != "" {
 			a.table.ID(d)
@@ -60,8 +60,9 @@ func Fill(p *format.Profile) {
 	p.Dependencies, p.Symbols.DependencyID = a.table.Values, a.ofSymbol
 }
 
-func derive(p *format.Profile) *Assignment {
-	a := &Assignment{profile: p, ofSymbol: make([]int32, p.Symbols.Len()), ofUnit: make([]int32, len(p.Units)), programs: newPrograms(p)}
+func derive(p *format.Profile, references *format.References) *Assignment {
+	a := &Assignment{profile: p, ofSymbol: make([]int32, p.Symbols.Len()), ofUnit: make([]int32, len(p.Units))}
+	a.programs = newPrograms(p, references)
 	for module, prog := range a.programs {
 		if prog == nil {
 			continue
@@ -128,7 +129,7 @@ func (a *Assignment) OfUnit(unit int32) int32 {
 // OfInlined returns the id of the dependency of a function that is inlined into a symbol, or format.None.
 func (a *Assignment) OfInlined(function, symbol, unit int32) int32 {
 	if a.programs == nil {
-		a.programs = newPrograms(a.profile)
+		a.programs = newPrograms(a.profile, &format.References{})
 	}
 	if a.inlined == nil {
 		a.inlined = map[inlinedCall]int32{}

@@ -20,9 +20,8 @@ type function struct {
 	cause      string // "DEPENDENCY: PACKAGE" if it was instantiated for another
 }
 
-// check makes a profile of one module from the functions, and checks their dependencies both as derived and as stored.
-func check(t *testing.T, module string, declared []format.Dependency, functions ...function) {
-	t.Helper()
+// link returns a profile of one module that has a symbol for each function.
+func link(module string, declared []format.Dependency, functions []function) *format.Profile {
 	p := &format.Profile{Modules: []format.Module{{Name: module}}, Sections: []format.Section{{}}, Dependencies: declared}
 	var texts intern.Table[string]
 	var units intern.Table[format.Unit]
@@ -48,7 +47,13 @@ func check(t *testing.T, module string, declared []format.Dependency, functions 
 		p.Ranges.UnitID = append(p.Ranges.UnitID, unit)
 	}
 	p.Strings, p.Units = texts.Values, units.Values
+	return p
+}
 
+// check compares the dependencies of some functions with those expected, both as derived and as stored.
+func check(t *testing.T, module string, declared []format.Dependency, functions ...function) {
+	t.Helper()
+	p := link(module, declared, functions)
 	for _, stage := range []string{"derived", "stored"} {
 		causes := dependency.NewCauses(p)
 		for i, f := range functions {
@@ -97,6 +102,37 @@ func TestCratesWithoutDebugInfo(t *testing.T) {
 		function{name: "core::ptr::drop_in_place<regex_syntax::Hir>", want: standard, cause: "regex-syntax 0.8.4: regex_syntax"},
 		function{name: "yyjson_read"},
 	)
+}
+
+func checkStored(t *testing.T, p *format.Profile, functions []function) {
+	t.Helper()
+	dependency.Fill(p)
+	assignment := dependency.Of(p)
+	for i, f := range functions {
+		testenv.Equal(t, f.name, assignment.Name(assignment.OfSymbol(int32(i))), f.want)
+	}
+}
+
+func TestTwoCopiesOfACrate(t *testing.T) {
+	functions := []function{
+		0: {name: "app::main", want: own},
+		1: {name: "std::backtrace_rs::symbolize::resolve", want: standard},
+		2: {name: "core::ops::function::FnOnce::call_once", want: standard},
+		3: {name: "miniz_oxide::inflate", want: standard},
+		4: {name: "miniz_oxide::inflate", want: "miniz_oxide"},
+		5: {name: "adler2::sum", want: "adler2"},
+		6: {name: "gimli::unreferenced", want: standard},
+	}
+	p := link("app", nil, functions)
+	p.References = format.References{FromID: []int32{0, 1, 2, 4}, ToID: []int32{4, 2, 3, 5}}
+	checkStored(t, p, functions)
+}
+
+func TestPayload(t *testing.T) {
+	functions := []function{{name: "numpy.core", path: "numpy/core.so", want: "numpy"}}
+	p := link("app", nil, functions)
+	p.Sections[0].Name, p.Payloads = "pydata", []format.Payload{{Section: "pydata"}}
+	checkStored(t, p, functions)
 }
 
 // inPackage returns a Go function in a unit of its own package.

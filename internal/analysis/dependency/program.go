@@ -13,14 +13,16 @@ import (
 // program holds what is known about the dependencies of one module of a profile.
 type program struct {
 	*format.Profile
-	module   *format.Module
-	symbols  []symbol
-	units    []int32
-	declared []format.Dependency
-	payloads map[string]bool // the names of the sections that hold them
+	module     *format.Module
+	symbols    []symbol
+	units      []int32
+	declared   []format.Dependency
+	references *format.References // empty except at extraction, so that no answer depends on what a query has loaded
+	payloads   map[string]bool    // the names of the sections that hold them
 
 	goModules goModules // nil unless it is a Go program
 	crates    crates
+	backtrace backtraceCrates
 	folders   folders
 	inputs    inputs
 	// namespaces has, for each package, the dependency that its source files are in.
@@ -41,11 +43,11 @@ type definition struct {
 }
 
 // newPrograms returns the program of each module, or nil for one that has no symbols and no units.
-func newPrograms(p *format.Profile) []*program {
+func newPrograms(p *format.Profile, references *format.References) []*program {
 	programs := make([]*program, len(p.Modules))
 	of := func(module int32) *program {
 		if programs[module] == nil {
-			programs[module] = &program{Profile: p, module: &p.Modules[module], payloads: map[string]bool{}}
+			programs[module] = &program{Profile: p, module: &p.Modules[module], references: references, payloads: map[string]bool{}}
 		}
 		return programs[module]
 	}
@@ -96,10 +98,14 @@ func (p *program) learn() {
 	p.goModules = findGoModules(p, mainFile)
 	p.folders = findFolders(p, mainFile)
 	p.inputs = findInputs(p)
+	p.backtrace = findBacktraceCrates(p)
 	p.crates = findCrates(p)
 	p.unitOwners = make(map[int32]format.Dependency, len(p.units))
 	for _, unit := range p.units {
 		p.unitOwners[unit] = p.unitOwner(&p.Units[unit])
+		if p.backtrace.units[unit] {
+			p.unitOwners[unit] = standard
+		}
 	}
 	p.namespaces = p.findNamespaces()
 	if hasMain {
@@ -179,6 +185,9 @@ func (p *program) ofSymbol(s symbol) format.Dependency {
 			return format.Dependency{Name: pkg}
 		}
 		return unknown
+	}
+	if p.backtrace.standard[s.id] {
+		return standard
 	}
 	return p.ofFunction(s.function, s.unit)
 }

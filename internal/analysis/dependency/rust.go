@@ -48,7 +48,7 @@ func findCrates(p *program) crates {
 		case !lacksFiles || len(found[name]) > 0:
 		case len(declared[name]) > 0:
 			found[name] = declared[name]
-		case names.IsStandardCrate(name), srcpath.IsUsedByStandardCrates(name):
+		case names.IsStandardCrate(name), srcpath.IsUsedByStandardCrates(name) && !p.backtrace.used[name]:
 			found.add(name, standard)
 		default:
 			found.add(name, format.Dependency{Name: name})

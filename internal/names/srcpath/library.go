@@ -27,8 +27,13 @@ func IsStandardLibrary(p string) bool {
 
 // IsUsedByStandardCrates reports whether Rust's standard library has its own copy of a crate.
 func IsUsedByStandardCrates(name string) bool {
+	return IsBacktraceCrate(name) || name == "compiler_builtins" || name == "dlmalloc" || name == "hashbrown" || name == "libc"
+}
+
+// IsBacktraceCrate reports whether Rust's standard library has a copy of a crate only to print backtraces.
+func IsBacktraceCrate(name string) bool {
 	switch name {
-	case "addr2line", "adler", "adler2", "compiler_builtins", "dlmalloc", "gimli", "hashbrown", "libc", "memchr", "miniz_oxide", "object", "rustc_demangle":
+	case "addr2line", "adler", "adler2", "gimli", "memchr", "miniz_oxide", "object", "rustc_demangle":
 		return true
 	}
 	return false
