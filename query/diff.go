@@ -71,7 +71,10 @@ type DiffResult struct {
 }
 
 // Move is the files in which the old build and the new one have the same code.
-type Move struct{ From, To string }
+type Move struct {
+	From, To         string
+	FromRoot, ToRoot string // the folders that hold each build's sources, like [Item.Root]
+}
 
 // Tally is a number of rows, and the sum of their changes.
 type Tally struct {
@@ -286,9 +289,9 @@ func (p *paired) diffRow(shown shownRow) DiffRow {
 	row.OldName = p.oldName(index)
 	switch old := p.oldest(index); {
 	case paired.Moved && old != nil && old.Path != paired.Path:
-		row.Move = Move{From: old.Path, To: paired.Path}
+		row.Move = p.move(diff.Move{From: old.Path, To: paired.Path})
 	case paired.Moved || row.MovedBytes != 0:
-		row.Move = Move(p.mainRoute(index))
+		row.Move = p.move(p.mainRoute(index))
 	}
 	return row
 }

@@ -153,3 +153,7 @@ func (p *paired) mainRoute(index int32) diff.Move {
 	}
 	return main
 }
+
+func (p *paired) move(files diff.Move) Move {
+	return Move{From: files.From, To: files.To, FromRoot: p.roots[0], ToRoot: p.roots[1]}
+}

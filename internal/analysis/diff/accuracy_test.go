@@ -10,6 +10,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute"
+	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/testing/extracttest"
 	"github.com/binsize/binsize/internal/testing/testenv"
 )
@@ -74,13 +75,13 @@ func realNames(stripped, named *format.Profile) map[string]string {
 		}
 		return names
 	}
-	known, names := functions(named), map[string]string{}
+	known, keys := functions(named), map[string]string{}
 	for at, name := range functions(stripped) {
-		if had, ok := known[at]; ok && !isNumbered(had) {
-			names[name] = NameKey(had)
+		if had, ok := known[at]; ok && !names.IsNameless(had) {
+			keys[name] = NameKey(had)
 		}
 	}
-	return names
+	return keys
 }
 
 // compileTwoVersions returns two builds of a random C program. They have their functions in

@@ -33,10 +33,11 @@ const shards = 16
 // part of rows[into[b][i]]. All pairing of builds goes through it.
 func Pair(by group.Dimension, builds []Build) (rows []Row, into [][]int32) {
 	assigned := assignedKeys(by, builds)
+	withoutTypes := by.OfFunctions() && onlySomeHaveTypeArguments(builds)
 	keys := make([]buildKeys, len(builds))
 	into = make([][]int32, len(builds))
 	parallel.For(len(builds), func(b int) {
-		keys[b] = keysOf(by, builds, b, assigned[b])
+		keys[b] = keysOf(by, builds, b, assigned[b], withoutTypes)
 		into[b] = make([]int32, len(builds[b].Rows))
 	})
 	rowsOfShard := make([][]Row, shards)

@@ -97,6 +97,14 @@ func TestAlign(t *testing.T) {
 			group.Dependency, rows{row("rand 0.8.1", "", 5)}, rows{row("rand 0.8.5", "", 2), row("rand 0.9.0", "", 5)},
 			[]string{"rand 0.8.5  5 2", "rand 0.9.0  0 5"},
 		},
+		"only one build has type arguments": {
+			group.Symbol, rows{row("Vec<T>::push", "", 9)}, rows{row("Vec<T>::push::<u8>", "", 5), row("Vec<T>::push::<char>", "", 4)},
+			[]string{"Vec<T>::push::<u8>  9 9"},
+		},
+		"both builds have type arguments": {
+			group.Symbol, rows{row("Vec<T>::push::<u8>", "", 5)}, rows{row("Vec<T>::push::<u8>", "", 5), row("Vec<T>::push::<char>", "", 4)},
+			[]string{"Vec<T>::push::<char>  0 4", "Vec<T>::push::<u8>  5 5"},
+		},
 		"modules": {group.Module, rows{row("app-1.9", "", 2)}, rows{row("app-1.10", "", 3)}, []string{"app-1.10  2 3"}},
 	} {
 		var got []string

@@ -6,6 +6,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
 	"github.com/binsize/binsize/internal/store/column"
 )
@@ -92,7 +93,7 @@ func homesOf(p *format.Profile, opts MoveOptions) homes {
 	}
 	for function, size := range bytes {
 		row := group.Row{Name: p.Text(p.Functions.NameID[function]), Path: p.Text(p.Functions.PathID[function]), Bytes: size}
-		if size == 0 || isNumbered(row.Name) {
+		if size == 0 || names.IsNameless(row.Name) {
 			continue
 		}
 		if unit := unitOf[function]; unit != format.None && (row.Path == "" || opts.ByUnit && !opts.Inlined) {

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/binsize/binsize/format"
@@ -60,7 +59,7 @@ func namelessOf(p *format.Profile) *nameless {
 		name := p.Text(p.Functions.NameID[function])
 		isMinified := minified[p.Sections[p.Symbols.SectionID[symbol]].ModuleID] && p.Functions.Kind[function] == format.FunctionCode
 		constant := strings.HasPrefix(name, names.ConstantPrefix)
-		if nodeOf[function] != format.None || !(constant || isNumbered(name) || isMinified && names.MayBeMinified(name)) {
+		if nodeOf[function] != format.None || !(constant || names.IsNameless(name) || isMinified && names.MayBeMinified(name)) {
 			continue
 		}
 		s := namelessSymbol{name: strings.Clone(name), size: p.Symbols.Size[symbol], sketch: format.None, constant: constant}
@@ -113,7 +112,7 @@ func minifiedModules(p *format.Profile) []bool {
 		if !minified[module] || p.Functions.Kind[function] != format.FunctionCode {
 			continue
 		}
-		if name := p.Text(p.Functions.NameID[function]); isNumbered(name) {
+		if name := p.Text(p.Functions.NameID[function]); names.IsNameless(name) {
 			hasNumbered[module] = true
 		} else if !names.MayBeMinified(name) {
 			minified[module] = false
@@ -123,23 +122,4 @@ func minifiedModules(p *format.Profile) []bool {
 		minified[id] = minified[id] && hasNumbered[id]
 	}
 	return minified
-}
-
-// isNumbered reports whether a function is called after its address or its index.
-func isNumbered(name string) bool {
-	if address, ok := strings.CutPrefix(name, "sub_"); ok {
-		_, err := strconv.ParseUint(address, 16, 64)
-		return err == nil && !isWord(address)
-	}
-	if index, ok := strings.CutPrefix(name, "func["); ok {
-		_, err := strconv.ParseUint(strings.TrimSuffix(index, "]"), 10, 64)
-		return err == nil
-	}
-	return false
-}
-
-// isWord reports whether some hex digits are more likely the end of a real name, such as sub_32 or sub_add.
-func isWord(digits string) bool {
-	const maxShort = 3
-	return len(digits) < maxShort || len(digits) == maxShort && !strings.ContainsAny(digits, "0123456789")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/testing/profiletest"
 )
 
@@ -75,7 +76,7 @@ func TestNamelessFunctionsArePairedBySizeAndOrder(t *testing.T) {
 
 func TestRealNamesAreNotNameless(t *testing.T) {
 	for _, name := range []string{"sub_32", "sub_add", "sub_overflow", "func[int]"} {
-		if isNumbered(name) {
+		if names.IsNameless(name) {
 			t.Errorf("%s is taken for a function without a name", name)
 		}
 	}

@@ -122,9 +122,12 @@ func diffResultTable(result *query.DiffResult, f table.Format) *table.Table {
 	}
 	leading = leading.With("warnings", append([]string{}, result.Warnings...))
 	l := diffLayout(result)
-	if f == table.JSON {
+	switch {
+	case f == table.JSON:
 		l.sizes = append(l.sizes, originFields...)
-	} else {
+	case f == table.CSV && result.By == query.ByDependency:
+		l.details = append(l.details, oldNameField)
+	default:
 		addMoveColumns(l, result.Rows)
 	}
 	if result.Sort == query.MeasureRetained && f == table.JSON {

@@ -7,9 +7,11 @@ import (
 	"github.com/binsize/binsize/query"
 )
 
+var oldNameField = field[query.DiffRow]{Column: table.Column{Key: "old_name"}, cell: func(r *query.DiffRow) any { return nullIfEmpty(r.OldName) }}
+
 // originFields say in JSON what a row was called in the old build, and what moved.
 var originFields = []field[query.DiffRow]{
-	{Column: table.Column{Key: "old_name"}, cell: func(r *query.DiffRow) any { return nullIfEmpty(r.OldName) }},
+	oldNameField,
 	{Column: table.Column{Key: "moved_bytes"}, cell: func(r *query.DiffRow) any { return r.MovedBytes }},
 	{Column: table.Column{Key: "moved_from"}, cell: func(r *query.DiffRow) any { return nullIfEmpty(r.Move.From) }},
 	{Column: table.Column{Key: "moved_to"}, cell: func(r *query.DiffRow) any { return nullIfEmpty(r.Move.To) }},
@@ -35,13 +37,13 @@ func addMoveColumns(l *layout[query.DiffRow], rows []query.DiffRow) {
 			if r.Status != query.Moved || !isOtherEnd(r) {
 				return nil
 			}
-			return shortPath(r.Root, end(r))
+			return end(r)
 		}
 		if slices.ContainsFunc(rows, func(r row) bool { return cell(&r) != nil }) {
 			l.details = append(l.details, field[row]{Column: table.Column{Title: title, Kind: table.Path}, cell: cell})
 		}
 	}
 	hasLeft := func(r *row) bool { return r.MovedBytes < 0 || r.New == 0 }
-	addEnd("From", func(r *row) string { return r.Move.From }, func(r *row) bool { return !hasLeft(r) })
-	addEnd("To", func(r *row) string { return r.Move.To }, hasLeft)
+	addEnd("From", func(r *row) string { return shortPath(r.Move.FromRoot, r.Move.From) }, func(r *row) bool { return !hasLeft(r) })
+	addEnd("To", func(r *row) string { return shortPath(r.Move.ToRoot, r.Move.To) }, hasLeft)
 }
