@@ -19,9 +19,9 @@ type layout struct {
 	instructions isa.Set
 	sections     []section // ordered by position
 
-	inFile         []int32         // the indexes of the sections that have bytes in the file
-	zerofillStarts []uint64        // for each of the binary's sections, the position of its zero-fill
-	loaded         []loadedSection // ordered by address
+	inFile         []int32           // the indexes of the sections that have bytes in the file
+	zerofillStarts []uint64          // for each of the binary's sections, the position of its zero-fill
+	loaded         [][]loadedSection // for each address space, ordered by address
 }
 
 // section is a section of the profile: one of the binary's, the part of one that no other overlaps, or a gap.
@@ -48,7 +48,7 @@ func newLayout(bin *objfile.Binary, payload objfile.Extent) *layout {
 		instructions:   instructions,
 		sections:       disjointSections(bin, payload, instructions),
 		zerofillStarts: make([]uint64, len(bin.Sections)),
-		loaded:         loadedSections(bin),
+		loaded:         addressSpaces(bin),
 	}
 	var pos uint64
 	for i := range l.sections {
@@ -65,11 +65,18 @@ func newLayout(bin *objfile.Binary, payload objfile.Extent) *layout {
 	return l
 }
 
-// loadedSections returns the sections in which a symbol can lie, ordered by address.
-func loadedSections(bin *objfile.Binary) []loadedSection {
+// addressSpaces returns the sections in which a symbol can lie. Separate code gets a list of its
+// own, because it would overlap all data segments, and each search would have to visit them all.
+func addressSpaces(bin *objfile.Binary) [][]loadedSection {
+	isApart := func(s *objfile.Section) bool { return bin.SeparateCode && s.Kind == format.SectionCode }
+	return [][]loadedSection{loadedSections(bin, isApart), loadedSections(bin, func(s *objfile.Section) bool { return !isApart(s) })}
+}
+
+// loadedSections returns the wanted sections in which a symbol can lie, ordered by address.
+func loadedSections(bin *objfile.Binary, wanted func(*objfile.Section) bool) []loadedSection {
 	var loaded []loadedSection
 	for i, s := range bin.Sections {
-		if s.Loaded && s.Kind != format.SectionHeaders && s.Kind != format.SectionPadding && s.Size+s.Zerofill > 0 {
+		if s.Loaded && s.Kind != format.SectionHeaders && s.Kind != format.SectionPadding && s.Size+s.Zerofill > 0 && wanted(&bin.Sections[i]) {
 			loaded = append(loaded, loadedSection{lo: s.Address, hi: s.Address + uint64(s.Size+s.Zerofill), index: int32(i)})
 		}
 	}
@@ -86,13 +93,15 @@ func loadedSections(bin *objfile.Binary) []loadedSection {
 // may be several because of overlays, thread-local data, or WebAssembly's two address spaces.
 func (l *layout) sectionsAt(address uint64) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		first := sort.Search(len(l.loaded), func(i int) bool { return l.loaded[i].maxHi > address })
-		for _, s := range l.loaded[first:] {
-			if s.lo > address {
-				return
-			}
-			if address < s.hi && !yield(s.index) {
-				return
+		for _, space := range l.loaded {
+			first := sort.Search(len(space), func(i int) bool { return space[i].maxHi > address })
+			for _, s := range space[first:] {
+				if s.lo > address {
+					break
+				}
+				if address < s.hi && !yield(s.index) {
+					return
+				}
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func claimMetadata(b *builder.Builder, m *module, claims *claimSet, metadata *ob
 			c.frame = b.Symbols[c.symbol].Frame
 			c = c.usedBy(importUnits[e.Owner])
 		default:
-			c = ownerOfAddress(b, m, claims, winners, extents, e.Owner)
+			c = ownerAt(b, claims, winners, extents, m.placeAddress(m.likeliestSection(e.Owner, !e.OfData), e.Owner))
 		}
 		if c == noOwner {
 			continue
@@ -66,9 +66,8 @@ func overlapOf(a, b claim) claim {
 	return c
 }
 
-// ownerOfAddress returns a claim for the symbol or the unit that owns an address, or noOwner.
-func ownerOfAddress(b *builder.Builder, m *module, claims *claimSet, winners []interval.Span, extents unitExtents, address uint64) claim {
-	at := m.placeAddress(m.likeliestSection(address, true), address)
+// ownerAt returns a claim for the symbol or the unit that owns a place, or noOwner.
+func ownerAt(b *builder.Builder, claims *claimSet, winners []interval.Span, extents unitExtents, at place) claim {
 	if !at.valid() {
 		return noOwner
 	}

@@ -8,6 +8,8 @@ type Links struct {
 	Shared     string // .gnu_debugaltlink or .debug_sup: the file that dwz moved common entries to
 	// SharedID is that file's build ID, in lower-case hex.
 	SharedID string
+	// SourceMap is the URL in WebAssembly's sourceMappingURL section.
+	SourceMap string
 	// Soname is the name that a shared library gives itself. Breakpad knows the library by it.
 	Soname string
 	// MiniDebugInfo is an xz-compressed binary that holds further symbols (.gnu_debugdata).

@@ -32,6 +32,8 @@ type Entry struct {
 	// it is an index in Imports. It is unused unless Kind is content.
 	Owner  uint64
 	Import bool
+	// OfData says that Owner is the address of data. It matters only if the binary has SeparateCode.
+	OfData bool
 	Kind   format.RangeKind
 }
 

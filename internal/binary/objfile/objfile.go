@@ -59,11 +59,20 @@ type Binary struct {
 	// Markers, if it is not nil, returns the value of each symbol that marks an
 	// address or a number, such as those that a linker script defines.
 	Markers func() map[string]uint64
+	// FunctionTable is set if a pointer to a function is an index in a table, as in WebAssembly.
+	FunctionTable *FunctionTable
 	// DebugOnly is set if the file has the format of a binary but holds only debug info.
 	DebugOnly DebugFileKind
 
 	Links Links
 	Tables
+}
+
+// FunctionTable is consecutive slots of the table through which indirect calls go.
+type FunctionTable struct {
+	First uint64 // the index of the first slot
+	// Functions returns the address and size of the function in each slot. An import has no size.
+	Functions func() []Symbol
 }
 
 // Tables reads the parts of a binary that are slow to read, on demand. Its methods

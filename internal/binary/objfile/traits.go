@@ -45,10 +45,15 @@ func (b *Binary) GoTable() *Section {
 	return nil
 }
 
-// BuiltByGo reports whether the binary has the build information that the Go linker writes.
+// BuiltByGo reports whether the binary has the build information that the Go linker writes or,
+// as a WebAssembly module has none, Go's numbering of functions and the names of its runtime.
 func (b *Binary) BuiltByGo() bool {
 	if b.Section(".go.buildinfo") != nil || b.Section("__go_buildinfo") != nil {
 		return true
+	}
+	if b.FunctionTable != nil {
+		const firstFunction = 0x1000 // funcValueOffset in cmd/link/internal/wasm
+		return b.FunctionTable.First == firstFunction && bytes.Contains(b.Data[b.FileOffset:][:b.FileSize], []byte("\x00runtime.goexit\x00"))
 	}
 	if !b.MergedSections {
 		return false

@@ -1,12 +1,12 @@
 package pack
 
 import (
-	"iter"
 	"archive/zip"
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"

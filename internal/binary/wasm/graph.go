@@ -114,3 +114,25 @@ func (m *module) eachElement(visit func(index uint64)) {
 		})
 	})
 }
+
+// functionTable returns the slots that the first element segment fills, or nil unless that is a plain list with a fixed offset.
+func (m *module) functionTable() *objfile.FunctionTable {
+	c := m.cursor(m.known[elementSection])
+	if segments, mode := c.ULEB(), c.ULEB(); segments == 0 || mode != 0 {
+		return nil
+	}
+	first, ok := readOffset(&c)
+	if !ok {
+		return nil
+	}
+	return &objfile.FunctionTable{First: first, Functions: func() []objfile.Symbol {
+		slots, space := c, m.functions(func(error) {})
+		functions := make([]objfile.Symbol, slots.Count(slots.ULEB(), 1))
+		for i := range functions {
+			if body, ok := space.body(slots.ULEB()); ok {
+				functions[i] = objfile.Symbol{Address: space.address(body), Size: uint64(body.to - body.from)}
+			}
+		}
+		return functions
+	}}
+}

@@ -247,6 +247,7 @@ func (m *module) read(sections []framedSection) error {
 	// A linker writes this section too if it keeps relocations, but then usually defines a memory.
 	m.Unlinked = m.custom["linking"].Size() > 0 && m.known[memorySection].Size() == 0
 	m.DebugOnly = m.debugFileKind()
+	m.FunctionTable = m.functionTable()
 	if m.is64() {
 		m.Arch, m.PointerSize = "wasm64", 8
 	}
@@ -259,6 +260,8 @@ func (m *module) read(sections []framedSection) error {
 func (m *module) readIDs() {
 	c := m.cursor(m.custom["external_debug_info"])
 	m.Links.Path = readName(&c)
+	c = m.cursor(m.custom["sourceMappingURL"])
+	m.Links.SourceMap = readName(&c)
 	c = m.cursor(m.custom["build_id"])
 	if id := c.Bytes(c.ULEB()); len(id) > 0 {
 		m.BuildID = hex.EncodeToString(id)

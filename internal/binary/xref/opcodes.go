@@ -1,6 +1,8 @@
 package xref
 
 import (
+	"iter"
+
 	"github.com/binsize/binsize/internal/base/cursor"
 	"github.com/binsize/binsize/internal/binary/isa"
 )
@@ -86,17 +88,25 @@ func riscvOpcodes(to []uint16, code []byte) []uint16 {
 }
 
 func (s *Scanner) wasmOpcodes(to []uint16, code []byte) []uint16 {
-	s.code, s.refs = Code{Bytes: code}, s.refs[:0]
-	w := wasm{Scanner: s, c: cursor.Little(code)}
-	for range w.c.Count(w.c.ULEB(), 2) { // the locals
-		w.c.ULEB()
-		w.skipType()
-	}
-	for w.c.Len() > 0 && w.c.Err() == nil {
-		w.pos = w.c.Pos()
-		opcode := w.c.U8()
-		w.instruction(opcode)
-		to = append(to, uint16(opcode))
+	for pos := range s.WasmInstructions(code) {
+		to = append(to, uint16(code[pos]))
 	}
 	return to
+}
+
+// WasmInstructions yields the offset of each instruction in the body of
+// a WebAssembly function, up to the first that the scanner does not know.
+func (s *Scanner) WasmInstructions(code []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		s.code, s.refs = Code{Bytes: code}, s.refs[:0]
+		w := wasm{Scanner: s, c: cursor.Little(code)}
+		for range w.c.Count(w.c.ULEB(), 2) { // the locals
+			w.c.ULEB()
+			w.skipType()
+		}
+		for w.c.Len() > 0 && w.c.Err() == nil && yield(w.c.Pos()) {
+			w.pos = w.c.Pos()
+			w.instruction(w.c.U8())
+		}
+	}
 }

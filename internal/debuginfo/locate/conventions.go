@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/debuginfo/sourcemap"
 	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 	"github.com/binsize/binsize/internal/names/srcpath"
 )
@@ -57,6 +58,9 @@ func (s *search) usualPlaces() []place {
 			places = append(places, dir.recorded(links.Path)...)
 		}
 		places = append(places, dir.within(s.flatNames()...)...)
+		if links.SourceMap != "" {
+			places = append(places, dir.recorded(sourcemap.PathOf(links.SourceMap))...)
+		}
 		if links.Convention == objfile.GNUConvention {
 			places = append(places, dir.join(".debug").within(s.linkName())...)
 		}
@@ -90,7 +94,7 @@ func (s *search) flatNames() []string {
 	case objfile.AppleConvention:
 		return []string{name + ".dSYM"}
 	case objfile.WebConvention:
-		return []string{s.linkName(), name + ".debug.wasm"}
+		return []string{s.linkName(), name + ".debug.wasm", srcpath.Base(sourcemap.PathOf(s.binary.Links.SourceMap)), name + ".map"}
 	default:
 		return nil
 	}

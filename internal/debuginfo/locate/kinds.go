@@ -4,16 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
 	"github.com/binsize/binsize/internal/debuginfo/breakpad"
 	"github.com/binsize/binsize/internal/debuginfo/pdb"
+	"github.com/binsize/binsize/internal/debuginfo/sourcemap"
 )
 
 var (
-	errForeign = errors.New("not a debug file: expected ELF, PE, Mach-O or WebAssembly with DWARF, a .dSYM bundle, a PDB or Breakpad symbols")
+	errForeign = errors.New("not a debug file: expected ELF, PE, Mach-O or WebAssembly with DWARF, a .dSYM bundle, a PDB, Breakpad symbols or the source map of a WebAssembly module")
 	errPackage = errors.New("holds only split DWARF")
 )
 
@@ -65,6 +67,9 @@ func (s *search) open(ctx context.Context, at place, data []byte) (debugFile, er
 	if f, err := s.openBreakpad(data); !errors.Is(err, breakpad.ErrNotBreakpad) {
 		return f, err
 	}
+	if f, err := s.openSourceMap(data); !errors.Is(err, sourcemap.ErrNotSourceMap) {
+		return f, err
+	}
 	if f, err := s.openObject(ctx, at, data); !errors.Is(err, objfile.ErrUnknownFormat) {
 		return f, err
 	}
@@ -89,6 +94,21 @@ func (s *search) openBreakpad(data []byte) (debugFile, error) {
 		return opened, s.sameID("code ID", f.CodeID, s.binary.CodeID)
 	}
 	return opened, s.sameDebugID(f.DebugID)
+}
+
+func (s *search) openSourceMap(data []byte) (debugFile, error) {
+	if s.binary.Links.Convention != objfile.WebConvention {
+		return debugFile{}, sourcemap.ErrNotSourceMap
+	}
+	m, err := sourcemap.Parse(data)
+	if err != nil {
+		return debugFile{}, err
+	}
+	reader, err := m.Reader(s.binary)
+	if misfit, ok := errors.AsType[*sourcemap.MisfitError](err); ok {
+		err = s.expect("number of mappings that miss an instruction", strconv.Itoa(misfit.Count), "")
+	}
+	return debugFile{reader: reader}, err
 }
 
 // openObject opens a debug file that has the format of a binary. Of a universal

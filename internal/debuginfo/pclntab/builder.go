@@ -22,7 +22,7 @@ func (b *builder) unit(name string, p goPackage) *debuginfo.Unit {
 		b.addFunction(&p.functions[i])
 	}
 	for _, o := range p.objects {
-		b.Whole(debuginfo.Body{Address: o.address, Size: o.size, Data: true}, debuginfo.Function{Name: o.name, Path: b.Path(o.file)}, 0)
+		b.addObject(o)
 	}
 	unit := &debuginfo.Unit{Source: name, Evidence: format.EvidencePclntab}
 	if name != "" {
@@ -33,8 +33,26 @@ func (b *builder) unit(name string, p goPackage) *debuginfo.Unit {
 	return unit
 }
 
+func (b *builder) addObject(o object) {
+	add := func(address, size uint64) {
+		b.Whole(debuginfo.Body{Address: address, Size: size, Data: true}, debuginfo.Function{Name: o.name, Path: b.Path(o.file)}, 0)
+	}
+	if b.wasm == nil {
+		add(o.address, o.size)
+		return
+	}
+	for p := range b.wasm.pieces(o.address, o.size) {
+		add(p.address, p.size)
+	}
+}
+
 func (b *builder) addFunction(f *function) {
 	b.files, _ = b.decode(b.files[:0], f, f.files)
+	if b.wasm != nil {
+		code, _ := b.wasm.function(f.address)
+		b.Whole(debuginfo.Body{Address: code.Address, Size: code.Size}, debuginfo.Function{Name: b.name(f.name), Path: b.path(f, b.files.at(0))}, 0)
+		return
+	}
 	b.lines, _ = b.decode(b.lines[:0], f, f.lines)
 	if b.lines.end() == 0 {
 		// Without lines the table gives no size, so a symbol for the function takes precedence.

@@ -15,6 +15,9 @@ import (
 // release 1.18, or empty ones. The format is documented in debug/buildinfo, which would parse the container again.
 func readBuildInfo(bin *objfile.Binary) (release, modules string) {
 	const magic, headerSize = "\xff Go buildinf:", 32
+	if bin.SeparateCode && bin.BuiltByGo() {
+		return readWasmBuildInfo(bin)
+	}
 	for i := range bin.Sections {
 		s := &bin.Sections[i]
 		if !strings.Contains(s.Permissions, "w") {
@@ -33,11 +36,30 @@ func readBuildInfo(bin *objfile.Binary) (release, modules string) {
 	return "", ""
 }
 
+// readWasmBuildInfo finds the two texts in a WebAssembly module, which has no header for them.
+// The markers around the list of modules are infoStart and infoEnd in cmd/go/internal/modload.
+func readWasmBuildInfo(bin *objfile.Binary) (release, modules string) {
+	const (
+		startMarker = "\x30\x77\xaf\x0c\x92\x74\x08\x02\x41\xe1\xc1\x07\xe6\xd6\x18\xe6"
+		endMarker   = "\xf9\x32\x43\x31\x86\x18\x20\x72\x00\x82\x42\x10\x41\x16\xd8\xf2"
+	)
+	if producers := bin.Section("producers"); producers != nil {
+		release = string(releaseNumber.Find(bin.Contents(producers)))
+	}
+	data := cursor.String(bin.Data[bin.FileOffset:][:bin.FileSize])
+	if start := strings.Index(data, startMarker+"path\t"); start >= 0 {
+		if length := strings.Index(data[start:], endMarker); length >= 0 {
+			modules = data[start : start+length+len(endMarker)]
+		}
+	}
+	return release, modules
+}
+
 var releaseNumber = regexp.MustCompile(`go1\.(\d+)`)
 
-// release returns the minor version of the Go release that built the binary, or 0.
-func (t *table) release() int {
-	release, _ := readBuildInfo(t.Binary)
+// releaseOf returns the minor version of the Go release that built a binary, or 0.
+func releaseOf(bin *objfile.Binary) int {
+	release, _ := readBuildInfo(bin)
 	match := releaseNumber.FindStringSubmatch(release)
 	if match == nil {
 		return 0

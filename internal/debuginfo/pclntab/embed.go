@@ -107,7 +107,7 @@ func (t *table) embeddingPackages(job *debuginfo.Job, systems []fileSystem, func
 	packages := make([]string, len(systems))
 	unnamed := map[uint64]int{} // the index in systems, by the address of its variable
 	for variable, i := range t.variablesOf(systems) {
-		if !job.HasSymbols || len(job.SymbolsAt(variable)) == 0 {
+		if !job.HasSymbols || t.wasm != nil || len(job.SymbolsAt(variable)) == 0 {
 			unnamed[variable] = i
 		} else if pkg := packageOf(job.SymbolsAt(variable)[0].Name); packages[i] == "" || pkg < packages[i] {
 			packages[i] = pkg

@@ -48,7 +48,7 @@ func (t *table) function(i int) (function, bool) {
 	entry := c.U32()
 	record := t.functions.from(uint64(c.U32()))
 	next := c.U32()
-	f := function{address: t.textAddress(entry), room: uint64(next - entry)}
+	f := function{address: t.textAddress(entry), room: uint64(next-entry) << t.shift}
 	c = t.cursor(record)
 	entryInRecord := c.U32()
 	f.name = c.U32()

@@ -34,6 +34,8 @@ type image struct {
 	// relocated maps the address of a pointer to its value, if the file stores
 	// pointers only in its relocations.
 	relocated map[uint64]uint64
+	// wasm is set if the binary is a copy of the memory of a WebAssembly module.
+	wasm *wasmModule
 }
 
 func (m *image) chunkOf(s *objfile.Section) chunk {

@@ -17,6 +17,25 @@ func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 	if t == nil {
 		return
 	}
+	found := t.findings()
+	if t.wasm != nil {
+		found = t.wasm.translate(found)
+	}
+	to.Entries = append(found.entries, to.Entries...)
+	if g := to.Graph; g != nil {
+		g.References = append(g.References, found.references...)
+		g.Roots = append(g.Roots, found.roots...)
+	}
+}
+
+// findings is what the tables add to a binary's metadata.
+type findings struct {
+	entries    []objfile.Entry
+	references []objfile.Reference
+	roots      []objfile.Root
+}
+
+func (t *table) findings() findings {
 	functions := t.intactFunctions()
 	index := t.index(functions)
 	const batch = 512
@@ -29,7 +48,7 @@ func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 		parts[lo/batch] = c.entries
 	})
 
-	c := &claimer{table: t, entries: slices.Concat(append(parts, to.Entries)...)}
+	c := &claimer{table: t, entries: slices.Concat(parts...)}
 	for i := range uint64(t.count) {
 		row := t.functions.from(indexEntrySize * i).first(indexEntrySize)
 		entry, _ := t.uint32At(row.data, 0)
@@ -49,11 +68,7 @@ func Metadata(b *objfile.Binary, to *objfile.Metadata) {
 	}
 	_, references := t.objects(c.assign)
 	initializers := t.initializers(c.assign)
-	to.Entries = c.entries
-	if g := to.Graph; g != nil {
-		g.References = append(g.References, references...)
-		g.Roots = append(g.Roots, initializers...)
-	}
+	return findings{c.entries, references, initializers}
 }
 
 // tableIndex has the facts about all functions that are needed to find the bytes of any one.

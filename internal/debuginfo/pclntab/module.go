@@ -69,7 +69,8 @@ func (t *table) readModule() error {
 	fields := moduleFields{&t.image, address}
 	shared := module{text: fields.word(fieldText), buckets: fields.word(fieldBuckets)}
 	firstEntry, _ := t.uint32At(t.functions.data, 0)
-	if fields.word(fieldMinPC) != shared.text+uint64(firstEntry) {
+	t.shift = t.offsetShift(firstEntry)
+	if fields.word(fieldMinPC) != (shared.text+uint64(firstEntry))<<t.shift {
 		return errUnknownModule
 	}
 	t.functions = t.functions.first(fields.word(fieldFunctionsSize))

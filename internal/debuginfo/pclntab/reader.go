@@ -30,7 +30,7 @@ func AddReader(readers []debuginfo.Reader, b *objfile.Binary) []debuginfo.Reader
 	if t == nil {
 		return readers
 	}
-	doubt := t.doubt(len(readers) > 0)
+	doubt := t.doubt(releaseOf(b), len(readers) > 0)
 	if doubt == nil {
 		return slices.Insert(readers, 0, t.read)
 	}
@@ -41,8 +41,7 @@ func AddReader(readers []debuginfo.Reader, b *objfile.Binary) []debuginfo.Reader
 }
 
 // doubt returns a warning if the table's layout is unknown, or is from a later release than the known ones.
-func (t *table) doubt(hasDWARF bool) error {
-	release := t.release()
+func (t *table) doubt(release int, hasDWARF bool) error {
 	cause := "the Go runtime's tables have a layout that binsize does not know"
 	if release > newestRelease {
 		cause = fmt.Sprintf("built with Go 1.%d, and binsize knows the runtime's tables only up to Go 1.%d", release, newestRelease)
@@ -113,10 +112,22 @@ func (t *table) read(job *debuginfo.Job) ([]*debuginfo.Unit, error) {
 func (t *table) intactFunctions() []function {
 	var functions []function
 	for i := range t.count {
-		if f, ok := t.function(i); ok && len(t.at(f.address).data) > 0 {
-			f.room = min(f.room, uint64(len(t.at(f.address).data)))
+		f, ok := t.function(i)
+		if room := t.roomAt(f.address); ok && room > 0 {
+			f.room = min(f.room, room)
 			functions = append(functions, f)
 		}
 	}
 	return functions
+}
+
+// roomAt returns how many program counters a function can have that starts at one, or 0 if no code is there.
+func (m *image) roomAt(pc uint64) uint64 {
+	if m.wasm == nil {
+		return uint64(len(m.at(pc).data))
+	}
+	if _, ok := m.wasm.function(pc); ok {
+		return 1 << resumeBits
+	}
+	return 0
 }

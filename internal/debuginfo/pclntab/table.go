@@ -26,6 +26,7 @@ type table struct {
 	image
 	magic   uint32
 	quantum uint64 // the size of the smallest instruction
+	shift   uint   // see [image.offsetShift]
 	count   int    // of functions
 
 	header    chunk // pcHeader
@@ -39,8 +40,11 @@ type table struct {
 
 // open returns nil and no error if b has no Go table.
 func open(b *objfile.Binary) (*table, error) {
-	if b.SeparateCode || b.Unlinked {
+	switch {
+	case b.Unlinked, b.SeparateCode && !b.BuiltByGo():
 		return nil, nil
+	case b.SeparateCode:
+		return openWasm(b)
 	}
 	m := image{Binary: b, section: b.SectionFinder()}
 	if s := b.GoTable(); s != nil {
@@ -139,5 +143,5 @@ func (t *table) textAddress(offset uint32) uint64 {
 			}
 		}
 	}
-	return t.text + uint64(offset)
+	return (t.text + uint64(offset)) << t.shift
 }
