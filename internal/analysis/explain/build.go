@@ -36,20 +36,23 @@ type build struct {
 }
 
 // trait is a set of things that a module's symbols or sections show.
-type trait uint16
+type trait uint32
 
 const (
 	hasImports     trait = 1 << iota // it is not linked statically
 	hasInterpreter                   // it is an ELF program, and not a library
 	hasEntry                         // it has an entry point
-	hasPayload                       // a tool put it together from a binary of the tool's own and the user's files
-	hasCleanups                      // it has C++ that was compiled with exceptions
+	hasPayload
+	isLoader    // it is a tool's own binary, which runs the user's program from its payload
+	hasCleanups // it has C++ that was compiled with exceptions
 	throws
 	rethrows
 	catches // by a type
 	endsCatch
 	raises // it can start unwinding, which Rust does only with panic = "unwind"
+	hasCXX
 	hasObjC
+	hasRustMain
 	fromMinGW
 	fromSwift
 	fromRust
@@ -62,8 +65,9 @@ func (b *build) has(t trait) bool { return b.traits&t != 0 }
 var traitOfSymbol = map[string]trait{
 	"__gxx_personality_v0": hasCleanups, "__gxx_personality_seh0": hasCleanups,
 	"__cxa_throw": throws, "__cxa_rethrow": rethrows, "__cxa_end_catch": endsCatch, "typeinfo for std::exception": catches,
-	"_Unwind_RaiseException":       raises,
-	"std::rt::lang_start_internal": fromRust, "rust_eh_personality": fromRust, "runtime.goexit": fromGo,
+	"_Unwind_RaiseException": raises,
+	"__cxa_pure_virtual":     hasCXX, "__cxa_guard_acquire": hasCXX, "operator delete(void*)": hasCXX,
+	"std::rt::lang_start_internal": fromRust | hasRustMain, "rust_eh_personality": fromRust, "runtime.goexit": fromGo,
 	"_kDartIsolateSnapshotInstructions": fromDart, "_kDartSnapshotText": fromDart,
 }
 
@@ -92,8 +96,9 @@ func describeBuilds(p *format.Profile, bytes []int64) []build {
 		b.traits |= traitOfSection(b.Module, &p.Sections[i])
 	}
 	for _, payload := range p.Payloads {
+		builds[payload.ModuleID].traits |= hasPayload
 		if payload.Kind == format.PayloadPyInstaller || payload.Kind == format.PayloadDart {
-			builds[payload.ModuleID].traits |= hasPayload
+			builds[payload.ModuleID].traits |= isLoader
 		}
 	}
 	addSymbols(p, builds)
@@ -164,11 +169,11 @@ func (b *build) isMostly(languages ...string) bool {
 func (b *build) findToolchain() toolchain {
 	// Some C and C++ programs link a little Rust.
 	hasRust := b.Runtime == "rust" || b.has(fromRust)
-	isRust := b.isMostly("rust") || hasRust && !b.isMostly("c", "c++") && !b.has(hasCleanups)
+	isRust := b.isMostly("rust") || hasRust && !b.isMostly("c", "c++") && (b.has(hasRustMain) || !b.has(hasCXX|hasCleanups))
 	switch {
-	case !b.IsBinary() || b.has(hasPayload):
+	case !b.IsBinary() || b.has(isLoader) || b.Format == format.FormatDart:
 		return none
-	case b.Format == format.FormatDart || b.has(fromDart):
+	case b.has(fromDart) || b.isMostly("dart"):
 		return dart
 	case b.Runtime == "go" || b.has(fromGo) || b.isMostly("go"):
 		return golang

@@ -5,7 +5,8 @@ import (
 	"github.com/binsize/binsize/internal/analysis/group"
 )
 
-// missingDebugInfo measures the bytes without a source file, if most of the code has none.
+// missingDebugInfo measures the bytes without a source file, if most of the code has none
+// and they are a tenth of the whole. In a package, binaries may be a small part.
 func (a *analysis) missingDebugInfo() Finding {
 	fileOf := group.Namer(a.Profile, group.File, a.groupOptions())
 	var code, codeWithoutSource, restWithoutSource int64
@@ -22,7 +23,7 @@ func (a *analysis) missingDebugInfo() Finding {
 			restWithoutSource += n
 		}
 	}
-	if 2*codeWithoutSource <= code {
+	if 2*codeWithoutSource <= code || 10*(codeWithoutSource+restWithoutSource) < a.total {
 		return Finding{}
 	}
 	f := Finding{Topic: DebugInfo, Title: "Debug info is missing, so this has no known source file", Details: Details{By: group.File}}

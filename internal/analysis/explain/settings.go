@@ -69,14 +69,18 @@ type offer struct{ setting, caveat string }
 func (b *build) stripOffer() offer {
 	const caveat = "stack traces lose their names; keep an unstripped copy"
 	switch {
-	case b.toolchain == none || b.Format == format.FormatDart:
+	case b.toolchain == none:
 		return offer{}
 	case !b.linked: // it must keep its symbols
 		return offer{setting: "strip -S, which removes only the debug info"}
+	case b.has(hasPayload):
+		return offer{"strip, before the payload is added", caveat}
 	case b.toolchain == golang:
 		return offer{"go build -ldflags='-s -w'", "debuggers need an unstripped copy"}
 	case b.toolchain == rust:
 		return offer{"strip = true" + inCargo, caveat}
+	case b.toolchain == dart:
+		return offer{"strip", "only on the snapshot itself: it would cut that out of what dart compile exe wrote"}
 	case b.toolchain == wasm:
 		return offer{"-Wl,--strip-all", caveat}
 	case b.toolchain == gnu:
@@ -159,7 +163,7 @@ func (b *build) unwindOffer() offer {
 	case b.Format != "elf" || !b.linked || !b.LandingPadBytes.Valid:
 	case b.toolchain == rust && b.has(raises):
 		return offer{`panic = "abort"` + inCargo, "a panic then ends the process, without destructors or catch_unwind"}
-	case b.toolchain != gnu || b.has(throws|raises|catches):
+	case b.toolchain != gnu || b.Runtime != "" || b.has(throws|raises|catches):
 	case b.has(endsCatch) && !b.has(rethrows): // the standard library's own handlers all throw again
 	case b.has(hasCleanups):
 		return offer{"-fno-exceptions " + noTables, "a library's exception then ends the process, and " + noBacktraces}
