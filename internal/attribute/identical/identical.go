@@ -7,8 +7,8 @@
 // table, its own copy of a string or its own cold part.
 //
 // Each item is first reduced to a hash of its bytes and a list of the items that it
-// refers to. Package partition then finds the classes. A function whose size no other
-// has is not read at all. Writable data, imports and whatever else is not an item
+// refers to. Package partition then finds the classes. A function is not read at all if no
+// other has its size, and its first and last call at the same offsets. Writable data, imports and whatever else is not an item
 // is identical only to itself.
 //
 // # Limits

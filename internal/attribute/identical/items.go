@@ -1,6 +1,7 @@
 package identical
 
 import (
+	"cmp"
 	"encoding/binary"
 	"hash/maphash"
 	"slices"
@@ -49,16 +50,17 @@ func newItemSet(bin *objfile.Binary, graph *references.Graph, symbols []int32, a
 		bin: bin, graph: graph, seed: maphash.MakeSeed(),
 		items: make([]item, 0, len(symbols)+len(anonymous)), firstOf: slices.Repeat([]int32{format.None}, len(graph.Nodes)+1),
 	}
-	functionsOfSize := map[uint64]int32{}
+	shapes := shapesOf(graph)
+	functionsOfShape := make(map[shape]int32, len(symbols))
 	for _, id := range symbols {
-		if node := &graph.Nodes[id]; node.Code {
-			functionsOfSize[node.Size]++
+		if graph.Nodes[id].Code {
+			functionsOfShape[shapes[id]]++
 		}
 	}
 	for _, id := range symbols {
 		node := &graph.Nodes[id]
 		// In WebAssembly, the length of a call depends on the function that it calls.
-		mayHaveTwin := functionsOfSize[node.Size] > 1 || bin.SeparateCode
+		mayHaveTwin := functionsOfShape[shapes[id]] > 1 || bin.SeparateCode
 		if node.Code && mayHaveTwin || !node.Code && node.Size >= minData && s.isReadOnly(id) {
 			s.firstOf[id] = int32(len(s.items))
 			s.items = append(s.items, item{Place: references.Place{Node: id}, size: uint32(node.Size), isCode: node.Code})
@@ -75,6 +77,28 @@ func newItemSet(bin *objfile.Binary, graph *references.Graph, symbols []int32, a
 	}
 	s.firstOf[len(graph.Nodes)] = int32(len(s.items))
 	return s
+}
+
+// shape is what the graph already tells of a function, and what identical functions share.
+type shape struct {
+	size uint32
+	// firstCall and lastCall are 1 plus the offsets of those calls, or 0 if there are none. The graph lacks some of the calls between.
+	firstCall, lastCall uint32
+}
+
+// shapesOf returns the shape of each node that is not a gap.
+func shapesOf(graph *references.Graph) []shape {
+	shapes := make([]shape, graph.FirstGap)
+	for id := range shapes {
+		shapes[id].size = uint32(graph.Nodes[id].Size)
+	}
+	for r := range graph.All() {
+		if r.Kind == format.ReferenceCall && !graph.IsGap(r.From.Node) {
+			s, at := &shapes[r.From.Node], r.From.Offset+1
+			s.firstCall, s.lastCall = min(cmp.Or(s.firstCall, at), at), max(s.lastCall, at)
+		}
+	}
+	return shapes
 }
 
 // isReadOnly reports whether the program cannot change a node once the loader has relocated it.
