@@ -50,6 +50,8 @@ func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *deb
 		size, onlyRoom := statedSize(debug, group)
 		size = withoutOvershoot(pos, size, rest)
 		switch {
+		case enclosesFunctions(group, rest):
+			// The functions in it say more.
 		case size > 0 && onlyRoom:
 			sizedEnd = max(sizedEnd, pos+size)
 			unsized[adder.add(group, size, true)] = publicReach(debug, group)
@@ -73,6 +75,18 @@ func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *deb
 		}
 	}
 	return claims, unsized
+}
+
+// enclosesFunctions reports whether a group is an object that only names a block of functions,
+// as _kDartIsolateSnapshotInstructions does. rest has the definitions that follow it.
+func enclosesFunctions(group, rest []definition) bool {
+	if slices.ContainsFunc(group, func(d definition) bool { return d.entry == nil || !d.entry.Data }) || len(rest) == 0 {
+		return false
+	}
+	object := group[0]
+	return slices.ContainsFunc(rest[:groupLength(rest)], func(d definition) bool {
+		return d.entry != nil && !d.entry.Data && d.size > 0 && d.pos+d.size <= object.pos+object.size
+	})
 }
 
 // sortedDefinitions returns the definitions by position, and then the best first.

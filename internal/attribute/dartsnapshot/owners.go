@@ -189,10 +189,12 @@ func (p *program) divide() {
 // may have a name for it, such as "libraries_".
 func (h heap) undeclared(id int32, rootName string) symbol {
 	o := &h[id]
-	class := h.follow(id, "<class>")
+	class, function := h.follow(id, "<class>"), h.follow(id, "function_")
 	switch {
 	case o.isString():
 		return symbol{name: literal.Name([]byte(o.name)), kind: format.FunctionString}
+	case o.typ == "Closure" && h.is(function, "Function"):
+		return symbol{name: "closure " + h.memberName(function), kind: format.FunctionObject}
 	case class != none:
 		return symbol{name: "const " + plainName(h[class].name), kind: format.FunctionObject}
 	case strings.HasSuffix(rootName, "_"):

@@ -150,12 +150,6 @@ func (r *reader) lister(module int32) (*disasm.Lister, error) {
 		return l, nil
 	}
 	m := &r.profile.Modules[module]
-	switch {
-	case m.Format == format.FormatDart:
-		return nil, fmt.Errorf("%s does not hold the snapshot's instructions; ask about the snapshot itself", m.Name)
-	case m.MemberOf != "" && !strings.HasSuffix(m.Path, m.Name):
-		return nil, fmt.Errorf("%s is in %s; unpack it, and ask about that binary", m.Name, m.MemberOf)
-	}
 	path := checkout.Path(r.mappings, m.Path)
 	bin, err := code.Open(r.files, m, path)
 	if err != nil {

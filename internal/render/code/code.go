@@ -26,7 +26,12 @@ func (e *MismatchError) Error() string { return e.Path + " is not the build that
 // Open opens a module's binary at a local path. If that is another build, or
 // has changed since it was profiled, the error is a [*MismatchError].
 func Open(files *mapped.Files, m *format.Module, path string) (*objfile.Binary, error) {
-	if path == "" {
+	switch {
+	case m.Format == format.FormatDart:
+		return nil, errors.New(m.Name + " lists a Dart snapshot's objects, but not their bytes")
+	case path == "" && m.MemberOf != "":
+		return nil, fmt.Errorf("%s is packed in %s", m.Name, m.MemberOf)
+	case path == "":
 		return nil, errors.New("the profile has no path for " + m.Name)
 	}
 	data, err := files.Open(path)

@@ -100,6 +100,9 @@ func TestDart(t *testing.T) {
 		if !slices.Contains(packages, "package:prices") || !slices.Contains(packages, "dart:core") {
 			t.Errorf("%s has the packages %q", p.Name, packages)
 		}
+		if top(p, query.BySymbol, "stub CallToRuntime").Total == 0 {
+			t.Errorf("%s has no stub", p.Name)
+		}
 		for _, by := range []query.Dimension{query.ByPackage, query.ByFile, query.ByScope, query.BySymbol} {
 			for _, row := range top(p, by, "package:prices").Rows {
 				if got := top(p, by, row.Name).Total; got < row.Bytes {
