@@ -49,9 +49,13 @@ func claimSymbols(b *builder.Builder, m *module, symtab *symbolTable, debug *deb
 		pos := group[0].pos
 		size, onlyRoom := statedSize(debug, group)
 		size = withoutOvershoot(pos, size, rest)
+		if enclosesFunctions(group, rest) {
+			if names.IsDartSnapshot(group[0].entry.Name) {
+				adder.dartEnd = pos + size
+			}
+			size = rest[0].pos - pos // It keeps what precedes them.
+		}
 		switch {
-		case enclosesFunctions(group, rest):
-			// The functions in it say more.
 		case size > 0 && onlyRoom:
 			sizedEnd = max(sizedEnd, pos+size)
 			unsized[adder.add(group, size, true)] = publicReach(debug, group)
@@ -156,6 +160,8 @@ type symbolAdder struct {
 	// complete says that the symbol table has the static functions and variables too.
 	complete  bool
 	builtByGo func() bool
+	// dartEnd is where the last Dart snapshot so far ends. Only that tells a Dart name, such as "Uri.parse", from a Go name.
+	dartEnd uint64
 
 	describedNames, listedNames []string // buffers for addNames
 }
@@ -225,6 +231,10 @@ func (a *symbolAdder) addFrame(d definition, unitID int32) int32 {
 	}
 	if d.entry.Data {
 		f.Kind = format.FunctionObject
+	}
+	if d.pos < a.dartEnd { // Dart's line table has no rows for a stub, which would get the file of the function before it.
+		f.Language = a.b.LanguageID(names.Dart)
+		return a.b.AddFrameFor(f, none)
 	}
 	if unitID != none {
 		unit := a.b.Unit(unitID)

@@ -11,14 +11,21 @@ import (
 // normally a URL, such as "package:http/src/client.dart" or "dart:core-patch/bigint_patch.dart".
 // With --resolve-dwarf-paths, which Flutter's --split-debug-info passes, it is a file instead.
 
-// isDart reports whether a function is written in Dart, or is a part of a Dart snapshot that has no source.
+// Dart is the language's name in a profile.
+const Dart = "dart"
+
+// IsDartSnapshot reports whether a symbol is a part of a Dart snapshot, such as _kDartIsolateSnapshotData.
+func IsDartSnapshot(name string) bool {
+	return hasAnyPrefix(name, "_kDart", "kDart") && strings.Contains(name, "Snapshot")
+}
+
+// isDart reports whether a function is written in Dart, or is a part of a Dart snapshot.
 func isDart(name, path, language string) bool {
-	if language != "" {
-		return language == "dart"
-	}
-	if path == "" {
-		return hasAnyPrefix(name, "_kDart", "kDart") && strings.Contains(name, "Snapshot") ||
-			hasAnyPrefix(name, "stub ", "new ", "assert type is ")
+	switch {
+	case language != "":
+		return language == Dart
+	case path == "":
+		return IsDartSnapshot(name)
 	}
 	return strings.HasSuffix(path, ".dart") || strings.HasPrefix(path, "dart:")
 }

@@ -16,12 +16,10 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/attribute/builder"
 	"github.com/binsize/binsize/internal/attribute/literal"
+	"github.com/binsize/binsize/internal/names"
 )
 
-const (
-	none     = format.None
-	language = "dart"
-)
+const none = format.None
 
 // Add adds the module that a snapshot profile describes. The row has its name and path.
 // If Add fails, it has added nothing.
@@ -54,12 +52,12 @@ type writer struct {
 
 // addSymbols adds the symbols, which have no place yet.
 func (w *writer) addSymbols() {
-	languageID := w.b.LanguageID(language)
+	languageID := w.b.LanguageID(names.Dart)
 	for _, s := range w.symbols {
 		path, unit := int32(none), int32(none)
 		if file := s.home.path(); file != "" {
 			path = w.b.PathID(file)
-			unit = w.b.UnitID(format.Unit{ModuleID: w.module, Source: file, Language: language})
+			unit = w.b.UnitID(format.Unit{ModuleID: w.module, Source: file, Language: names.Dart})
 		}
 		frame := w.b.AddFrameFor(builder.Function{Name: s.name, Path: path, Language: languageID, Kind: s.kind}, none)
 		// A symbol without bytes is still a link in the graph.

@@ -89,6 +89,14 @@ func TestDart(t *testing.T) {
 		t.Errorf("it retains %d bytes, through %v", why.RetainedBytes, why.Paths[0])
 	}
 
+	// Without debug info, the symbols tell only a function's class.
+	testenv.Run(t, "objcopy", "--strip-debug", after+".aot", after+".symbols")
+	for _, row := range top(open(after+".symbols"), query.ByPackage).Rows {
+		if !strings.HasPrefix(row.Name, "[") {
+			t.Errorf("without debug info, there is a package %s", row.Name)
+		}
+	}
+
 	for _, p := range []*query.Profile{p, open(after + ".aot")} {
 		var packages []string
 		for _, row := range top(p, query.ByPackage).Rows {
