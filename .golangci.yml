@@ -92,6 +92,7 @@ linters:
             - github.com/binsize/binsize/internal/attribute
             - github.com/binsize/binsize/internal/debuginfo
             - github.com/binsize/binsize/internal/binary
+            - github.com/binsize/binsize/internal/analysis/dependency
             - github.com/binsize/binsize/internal/analysis/group
             - github.com/binsize/binsize/internal/analysis/graph
         containers:

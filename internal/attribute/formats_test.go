@@ -147,7 +147,9 @@ func TestDebugMapGivesTheStacksOfTheDSYM(t *testing.T) {
 	if diff := cmp.Diff(bodies(want), bodies(got)); diff != "" {
 		t.Error(diff)
 	}
-	if !slices.Contains(got.Units, format.Unit{Source: "/src/checksum.c", Object: "checksum.o", Archive: "libchecksum.a", Language: "c"}) || len(got.Units) != 2 {
+	member := format.Unit{Source: "/src/checksum.c", Object: "checksum.o", Archive: "libchecksum.a", Language: "c"}
+	member.DependencyID = format.Some(int32(slices.Index(got.Dependencies, format.Dependency{Name: "libchecksum.a"})))
+	if !slices.Contains(got.Units, member) || len(got.Units) != 2 {
 		t.Errorf("got units %v", got.Units)
 	}
 }

@@ -44,7 +44,7 @@ func findBacktraceCrates(p *program) backtraceCrates {
 			continue
 		}
 		found.standard[s.id] = true
-		if s.unit != format.None && CrateOf(&p.Units[s.unit]) == crateOf(s.id) && !isDescribed(&p.Units[s.unit]) {
+		if s.unit != format.None && crateOfUnit(&p.Units[s.unit]) == crateOf(s.id) && !isDescribed(&p.Units[s.unit]) {
 			found.units[s.unit] = true
 		}
 	}

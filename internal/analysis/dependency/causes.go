@@ -34,7 +34,7 @@ func NewCauses(p *format.Profile) *Causes {
 func compiledUnits(p *format.Profile) []bool {
 	lastCrate, severalCrates := map[int32]string{}, map[int32]bool{}
 	for i := range p.Units {
-		crate, module := CrateOf(&p.Units[i]), p.Units[i].ModuleID
+		crate, module := crateOfUnit(&p.Units[i]), p.Units[i].ModuleID
 		if crate == "" || crate == "compiler_builtins" { // it is never merged
 			continue
 		}
@@ -46,7 +46,7 @@ func compiledUnits(p *format.Profile) []bool {
 	compiled := make([]bool, len(p.Units))
 	for i := range p.Units {
 		u := &p.Units[i]
-		compiled[i] = isDescribed(u) || CrateOf(u) != "" && severalCrates[u.ModuleID]
+		compiled[i] = isDescribed(u) || crateOfUnit(u) != "" && severalCrates[u.ModuleID]
 	}
 	return compiled
 }
@@ -108,7 +108,7 @@ func packageOfUnit(u *format.Unit) string {
 	if u.Language == "go" {
 		return u.Source
 	}
-	return CrateOf(u)
+	return crateOfUnit(u)
 }
 
 // isLibraryCode reports whether a symbol is known to be from the source of a library, the standard one included.

@@ -282,13 +282,13 @@ func (p *program) unitOwner(u *format.Unit) format.Dependency {
 		return ofDartPackage(pkg)
 	}
 	if !isDescribed(u) {
-		if crate := CrateOf(u); crate != "" {
+		if crate := crateOfUnit(u); crate != "" {
 			return p.crates.named(crate, unknown)
 		}
 		return cmp.Or(p.inputs.libraryOf(u), p.inputs.ofPlainObject(u))
 	}
 	owner := p.folders.of(u.Source)
-	if owner == own && CrateOf(u) == "" {
+	if owner == own && crateOfUnit(u) == "" {
 		return cmp.Or(p.inputs.libraryOf(u), own)
 	}
 	return owner

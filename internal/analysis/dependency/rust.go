@@ -24,7 +24,7 @@ func findCrates(p *program) crates {
 	found, named := crates{}, map[string]bool{}
 	for _, id := range p.units {
 		u := &p.Units[id]
-		if name := CrateOf(u); name != "" && isDescribed(u) {
+		if name := crateOfUnit(u); name != "" && isDescribed(u) {
 			found.add(name, p.folders.of(u.Source))
 		} else if name != "" {
 			named[name] = true
@@ -75,9 +75,9 @@ func cratesInNames(p *program) (withoutFile, withFile map[string]bool) {
 	return withoutFile, withFile
 }
 
-// CrateOf returns the crate that a unit of Rust was compiled for, or "". Its
+// crateOfUnit returns the crate that a unit of Rust was compiled for, or "". Its
 // object has a name such as "regex_syntax.6623f7646ab2e768-cgu.00".
-func CrateOf(u *format.Unit) string {
+func crateOfUnit(u *format.Unit) string {
 	object := srcpath.Base(u.Object)
 	if !strings.Contains(object, "-cgu.") {
 		return ""

@@ -27,8 +27,8 @@ var (
 	hashedFolder = regexp.MustCompile(`^(.+)-[0-9a-f]{16}$`)
 )
 
-// CrateFolder takes apart the name of a folder such as "regex-syntax-0.8.4".
-func CrateFolder(folder string) (Package, bool) {
+// splitCrateFolder takes apart the name of a folder such as "regex-syntax-0.8.4".
+func splitCrateFolder(folder string) (Package, bool) {
 	match := crateFolder.FindStringSubmatch(folder)
 	if match == nil {
 		return Package{}, false
@@ -36,9 +36,9 @@ func CrateFolder(folder string) (Package, bool) {
 	return Package{match[1], match[2]}, true
 }
 
-// InRegistry returns the crate that holds a clean path in one of Cargo's registries, or in Debian's.
+// inRegistry returns the crate that holds a clean path in one of Cargo's registries, or in Debian's.
 // rest is the path within the crate.
-func InRegistry(p string) (crate Package, rest string, ok bool) {
+func inRegistry(p string) (crate Package, rest string, ok bool) {
 	var parent, folder string
 	for rest = p; rest != ""; parent = folder {
 		folder, rest, _ = strings.Cut(rest, "/")
@@ -46,7 +46,7 @@ func InRegistry(p string) (crate Package, rest string, ok bool) {
 			continue
 		}
 		if parent == "registry" || parent == "cargo_registry" || hashedFolder.MatchString(parent) {
-			if crate, ok := CrateFolder(folder); ok {
+			if crate, ok := splitCrateFolder(folder); ok {
 				return crate, rest, true
 			}
 		}
@@ -74,8 +74,9 @@ func CratesIn(data string) iter.Seq[Package] {
 			}
 			before, inCargo := strings.CutSuffix(data[:start], "/cargo/")
 			atRoot := inCargo && !strings.HasSuffix(before, "/usr/local") && !strings.HasSuffix(before, "/usr/share")
-			crate, ok := CrateFolder(match[1])
-			if ok && !(atRoot && crate.isUsedByStandardCrates()) && !yield(crate) {
+			crate, ok := splitCrateFolder(match[1])
+			isStandard := atRoot && crate.isUsedByStandardCrates()
+			if ok && !isStandard && !yield(crate) {
 				return
 			}
 		}
@@ -86,9 +87,9 @@ func (p Package) isUsedByStandardCrates() bool {
 	return IsUsedByStandardCrates(strings.ReplaceAll(p.Name, "-", "_"))
 }
 
-// InCheckout returns the Git repository that holds a clean path in Cargo's
+// inCheckout returns the Git repository that holds a clean path in Cargo's
 // cache. Its version is the abbreviated commit. rest is the path within it.
-func InCheckout(p string) (repository Package, rest string, ok bool) {
+func inCheckout(p string) (repository Package, rest string, ok bool) {
 	_, rest, ok = strings.Cut(p, "git/checkouts/")
 	folder, rest, _ := strings.Cut(rest, "/")
 	commit, rest, _ := strings.Cut(rest, "/")
@@ -127,20 +128,11 @@ func unescapeCapitals(s string) string {
 	return strings.Join(words, "")
 }
 
-// InPackage returns the crate, Git repository or Go module that holds a clean
-// path in the cache of Cargo or Go. rest is the path within it.
-func InPackage(p string) (pkg Package, rest string, ok bool) {
-	if pkg, rest, ok = inCargoCache(p); ok {
-		return pkg, rest, true
-	}
-	return InModule(p)
-}
-
 func inCargoCache(p string) (pkg Package, rest string, ok bool) {
-	if pkg, rest, ok = InRegistry(p); ok {
+	if pkg, rest, ok = inRegistry(p); ok {
 		return pkg, rest, true
 	}
-	return InCheckout(p)
+	return inCheckout(p)
 }
 
 // Abbreviate returns a clean path without the folders of a package cache, and

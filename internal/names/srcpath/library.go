@@ -18,7 +18,7 @@ func IsStandardLibrary(p string) bool {
 		return true
 	}
 	// Before Rust 1.75, the standard library's own dependencies kept the path that they were built at.
-	if crate, _, ok := InRegistry(p); ok && strings.HasPrefix(p, "/cargo/registry/") {
+	if crate, _, ok := inRegistry(p); ok && strings.HasPrefix(p, "/cargo/registry/") {
 		return crate.isUsedByStandardCrates()
 	}
 	// Visual C++ keeps the headers of both languages in one folder. Those of C++ have no extension.
@@ -56,7 +56,7 @@ var installations = []struct {
 
 // Installed returns the crate, module or library that holds a clean path, if a package manager put it there.
 func Installed(p string) (Package, bool) {
-	if crate, ok := Crate(p); ok {
+	if crate, ok := crateOf(p); ok {
 		return crate, true
 	}
 	if module, _, ok := InModule(p); ok {
@@ -73,12 +73,12 @@ func Installed(p string) (Package, bool) {
 	return headerLibrary(p)
 }
 
-// Crate returns the crate that holds a clean path in Cargo's cache.
-func Crate(p string) (Package, bool) {
-	if crate, _, ok := InRegistry(p); ok {
+// crateOf returns the crate that holds a clean path in Cargo's cache.
+func crateOf(p string) (Package, bool) {
+	if crate, _, ok := inRegistry(p); ok {
 		return crate, true
 	}
-	if repository, rest, ok := InCheckout(p); ok {
+	if repository, rest, ok := inCheckout(p); ok {
 		if folder, _, isMember := strings.Cut(rest, "/src/"); isMember && !strings.HasPrefix(rest, "src/") {
 			repository.Name = Base(folder)
 		}
@@ -86,7 +86,7 @@ func Crate(p string) (Package, bool) {
 	}
 	// Cargo's trim-paths leaves only the crate's folder.
 	if folder, rest, _ := strings.Cut(p, "/"); strings.HasSuffix(rest, ".rs") {
-		return CrateFolder(folder)
+		return splitCrateFolder(folder)
 	}
 	return Package{}, false
 }
