@@ -16,6 +16,7 @@ import (
 
 	"github.com/binsize/binsize/internal/names/itanium"
 	"github.com/binsize/binsize/internal/names/msvc"
+	"github.com/binsize/binsize/internal/names/swift"
 )
 
 // Back-references let a short symbol stand for an exponentially long name, so both are limited.
@@ -29,7 +30,7 @@ var ErrLimit = fmt.Errorf("past the limit of %d KiB mangled or %d MiB demangled,
 
 var errNotMangled = errors.New("not a mangled name")
 
-// Demangle returns the readable name of a C++ or Rust symbol, and any other
+// Demangle returns the readable name of a C++, Rust or Swift symbol, and any other
 // symbol as it is. It drops Rust's hashes, ELF versions, the decorations of C
 // names on Windows, and the suffixes with which compilers mark the parts and
 // clones of a function.
@@ -52,7 +53,7 @@ func TryDemangle(raw string) (string, error) {
 	switch {
 	case err == nil:
 		return name, nil
-	case errors.Is(err, ErrLimit), errors.Is(err, itanium.ErrTooComplex), errors.Is(err, msvc.ErrTooComplex):
+	case errors.Is(err, ErrLimit), errors.Is(err, itanium.ErrTooComplex), errors.Is(err, msvc.ErrTooComplex), errors.Is(err, swift.ErrTooComplex):
 		return trimClone(symbol), ErrLimit
 	}
 	if isLiteral(symbol) {
@@ -66,12 +67,14 @@ func TryDemangle(raw string) (string, error) {
 }
 
 func demangleSymbol(symbol string) (string, error) {
-	if strings.HasPrefix(symbol, "__Z") || strings.HasPrefix(symbol, "__R") {
+	if hasAnyPrefix(symbol, "__Z", "__R", "_$") {
 		symbol = symbol[1:] // Mach-O and 32-bit Windows add an underscore
 	}
 	switch {
-	case len(symbol) > maxSymbol && hasAnyPrefix(symbol, "?", "_Z", "_R", "___Z"):
+	case len(symbol) > maxSymbol && hasAnyPrefix(symbol, "?", "_Z", "_R", "___Z", "$"):
 		return "", ErrLimit
+	case swift.IsMangled(symbol):
+		return swift.Demangle(symbol)
 	case strings.HasPrefix(symbol, "?"):
 		return msvc.Demangle(symbol)
 	case strings.HasPrefix(symbol, "_Z"):

@@ -13,6 +13,8 @@ func Generic(name string) string {
 	switch {
 	case isLiteral(name):
 		return name
+	case IsSwift(name):
+		return genericSwift(name)
 	case IsGoInstance(name):
 		return genericGo(name)
 	case strings.IndexByte(name, '<') < 0:
@@ -75,7 +77,7 @@ func appendErased(out []byte, text string) (_ []byte, hadArguments bool) {
 
 // IsGoInstance reports whether a name is that of an instance of a Go generic.
 func IsGoInstance(name string) bool {
-	return strings.IndexByte(name, '[') > 0 && importPath(name) != ""
+	return strings.IndexByte(name, '[') > 0 && importPath(name) != "" && !IsSwift(name)
 }
 
 // genericGo replaces the type arguments in a Go name with "...".

@@ -12,7 +12,7 @@ const (
 	Global   = "global namespace"
 )
 
-// Package returns the Rust crate, the Go package, or the outermost C++
+// Package returns the Rust crate, the Go package, the Swift module, or the outermost C++
 // namespace or class of a name. All of the C++ standard library is "std". A
 // name without a scope is in [CRuntime], in the library whose folder under
 // third_party or the like holds its file, or in [Global]; a string literal or an
@@ -29,6 +29,9 @@ func Package(name, path, language string) string {
 	}
 	if strings.HasPrefix(name, "DW.ref.") { // a pointer for the unwinder, which reads like a Go name
 		return CRuntime
+	}
+	if n, ok := parseSwift(name); ok {
+		return n.scopes[0]
 	}
 	if mayBeGo(path, language) {
 		if scope, _, ok := splitGo(name); ok && scope == "" {

@@ -20,6 +20,9 @@ func Split(name string) (scope, base string) {
 	if scope, base, ok := splitObjC(name); ok {
 		return scope, base
 	}
+	if n, ok := parseSwift(name); ok {
+		return n.scope(), n.base
+	}
 	if scope, base, ok := splitGo(name); ok {
 		return scope, base
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
+	"github.com/binsize/binsize/internal/names/swift"
 )
 
 // program holds what is known about the dependencies of one module of a profile.
@@ -230,6 +231,10 @@ func (p *program) byImportPath(d definition) format.Dependency {
 		return p.goModules.of(d.pkg)
 	case isDartPackage(d.pkg):
 		return ofDartPackage(d.pkg)
+	case names.IsSwift(d.name) && names.IsSwiftStandardModule(d.pkg):
+		return standard
+	case names.IsSwift(d.name) && d.pkg != swift.ImportedModule:
+		return format.Dependency{Name: d.pkg}
 	}
 	return unknown
 }

@@ -274,8 +274,8 @@ func (m *matcher) inName(c *clause, name string) reading {
 		return 0
 	}
 	want := c.scope
-	parts, isGo := nameParts(name)
-	if isGo {
+	parts, isDotted := nameParts(name)
+	if isDotted {
 		want = c.dotted
 	}
 	minEnd := 0
@@ -295,8 +295,11 @@ func (m *matcher) inName(c *clause, name string) reading {
 	return m.reading(prefixScope + joinBare(parts[:end]))
 }
 
-// nameParts returns a name's scopes and then its base.
-func nameParts(name string) (parts []string, isGo bool) {
+// nameParts returns a name's scopes and then its base, and whether the language puts dots between them.
+func nameParts(name string) (parts []string, isDotted bool) {
+	if parts := names.SwiftParts(name); parts != nil {
+		return parts, true
+	}
 	scope, base := names.Split(name)
 	if scope != "" && strings.HasPrefix(strings.TrimPrefix(name, scope), ".") {
 		parts = goParts(name)
