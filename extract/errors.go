@@ -3,6 +3,7 @@ package extract
 import (
 	"github.com/binsize/binsize/internal/attribute"
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/binary/pack"
 	"github.com/binsize/binsize/internal/debuginfo/locate"
 	"github.com/binsize/binsize/internal/debuginfo/symsrv"
 )
@@ -11,7 +12,7 @@ import (
 // Those that a caller may want to act on wrap one of these values; test for
 // them with [errors.Is].
 var (
-	// ErrUnknownFormat means that an input is not a binary of any known kind.
+	// ErrUnknownFormat means that an input is not a binary or a package of any known kind.
 	ErrUnknownFormat = objfile.ErrUnknownFormat
 
 	// ErrNoDebugInfo is the warning that no debug info was found for a binary.
@@ -28,6 +29,10 @@ var (
 	// ErrCacheUnwritable is the warning that a download could not be stored in [Servers.CacheDir].
 	ErrCacheUnwritable = symsrv.ErrCacheUnwritable
 )
+
+// LimitError means that a package has more files, is nested more deeply, or
+// unpacks to more bytes than real ones do.
+type LimitError = pack.LimitError
 
 // MismatchError means that a debug file is from another build than the binary.
 // Its field What names what was compared, such as the build ID, and Got and Want

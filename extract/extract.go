@@ -1,7 +1,8 @@
 // Package extract turns binaries and their debug info into a size profile.
 //
-// It reads ELF, PE, Mach-O and WebAssembly files and static libraries, and never
-// runs them. Package query answers questions about the profile, and package
+// It reads ELF, PE, Mach-O and WebAssembly files and static libraries, also within
+// zip files, tar files, Debian packages and folders. It never runs them.
+// Package query answers questions about the profile, and package
 // writer stores it.
 //
 // The package reads no environment variables, and uses the network only to
@@ -34,7 +35,8 @@ type Options struct {
 	// for the binary that it describes, and one that describes none is an error.
 	Maps []string
 	// Arch selects one architecture of a universal binary, such as "arm64".
-	// If it is empty, each architecture becomes a module.
+	// If it is empty, each architecture becomes a module. In a package, it
+	// leaves out the binaries of other architectures.
 	Arch string
 	// LinkageNames keeps the mangled name of each symbol in the profile.
 	LinkageNames bool
@@ -70,12 +72,13 @@ type Servers struct {
 }
 
 // Files extracts the binaries at the given paths into one profile, with a
-// module for each. If ctx is cancelled, it stops early and returns ctx's error.
+// module for each. A package or a folder gets a module for each of its files.
+// If ctx is cancelled, it stops early and returns ctx's error.
 func Files(ctx context.Context, paths []string, opts Options) (*format.Profile, error) {
 	return attribute.Files(ctx, paths, opts.internal())
 }
 
-// Input is a binary that is not on the disk, such as a download or a member of a zip file.
+// Input is a binary or a package that is not on the disk, such as a download.
 type Input struct {
 	// Name is the binary's slash-separated path in FS. Its last element names the module.
 	Name string

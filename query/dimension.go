@@ -7,8 +7,8 @@ type Dimension string
 
 // The dimensions.
 const (
-	ByType       Dimension = "type"       // the kind of a package's member: "binary", or an extension such as ".png"
 	ByModule     Dimension = "module"     // a binary, a slice of a universal binary, or a member of a package
+	ByType       Dimension = "type"       // the kind of a package's member: "binary", or an extension such as ".png"
 	BySegment    Dimension = "segment"    // a loadable segment
 	ByRegion     Dimension = "region"     // a memory region of the linker script
 	BySection    Dimension = "section"    // a section, or a pseudo-section for the bytes outside any

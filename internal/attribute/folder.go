@@ -47,7 +47,7 @@ func (w *walk) addFolder(top location) error {
 		}
 		f.data, err = w.disk.Read(f.path)
 		if err != nil {
-			w.addUnreadable(at, entry.info.Size(), err)
+			w.addUnreadable(at, entry.info.Size(), entry.info.Size(), err)
 			continue
 		}
 		if err := w.addMember(f, at); err != nil {

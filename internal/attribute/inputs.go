@@ -145,8 +145,11 @@ func (x *extraction) openInput(f *file) (input, error) {
 		return input{file: f, kind: packageInput}, nil
 	}
 	opened, err := container.OpenBinary(f.data)
-	if errors.Is(err, objfile.ErrUnknownFormat) && pack.EndsAsZip(f.data) {
-		return input{file: f, kind: packageInput}, nil
+	if errors.Is(err, objfile.ErrUnknownFormat) {
+		if pack.EndsAsZip(f.data) {
+			return input{file: f, kind: packageInput}, nil
+		}
+		err = fmt.Errorf("%w, nor a zip, tar or Debian package", err)
 	}
 	if err == nil && x.opts.Arch != "" {
 		opened, err = selectArch(opened, x.opts.Arch)

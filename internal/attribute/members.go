@@ -137,18 +137,18 @@ func (w *walk) addPackedMember(p *pack.Package, m *pack.Member, f *file, at loca
 		return err
 	}
 	if err != nil {
-		w.addUnreadable(at, m.Size, err)
+		w.addUnreadable(at, m.Size, m.PackedSize, err)
 		return nil
 	}
 	return w.addMember(f, at)
 }
 
-// addUnreadable adds a member of which only the size is known.
-func (w *walk) addUnreadable(at location, size int64, why error) {
+// addUnreadable adds a member of which only the sizes are known.
+func (w *walk) addUnreadable(at location, size, packedSize int64, why error) {
 	if !errors.Is(why, pack.ErrSparse) {
 		w.warnings.add(at.name, "", countsAsFile(why))
 	}
-	w.addPlain(format.Module{Name: at.name, Format: format.FormatFile, FileSize: size}, fileSection, &file{stored: true})
+	w.addPlain(format.Module{Name: at.name, Format: format.FormatFile, FileSize: size}, fileSection, costs.Even(size, packedSize))
 }
 
 func countsAsFile(why error) error { return fmt.Errorf("%w, so it counts as a plain file", why) }
@@ -190,7 +190,7 @@ func (w *walk) addMember(f *file, at location) error {
 	if row.FileSize > 0 {
 		row.Checksum = format.ModuleChecksum(f.data)
 	}
-	w.b.CompareFile(w.addPlain(row, section, f), f.data)
+	w.b.CompareFile(w.addPlain(row, section, f.costsAsWhole()), f.data)
 	w.disk.Release(f.data)
 	return nil
 }
@@ -243,12 +243,12 @@ func (w *walk) addStructure(p *pack.Package, f *file, at location, compressed bo
 		}
 		defer w.disk.Release(structure.data)
 	}
-	w.addPlain(row, structureSection, structure)
+	w.addPlain(row, structureSection, structure.costsAsWhole())
 	return nil
 }
 
 // addPlain adds a module that is one section and one range, and returns its id.
-func (w *walk) addPlain(row format.Module, section format.Section, f *file) (module int32) {
+func (w *walk) addPlain(row format.Module, section format.Section, compressed *costs.Curve) (module int32) {
 	row.Name, row.MemberOf = w.names.take("", row.Name), w.memberOf
 	section.ModuleID, section.Size = w.b.AddModule(row), row.FileSize
 	if row.FileSize > 0 {
@@ -258,7 +258,7 @@ func (w *walk) addPlain(row format.Module, section format.Section, f *file) (mod
 		}
 		w.b.AddRange(row.FileSize, r)
 	}
-	w.b.SetCosts(f.costsAsWhole())
+	w.b.SetCosts(compressed)
 	w.keptBytes += row.FileSize
 	return section.ModuleID
 }

@@ -17,8 +17,8 @@ type Dimension string
 
 // The dimensions.
 const (
-	Type       Dimension = "type"
 	Module     Dimension = "module"
+	Type       Dimension = "type"
 	Segment    Dimension = "segment"
 	Region     Dimension = "region"
 	Section    Dimension = "section"
@@ -105,8 +105,8 @@ func with(columns []column.Name, more ...column.Name) []column.Name {
 
 // definitions has one entry for each dimension, and nothing else knows one from another.
 var definitions = []definition{
-	{name: Type, keys: byType, traits: Traits{Rows: ExactRows, OfSections: true}},
 	{name: Module, keys: byModule, traits: Traits{Rows: ModuleRows, OfSections: true}},
+	{name: Type, keys: byType, traits: Traits{Rows: ExactRows, OfSections: true}},
 	{name: Segment, keys: bySegment, traits: Traits{OfSections: true}},
 	{
 		name: Region, keys: byRegion, columns: []column.Name{column.Regions}, check: checkRegions,

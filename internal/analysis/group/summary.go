@@ -133,7 +133,8 @@ func (s *summarizer) rows(d Dimension, k keys) []format.SummaryRow {
 	p := s.profile
 	type rowName struct{ module, name string }
 	var rowNames intern.Table[rowName]
-	var rows []format.SummaryRow
+	rowNames.Reserve(len(p.Modules))
+	rows := make([]format.SummaryRow, 0, len(p.Modules))
 	// The sections of a module are nearly always consecutive, so it is enough to remember each key's latest row.
 	type latestRow struct{ modulePlusOne, row int32 }
 	latest := make([]latestRow, k.slots())

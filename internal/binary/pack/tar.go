@@ -108,7 +108,7 @@ func (u *Unpacker) openTar(data []byte) (*Package, error) {
 		if isSparse(h) {
 			// Only reading it to its end shows how much of it is in the package.
 			if err := u.countUnpacked(uint64(h.Size)); err != nil {
-				return nil, err
+				return nil, errors.New("has a sparse file that is too large to read") // which has taken no work so far
 			}
 			if _, err := io.Copy(io.Discard, &pacedReader{u, r}); err != nil {
 				return nil, damagedTar(err)

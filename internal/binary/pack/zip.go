@@ -30,7 +30,7 @@ var decoders = map[method]decompress.Decoder{deflated: decompress.Deflate, 12: d
 // encryptedFlag is a general purpose bit flag (APPNOTE.TXT, 4.4.4).
 const encryptedFlag = 1
 
-var errOverlap = limitError("has members that overlap, as those of a decompression bomb do")
+var errOverlap = errors.New("has members that overlap, as those of a decompression bomb do")
 
 // isZip recognises the header of a first member, or the end of a zip file that has none.
 func isZip(data []byte) bool {

@@ -27,7 +27,7 @@ func (f *Flags) Add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.Servers.URLs, "symbol-server", nil, "look for debug info at `URL`, or in a folder laid out like a server (repeatable)")
 	flags.BoolVar(&f.Servers.Offline, "offline", false, "use no network, whatever flags and variables say")
 	flags.StringArrayVar(&f.Maps, "map", nil, "read object files and memory regions from the linker map `FILE`, or regions from a linker script (repeatable)")
-	flags.StringVar(&f.Arch, "arch", "", "take only the architecture `ARCH` of a universal binary")
+	flags.StringVar(&f.Arch, "arch", "", "take only the architecture `ARCH` of a universal binary or a package")
 }
 
 // Run extracts the binaries into one profile, and shows progress and warnings

@@ -69,8 +69,8 @@ func (s *search) usualPlaces() []place {
 	case objfile.GNUConvention:
 		system := s.self.at(systemDir)
 		places = slices.Concat(places, inBuildIDTree(system, s.binary.BuildID), s.mirrored(system))
-		if s.member != nil && system.fs != s.disk { // those were the package's own folders
-			places = append(places, inBuildIDTree(place{s.disk, systemDir}, s.binary.BuildID)...)
+		if s.member != nil { // those may have been the package's own folders
+			places = append(places, slices.DeleteFunc(inBuildIDTree(place{s.disk, systemDir}, s.binary.BuildID), place.isMissing)...)
 		}
 	case objfile.AppleConvention:
 		places = append(places, enclosingBundles(s.self)...)
