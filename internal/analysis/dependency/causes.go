@@ -119,11 +119,15 @@ func (c *Causes) isLibraryCode(symbol int32) bool {
 
 // mayBeInstance reports whether a symbol is a function or an object, and not a literal or an import. In Go it must
 // also have type arguments, because a package can define a plain function for another with a linkname directive.
+// In Swift it must be specialized.
 func (c *Causes) mayBeInstance(symbol int32) bool {
 	p := c.profile
 	function, unit := p.Symbols.FunctionID[symbol], c.units[symbol]
 	if unit != format.None && p.Units[unit].Language == "go" {
 		return names.IsGoInstance(p.Text(p.Functions.NameID[function]))
+	}
+	if name := p.Text(p.Functions.NameID[function]); names.IsSwift(name) {
+		return names.Generic(name) != name
 	}
 	return p.Functions.Kind[function] == format.FunctionCode || p.Functions.Kind[function] == format.FunctionObject
 }

@@ -226,3 +226,15 @@ func TestRowNames(t *testing.T) {
 	testenv.Equal(t, "key", dependency.Key("example.com/a/v2 v2.0.0"), dependency.Key("example.com/a v1.9.0"))
 	testenv.Equal(t, "key", dependency.Key("js-sys 0.3.1"), dependency.Key("js_sys"))
 }
+
+func TestSwiftModules(t *testing.T) {
+	app := format.Unit{Source: "/src/Sources/App/main.swift", Language: "swift"}
+	library := format.Unit{Source: "/src/.build/checkouts/Yams/Sources/Yams/Node.swift", Language: "swift"}
+	check(t, "tool", nil,
+		function{name: "main", path: app.Source, unit: app, want: dependency.Own},
+		function{name: "App.run() -> ()", path: app.Source, unit: app, want: dependency.Own},
+		function{name: "App.(extension of Yams.Node).title.getter : Swift.String", path: app.Source, unit: app, want: dependency.Own},
+		function{name: "Yams.Node.tag.getter : Yams.Tag", path: library.Source, unit: library, want: "Yams"},
+		function{name: "Swift.Int [lazy witness table accessor for Swift.Hashable]", unit: library, want: dependency.Standard},
+	)
+}

@@ -8,7 +8,6 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/names/srcpath"
-	"github.com/binsize/binsize/internal/names/swift"
 )
 
 // program holds what is known about the dependencies of one module of a profile.
@@ -110,9 +109,9 @@ func (p *program) learn() {
 	}
 	p.namespaces = p.findNamespaces()
 	if hasMain {
-		p.mine = p.ownedThrough(main)
+		p.mine = cmp.Or(p.placeSwiftUnits(main.unit), p.ownedThrough(main))
 	} else {
-		p.mine = p.crates.ofBinary(p.module.Name)
+		p.mine = cmp.Or(p.placeSwiftUnits(format.None), p.crates.ofBinary(p.module.Name))
 	}
 }
 
@@ -231,12 +230,8 @@ func (p *program) byImportPath(d definition) format.Dependency {
 		return p.goModules.of(d.pkg)
 	case isDartPackage(d.pkg):
 		return ofDartPackage(d.pkg)
-	case names.IsSwift(d.name) && names.IsSwiftStandardModule(d.pkg):
-		return standard
-	case names.IsSwift(d.name) && d.pkg != swift.ImportedModule:
-		return format.Dependency{Name: d.pkg}
 	}
-	return unknown
+	return ofSwiftModule(d)
 }
 
 // byFile places a function by the file that defines it.
