@@ -50,6 +50,24 @@ func testSearch(t *testing.T, b *browser) {
 			}
 		}
 	})
+	t.Run("names that share their arguments", func(t *testing.T) {
+		const list = "list<pair<unsigned long long, unsigned long long> >"
+		var builder profiletest.Builder
+		builder.Module(format.Module{Name: "app"})
+		builder.Section(format.Section{Name: ".text", Kind: format.SectionCode})
+		builder.Bytes(100, profiletest.Frame{Name: "sort<" + list + ">(int)"})
+		builder.Bytes(20, profiletest.Frame{Name: "copy(char, " + list + ")"})
+		for i := range 10_000 { // only a large report shares them
+			builder.Bytes(1, profiletest.Frame{Name: fmt.Sprint("f", i)})
+		}
+		b.open(t, builder.Profile(), convert.Options{})
+		for text, want := range map[string]string{"PAIR": "120", "sort<list<p": "100", "long> >)": "20", ", l": "20", "<>": "0"} {
+			b.search(text)
+			b.wantBytes(want)
+		}
+		b.search("copy")
+		b.wantTexts(names, "copy(char, "+list+")")
+	})
 	t.Run("folded calls are not the caller's own bytes", func(t *testing.T) {
 		b.open(t, app(250, "exit"), convert.Options{MinBytes: 201})
 		b.point(find("tbody .name", "main.c"), true)

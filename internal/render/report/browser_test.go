@@ -111,7 +111,7 @@ func (p *page) lines(selector string) []line {
 	p.t.Helper()
 	var lines []line
 	p.read(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => ({
-		Name: e.title || e.querySelector(".name").textContent,
+		Name: e.title || e.querySelector(".name").title.split("\n")[0] || e.querySelector(".name").textContent,
 		Bytes: [...e.querySelectorAll("td[title], .figure[title]")].flatMap(c => c.title.replaceAll(",", "").match(/-?\d+/g).map(Number)),
 	}))`, selector), &lines)
 	return lines

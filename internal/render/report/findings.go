@@ -3,13 +3,11 @@ package report
 import (
 	"cmp"
 	"context"
-	"math/bits"
-	"slices"
+	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/binsize/binsize/internal/analysis/group"
-	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/query"
 )
@@ -24,6 +22,12 @@ func (a *asker) findings(ctx context.Context) (*overview, error) {
 		return nil, err
 	}
 	o := &overview{Lists: []list{}}
+	if result.Stripped < result.Total {
+		o.Note = fmt.Sprintf("All but stripping is about the %s that it leaves.", humanize.Size(result.Stripped))
+	}
+	if len(result.Missing) > 0 {
+		o.Warnings = []string{"This profile is from an earlier release of binsize. Extract the binary again to get all findings and savings."}
+	}
 	if len(result.Savings) > 0 {
 		o.Lists = append(o.Lists, a.savings(o, result.Savings))
 	}
@@ -33,83 +37,60 @@ func (a *asker) findings(ctx context.Context) (*overview, error) {
 	return o, nil
 }
 
+func (a *asker) savings(o *overview, savings []query.Saving) list {
+	l := list{entry: entry{Name: "What would make it smaller", Note: "estimates"}}
+	for _, s := range savings {
+		l.Rows = append(l.Rows, entry{
+			Name: s.Title, Bytes: new(s.Bytes), Advice: s.Setting, Caveat: s.Caveat, Link: a.topicLink(o, s.Topic, s.Title, s.Details),
+		})
+	}
+	return l
+}
+
 func (a *asker) finding(o *overview, f query.Finding) list {
-	title := cmp.Or(topicTitles[f.Topic], string(f.Topic))
-	l := list{entry: entry{Name: title, Bytes: new(f.Bytes), Advice: f.Advice, Link: a.detailsLink(o, title, f.Details)}}
-	generics := sync.OnceValue(func() *group.Partition { return group.NewPartition(a.builds[0].Profile, group.Generic, group.Options{}) })
+	l := list{entry: entry{Name: f.Title, Bytes: new(f.Bytes), Advice: f.Advice, Link: a.topicLink(o, f.Topic, f.Title, f.Details)}}
+	by := group.Dimension(f.Details.By)
+	rows := sync.OnceValue(func() *group.Partition { return group.NewPartition(a.builds[0].Profile, by, group.Options{}) })
 	for _, row := range f.Rows {
 		if row.Name == query.Other {
 			continue
 		}
 		e := entry{Name: a.shortenWithin(row.Name), Bytes: new(row.Bytes), Advice: row.Advice, Link: new(*l.Link)}
+		e.IsSymbol = by.OfFunctions() || by == group.Generic
 		if row.Advice != "" {
-			l.Advice = ""
+			l.Advice = "" // it would repeat that of the rows
 		}
 		if row.Count > 0 {
 			e.Note = "×" + humanize.Count(row.Count)
 		}
-		switch f.Details.By {
-		case query.ByGeneric:
-			marks := generics().Mark(func(name string) bool { return name == row.Name })
-			e.IsSymbol, e.Link.Focus = true, o.addFocus(e.Name, marks)
-		case query.ByFunction, query.BySymbol:
-			e.IsSymbol, e.Link.Focus = true, ""
-			if f.Details.Sort == query.MeasureInlined {
-				e.Link.Search = e.Name
-			} else {
-				e.Link.By, e.Link.Name = query.BySymbol, strings.TrimPrefix(e.Name, "constants of ")
-			}
+		switch {
+		case f.Details.Sort == query.MeasureInlined:
+			e.Link.Search = e.Name
+		case by.OfFunctions():
+			e.Link.Focus, e.Link.By, e.Link.Name = "", query.BySymbol, strings.TrimPrefix(e.Name, "constants of ")
+		default:
+			marks := rows().Mark(func(name string) bool { return name == row.Name })
+			e.Link.Focus = cmp.Or(o.addFocus(e.Name, marks), e.Link.Focus)
 		}
 		l.Rows = append(l.Rows, e)
 	}
 	return l
 }
 
-var topicTitles = map[query.Topic]string{
-	query.TopicStrip:      "Removed by stripping",
-	query.TopicContents:   "By kind of content",
-	query.TopicOrigin:     "By who wrote it",
-	query.TopicGenerics:   "Generics with several instances",
-	query.TopicInlining:   "Inlined code",
-	query.TopicData:       "Strings and tables",
-	query.TopicDuplicates: "Duplicated data",
-}
-
-// viewsOfDimensions has the view that best shows the rows of a dimension.
+// viewsOfDimensions has the view that best shows the rows of a dimension, if that is not the folders.
 var viewsOfDimensions = map[query.Dimension]string{
 	query.BySection:    viewSections,
-	query.ByPackage:    viewScopes,
+	query.ByModule:     viewSections,
 	query.ByGeneric:    viewScopes,
 	query.ByDependency: viewDependencies,
 	query.ByReach:      viewKeepers,
 }
 
-// detailsLink returns a link to the bytes that a question is about. Any focus that it needs gets the name.
-func (a *asker) detailsLink(o *overview, name string, details query.TopOptions) *link {
-	l := &link{View: viewsOfDimensions[details.By], Domain: details.Selection.Domain.String()}
-	if slices.Equal(details.Selection.Subtrees, a.selection.Subtrees) {
-		return l
+// topicLink returns a link to the bytes that a finding or a saving is about.
+func (a *asker) topicLink(o *overview, topic query.Topic, title string, details query.TopOptions) *link {
+	return &link{
+		View:   viewsOfDimensions[details.By],
+		Domain: details.Selection.Domain.String(),
+		Focus:  o.addFocus(title, a.markTopic(topic, details.Selection)),
 	}
-	// The selection is valid even if some selector matches nothing.
-	if s, _ := selection.Apply(a.builds[0].Profile, selection.Options(details.Selection)); s != nil {
-		l.Focus = o.addFocus(name, s.Marks())
-	}
-	return l
-}
-
-// addFocus names the marked ranges. It returns the name, or "" if there is no room for more.
-func (o *overview) addFocus(name string, marks []bool) string {
-	if marks == nil || len(o.Focuses) == bits.Len32(^uint32(0)) {
-		return ""
-	}
-	if o.focusesOfRanges == nil {
-		o.focusesOfRanges = make([]uint32, len(marks))
-	}
-	for i, isMarked := range marks {
-		if isMarked {
-			o.focusesOfRanges[i] |= 1 << len(o.Focuses)
-		}
-	}
-	o.Focuses = append(o.Focuses, name)
-	return name
 }

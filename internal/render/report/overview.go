@@ -10,6 +10,7 @@ import (
 // Its sizes are in the first measure.
 type overview struct {
 	Warnings []string `json:"warnings,omitempty"`
+	Note     string   `json:"note,omitempty"` // about all lists
 	Lists    []list   `json:"lists"`
 	// Focuses has a name for each set of bytes that a link narrows the map to.
 	Focuses []string `json:"focuses,omitempty"`
@@ -31,6 +32,7 @@ type entry struct {
 	Old      *int64 `json:"old,omitempty"`    // set if the line is a change
 	Note     string `json:"note,omitempty"`   // such as "12 copies"
 	Advice   string `json:"advice,omitempty"` // a build setting
+	Caveat   string `json:"caveat,omitempty"` // about that setting
 	Link     *link  `json:"link,omitempty"`
 }
 

@@ -44,7 +44,7 @@ var files embed.FS
 // modules are joined into one script, because an inline script cannot import.
 // Each must come after those that it imports, and no two may share a top-level name.
 var modules = []string{
-	"text", "dom", "data", "tables", "search", "tally", "views", "item", "scene", "find", "links", "details", "address", "theme", "crumbs",
+	"text", "dom", "data", "names", "tables", "search", "tally", "views", "item", "scene", "find", "links", "details", "address", "theme", "crumbs",
 	"colors", "squarify", "tooltip", "treemap", "table", "chart", "panel", "overview", "status", "header", "main",
 }
 

@@ -14,13 +14,6 @@ type tables struct {
 	Steps    stepTable               `json:"steps"`
 }
 
-// nameTable has the names in order. Each is the start of the one before it, followed by a tail.
-type nameTable struct {
-	Shared []int32  `json:"shared"` // the length of that start, in UTF-16 code units
-	Tail   []string `json:"tail"`
-	File   []int32  `json:"file"` // as [name.file]
-}
-
 type outlineTable struct {
 	Depth []int32  `json:"depth"`
 	Name  []int32  `json:"name"`

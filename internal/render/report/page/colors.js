@@ -3,7 +3,8 @@ import { isDiff, page } from "./data.js";
 import { make } from "./dom.js";
 import { isGroup, isRemainder } from "./item.js";
 import { pieces } from "./tables.js";
-import { counting, wholeTally } from "./tally.js";
+import { wholeTally } from "./tally.js";
+import { FLAT_VIEW } from "./views.js";
 
 /**
  * @typedef {import("./item.js").Item} Item
@@ -41,23 +42,30 @@ function growthColor(growth) {
 /** @param {{size: number, delta: number}} bytes */
 export const changeColor = ({ size, delta }) => growthColor(delta / Math.max(size, size - delta, 1));
 
+/** @type {WeakMap<Item, number>} */
+const knownTones = new WeakMap();
+
+/** @param {Item} item */
+function toneOf(item) {
+  const tone = knownTones.get(item) ?? largestTone(item);
+  knownTones.set(item, tone);
+  return tone;
+}
+
 /**
- * The category that has most of an item's bytes. Of the built-in ones, code and data come
- * before others, because a small function's symbol and unwind entries are larger than its code.
+ * The category that has most of an item's bytes in the first measure. Of the built-in ones, code and data
+ * come before others, because a small function's symbol and unwind entries are larger than its code.
  * @param {Item} item
  */
-function toneOf(item) {
+function largestTone(item) {
   if (!page.categories && item.name === "[padding]") return PADDING;
-  const { size } = wholeTally(counting.measure);
-  /** @type {Map<number, number>} */
-  const shares = new Map();
-  for (const piece of item.pieces) {
-    const tone = pieces.tone[piece];
-    shares.set(tone, (shares.get(tone) ?? 0) + size[pieces.firstRow[piece + 1]] - size[pieces.firstRow[piece]]);
-  }
-  const tones = [...shares].sort((a, b) => b[1] - a[1]).map(([tone]) => tone);
-  const preferred = page.categories || isRemainder(item) ? undefined : tones.find((tone) => tone === CODE || tone === DATA);
-  return preferred ?? tones[0] ?? 0;
+  const { size } = wholeTally(0);
+  // A piece that is in no category has the tone -1, and one that has bytes only in other measures counts as one byte.
+  const shares = new Float64Array((page.categories ?? TONES).length + 1);
+  for (const piece of item.pieces) shares[pieces.tone[piece] + 1] += size[pieces.firstRow[piece + 1]] - size[pieces.firstRow[piece]] || 1;
+  const [code, data] = [shares[CODE + 1], shares[DATA + 1]];
+  if (!page.categories && !isRemainder(item) && code + data > 0) return code >= data ? CODE : DATA;
+  return item.pieces.length === 0 ? 0 : shares.indexOf(Math.max(...shares)) - 1;
 }
 
 /** @type {Map<Item, {start: number, width: number}>} */
@@ -85,9 +93,9 @@ function tintOf(item) {
 
   const outer = parent.kind === "section" ? ALL_TINTS : tintOf(parent);
   const divides = outer.width > 0.5 || (isGroup(parent) && parent.kind !== "file");
-  if (!divides || parent.size === 0) return outer;
+  if (!divides || item.size === 0 || parent.view === FLAT_VIEW) return outer;
   let { start } = outer;
-  for (const child of parent.children) {
+  for (const child of parent.children.filter(({ size }) => size > 0).sort((a, b) => b.size - a.size)) {
     const width = (outer.width * child.size) / parent.size;
     tints.set(child, { start, width });
     start += width;

@@ -3,10 +3,11 @@
 /**
  * @typedef {number[] | null} Column Go writes null for a column that has no values.
  * @typedef {{skip?: number[], sizes: Column}[]} Measured
+ * @typedef {{text: string[] | null, counts: Column, parts: Column}} StoredTexts
  * @typedef {"module" | "section" | "path" | "scope" | "dependency" | "keeper"} Level
  *
  * @typedef {object} Tables
- * @property {{shared: number[], tail: string[], file: number[]}} names
+ * @property {{parts: StoredTexts, names: StoredTexts, file: number[]}} names
  * @property {Record<Level, {depth: number[], name: number[], kind: string[], retained?: Measured}>} outlines
  * @property {{depth: Column, name: Column, movedFrom?: number[], step?: number[], retained?: Measured}} calls
  * @property {{name: Column, next: Column}} terms
@@ -15,7 +16,7 @@
  * @property {{name: Column, from: Column, kind: string[] | null}} steps
  *
  * @typedef {{view?: string, domain?: string, focus?: string, search?: string, by?: string, name?: string, file?: string}} Link
- * @typedef {{name: string, isSymbol?: boolean, bytes?: number, old?: number, note?: string, advice?: string, link?: Link}} Entry
+ * @typedef {{name: string, isSymbol?: boolean, bytes?: number, old?: number, note?: string, advice?: string, caveat?: string, link?: Link}} Entry
  * @typedef {Entry & {rows?: Entry[]}} List
  *
  * @typedef {{name: string, bytes: number[]}} Series
@@ -32,7 +33,7 @@
  * @property {string} view
  * @property {boolean} hasFiles
  * @property {Record<string, string>} missing
- * @property {{warnings?: string[], lists: List[], focuses?: string[]}} [overview]
+ * @property {{warnings?: string[], note?: string, lists: List[], focuses?: string[]}} [overview]
  * @property {Releases} [history]
  * @property {Tables} tables
  */

@@ -1,7 +1,8 @@
 // What the report knows about the function, file or group that an item is a box of.
 import { page } from "./data.js";
 import { functionOf, partsOfPath } from "./find.js";
-import { calls, firstAtLeast, names, outlines, pieces, piecesOfCall, piecesOfNode, sizesIn } from "./tables.js";
+import { nameOf } from "./names.js";
+import { calls, firstAtLeast, outlines, pieces, piecesOfCall, piecesOfNode, sizesIn } from "./tables.js";
 import { counting, wholeTally } from "./tally.js";
 
 /**
@@ -46,7 +47,7 @@ export function sectionsOf({ pieces: some, call }) {
   const { name, nodeOfPiece } = outlines.section;
   const groups = Map.groupBy(some, (piece) => nodeOfPiece[piece]);
   groups.delete(0); // the plain files of a package
-  return largestFirst(Array.from(groups, ([node, group]) => ({ name: names[name[node]], ...bytesOf({ pieces: group, call }) })));
+  return largestFirst(Array.from(groups, ([node, group]) => ({ name: nameOf(name[node]), ...bytesOf({ pieces: group, call }) })));
 }
 
 /**
@@ -64,7 +65,7 @@ export function inlinersOf(name) {
   const inliners = Array.from(Map.groupBy(copies, functionOf), ([root, group]) => {
     const some = piecesOfCall(root);
     const sized = largestFirst(group.map((call) => ({ call, ...bytesOf({ pieces: some, call }) })));
-    return { name: names[calls.name[root]], call: sized[0]?.call, ...sumOfBytes(sized) };
+    return { name: nameOf(calls.name[root]), call: sized[0]?.call, ...sumOfBytes(sized) };
   });
   return largestFirst(inliners);
 }
@@ -84,7 +85,7 @@ const functionIndex = (root) => firstAtLeast(calls.roots, root);
  */
 export function movedFrom(call) {
   const file = calls.parent[call] < 0 ? page.tables.calls.movedFrom?.[functionIndex(call)] : undefined;
-  return names[file ?? -1] ?? "";
+  return nameOf(file ?? -1);
 }
 
 /**
@@ -98,7 +99,7 @@ export function movesOf(subject, path) {
     const wasHere = path.every((step, i) => step === from[i]);
     if (wasHere === here.has(call)) return [];
     const { old } = bytesOf({ pieces: piecesOfCall(call), call });
-    return [{ name: names[calls.name[call]], call, wasHere, size: old, old }];
+    return [{ name: nameOf(calls.name[call]), call, wasHere, size: old, old }];
   });
   return { arrived: largestFirst(moved.filter(({ wasHere }) => !wasHere)), left: largestFirst(moved.filter(({ wasHere }) => wasHere)) };
 }

@@ -1,6 +1,7 @@
 // Finds the box that a link, or an item of another view, stands for.
 import { pathTo, topOf } from "./item.js";
-import { calls, fileOfName, firstAtLeast, firstRowFrom, names, outlines, piecesOfCall, piecesOfNode } from "./tables.js";
+import { fileOfName, nameOf, namesContaining } from "./names.js";
+import { calls, firstAtLeast, firstRowFrom, outlines, piecesOfCall, piecesOfNode } from "./tables.js";
 import { counting, wholeTally } from "./tally.js";
 
 /**
@@ -78,8 +79,9 @@ export function findModule(view, item) {
  * @param {Item} from @param {string} name @param {string} [file]
  */
 export function findFunction(from, name, file) {
+  const candidates = namesContaining(name);
   const some = calls.roots
-    .filter((call) => names[calls.name[call]] === name && (!file || fileOfName(calls.name[call]) === file))
+    .filter((call) => candidates[calls.name[call]] && nameOf(calls.name[call]) === name && (!file || fileOfName(calls.name[call]) === file))
     .flatMap(piecesOfCall);
   if (some.length === 0) return undefined;
   return descend(from, largestPiece(some), (item) => item.layer === "call");
@@ -94,7 +96,7 @@ export function findNode(from, level, path) {
   let node = 0;
   for (const step of path) {
     let child = node + 1;
-    while (child < end[node] && names[name[child]] !== step) child = end[child];
+    while (child < end[node] && nameOf(name[child]) !== step) child = end[child];
     if (child >= end[node]) return undefined;
     node = child;
   }

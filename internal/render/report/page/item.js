@@ -1,5 +1,6 @@
 // The boxes of a view. An item has some pieces, and divides them among its children when those are first needed.
-import { allPieces, calls, fileOfName, firstRowFrom, isFoldedCall, names, outlines, pieces } from "./tables.js";
+import { fileOfName, nameOf } from "./names.js";
+import { allPieces, calls, firstRowFrom, isFoldedCall, outlines, pieces } from "./tables.js";
 import { counting, wholeTally } from "./tally.js";
 import { briefName } from "./text.js";
 import { hasOneModule } from "./views.js";
@@ -49,7 +50,7 @@ export class Item {
   }
 
   get name() {
-    return this.nameID < 0 ? "[other]" : names[this.nameID];
+    return this.nameID < 0 ? "[other]" : nameOf(this.nameID);
   }
 
   /** The file of a function, or "". */
@@ -57,13 +58,9 @@ export class Item {
     return fileOfName(this.nameID);
   }
 
-  /** The children, largest first. Some may have no bytes that count at the moment. */
+  /** The children, in no particular order. Some may have no bytes that count at the moment. */
   get children() {
-    if (!this.#children) {
-      const found = this.#findChildren();
-      const sized = found.map((item) => ({ item, size: item.sum(wholeTally(0)).size }));
-      this.#children = sized.sort((a, b) => b.size - a.size).map(({ item }) => item);
-    }
+    this.#children ??= this.#findChildren();
     return this.#children;
   }
 

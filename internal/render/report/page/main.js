@@ -15,7 +15,6 @@ import { drawPanel } from "./panel.js";
 import { setScene } from "./scene.js";
 import { drawStatus, showNotice } from "./status.js";
 import { TreeTable } from "./table.js";
-import { briefName } from "./text.js";
 import { setUpTheme } from "./theme.js";
 import { Treemap } from "./treemap.js";
 import { VIEWS } from "./views.js";
@@ -127,7 +126,7 @@ function drawScene() {
   pressView(VIEWS.indexOf(state.root.view));
   pressMeasure(state.measure);
   pressArea(state.byChange ? 0 : 1);
-  Object.assign(byId("focus"), { hidden: !state.focus, textContent: `Only: ${briefName(state.focus)}`, title: `${state.focus}\nClick to show everything` });
+  Object.assign(byId("focus"), { hidden: !state.focus, textContent: state.focus, title: `${state.focus}\nClick to show everything` });
   drawCrumbs(state.root, actions.zoom);
   drawStatus(scene);
   spreadTints(state.root);

@@ -31,7 +31,7 @@ function entryLine(entry, onFollow) {
 }
 
 /** @param {Entry} entry */
-const adviceOf = ({ advice }) => (advice ? [make("p", "advice", advice)] : []);
+const adviceOf = ({ advice, caveat = "" }) => (advice ? [make("p", "advice", make("code", "", advice), ` ${caveat}`)] : []);
 
 /** @param {import("./data.js").List} list @param {Follow} onFollow */
 function listSection(list, onFollow) {
@@ -45,10 +45,11 @@ const listsHeading = (title) => make("div", "bar", make("h2", "", title), make("
 /** @param {Follow} onFollow */
 export function drawOverview(onFollow) {
   if (!page.overview) return;
-  const { lists, warnings = [] } = page.overview;
+  const { lists, note, warnings = [] } = page.overview;
   byId("overview").hidden = false;
   byId("overview").replaceChildren(
     listsHeading(isDiff ? "Largest changes" : "Why it is this large"),
+    ...(note ? [make("p", "muted remark", note)] : []),
     ...warnings.map((warning) => make("p", "warning", warning)),
     ...lists.map((list) => listSection(list, onFollow)),
     ...(lists.length === 0 ? [make("p", "muted", isDiff ? "Nothing changed in size." : "There are no findings.")] : []),

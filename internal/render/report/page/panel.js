@@ -4,7 +4,8 @@ import { bytesOf, inlinersOf, movedFrom, movesOf, retainedBy, routeTo, sectionsO
 import { button, byId, line, make, sizeFigure } from "./dom.js";
 import { findCall, findFunction, functionOf } from "./find.js";
 import { isFunction, labelOf, pathTo, topOf } from "./item.js";
-import { calls, fileOfName, names } from "./tables.js";
+import { fileOfName, nameOf } from "./names.js";
+import { calls } from "./tables.js";
 import { counting } from "./tally.js";
 import { briefName, changeClass, changeText, countText } from "./text.js";
 import { viewById } from "./views.js";
@@ -67,7 +68,7 @@ function identityOf(item, subject) {
   const name = item.layer && item.layer in SEPARATORS ? stepsOf(item).join(SEPARATORS[item.layer]) : item.name;
   const parts = [make("p", "full", name)];
   if (item.file) parts.push(make("p", "muted file", item.file));
-  if (item.kind === "inlined") parts.push(make("p", "muted", `This copy is in ${briefName(names[calls.name[functionOf(item.node)]])}.`));
+  if (item.kind === "inlined") parts.push(make("p", "muted", `This copy is in ${briefName(nameOf(calls.name[functionOf(item.node)]))}.`));
   if (subject.call >= 0 && movedFrom(subject.call)) parts.push(make("p", "muted moved", `Moved from ${movedFrom(subject.call)}`));
   return parts;
 }
@@ -113,7 +114,7 @@ function routePart(item, call, { show }) {
   const route = routeTo(functionOf(call));
   const title = route[0]?.kind === "unreached" ? "No root reaches it" : "Path from a root";
   return part("route", [headingText(title)], route, ({ name, kind }) =>
-    symbolLine(names[name], [make("span", "figure muted", kind)], () => show(findFunction(topOf(item.view), names[name], fileOfName(name)))),
+    symbolLine(nameOf(name), [make("span", "figure muted", kind)], () => show(findFunction(topOf(item.view), nameOf(name), fileOfName(name)))),
   );
 }
 
@@ -124,6 +125,7 @@ function retentionParts(item, subject, { show }) {
   const heading = [headingText("Retains, with itself"), sizeFigure(retained)];
   const keeper = subject.call < 0 ? undefined : findCall(topOf(viewById("keepers")), subject.call);
   const kept = (keeper?.nameID === item.nameID ? keeper.children : []).filter((child) => child.whole.size > 0);
+  kept.sort((a, b) => b.whole.size - a.whole.size);
   if (kept.length === 0) return [Object.assign(make("section", "", make("h3", "line", ...heading)), { id: "retains" })];
   return part("retains", heading, kept, (child) => symbolLine(child.name, [sizeFigure(child.whole.size)], () => show(child)));
 }

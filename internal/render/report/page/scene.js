@@ -3,7 +3,7 @@ import { page } from "./data.js";
 import { Item } from "./item.js";
 import { markPieces, search } from "./search.js";
 import { calls, firstRowFrom, isFoldedCall, pieces, rows } from "./tables.js";
-import { counting, Tally, wholeTally } from "./tally.js";
+import { counting, wholeTally } from "./tally.js";
 import { FLAT_VIEW } from "./views.js";
 
 /**
@@ -47,7 +47,7 @@ export function setScene({ root, measure, query: text, focus, byChange }) {
   if (key !== filter.key) {
     filter = { key, ...marksOf(query, focus) };
     counting.measure = measure;
-    counting.shown = filter.marks ? new Tally(measure, filter.marks) : wholeTally(measure);
+    counting.shown = filter.marks ? wholeTally(measure).narrowed(filter.marks) : wholeTally(measure);
   }
   counting.byChange = byChange;
 

@@ -1,7 +1,8 @@
 // The search. It takes the bytes that have a matching function or file in their
 // stack, as the command line's --include does.
 import { page } from "./data.js";
-import { allPieces, calls, names, outlines, pieces, rows } from "./tables.js";
+import { namesContaining } from "./names.js";
+import { allPieces, calls, outlines, pieces, rows } from "./tables.js";
 
 /**
  * @typedef {object} Found
@@ -9,19 +10,11 @@ import { allPieces, calls, names, outlines, pieces, rows } from "./tables.js";
  * @property {boolean} byPlace whether no function or file matches, so that the names of sections and the like were tried
  */
 
-/** @param {string} text */
-export const escapeRegExp = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
-/** @param {string} query */
-export const patternOf = (query) => new RegExp(escapeRegExp(query), "i");
-
 /** @param {string} query @returns {Found} */
 export function search(query) {
-  const pattern = patternOf(query);
-  const matching = new Uint8Array(names.length);
-  for (let name = 0; name < names.length; name++) matching[name] = Number(pattern.test(names[name]));
-
-  const marks = markStacks(matching.map((matches, name) => matches || matching[page.tables.names.file[name]]));
+  const matching = namesContaining(query);
+  const { file } = page.tables.names;
+  const marks = markStacks(matching.map((matches, name) => (file[name] < 0 ? matches : matches | matching[file[name]])));
   if (marks.includes(1)) return { marks, byPlace: false };
   const places = markPlaces(matching);
   return { marks: places, byPlace: places.includes(1) };

@@ -2,7 +2,7 @@
 import { isDiff, page } from "./data.js";
 import { byId, make } from "./dom.js";
 import { topOf } from "./item.js";
-import { escapeRegExp } from "./search.js";
+import { escapeRegExp } from "./names.js";
 import { counting } from "./tally.js";
 import { changeText, countText, shareText } from "./text.js";
 

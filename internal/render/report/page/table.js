@@ -4,7 +4,7 @@ import { isDiff } from "./data.js";
 import { button, byId, make } from "./dom.js";
 import { movedFrom } from "./details.js";
 import { isGroup, isRemainder } from "./item.js";
-import { patternOf } from "./search.js";
+import { patternOf } from "./names.js";
 import { changeClass, changeText, countText, growthText, shareText, sizeText } from "./text.js";
 
 /**
@@ -22,6 +22,9 @@ import { changeClass, changeText, countText, growthText, shareText, sizeText } f
 
 const PAGE_ROWS = 50;
 
+/** No column is wide enough for more characters, and laying them out is slow. */
+const MAX_NAME = 240;
+
 /** @param {number} bytes @param {string} [style] @param {string} [text] */
 function bytesCell(bytes, style = "", text = sizeText(bytes)) {
   const cell = make("td", style, bytes ? text : "");
@@ -31,9 +34,10 @@ function bytesCell(bytes, style = "", text = sizeText(bytes)) {
 
 /** @param {Item} item @param {Scene} scene */
 function nameCell(item, scene) {
-  const at = scene.query ? item.name.search(patternOf(scene.query)) : -1;
+  const text = item.name.slice(0, MAX_NAME);
+  const at = scene.query ? text.search(patternOf(scene.query)) : -1;
   const end = at + scene.query.length;
-  const parts = at < 0 ? [item.name] : [item.name.slice(0, at), make("mark", "", item.name.slice(at, end)), item.name.slice(end)];
+  const parts = at < 0 ? [text] : [text.slice(0, at), make("mark", "", text.slice(at, end)), text.slice(end)];
   const name = make("span", "name", ...parts);
   if (!isGroup(item)) name.classList.add(isRemainder(item) ? "muted" : "code");
   name.title = item.file ? `${item.name}\n${item.file}` : item.name;
@@ -154,8 +158,9 @@ export class TreeTable {
     const sign = this.descending ? -1 : 1;
     const children = parent.children
       .filter((child) => (scene.byChange && !scene.hits ? child.churn > 0 : child.size + child.old > 0))
-      .sort((a, b) => sign * compareValues(value(a), value(b)));
-    for (const item of children.slice(0, limit)) {
+      .map((item) => ({ item, key: value(item) }))
+      .sort((a, b) => sign * compareValues(a.key, b.key));
+    for (const { item } of children.slice(0, limit)) {
       const element = make("tr", "", ...COLUMNS.map((column) => column.cell(item, scene)));
       if (item.hasChildren) element.ariaExpanded = String(this.open.has(item));
       this.add({ item, level, more: false, element });

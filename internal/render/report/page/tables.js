@@ -6,20 +6,6 @@ import { page } from "./data.js";
  * @typedef {import("./data.js").Level} Level
  */
 
-function unpackNames() {
-  const { shared, tail } = page.tables.names;
-  let previous = "";
-  return tail.map((text, i) => (previous = previous.slice(0, shared[i]) + text));
-}
-
-export const names = unpackNames();
-
-/**
- * The file of a function's name as the page shows it, or "".
- * @param {number} name
- */
-export const fileOfName = (name) => names[page.tables.names.file[page.tables.names.file[name]]] ?? "";
-
 /**
  * The shape of a tree or forest that is in preorder. The descendants of node n are those from n + 1 up to end[n].
  * @param {Column} column the depth of each node

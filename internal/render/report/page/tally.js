@@ -4,23 +4,21 @@ import { calls, firstRowFrom, isFoldedCall, outlines, pieces, sizesIn } from "./
 
 /** @typedef {{size: number, old: number}} Bytes Unless the report is a diff, old is the same as size. */
 
-/**
- * The sum of the marked values before each index.
- * @param {Float64Array} values @param {Uint8Array} [marks]
- */
-function sumsBefore(values, marks) {
-  const sums = new Float64Array(values.length + 1);
-  for (let i = 0; i < values.length; i++) sums[i + 1] = sums[i] + (!marks || marks[i] ? values[i] : 0);
-  return sums;
-}
-
 /** The sizes of some rows in one measure. */
 export class Tally {
-  /** @param {number} measure @param {Uint8Array} [marks] the rows that count, if not all do */
-  constructor(measure, marks) {
-    const { size, old } = page.tables.rows;
-    this.size = sumsBefore(sizesIn(size, measure), marks);
-    this.old = old ? sumsBefore(sizesIn(old, measure), marks) : this.size;
+  /** Each array has, for each row, the sum of the rows before it. @param {Float64Array} size @param {Float64Array} old */
+  constructor(size, old) {
+    this.size = size;
+    this.old = old;
+  }
+
+  /**
+   * A tally in which only some rows count.
+   * @param {Uint8Array} marks
+   */
+  narrowed(marks) {
+    const size = markedSums(this.size, marks);
+    return new Tally(size, this.old === this.size ? size : markedSums(this.old, marks));
   }
 
   /**
@@ -29,14 +27,16 @@ export class Tally {
    * @returns {Bytes}
    */
   sum(some, call = -1) {
-    const bytes = { size: 0, old: 0 };
-    for (const piece of some) {
+    let size = 0;
+    let old = 0;
+    for (let i = 0; i < some.length; i++) {
+      const piece = some[i];
       const lo = call < 0 ? pieces.firstRow[piece] : firstRowFrom(piece, call);
       const hi = call < 0 ? pieces.firstRow[piece + 1] : firstRowFrom(piece, calls.end[call]);
-      bytes.size += this.size[hi] - this.size[lo];
-      bytes.old += this.old[hi] - this.old[lo];
+      size += this.size[hi] - this.size[lo];
+      old += this.old[hi] - this.old[lo];
     }
-    return bytes;
+    return { size, old };
   }
 
   /** @param {number} lo @param {number} hi @returns {boolean} whether the rows from lo up to hi have bytes in either build */
@@ -63,6 +63,20 @@ export class Tally {
   }
 }
 
+/** @param {Float64Array} values */
+function sumsBefore(values) {
+  const sums = new Float64Array(values.length + 1);
+  for (let i = 0; i < values.length; i++) sums[i + 1] = sums[i] + values[i];
+  return sums;
+}
+
+/** @param {Float64Array} all the result of sumsBefore @param {Uint8Array} marks */
+function markedSums(all, marks) {
+  const sums = new Float64Array(all.length);
+  for (let i = 0; i < marks.length; i++) sums[i + 1] = sums[i] + marks[i] * (all[i + 1] - all[i]);
+  return sums;
+}
+
 const PLACES = [outlines.module, outlines.section, outlines.path];
 
 /**
@@ -82,7 +96,14 @@ const wholeTallies = [];
  * The tally of all rows.
  * @param {number} measure
  */
-export const wholeTally = (measure) => (wholeTallies[measure] ??= new Tally(measure));
+export function wholeTally(measure) {
+  if (!wholeTallies[measure]) {
+    const { size, old } = page.tables.rows;
+    const sums = sumsBefore(sizesIn(size, measure));
+    wholeTallies[measure] = new Tally(sums, old ? sumsBefore(sizesIn(old, measure)) : sums);
+  }
+  return wholeTallies[measure];
+}
 
 /** What the sizes of items count. setScene chooses it. */
 export const counting = {

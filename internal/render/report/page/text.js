@@ -27,8 +27,7 @@ export function changeClass(delta) {
   return delta > 0 ? "grew" : "shrank";
 }
 
-/** @param {number} n */
-export const countText = (n) => n.toLocaleString("en-US");
+export const countText = new Intl.NumberFormat("en-US").format;
 
 /** @param {number} part @param {number} whole */
 export function shareText(part, whole) {
