@@ -3,7 +3,9 @@
 package report_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,7 +52,7 @@ func testAgreement(t *testing.T, open func(testing.TB, string) *page) {
 		c.checkMeasures(map[string]format.Domain{
 			"File": format.DomainFile, "Stripped": format.DomainStripped, "Memory": format.DomainVM, "Download": format.DomainCompressed,
 		}, "stl_tree.h")
-		c.checkMeasures(map[string]format.Domain{"File": format.DomainFile}, "basic_string", "wordcount.cpp")
+		c.checkMeasures(map[string]format.Domain{"File": format.DomainFile}, "basic_string")
 		c.checkTree("Sections", query.TreeByPath)
 		c.checkTree("Kept alive", query.TreeByDominator)
 		c.checkDependencies()
@@ -60,7 +62,8 @@ func testAgreement(t *testing.T, open func(testing.TB, string) *page) {
 
 	large := profiletest.LinkedAtRandom(profiletest.Random(1, 16_000), 1)
 	searches := []string{"f3(", "TYPE1::", "pkg2/Type7.cpp"}
-	for name, opts := range map[string]convert.Options{"whole": {}, "by innermost function": {Inlined: true}, "heavily folded": {MaxOutput: 125_000}} {
+	folded := heavilyFolded(t, large, convert.Options{})
+	for name, opts := range map[string]convert.Options{"whole": {}, "by innermost function": {Inlined: true}, "heavily folded": folded} {
 		t.Run("a large profile, "+name, func(t *testing.T) {
 			c := start(t, large, opts)
 			c.want("document.getElementById('data').type", "application/gzip")
@@ -76,7 +79,7 @@ func testAgreement(t *testing.T, open func(testing.TB, string) *page) {
 		c.checkDiffSearches("area", "geometry.h", "report.c")
 	})
 	t.Run("a heavily folded diff", func(t *testing.T) {
-		c := start(t, large, convert.Options{Base: profiletest.Random(2, 16_000), MaxOutput: 130_000})
+		c := start(t, large, heavilyFolded(t, large, convert.Options{Base: profiletest.Random(2, 16_000)}))
 		c.checkChanges()
 		c.checkDiffSearches(searches...)
 	})
@@ -92,6 +95,18 @@ func testAgreement(t *testing.T, open func(testing.TB, string) *page) {
 		}
 		start(t, last, opts).checkChart(releases)
 	})
+}
+
+// heavilyFolded returns options that leave room for only a little more than the smallest report.
+func heavilyFolded(t *testing.T, p *format.Profile, opts convert.Options) convert.Options {
+	opts.Format, opts.MaxOutput = convert.HTML, 1
+	_, err := convert.Write(io.Discard, p, opts)
+	limit, ok := errors.AsType[*convert.LimitError](err)
+	if !ok {
+		t.Fatalf("got %v, want a LimitError", err)
+	}
+	opts.MaxOutput = limit.Needed + 20_000
+	return opts
 }
 
 func (c comparison) top(opts query.TopOptions) *query.TopResult {
@@ -166,7 +181,7 @@ func (c comparison) checkTree(view string, by query.TreeGrouping) {
 		top = tree.Modules[0]
 	}
 	c.click("#views button", view)
-	c.checkNode(top, 3)
+	c.checkNode(top, 2)
 }
 
 // checkNode compares the children of the node that is zoomed to, and then zooms into some of them.

@@ -199,7 +199,7 @@ func testPanel(t *testing.T, b *browser) {
 		b.wantTexts("#route .name.code", "main", "log", "printf")
 		b.wantTexts("#retains .line", "Retains, with itself516 B", "digits316 B")
 		b.click("#measures button", "Memory")
-		b.wantTexts("#retains .line", "Retains, with itself916 B", "digits316 B", "buffer400 B")
+		b.wantTexts("#retains .line", "Retains, with itself916 B", "buffer400 B", "digits316 B")
 
 		b.point(find("#retains button", "digits"), true)
 		b.wantTexts(crumbs, "app", "main", "log", "printf")

@@ -147,10 +147,11 @@ func (r *rows) id(key row) int32 {
 	return id
 }
 
-func newFacts() *facts {
+// newFacts returns facts whose outlines have only their roots, which get a name.
+func newFacts(subject string) *facts {
 	f := &facts{calls: calls{roots: map[callKey]int32{}, movedFrom: map[int32]int32{}}}
 	for l := range f.outlines {
-		f.outlines[l].child(format.None, f.nameOf("[all]"), tree.KindRoot.String())
+		f.outlines[l].child(format.None, f.nameOf(subject), tree.KindRoot.String())
 	}
 	return f
 }

@@ -119,7 +119,7 @@ func (f *facts) depths(by tree.GroupBy) (ofNodes [levelCount][]int32, ofCalls []
 
 // These are rough sizes in a compressed page.
 const (
-	pageCost     = 80_000
+	pageCost     = 125_000
 	inlinedCost  = 2.5
 	nodeCost     = 16 // of a function or of a node of an outline, with its pieces
 	nameCost     = 8

@@ -44,7 +44,7 @@ func newBuilds(s *view.Selected) []*build {
 // gather collects the facts about the selected bytes. focuses has the bits
 // of [piece.focuses] for each range of the new build, or is nil.
 func gather(builds []*build, domains []format.Domain, focuses []uint32) *facts {
-	f := newFacts()
+	f := newFacts(view.InputNames(builds[0].Profile))
 	builds[0].findRuns(focuses)
 	for _, base := range builds[1:] {
 		base.findRuns(nil)

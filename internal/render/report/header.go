@@ -64,11 +64,15 @@ func newPage(s *view.Selected, opts Options, builds []*build, domains []format.D
 		p.Categories = s.Categories.Names
 	}
 	isEstimate := slices.ContainsFunc(builds, func(b *build) bool { return b.Profile.CompressionIsEstimate() })
+	isPackage := slices.ContainsFunc(s.Profile.Modules, func(m format.Module) bool { return m.MemberOf != "" })
 	for _, domain := range domains {
 		m := measures[domain]
 		m.Domain = domain.String()
-		if domain == format.DomainCompressed && isEstimate {
+		switch {
+		case domain == format.DomainCompressed && isEstimate:
 			m.Phrase += ", estimated"
+		case domain == format.DomainFile && isPackage:
+			m.Phrase = "unpacked"
 		}
 		p.Measures = append(p.Measures, m)
 	}
@@ -109,10 +113,8 @@ func hasFiles(b *build) bool {
 }
 
 func title(s *view.Selected) string {
-	renamed := s.Base != nil && len(s.Base.Modules) == 1 && len(s.Profile.Modules) == 1 &&
-		s.Base.Modules[0].Name != s.Profile.Modules[0].Name
-	if renamed {
-		return s.Base.Modules[0].Name + " → " + s.Subject()
+	if s.Base != nil && view.InputNames(s.Base) != view.InputNames(s.Profile) {
+		return view.InputNames(s.Base) + " → " + s.Subject()
 	}
 	return s.Subject()
 }

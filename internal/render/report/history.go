@@ -49,36 +49,34 @@ func (a *asker) history(ctx context.Context, releases []query.Release, shown int
 	for _, release := range releases {
 		h.Releases = append(h.Releases, release.Name)
 	}
-	rows := map[query.Dimension][]query.Series{}
-	for _, by := range []query.Dimension{query.BySection, query.ByPackage, query.ByDependency, query.ByFile} {
-		var err error
-		rows[by], err = a.series(ctx, releases, by)
-		if _, noMatch := errors.AsType[*query.NoMatchError](err); noMatch {
+	for _, by := range []query.Dimension{query.BySymbol, query.ByFile, query.BySection, query.ByPackage, query.ByDependency} {
+		first, end := 0, len(releases)
+		if by == query.BySymbol {
+			first, end = firstWholeRelease(releases, shown), shown+1
+			if first == shown {
+				continue
+			}
+		}
+		rows, err := a.series(ctx, releases[first:end], by)
+		_, noMatch := errors.AsType[*query.NoMatchError](err)
+		switch {
+		case noMatch && by == query.BySymbol:
+			continue // it may match in other releases
+		case noMatch:
 			return nil, nil // the selection matches only in a base that is not a release
-		} else if err != nil {
+		case err != nil && by == query.ByDependency && !allWhole(releases):
+			continue // an old summary lacks that dimension
+		case err != nil:
 			return nil, err
 		}
-	}
-
-	first := firstWholeRelease(releases, shown)
-	if first < shown {
-		var err error
-		rows[query.BySymbol], err = a.series(ctx, releases[first:shown+1], query.BySymbol)
-		if _, noMatch := errors.AsType[*query.NoMatchError](err); err != nil && !noMatch {
-			return nil, err
+		if _, ok := changeTitles[by]; ok {
+			for i := 1; i < end-first; i++ {
+				h.Changes[first+i] = a.appendChanges(h.Changes[first+i], by, changesAt(rows, i))
+			}
 		}
-	}
-	for _, l := range changeLists {
-		start, end := 0, len(releases)
-		if l.by == query.BySymbol {
-			start, end = first, shown+1
+		if by != query.BySymbol && by != query.ByFile {
+			h.Stacks = append(h.Stacks, stack{By: string(by), Series: chooseSeries(rows, len(releases))})
 		}
-		for i := start + 1; i < end; i++ {
-			h.Changes[i] = a.appendChanges(h.Changes[i], l.title, l.by, changesAt(rows[l.by], i-start))
-		}
-	}
-	for _, by := range []query.Dimension{query.BySection, query.ByPackage, query.ByDependency} {
-		h.Stacks = append(h.Stacks, stack{By: string(by), Series: chooseSeries(rows[by], len(releases))})
 	}
 	return h, nil
 }
@@ -91,19 +89,25 @@ func (a *asker) series(ctx context.Context, releases []query.Release, by query.D
 	return result.Timelines[0].Rows, nil
 }
 
-// firstWholeRelease returns the oldest release to compare by function. An
-// archive may keep nothing but the summaries of old releases.
+// firstWholeRelease returns the oldest release to compare by function.
 func firstWholeRelease(releases []query.Release, shown int) int {
 	first := shown
-	for first > max(0, shown-releasesWithFunctions) {
-		p, err := query.Open(releases[first-1].Path)
-		if err != nil {
-			break
-		}
-		p.Close()
+	for first > max(0, shown-releasesWithFunctions) && allWhole(releases[first-1:first]) {
 		first--
 	}
 	return first
+}
+
+// allWhole reports whether some releases have all their tables. An archive may keep nothing but the summaries of old ones.
+func allWhole(releases []query.Release) bool {
+	for _, release := range releases {
+		p, err := query.Open(release.Path)
+		if err != nil {
+			return false
+		}
+		p.Close()
+	}
+	return true
 }
 
 // changesAt returns the rows whose size in a release differs from that in the one before.

@@ -45,7 +45,7 @@ var files embed.FS
 // Each must come after those that it imports, and no two may share a top-level name.
 var modules = []string{
 	"text", "dom", "data", "names", "tables", "search", "tally", "views", "item", "scene", "find", "links", "details", "address", "theme", "crumbs",
-	"colors", "squarify", "tooltip", "treemap", "table", "chart", "panel", "overview", "status", "header", "main",
+	"colors", "squarify", "tooltip", "treemap", "table", "chart", "status", "panel", "overview", "header", "main",
 }
 
 var moduleSyntax = regexp.MustCompile(`(?m)^(import .*\n|export )`)

@@ -239,22 +239,31 @@ func (o *Options) PlacesInlined() bool { return o.Selection.Inlined && o.GroupBy
 // LocalPath returns the local path of a file that the profile names.
 func (c *Content) LocalPath(path string) string { return checkout.Path(c.PathMap, path) }
 
-// Subject names the modules and the selectors, as in "libxul.so: libxul::dom".
+// Subject names the inputs and the selectors, as in "libxul.so: libxul::dom".
 func (s *Selected) Subject() string {
-	const maxListed = 3
-	var modules []string
-	for i := range s.Profile.Modules {
-		if i == maxListed {
-			modules = append(modules, "…")
-			break
-		}
-		modules = append(modules, s.Profile.Modules[i].Name)
-	}
-	subject := cmp.Or(strings.Join(modules, ", "), "binsize")
+	subject := InputNames(s.Profile)
 	if len(s.Selection.Subtrees) > 0 {
 		subject += ": " + strings.Join(s.Selection.Subtrees, ", ")
 	}
 	return subject
+}
+
+// InputNames names the first few binaries and packages that a profile was made from.
+func InputNames(p *format.Profile) string {
+	const maxListed = 3
+	var inputs []string
+	for i := range p.Modules {
+		m := &p.Modules[i]
+		if m.MemberOf != "" && slices.Contains(inputs, m.MemberOf) {
+			continue
+		}
+		if len(inputs) == maxListed {
+			inputs = append(inputs, "…")
+			break
+		}
+		inputs = append(inputs, cmp.Or(m.MemberOf, m.Name))
+	}
+	return cmp.Or(strings.Join(inputs, ", "), "binsize")
 }
 
 // Title is the subject, marked if the output is a diff.

@@ -10,7 +10,7 @@ import { viewById } from "./views.js";
  */
 
 /** @type {Record<string, string>} The view that has a box for each row of a dimension. */
-const VIEW_OF_DIMENSION = { file: "folders", section: "sections", dependency: "dependencies" };
+const VIEW_OF_DIMENSION = { file: "folders", module: "sections", section: "sections", dependency: "dependencies" };
 
 /** @param {Item} top @param {import("./data.js").Link} link */
 function findRow(top, { by, name = "", file }) {
@@ -19,6 +19,8 @@ function findRow(top, { by, name = "", file }) {
       return findFunction(top, name, file);
     case "file":
       return findNode(top, "path", partsOfPath(name));
+    case "module":
+      return findNode(top, "module", partsOfPath(name));
     case "section":
     case "dependency":
       return findNode(top, by, [name]);
@@ -38,7 +40,7 @@ export const reveal = (item) => ({ root: isFunction(item) || !item.hasChildren ?
  * @param {import("./data.js").Link} link @returns {Partial<State>}
  */
 export function follow(link) {
-  const top = topOf(viewById(link.view ?? VIEW_OF_DIMENSION[link.by ?? ""] ?? "folders"));
+  const top = topOf(viewById(link.view ?? VIEW_OF_DIMENSION[link.by ?? ""] ?? (page.hasFiles ? "folders" : "scopes")));
   const measure = Math.max(0, page.measures.findIndex(({ domain }) => domain === link.domain));
   const state = { root: top, selected: undefined, measure, query: link.search ?? "", focus: link.focus ?? "" };
   const item = findRow(top, link);

@@ -20,7 +20,7 @@ function entryFigures({ bytes, old, note }) {
 /** @param {Entry} entry */
 function entryName({ name, isSymbol, link }) {
   if (isSymbol) return make("span", "name code", briefName(name));
-  if (link?.by === "file") return make("span", "name path", make("bdi", "", name));
+  if (link?.by === "file" || link?.by === "module") return make("span", "name path", make("bdi", "", name));
   return make("span", "name", name);
 }
 

@@ -5,6 +5,7 @@ import { button, byId, line, make, sizeFigure } from "./dom.js";
 import { findCall, findFunction, functionOf } from "./find.js";
 import { isFunction, labelOf, pathTo, topOf } from "./item.js";
 import { fileOfName, nameOf } from "./names.js";
+import { exactCommand } from "./status.js";
 import { calls } from "./tables.js";
 import { counting } from "./tally.js";
 import { briefName, changeClass, changeText, countText } from "./text.js";
@@ -93,9 +94,12 @@ function inliningPart(item, { show }) {
   const verb = item.name.startsWith('"') ? "Used by" : "Inlined into";
   const count = `${page.note ? "at least " : ""}${countText(inliners.length)} ${inliners.length === 1 ? "function" : "functions"}`;
   const top = topOf(item.view.layers.includes("call") ? item.view : viewById("folders"));
-  return part("inliners", [headingText(`${verb} ${count}`), ...figuresOf(sumOfBytes(inliners))], inliners, (inliner) =>
+  const list = part("inliners", [headingText(`${verb} ${count}`), ...figuresOf(sumOfBytes(inliners))], inliners, (inliner) =>
     symbolLine(inliner.name, figuresOf(inliner), () => show(findCall(top, inliner.call))),
   );
+  if (!page.note) return list;
+  const command = make("code", "", `${exactCommand(item.name)} --by function`);
+  return [...list, make("p", "advice", "Inlined copies may be folded into [other]. To count them all, run", command)];
 }
 
 /** @param {Item} item @param {Subject} subject @param {Actions} actions */

@@ -18,7 +18,7 @@ export function showNotice(...parts) {
  * The command that gives the exact result of a search, even for what this report has folded.
  * @param {string} query
  */
-function exactCommand(query) {
+export function exactCommand(query) {
   const expression = `(?i)${escapeRegExp(query)}`.replaceAll("'", "'\\''");
   const { domain } = page.measures[counting.measure];
   return `binsize-query ${isDiff ? "diff OLD NEW" : "top PROFILE"} --include '${expression}'${domain === "file" ? "" : ` --domain ${domain}`}`;
