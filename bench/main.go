@@ -24,8 +24,8 @@ import (
 
 var command = cli.Command{
 	Name: "bench", Args: "BINARY... [flags]",
-	About: `Measure binsize-extract beside its peers: llvm-gsymutil for DWARF, and dump_syms
-and llvm-symbolizer for PDB. Run it in the module's root.`,
+	About: `Measure binsize-extract beside its peers: llvm-gsymutil for DWARF, dump_syms
+and llvm-symbolizer for PDB, and unzip for a zip package. Run it in the module's root.`,
 	Examples: []cli.Example{
 		{What: "Time, memory and size", Line: "go run ./bench libjvm.so python312.dll"},
 		{What: "Agreement with llvm-symbolizer", Line: "go run ./bench --stacks libjvm.so"},
@@ -41,7 +41,10 @@ type bench struct {
 	runs          int
 	breakpad      bool
 	alone         bool
+	details       bool
 	subtree       string
+	base          string
+	scaling       bool
 	compareStacks bool
 	show          int
 	format        table.Format
@@ -57,6 +60,9 @@ func setup(flags *pflag.FlagSet) func(cli.Call) error {
 	flags.BoolVar(&b.breakpad, "breakpad", false, "also extract from the Breakpad file that dump_syms makes")
 	flags.BoolVar(&b.alone, "alone", false, "run no peers")
 	flags.StringVar(&b.subtree, "questions", "", "measure queries and conversions instead, with this `selector` for --subtree")
+	flags.StringVar(&b.base, "base", "", "with --questions, the other `binary` for diff")
+	flags.BoolVar(&b.details, "details", false, "also extract with each lower level of detail")
+	flags.BoolVar(&b.scaling, "scaling", false, "measure what ten times the sections, modules, selectors and addresses cost instead")
 	flags.BoolVar(&b.compareStacks, "stacks", false, "compare stacks at 10,000 addresses instead")
 	flags.IntVar(&b.show, "show", 0, "with --stacks, print this many differences")
 	flags.Var(&b.format, "format", "table, json, csv or markdown")
@@ -76,9 +82,12 @@ func (b *bench) run(call cli.Call) error {
 	defer os.RemoveAll(b.dir)
 
 	measure := b.speed
-	if b.compareStacks {
+	switch {
+	case b.compareStacks:
 		measure = b.stacks
-	} else if b.subtree != "" {
+	case b.scaling:
+		measure = b.scale
+	case b.subtree != "":
 		measure = b.questions
 	}
 	result, err := measure(call.Args)

@@ -16,7 +16,7 @@ type program struct {
 	name  string
 	line  []string
 	input []byte
-	// output is the file or folder that it writes. One called "stdout" takes its standard output.
+	// output is the file or folder that it writes, if any. One called "stdout" takes its standard output.
 	output string
 }
 
@@ -64,6 +64,9 @@ func (b *bench) runOnce(p program) (cost, error) {
 
 // outputSize returns the size of a profile, or of a peer's file once compressed.
 func (b *bench) outputSize(p program) (size int64, err error) {
+	if p.output == "" {
+		return 0, nil
+	}
 	if tables, err := os.ReadDir(p.output); err == nil {
 		for _, table := range tables {
 			info, err := table.Info()

@@ -44,6 +44,12 @@ func (b *bench) speed(binaries []string) (*table.Table, error) {
 		if err != nil {
 			return nil, err
 		}
+		if b.details {
+			for _, level := range []format.Detail{format.DetailInlines, format.DetailSymbols} {
+				lower := b.extractor("binsize-extract --detail "+level.String(), binary, "--debug-dir", debugDir(binary), "--detail", level.String())
+				contests = append(contests, []program{lower})
+			}
+		}
 		for _, contest := range contests {
 			if err := b.addRows(t, filepath.Base(binary), contest); err != nil {
 				return nil, err
@@ -80,7 +86,10 @@ func (b *bench) addRows(t *table.Table, input string, contest []program) error {
 		}
 		row := []any{input, contest[i].name, seconds(c.wall), seconds(c.cpu), c.memory, sizes[i], nil, nil, nil, nil}
 		if ours := costs[0]; i > 0 {
-			row[6], row[7], row[8] = ratio(ours.wall, c.wall), ratio(ours.memory, c.memory), ratio(sizes[0], sizes[i])
+			row[6], row[7] = ratio(ours.wall, c.wall), ratio(ours.memory, c.memory)
+			if sizes[i] > 0 {
+				row[8] = ratio(sizes[0], sizes[i])
+			}
 		}
 		t.Add(row...)
 	}
@@ -98,6 +107,9 @@ func (b *bench) contests(binary string) (contests [][]program, debugFile string,
 	dump := func(input string) program { return peer("dump_syms", sym, "--inlines", "-j", jobs, "-o", sym, input) }
 	dumper := dump(debugFile)
 	switch {
+	case p.Modules[0].MemberOf != "" && !b.alone:
+		// No other tool profiles a package. This one only inflates and checks it.
+		return [][]program{{ours, peer("unzip", "", "-tqq", binary)}}, "", nil
 	case debugFile == "" || filepath.Ext(debugFile) == ".sym" || b.alone:
 		return [][]program{{ours}}, debugFile, nil
 	case filepath.Ext(debugFile) == ".pdb":

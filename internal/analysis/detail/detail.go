@@ -33,6 +33,8 @@ func Reduce(p *format.Profile, level format.Detail) *format.Profile {
 	reduced.Ranges = mergeRanges(&p.Ranges, func(i int) place { return place{stacks.ofRange(i), none} })
 	reduced.Stacks = stacks.table()
 	reduced.Sources = nil
+	// The place of a reference within its symbol leads only to a line or an inlined call.
+	reduced.References.Offset, reduced.References.LastOffset = slices.Repeat([]int32{none}, p.References.Len()), nil
 	dropUnusedFunctions(&reduced)
 	dropUnusedStrings(&reduced)
 	reduced.Functions.SelfBytes, reduced.Functions.TotalBytes = reduced.FunctionBytes()
