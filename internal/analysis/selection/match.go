@@ -10,9 +10,8 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/intern"
-	"github.com/binsize/binsize/internal/base/parallel"
+	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/names"
-	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // Select returns the ranges that a selector takes, and reports whether there are any.
@@ -85,25 +84,23 @@ func (m *matcher) reading(text string) reading {
 // towards the reading by which it matched the last clause.
 func (m *matcher) scan(modules []bool, clauses []clause, marks *bitset.BitSet, bytes []int64) (match Match, found bool) {
 	p := m.Profile
-	inModule := make([]reading, len(p.Sections))
-	for id := range p.Sections {
-		if module := p.Sections[id].ModuleID; modules[module] {
-			inModule[id] = m.reading("module " + m.moduleNames()[module])
-		}
+	var readings []reading
+	for c := range clauses {
+		readings = both(readings, m.read(&clauses[c]))
 	}
-	var tests []func(i int) reading
-	for i := range clauses {
-		tests = append(tests, m.test(&clauses[i]))
+	if len(clauses) == 0 {
+		readings = m.bySection(func(s *format.Section) reading {
+			if !modules[s.ModuleID] {
+				return 0
+			}
+			return m.reading("module " + m.moduleNames()[s.ModuleID])
+		})
 	}
 	bytesOf := make([]int64, len(m.texts.Values))
 	used := make([]bool, len(m.texts.Values))
 	counted := make([]bool, p.Symbols.Len())
-	for i, section := range p.Ranges.SectionID {
-		r := inModule[section]
-		for t := 0; r != 0 && t < len(tests); t++ {
-			r = tests[t](i)
-		}
-		if r == 0 {
+	for i, r := range readings {
+		if r == 0 || !modules[p.Sections[p.Ranges.SectionID[i]].ModuleID] {
 			continue
 		}
 		lo, hi := m.span(i)
@@ -127,6 +124,16 @@ func (m *matcher) scan(modules []bool, clauses []clause, marks *bitset.BitSet, b
 	return match, len(match.Readings) > 0
 }
 
+// both clears the later readings of the ranges that have no earlier one, and returns them. earlier may be nil.
+func both(earlier, later []reading) []reading {
+	for i, r := range earlier {
+		if r == 0 {
+			later[i] = 0
+		}
+	}
+	return later
+}
+
 // largestFirst returns the texts of the readings that were used.
 func (m *matcher) largestFirst(used []bool, bytesOf []int64) []string {
 	var readings []int
@@ -146,177 +153,53 @@ func (m *matcher) largestFirst(used []bool, bytesOf []int64) []string {
 	return texts
 }
 
-// test returns a function that says how range i matches a clause. The costly work on names is done first.
-func (m *matcher) test(c *clause) func(i int) reading {
+// read returns how each range matches a clause.
+func (m *matcher) read(c *clause) []reading {
 	if d := c.dimension(); d != "" {
-		return m.rowTest(c, m.rows(d, c.text))
+		return m.withRows(m.noReadings(), c, m.rows(d, c.text))
 	}
 	if sole := m.soleReading(c); sole.marks != nil {
-		return m.rowTest(c, sole)
+		return m.withRows(m.noReadings(), c, sole)
 	}
 	if c.prefix == "" && m.isSignature(c.text) {
 		function := *c
 		function.prefix = prefixFn // it is not read as the scope of its own lambdas
-		return m.nameTest(&function)
+		return m.readWords(&function)
 	}
 	rows := m.extraReadings(c)
 	if m.loose && c.prefix == "" {
 		rows = append(rows, m.lastReading(c))
 	}
-	test := m.nameTest(c)
-	for _, match := range rows {
-		if match.marks == nil {
-			continue
-		}
-		first, second := test, m.rowTest(c, match)
-		test = func(i int) reading { return cmp.Or(first(i), second(i)) }
-	}
-	return test
+	return m.withRows(m.readWords(c), c, rows...)
 }
 
-func (m *matcher) rowTest(c *clause, match rowMatch) func(i int) reading {
-	found := m.reading(string(match.dimension) + ":" + c.text)
-	return func(i int) reading {
-		if match.marks != nil && match.marks[i] {
-			return found
-		}
-		return 0
-	}
-}
+func (m *matcher) noReadings() []reading { return memory.Zeros[reading](m.Profile.Ranges.Len()) }
 
-// nameTest looks for a clause's words in the names of sections, paths and functions.
-func (m *matcher) nameTest(c *clause) func(i int) reading {
-	p := m.Profile
-	sections := make([]reading, len(p.Sections))
-	for id, section := range p.Sections {
-		if (c.prefix == prefixSection || c.prefix == "" && m.loose) && sameSection(c.text, &section) {
-			sections[id] = m.reading(prefixSection + section.Name)
-		}
-	}
-	r := &p.Ranges
-	if c.prefix == prefixSection {
-		return func(i int) reading { return sections[r.SectionID[i]] }
-	}
-
-	candidates := m.candidates()
-	paths := testStrings(p, candidates.paths, func(path string) reading { return m.inPath(c, path) })
-	units := make([]reading, len(p.Units))
-	for u, path := range candidates.units {
-		units[u] = m.inPath(c, path)
-	}
-	functions := make([]reading, p.Functions.Len())
-	parallel.Batches(len(candidates.functions), 1024, func(lo, hi int) {
-		for _, f := range candidates.functions[lo:hi] {
-			functions[f] = at(paths, p.Functions.PathID[f])
-			if functions[f] == 0 && p.Functions.Kind[f] != format.FunctionString {
-				functions[f] = m.inName(c, p.Text(p.Functions.NameID[f]))
+// withRows gives a reading to the ranges of some rows that have none yet.
+func (m *matcher) withRows(readings []reading, c *clause, matches ...rowMatch) []reading {
+	for _, match := range matches {
+		found := m.reading(string(match.dimension) + ":" + c.text)
+		for i, marked := range match.marks {
+			if marked && readings[i] == 0 {
+				readings[i] = found
 			}
 		}
-	})
-	aliased := byAlias(p, testStrings(p, candidates.aliases, func(name string) reading { return m.inName(c, name) }))
-	return func(i int) reading {
-		place := candidates.ofRange[i]
-		section, function, alias, unit := sections[r.SectionID[i]], at(functions, place.function), at(aliased, place.symbol), at(units, place.unit)
-		if section|function|alias|unit == 0 { // the usual case, kept quick
-			return 0
+	}
+	return readings
+}
+
+// bySection gives each range the reading of its section.
+func (m *matcher) bySection(of func(*format.Section) reading) []reading {
+	p, readings := m.Profile, m.noReadings()
+	for id := range p.Sections {
+		found := of(&p.Sections[id])
+		if found == 0 {
+			continue
 		}
-		return cmp.Or(section, function, alias, unit)
-	}
-}
-
-// sameSection accepts ".text" and "text", and for Mach-O also "__TEXT,__text".
-func sameSection(want string, s *format.Section) bool {
-	_, name, qualified := strings.Cut(s.Name, ",")
-	if !qualified {
-		name = s.Name
-	}
-	return want == s.Name || want == name || want == s.Segment+","+name || want == strings.TrimLeft(name, "._")
-}
-
-// inPath looks for a clause's words among the folders and file of a path, as tables show it or else as it is.
-func (m *matcher) inPath(c *clause, path string) reading {
-	if short, ok := srcpath.Abbreviate(path); ok {
-		return cmp.Or(m.inSpelling(c, short), m.inSpelling(c, path))
-	}
-	return m.inSpelling(c, path)
-}
-
-func (m *matcher) inSpelling(c *clause, path string) reading {
-	if !c.allows(prefixDir) || len(c.path) == 0 || !strings.Contains(path, c.path[len(c.path)-1]) {
-		return 0
-	}
-	parts := srcpath.Split(path)
-	inRoot := len(parts) - len(m.belowRoot(path)) // how many parts belong to the sources' root
-	minEnd := inRoot + 1
-	if m.loose || strings.HasPrefix(path, c.folder) {
-		minEnd = 0
-	}
-	end := findRun(c.path, parts, minEnd, func(want string, i int) bool {
-		return want == parts[i] || i == len(parts)-1 && sameFile(want, parts[i])
-	})
-	if end == 0 {
-		return 0
-	}
-	return m.reading(prefixDir + strings.Join(parts[min(inRoot, end-len(c.path)):end], "/"))
-}
-
-// inName looks for a clause's words among the scopes and base of a function's name.
-func (m *matcher) inName(c *clause, name string) reading {
-	if c.prefix == prefixDir {
-		return 0
-	}
-	if name == c.text && c.allows(prefixFn) {
-		return m.reading(prefixFn + name)
-	}
-	// Most names fail this cheap test, and so are never parsed.
-	missing := func(want string) bool { return !strings.Contains(name, want) }
-	if slices.ContainsFunc(c.scope, missing) && (slices.Equal(c.scope, c.dotted) || slices.ContainsFunc(c.dotted, missing)) {
-		return 0
-	}
-	want := c.scope
-	parts, isDotted := nameParts(name)
-	if isDotted {
-		want = c.dotted
-	}
-	minEnd := 0
-	switch c.prefix {
-	case prefixScope:
-		parts = parts[:len(parts)-1]
-	case prefixFn:
-		minEnd = len(parts)
-	}
-	end := findRun(want, parts, minEnd, func(want string, i int) bool { return sameName(want, parts[i]) })
-	switch {
-	case end == 0:
-		return 0
-	case end == len(parts) && c.prefix != prefixScope:
-		return m.reading(prefixFn + joinBare(parts))
-	}
-	return m.reading(prefixScope + joinBare(parts[:end]))
-}
-
-// nameParts returns a name's scopes and then its base, and whether the language puts dots between them.
-func nameParts(name string) (parts []string, isDotted bool) {
-	if parts := names.SwiftParts(name); parts != nil {
-		return parts, true
-	}
-	scope, base := names.Split(name)
-	if scope != "" && strings.HasPrefix(strings.TrimPrefix(name, scope), ".") {
-		parts = goParts(name)
-		if len(parts) > 0 {
-			return parts, true
+		first, _ := slices.BinarySearch(p.Ranges.SectionID, int32(id))
+		for i := first; i < len(readings) && p.Ranges.SectionID[i] == int32(id); i++ {
+			readings[i] = found
 		}
 	}
-	return append(names.Scopes(scope), base), false
-}
-
-func joinBare(parts []string) string {
-	var text strings.Builder
-	for i, part := range parts {
-		if i > 0 {
-			text.WriteString("::")
-		}
-		text.WriteString(names.Bare(part))
-	}
-	return text.String()
+	return readings
 }
