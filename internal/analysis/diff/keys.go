@@ -26,12 +26,18 @@ func keysOf(by group.Dimension, builds []Build, b int, assigned map[string]strin
 	if withoutTypes {
 		keyOf = func(r *group.Row) string { return NameKey(names.WithoutTypeArguments(r.Name)) }
 	}
+	longest := 0 // most names of functions are longer than all that are assigned, and need not be hashed
+	for name := range assigned {
+		longest = max(longest, len(name))
+	}
 	for i := range rows {
-		if key, ok := assigned[rows[i].Name]; ok {
-			keys.rows[i] = key
-		} else if rows[i].Remainder() {
-			keys.rows[i] = rows[i].Name
-		} else {
+		name := rows[i].Name
+		switch {
+		case len(name) <= longest && assigned[name] != "":
+			keys.rows[i] = assigned[name]
+		case rows[i].Remainder():
+			keys.rows[i] = name
+		default:
 			keys.rows[i] = keyOf(&rows[i])
 		}
 	}

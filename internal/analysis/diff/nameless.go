@@ -78,12 +78,15 @@ func namelessOf(p *format.Profile) *nameless {
 // addLinks links each symbol to its neighbours in the binary and in the reference graph.
 // nodeOf has the node of each function that is nameless, and receives those of others.
 func (n *nameless) addLinks(p *format.Profile, nodeOf []int32) {
+	isNameless := make([]bool, p.Symbols.Len()) // small enough for the cache, which matters with millions of references
+	for symbol, function := range p.Symbols.FunctionID {
+		isNameless[symbol] = nodeOf[function] != format.None
+	}
 	add := func(symbol, other int32, relation link) {
-		node := nodeOf[p.Symbols.FunctionID[symbol]]
-		if node == format.None || int(node) >= len(n.symbols) {
+		if !isNameless[symbol] {
 			return
 		}
-		function := p.Symbols.FunctionID[other]
+		node, function := nodeOf[p.Symbols.FunctionID[symbol]], p.Symbols.FunctionID[other]
 		if nodeOf[function] == format.None {
 			nodeOf[function] = int32(len(n.symbols) + len(n.named))
 			n.named = append(n.named, strings.Clone(NameKey(p.Text(p.Functions.NameID[function]))))

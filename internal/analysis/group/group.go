@@ -192,15 +192,22 @@ func Parts(p *format.Profile, d, second Dimension, bytes []int64, opts Options) 
 	return parts
 }
 
-// Namer returns a function that gives the name of the row of d that holds range i. It is not safe for concurrent use.
-func Namer(p *format.Profile, d Dimension, opts Options) func(i int) string {
+// Identify returns a function that tells which row of d holds range i. It is not safe for concurrent use.
+func Identify(p *format.Profile, d Dimension, opts Options) func(i int) ID {
 	k := d.keys(p, opts)
-	known := make([]string, k.slots())
-	return func(i int) string {
+	known := make([]ID, k.slots())
+	return func(i int) ID {
 		key := k.of(i)
-		if known[slot(key)] == "" {
-			known[slot(key)] = k.named(key).Name
+		if known[slot(key)].Name == "" {
+			row := k.named(key)
+			known[slot(key)] = row.ID()
 		}
 		return known[slot(key)]
 	}
+}
+
+// Namer is [Identify] for callers that need only the row's name.
+func Namer(p *format.Profile, d Dimension, opts Options) func(i int) string {
+	identify := Identify(p, d, opts)
+	return func(i int) string { return identify(i).Name }
 }
