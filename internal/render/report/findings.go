@@ -23,7 +23,7 @@ func (a *asker) findings(ctx context.Context) (*overview, error) {
 	}
 	o := &overview{Lists: []list{}}
 	if result.Stripped < result.Total {
-		o.Note = fmt.Sprintf("All but stripping is about the %s that it leaves.", humanize.Size(result.Stripped))
+		o.Note = fmt.Sprintf("Stripping leaves %s. The sizes that are not about stripping are parts of that.", humanize.Size(result.Stripped))
 	}
 	if len(result.Missing) > 0 {
 		o.Warnings = []string{"This profile is from an earlier release of binsize. Extract the binary again to get all findings and savings."}

@@ -49,7 +49,7 @@ func (a *asker) history(ctx context.Context, releases []query.Release, shown int
 	for _, release := range releases {
 		h.Releases = append(h.Releases, release.Name)
 	}
-	for _, by := range []query.Dimension{query.BySymbol, query.ByFile, query.BySection, query.ByPackage, query.ByDependency} {
+	for _, by := range []query.Dimension{query.BySymbol, query.ByFile, query.ByDependency, query.ByPackage, query.BySection} {
 		first, end := 0, len(releases)
 		if by == query.BySymbol {
 			first, end = firstWholeRelease(releases, shown), shown+1
@@ -75,7 +75,7 @@ func (a *asker) history(ctx context.Context, releases []query.Release, shown int
 			}
 		}
 		if by != query.BySymbol && by != query.ByFile {
-			h.Stacks = append(h.Stacks, stack{By: string(by), Series: chooseSeries(rows, len(releases))})
+			h.Stacks = slices.Insert(h.Stacks, 0, stack{By: string(by), Series: chooseSeries(rows, len(releases))})
 		}
 	}
 	return h, nil

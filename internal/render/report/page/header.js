@@ -9,6 +9,7 @@ import { changeClass, changeText, countText, growthText, sizeText } from "./text
 /** Draws what never changes. */
 export function drawFrame() {
   byId("facts").textContent = page.facts.join("  ·  ");
+  byId("charted").textContent = page.measures[0].phrase;
   byId("legend").append(...legend());
   const notes = [page.note];
   if (page.hidesRoot) notes.push("A search does not see the folders above the project's own.");

@@ -89,8 +89,9 @@ export class Treemap {
    * @param {Item} item @param {Box} box
    */
   divide(item, box) {
-    // Changes that cancel out within an item make its children weigh more than it does.
-    const total = Math.max(item.weight, item.children.reduce((sum, child) => sum + child.weight, 0));
+    // Changes that cancel out within an item make its parts weigh more than it does.
+    const ownChange = this.scene?.byChange ? Math.abs(item.delta - sumOf(item.children).delta) : 0;
+    const total = Math.max(item.weight, item.children.reduce((sum, child) => sum + child.weight, ownChange));
     const least = (total * LEAST_AREA) / (box.w * box.h);
     const shown = item.children.filter((child) => child.weight >= least && child.weight > 0).sort((a, b) => b.weight - a.weight);
     if (shown.length === 0) return [];
@@ -124,7 +125,8 @@ export class Treemap {
     const [leastW, leastH] = isGroup(item) ? [56, 26] : [90, 44];
     const parts = inner.w >= leastW && inner.h >= leastH ? this.divide(item, inner) : [];
     // If a box would mostly show "N smaller", its own name says more.
-    const nested = parts.length > 0 && !parts.some((part) => part.children.length > 0 && part.weight > 0.6 * item.weight);
+    const total = parts.reduce((sum, part) => sum + part.weight, 0);
+    const nested = parts.length > 0 && !parts.some((part) => part.children.length > 0 && part.weight > 0.6 * total);
 
     const color = colorOf(item);
     // Groups are paler than what is in them.
