@@ -230,6 +230,8 @@ func (p *program) byImportPath(d definition) format.Dependency {
 		return p.goModules.of(d.pkg)
 	case isDartPackage(d.pkg):
 		return ofDartPackage(d.pkg)
+	case isDartPackage(d.path): // a literal
+		return ofDartPackage(names.DartPackage(d.path))
 	}
 	return ofSwiftModule(d)
 }
@@ -280,6 +282,9 @@ func (p *program) unitOwner(u *format.Unit) format.Dependency {
 	}
 	if pkg := names.DartPackage(u.Source); u.Language == "dart" && isDartPackage(pkg) {
 		return ofDartPackage(pkg)
+	}
+	if u.Language == names.Dart && !strings.HasSuffix(u.Source, ".dart") { // An AOT file is one unit, with everyone's code.
+		return unknown
 	}
 	if !isDescribed(u) {
 		if crate := crateOfUnit(u); crate != "" {

@@ -147,6 +147,9 @@ func (s *scanner) read(u *unit) error {
 func (s *scanner) describe(u *unit, out *debuginfo.Unit) {
 	out.Language, out.Object, out.Evidence = u.language, s.member, format.EvidenceDWARF
 	out.Producer = u.root.text(atProducer)
+	if strings.HasPrefix(out.Producer, "Dart ") { // Its compiler states no language.
+		out.Language = "dart"
+	}
 	name := cmp.Or(u.root.text(atName), u.root.text(atDwoName))
 	// rustc appends the name of the code generation unit to that of the crate's root file.
 	for _, separator := range []string{"/@/", `\@\`} {

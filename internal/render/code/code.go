@@ -30,7 +30,7 @@ func Open(files *mapped.Files, m *format.Module, path string) (*objfile.Binary, 
 	case m.Format == format.FormatDart:
 		return nil, errors.New(m.Name + " lists a Dart snapshot's objects, but not their bytes")
 	case path == "" && m.MemberOf != "":
-		return nil, fmt.Errorf("%s is packed in %s", m.Name, m.MemberOf)
+		return nil, fmt.Errorf("%s must be unpacked from %s", m.Name, m.MemberOf)
 	case path == "":
 		return nil, errors.New("the profile has no path for " + m.Name)
 	}

@@ -108,6 +108,9 @@ func TestDart(t *testing.T) {
 		if !slices.Contains(packages, "package:prices") || !slices.Contains(packages, "dart:core") {
 			t.Errorf("%s has the packages %q", p.Name, packages)
 		}
+		if own := top(p, query.ByDependency, "dependency:your code").Total; own > 2000 {
+			t.Errorf("%s: the program's one function has %d bytes", p.Name, own)
+		}
 		if top(p, query.BySymbol, "stub CallToRuntime").Total == 0 {
 			t.Errorf("%s has no stub", p.Name)
 		}
