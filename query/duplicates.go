@@ -131,7 +131,7 @@ func uncompared(p *format.Profile) []string {
 	for i := range p.Modules {
 		m := &p.Modules[i]
 		hasGraph := m.Graph == format.GraphScanned || m.Graph == format.GraphRelocations
-		if m.IsBinary() && !(m.Compared && hasGraph) {
+		if m.IsBinary() && (!m.Compared || !hasGraph) {
 			names = append(names, m.Name)
 		}
 	}

@@ -33,7 +33,7 @@ func foldedByLinker(t *testing.T, binary string) (sets []string) {
 	t.Helper()
 	namesAt := map[string][]string{}
 	for line := range strings.Lines(testenv.Run(t, "llvm-nm", "-C", "--defined-only", binary)) {
-		if fields := strings.SplitN(strings.TrimSpace(line), " ", 3); strings.Contains("TtW", fields[1]) && strings.Contains(fields[2], "(") {
+		if fields := strings.SplitN(strings.TrimSpace(line), " ", 3); strings.ContainsAny(fields[1], "TtW") && strings.Contains(fields[2], "(") {
 			namesAt[fields[0]] = append(namesAt[fields[0]], fields[2])
 		}
 	}
@@ -179,5 +179,21 @@ func TestOldProfileHasNoDuplicates(t *testing.T) {
 	defer p.Close()
 	if _, err := p.Duplicates(t.Context(), query.DuplicatesOptions{}); !errors.Is(err, query.ErrNoDuplicates) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestFunctionsWithExceptionTablesAreUnfoldable(t *testing.T) {
+	const source = `
+		struct Guard { ~Guard(); };
+		void work();
+		template <int> __attribute__((noinline, visibility("hidden"))) void guarded() { Guard g; work(); }
+		void both() { guarded<1>(); guarded<2>(); }`
+	dir := t.TempDir()
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "a.cpp"), []byte(source), 0o666))
+	testenv.RunIn(t, dir, "clang++", strings.Fields("-target x86_64-linux -O2 -fPIC -ffunction-sections -shared -nostdlib -fuse-ld=lld -Wl,--icf=all a.cpp -o a.so")...)
+	path := filepath.Join(dir, "a.so")
+	plain, all := duplicatesOf(t, path, query.DuplicatesOptions{}), duplicatesOf(t, path, query.DuplicatesOptions{Unfoldable: true})
+	if plain.Total != 0 || len(all.Rows) != 1 || all.Rows[0].Name != "void guarded<1>()" || all.Total != plain.UnfoldableBytes {
+		t.Errorf("got %+v, and with the unfoldable ones %+v", plain, all)
 	}
 }

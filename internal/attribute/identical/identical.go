@@ -48,7 +48,10 @@ func Find(bin *objfile.Binary, metadata *objfile.Metadata, graph *references.Gra
 	// A variable has an address of its own, which a linker keeps even if it merges functions.
 	foldsConstants := marksConstantsFoldable(bin)
 	neverFolded := func(it *item) bool {
-		return it.hasHandlers || !it.isCode && !(graph.IsGap(it.Node) && foldsConstants)
+		if it.isCode {
+			return it.hasHandlers
+		}
+		return !graph.IsGap(it.Node) || !foldsConstants
 	}
 	folds := twins.fold(neverFolded)
 	significant := significantAddresses(graph)

@@ -106,7 +106,9 @@ func TestCompareIgnoresMovedAddresses(t *testing.T) {
 }
 
 func TestCompareFunctionsOfOneBuild(t *testing.T) {
-	function := func(name string) Function { return Function{Name: name, Size: 1, Instructions: []Instruction{{key: "ret"}}} }
+	function := func(name string) Function {
+		return Function{Name: name, Size: 1, Instructions: []Instruction{{key: "ret"}}}
+	}
 	var got []string
 	for _, change := range Compare([]Function{function("f<A>"), function("f<B>")}, []Function{function("f<C>"), function("f<B>")}) {
 		got = append(got, change.Name+" "+string(change.Rows[0].Status))
