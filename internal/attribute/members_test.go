@@ -143,6 +143,23 @@ func TestPackages(t *testing.T) {
 	}
 }
 
+// The two programs have the same string, but its users are in different namespaces.
+func TestMembersDoNotAffectEachOther(t *testing.T) {
+	testenv.Linux(t)
+	const source = `namespace NAME { const char *a() { return "the same text"; } const char *b() { return "the same text"; } }`
+	var files []packtest.File
+	for _, name := range []string{"first", "second"} {
+		dir := packtest.Folder(t, packtest.File{Name: "a.cpp", Data: []byte(source)})
+		testenv.RunIn(t, dir, "g++", "-shared", "-fPIC", "-DNAME="+name, "-o", name, "a.cpp")
+		files = append(files, packtest.File{Name: name, Data: testenv.ReadFile(t, dir, name)})
+	}
+	together, _ := unpack(t, attribute.Options{}, packtest.Write(t, "app.tar", packtest.Tar(t, files...)))
+	for _, f := range files {
+		alone, _ := unpack(t, attribute.Options{}, packtest.Write(t, "alone", f.Data))
+		testenv.Equal(t, f.Name, rowsOfModule(together, f.Name), rowsOfModule(alone, "alone"))
+	}
+}
+
 func TestZipMembersCostTheirOwnStreams(t *testing.T) {
 	data := packtest.Zip(t, zip.Deflate, fixtureFile(t, "wordcount", "elf/wordcount"), fixtureFile(t, "walk.c", "locate/walk.c"))
 	index, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))

@@ -10,7 +10,7 @@ import (
 // functionKeys keys each range by the function that of returns for it.
 func functionKeys(p *format.Profile, of func(i int) int32) keys {
 	return keys{
-		count: p.Functions.Len(), distinct: true,
+		count: p.Functions.Len(), distinct: !hasRepeats(&p.Functions),
 		of: func(i int) int32 {
 			if p.Ranges.SymbolID[i] == format.None {
 				return remainder(p, i, keyUnowned)
@@ -21,6 +21,16 @@ func functionKeys(p *format.Profile, of func(i int) int32) keys {
 			return Row{Name: p.Text(p.Functions.NameID[key]), Path: p.Text(p.Functions.PathID[key])}
 		},
 	}
+}
+
+// hasRepeats reports whether several rows have one name and file, as those of a constant in several modules do.
+func hasRepeats(t *format.Functions) bool {
+	for i := 1; i < min(len(t.NameID), len(t.PathID)); i++ {
+		if t.NameID[i] == t.NameID[i-1] && t.PathID[i] == t.PathID[i-1] {
+			return true
+		}
+	}
+	return false
 }
 
 func bySymbol(p *format.Profile, _ Options) keys {
@@ -82,7 +92,9 @@ func addInlining(p *format.Profile, bytes []int64, rowOf func(int32) *Row) {
 	for function, sum := range byFunction {
 		if sum.total != 0 {
 			row := rowOf(int32(function))
-			row.TotalBytes, row.InlinedBytes, row.CallSites = sum.total, sum.inlined, sum.sites
+			row.TotalBytes += sum.total
+			row.InlinedBytes += sum.inlined
+			row.CallSites += sum.sites
 		}
 	}
 }

@@ -41,21 +41,22 @@ type Builder struct {
 	Frames    []Frame
 	Symbols   []Symbol // a source may still change a symbol's Unit
 
-	opts          Options
-	profile       *format.Profile // has the modules, sections and regions, which are final when added
-	ranges        *rangeTable
-	aliases       []alias
-	instances     []Instance
-	references    [][]Reference
-	roots         []root
-	keptSymbols   []int32
-	inputSections []inputSection
-	sketches      []Sketch
-	duplicates    map[int32]int32    // from a symbol to the first one with the same contents
-	firstFiles    map[contents]int32 // the first module that has some bytes
-	units         intern.Table[format.Unit]
-	paths         intern.Table[string]
-	languages     intern.Table[string]
+	opts           Options
+	profile        *format.Profile // has the modules, sections and regions, which are final when added
+	firstFunctions []int           // for each module, the id of the first function that was added after it
+	ranges         *rangeTable
+	aliases        []alias
+	instances      []Instance
+	references     [][]Reference
+	roots          []root
+	keptSymbols    []int32
+	inputSections  []inputSection
+	sketches       []Sketch
+	duplicates     map[int32]int32    // from a symbol to the first one with the same contents
+	firstFiles     map[contents]int32 // the first module that has some bytes
+	units          intern.Table[format.Unit]
+	paths          intern.Table[string]
+	languages      intern.Table[string]
 
 	texts         *textTable
 	functionNames idMap // the texts of the first Functions, as far as they have been demangled
@@ -110,6 +111,7 @@ func (b *Builder) AddModule(m format.Module, regions ...format.Region) int32 {
 	id := int32(len(b.profile.Modules))
 	cloneStrings(&m.Name, &m.Arch, &m.BuildID, &m.Path, &m.CodeID, &m.DebugID, &m.DebugName, &m.DebugPath)
 	b.profile.Modules = append(b.profile.Modules, m)
+	b.firstFunctions = append(b.firstFunctions, len(b.Functions))
 	for _, r := range regions {
 		r.ModuleID = id
 		cloneStrings(&r.Name)

@@ -26,7 +26,7 @@ func (b *Builder) Finish(ctx context.Context, warn func(error)) (*format.Profile
 	if count := b.texts.stayedMangled.Load(); count > 0 {
 		warn(fmt.Errorf("some names (%d) stay mangled: they are %w", count, names.ErrLimit))
 	}
-	functions, distinctIDs := mergeFunctions(b.Functions, used.functions, texts, len(b.texts.Values))
+	functions, distinctIDs := b.mergeFunctions(used.functions, texts)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -17,20 +17,30 @@ type distinctFunction struct {
 	kind                   format.FunctionKind
 }
 
-// mergeFunctions returns the distinct functions among the used ones, and for each
-// function its index in that list. It reserves memory for the expected number.
-func mergeFunctions(functions []Function, used []bool, texts textIDs, expected int) (distinct []distinctFunction, ids idMap) {
-	type key struct{ name, path int32 }
+// mergeFunctions returns the distinct functions among the used ones, and for each function its index in that list.
+//
+// A constant takes its package from its users, so each module has its own. Otherwise
+// a module's rows would depend on which others are in the profile.
+func (b *Builder) mergeFunctions(used []bool, texts textIDs) (distinct []distinctFunction, ids idMap) {
+	functions, expected := b.Functions, len(b.texts.Values)
+	type key struct{ name, path, module int32 }
 	var keys intern.Table[key]
 
 	keys.Reserve(expected)
 	distinct = make([]distinctFunction, 0, expected)
 	ids = make(idMap, len(functions))
+	var module int32
 	for id, f := range functions {
+		for int(module)+1 < len(b.firstFunctions) && id >= b.firstFunctions[module+1] {
+			module++
+		}
 		if !used[id] {
 			continue
 		}
-		k := key{texts.functions[id], texts.paths.of(f.Path)}
+		k := key{name: texts.functions[id], path: texts.paths.of(f.Path)}
+		if module > 0 && names.BelongsToUsers(b.texts.Values[k.name], "") {
+			k.module = module
+		}
 		ids[id] = keys.ID(k)
 		if int(ids[id]) == len(distinct) {
 			distinct = append(distinct, distinctFunction{name: k.name, path: k.path, language: f.Language, kind: f.Kind})
