@@ -13,8 +13,7 @@ import (
 // rows misses the cache less often than a lookup in the table.
 const maxListed = 8
 
-// stackTable merges the builder's frames into distinct stacks, which it numbers
-// in the order of their first use. The stacks refer to distinct functions and
+// stackTable merges the builder's frames into distinct stacks. The stacks refer to distinct functions and
 // to the builder's paths, so those columns must be renumbered afterwards.
 type stackTable struct {
 	format.Stacks
@@ -44,26 +43,58 @@ func newStackTable(frames []Frame, functionIDs idMap) *stackTable {
 	return s
 }
 
-// replaceFrames replaces the frame of each range with its stack.
+// replaceFrames replaces the frame of each range with its stack, and numbers the stacks in preorder.
 //
-// Code and data come first, although tables such as the relocations lie before
-// them. An outermost function is then numbered next to the calls that it inlines,
-// so neighbouring ids differ by little, and compress well.
+// Functions come in the order of their code, although tables and data lie before that.
+// Neighbouring rows of the ranges and of the stacks then have similar ids, which compress well.
 func (s *stackTable) replaceFrames(ranges *format.Ranges, sections []format.Section) {
-	var tables [][]int32
+	var later [][]int32
 	for lo, hi := 0, 0; lo < ranges.Len(); lo = hi {
 		section := ranges.SectionID[lo]
 		count, _ := slices.BinarySearch(ranges.SectionID[lo:], section+1)
 		hi = lo + count
-		switch frames := ranges.StackID[lo:hi]; sections[section].Kind {
-		case format.SectionCode, format.SectionData:
+		if frames := ranges.StackID[lo:hi]; sections[section].Kind == format.SectionCode {
 			s.replace(frames)
-		default:
-			tables = append(tables, frames)
+		} else {
+			later = append(later, frames)
 		}
 	}
-	for _, frames := range tables {
+	for _, frames := range later {
 		s.replace(frames)
+	}
+
+	// The frames' ids are no longer needed, so their memory is used again.
+	ids, spare := s.stackIDs[:s.Len()], memory.Zeros[int32](s.Len())
+	s.links = nil
+	preorder(ids, s.ParentID, spare)
+	ids.apply(ranges.StackID, s.ParentID)
+	for _, column := range []*[]int32{&s.ParentID, &s.FunctionID, &s.CallPathID, &s.CallLine, &s.Depth} {
+		for old, id := range ids {
+			spare[id] = (*column)[old]
+		}
+		*column, spare = spare, *column
+	}
+}
+
+// preorder fills in the new id of each node of a forest in which parents come
+// before their children. Siblings keep their order. scratch has a zero for each node.
+func preorder(ids idMap, parents, scratch []int32) {
+	descendants := scratch
+	for node, parent := range slices.Backward(parents) {
+		if parent != none {
+			descendants[parent] += 1 + descendants[node]
+		}
+	}
+	// Once a node has its id, its element of scratch holds the id for its next child instead.
+	nextChild, nextRoot := scratch, int32(0)
+	for node, parent := range parents {
+		next := &nextRoot
+		if parent != none {
+			next = &nextChild[parent]
+		}
+		ids[node] = *next
+		*next += 1 + descendants[node]
+		nextChild[node] = ids[node] + 1
 	}
 }
 
