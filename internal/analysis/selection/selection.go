@@ -105,7 +105,7 @@ type Selection struct {
 	// Matches has an entry for each selector that matched.
 	Matches []Match
 
-	dropped []bool // the ranges that are left out, in any domain; nil if there are none
+	taken *bitset.BitSet // the ranges that are not left out, in any domain; nil for all
 }
 
 // TermKind tells selectors from the two kinds of expression.
@@ -212,46 +212,44 @@ func (s *Selection) keepSubtrees(selectors []Selector) (err error) {
 	return err
 }
 
-// Keep narrows the selection to some ranges.
+// Keep narrows the selection to some ranges. It takes ownership of the set.
 func (s *Selection) Keep(ranges *bitset.BitSet) {
 	s.keep(ranges)
 	s.Total = sum(s.Bytes)
 }
 
 func (s *Selection) keep(ranges *bitset.BitSet) {
-	if s.dropped == nil {
-		s.dropped = memory.Zeros[bool](len(s.Bytes))
-		if s.Domain == format.DomainFile {
-			s.Bytes = memory.Clone(s.Bytes) // it was the profile's own column
-		}
+	if s.taken != nil {
+		ranges = ranges.Intersection(s.taken)
 	}
-	for i := range s.Bytes {
-		if !ranges.Test(uint(i)) {
-			s.Bytes[i] = 0
-			s.dropped[i] = true
-		}
+	kept := memory.Zeros[int64](len(s.Bytes)) // the old sizes may be the profile's own column
+	for i := range ranges.EachSet() {
+		kept[i] = s.Bytes[i]
 	}
+	s.Bytes, s.taken = kept, ranges
 }
+
+// takes reports whether the options took range i, even if it has no bytes in the domain.
+func (s *Selection) takes(i int) bool { return s.taken == nil || s.taken.Test(uint(i)) }
 
 // Marks returns which ranges the options took, including those that have no bytes in the domain.
 func (s *Selection) Marks() []bool {
 	marks := make([]bool, len(s.Bytes))
 	for i := range marks {
-		marks[i] = s.dropped == nil || !s.dropped[i]
+		marks[i] = s.takes(i)
 	}
 	return marks
 }
 
 // TotalIn returns the size in another domain of the ranges that the options took.
 func (s *Selection) TotalIn(domain format.Domain) int64 {
-	if s.dropped == nil {
+	if s.taken == nil {
 		return s.Profile.Total(domain)
 	}
 	var total int64
-	for i, bytes := range s.Profile.RangeBytes(domain) {
-		if !s.dropped[i] {
-			total += bytes
-		}
+	bytes := s.Profile.RangeBytes(domain)
+	for i := range s.taken.EachSet() {
+		total += bytes[i]
 	}
 	return total
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/tree"
+	"github.com/binsize/binsize/internal/base/memory"
 	"github.com/binsize/binsize/internal/render/downsample"
 	"github.com/binsize/binsize/internal/render/index"
 )
@@ -54,6 +55,9 @@ type Place struct {
 func (c *Content) Fold(plan downsample.Plan) *View {
 	v := &View{Content: c, Plan: plan}
 	v.Survivor = c.Tree.Survivors(func(n int32) bool { return c.Ranking.Keeps(plan, n) })
+	if !plan.Detail.HasAddresses() {
+		v.sums = memory.Make[Row](0, v.keptNodes()) // most have one row, and growing would copy them all
+	}
 	var sumOf index.Map[Place]
 	for build := range c.Builds {
 		for i, leaf := range c.Builds[build].Leaves {
@@ -72,6 +76,15 @@ func (c *Content) Fold(plan downsample.Plan) *View {
 	// In a diff, the bytes of what did not change cancel out.
 	v.sums = slices.DeleteFunc(v.sums, func(r Row) bool { return r.Size == 0 })
 	return v
+}
+
+func (v *View) keptNodes() (count int) {
+	for n, survivor := range v.Survivor {
+		if survivor == int32(n) {
+			count++
+		}
+	}
+	return count
 }
 
 // detail returns the level of detail for the bytes of a leaf of the unfolded tree.
