@@ -3,6 +3,8 @@ package attribute_test
 import (
 	"bytes"
 	"debug/elf"
+	"debug/macho"
+	"debug/pe"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -63,6 +65,58 @@ func sharingOneName(count int, name string) []byte {
 		elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: uint64(64 + 24*count), Size: uint64(len(name) + 1)})
 }
 
+// coffSharingOneName is [sharingOneName] for a Windows object file without sections.
+func coffSharingOneName(count uint32, name string) []byte {
+	const headerSize = 20
+	data := encode(pe.FileHeader{Machine: pe.IMAGE_FILE_MACHINE_AMD64, PointerToSymbolTable: headerSize, NumberOfSymbols: count})
+	for i := range count {
+		data = append(data, encode(uint32(0), 4+i, [10]byte{})...)
+	}
+	return encode(data, uint32(4+len(name)+1), []byte(name), byte(0))
+}
+
+// machoSharingOneName is [sharingOneName] for a Mach-O file without sections.
+func machoSharingOneName(count uint32, name string) []byte {
+	const headerSize, commandSize, symbolSize = 32, 24, 16
+	symbols := make([]macho.Nlist64, count)
+	for i := range symbols {
+		symbols[i].Name = uint32(i)
+	}
+	return encode(
+		macho.FileHeader{Magic: macho.Magic64, Cpu: macho.CpuAmd64, Type: macho.TypeObj, Ncmd: 1, Cmdsz: commandSize}, uint32(0),
+		macho.SymtabCmd{
+			Cmd: macho.LoadCmdSymtab, Len: commandSize, Symoff: headerSize + commandSize, Nsyms: count,
+			Stroff: headerSize + commandSize + symbolSize*count, Strsize: uint32(len(name) + 1),
+		},
+		symbols, []byte(name), byte(0))
+}
+
+// The time for each section should not grow with their number.
+func BenchmarkManySections(b *testing.B) {
+	for _, count := range []int{4000, 40_000} {
+		// Each table of relocations has one entry. They all use the first section's symbols, and patch the second.
+		const entrySize = 24
+		sections := []elf.Section64{
+			{Type: uint32(elf.SHT_SYMTAB), Off: 64, Size: entrySize},
+			{Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC | elf.SHF_EXECINSTR), Addr: 0x1000, Off: 64 + entrySize, Size: entrySize},
+		}
+		for i := range uint64(count) {
+			sections = append(sections, elf.Section64{Type: uint32(elf.SHT_RELA), Link: 1, Info: 2, Off: 64 + entrySize*(2+i), Size: entrySize})
+		}
+		path := filepath.Join(b.TempDir(), "input")
+		if err := os.WriteFile(path, craftedELF(make([]byte, entrySize*(2+count)), nil, sections...), 0o666); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := attribute.Files(b.Context(), []string{path}, attribute.Options{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 func TestLimits(t *testing.T) {
 	// Without code, a file would be taken for a separate debug file.
 	code := elf.Section64{Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC | elf.SHF_EXECINSTR), Size: 1}
@@ -75,9 +129,11 @@ func TestLimits(t *testing.T) {
 		"limit of 4096": craftedELF(nil, slices.Repeat([]elf.Prog64{{Type: uint32(elf.PT_LOAD)}}, 5000)),
 		"limit of 1100 times": craftedELF(encode(elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: 1 << 40}, uint64(0)), nil, code,
 			elf.Section64{Name: 1, Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_COMPRESSED), Off: 64, Size: 32}),
-		"names come to more than the limit":                   sharingOneName(2000, strings.Repeat("n", 100_000)),
+		"names come to more than the limit of 64 MiB":         sharingOneName(2000, strings.Repeat("n", 100_000)),
 		"(1) stay mangled: they are past the limit of 64 KiB": sharingOneName(1, "_Z1f"+strings.Repeat("i", 1<<16)),
-		"or too complex": sharingOneName(1, "?x@@3"+strings.Repeat("PA", 200)+"HA"),
+		"its names come to more":                              coffSharingOneName(2000, strings.Repeat("n", 100_000)),
+		"Mach-O file: its names come to more":                 machoSharingOneName(2000, strings.Repeat("n", 100_000)),
+		"or too complex":                                      sharingOneName(1, "?x@@3"+strings.Repeat("PA", 200)+"HA"),
 		"their names overlap": namedByFirst(craftedELF(append(bytes.Repeat([]byte("n"), 1<<20), 0), nil,
 			append([]elf.Section64{{Type: uint32(elf.SHT_STRTAB), Off: 64, Size: 1<<20 + 1}}, make([]elf.Section64, 60_000)...)...)),
 		"names of the sections are compressed": namedByFirst(craftedELF(encode(elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Size: 1 << 40}), nil,

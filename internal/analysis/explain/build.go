@@ -171,9 +171,9 @@ func (b *build) findToolchain() toolchain {
 	hasRust := b.Runtime == "rust" || b.has(fromRust)
 	isRust := b.isMostly("rust") || hasRust && !b.isMostly("c", "c++") && (b.has(hasRustMain) || !b.has(hasCXX|hasCleanups))
 	switch {
-	case !b.IsBinary() || b.has(isLoader) || b.Format == format.FormatDart:
+	case !b.IsBinary() || b.has(isLoader):
 		return none
-	case b.has(fromDart) || b.isMostly("dart"):
+	case b.Format == format.FormatDart || b.has(fromDart) || b.isMostly("dart"):
 		return dart
 	case b.Runtime == "go" || b.has(fromGo) || b.isMostly("go"):
 		return golang

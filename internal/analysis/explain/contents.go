@@ -7,9 +7,10 @@ import (
 	"github.com/binsize/binsize/internal/analysis/group"
 )
 
-// The rows that several findings have.
+// The rows that are named in several places.
 const (
 	codeRow       = "code"
+	unwindRow     = "unwind tables"
 	otherFilesRow = "files that are not binaries"
 )
 
@@ -33,12 +34,15 @@ func (a *analysis) contents() Finding {
 		}
 	}
 	f := Finding{Topic: Contents, Title: "By kind of content", Details: Details{By: group.Section}}.withRows(rowsOf(byName))
+	adviceOfRow := map[string]string{codeRow: a.main.codeAdvice(), unwindRow: a.main.unwindAdvice()}
+	var settings []string
 	for i := range f.Rows {
-		if f.Rows[i].Name == codeRow {
-			f.Advice = a.main.codeAdvice()
-			f.Rows[i].Advice = f.Advice
+		if setting := adviceOfRow[f.Rows[i].Name]; setting != "" {
+			f.Rows[i].Advice = setting
+			settings = append(settings, setting)
 		}
 	}
+	f.Advice = strings.Join(settings, "; ")
 	return f
 }
 
@@ -49,7 +53,7 @@ func contentOf(s *format.Section) string {
 	case format.SectionData:
 		return "data"
 	case format.SectionUnwind:
-		return "unwind tables"
+		return unwindRow
 	case format.SectionRelocations:
 		return "relocations"
 	case format.SectionSymbols:

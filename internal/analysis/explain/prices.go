@@ -130,16 +130,30 @@ func (p *pricer) exports(bytes []int64) int64 {
 // isPLT reports whether a section holds the stubs of the PLT, their words in the GOT, or the relocations of those.
 func isPLT(s *format.Section) bool { return strings.Contains(s.Name, ".plt") }
 
-// unwind counts unwind tables, exception tables and landing pads. Rust keeps the first for its backtraces.
+// dropGluePercent is how much of Rust's drop glue goes with panic = "abort": the functions that only landing
+// pads call, and those that are then small enough to inline. It was fitted to ripgrep and hexyl.
+const dropGluePercent = 65
+
+// unwind counts exception tables, landing pads and unwind tables. Rust keeps
+// the last for its backtraces, but loses much of the code that runs destructors.
 func (p *pricer) unwind(bytes []int64) int64 {
-	var total int64
+	var tables, dropGlue int64
 	for i, n := range bytes {
-		s := p.section(i)
-		if s.Kind == format.SectionUnwind && p.isRebuilt(i) && (p.buildOf(i).toolchain != rust || isExceptionTable(s)) {
-			total += n
+		s, isRust := p.section(i), p.buildOf(i).toolchain == rust
+		switch {
+		case s.Kind == format.SectionUnwind && (!isRust || isExceptionTable(s)):
+			if p.isRebuilt(i) {
+				tables += n
+			}
+		case isRust && p.isRebuilt(i) && isDropGlue(p.Text(p.Functions.NameID[p.Symbols.FunctionID[p.Ranges.SymbolID[i]]])):
+			dropGlue += n
 		}
 	}
-	return total + p.scaled(bytes, func(b *build) int64 { return b.LandingPadBytes.Value }, isExceptionTable, p.isRebuilt)
+	return tables + dropGlue*dropGluePercent/100 + p.scaled(bytes, func(b *build) int64 { return b.LandingPadBytes.Value }, isExceptionTable, p.isRebuilt)
+}
+
+func isDropGlue(name string) bool {
+	return strings.HasPrefix(name, "core::ptr::drop_in_place") || strings.HasPrefix(name, "core::ptr::drop_glue")
 }
 
 func isExceptionTable(s *format.Section) bool {

@@ -40,7 +40,11 @@ var adviceFor = map[toolchain]advice{
 	golang: {inlining: "go build -gcflags=all=-l, which makes it slower"},
 }
 
-const inCargo = " in Cargo's [profile.release]"
+const (
+	inCargo      = " in Cargo's [profile.release]"
+	abortOnPanic = `panic = "abort"`
+	abortCaveat  = "a panic then ends the process, without destructors or catch_unwind"
+)
 
 func (b *build) advice() advice { return adviceFor[b.toolchain] }
 
@@ -61,6 +65,14 @@ func (b *build) codeAdvice() string {
 		add(b.advice().lto, b.LTO)
 	}
 	return strings.Join(settings, ", ")
+}
+
+// unwindAdvice returns Rust's setting for unwinding if it applies, but its saving cannot be computed.
+func (b *build) unwindAdvice() string {
+	if b.toolchain == rust && b.has(raises) && b.unwindOffer().setting == "" {
+		return abortOnPanic + ", but " + abortCaveat
+	}
+	return ""
 }
 
 // An offer is a setting whose saving can be computed. The zero value says that none applies.
@@ -161,8 +173,8 @@ func (b *build) unwindOffer() offer {
 	const noTables, noBacktraces = "-fno-asynchronous-unwind-tables -fno-unwind-tables", "profilers and backtrace() need frame pointers"
 	switch {
 	case b.Format != "elf" || !b.linked || !b.LandingPadBytes.Valid:
-	case b.toolchain == rust && b.has(raises):
-		return offer{`panic = "abort"` + inCargo, "a panic then ends the process, without destructors or catch_unwind"}
+	case b.toolchain == rust && b.has(raises) && b.LTO.Valid: // which shows that it has the symbols that the price needs
+		return offer{abortOnPanic + inCargo, abortCaveat}
 	case b.toolchain != gnu || b.Runtime != "" || b.has(throws|raises|catches):
 	case b.has(endsCatch) && !b.has(rethrows): // the standard library's own handlers all throw again
 	case b.has(hasCleanups):

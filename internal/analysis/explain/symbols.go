@@ -11,6 +11,9 @@ import (
 
 // generics lists the templates and generic functions that have several instances.
 func (a *analysis) generics() Finding {
+	if a.main.toolchain == dart {
+		return Finding{} // it compiles each generic once
+	}
 	var rows []Row
 	for _, r := range a.by(group.Generic) {
 		// Literals, and plain functions of one name in several files, have several instances too.
