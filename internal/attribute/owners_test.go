@@ -152,6 +152,14 @@ func TestVtablesBelongToTheirClass(t *testing.T) {
 	}
 }
 
+func TestLabelsOfExceptionTablesBelongToTheirFunctions(t *testing.T) {
+	p := ownedFixture(t, "owners/throws-x86_64.so")
+	// readelf -s lists the function, and GCC_except_table1 for its table.
+	if got := p.row(group.Symbol, "careful(int)", ".symtab"); got != 2*24 {
+		t.Errorf("careful has %d bytes of the symbol table", got)
+	}
+}
+
 func TestDuplicatedData(t *testing.T) {
 	p := ownedFixture(t, "owners/shop-x86_64.so")
 	name := func(symbol int32) string { return p.Text(p.Functions.NameID[p.Symbols.FunctionID[symbol]]) }

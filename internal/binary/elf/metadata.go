@@ -27,6 +27,8 @@ type tableReader struct {
 	// lazySlots are the words of the GOT that the PLT's entries jump through.
 	lazySlots []uint64
 	handlers  []ehframe.ExceptionTable
+	// tableLabels has the index in to.Entries of each entry that serves the label of an exception table.
+	tableLabels []int
 }
 
 // fileProperties are the sections that describe the file as a whole.
@@ -56,6 +58,7 @@ func (e *reader) Metadata(to *objfile.Metadata, warn func(error)) {
 		}
 	}
 	ehframe.ExceptionMetadata(e.bin, t.handlers, to)
+	t.assignTableLabels()
 	e.descriptors().metadata(to, firstEntry)
 	if to.Graph != nil {
 		t.addRoots()

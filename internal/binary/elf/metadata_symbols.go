@@ -22,15 +22,38 @@ func (t *tableReader) symbolSection(i int, s *objfile.Section) {
 	for n, symbol := range table.all() {
 		name := table.name(symbol)
 		owners[n] = t.symbolOwner(symbol, name)
+		firstEntry := len(t.to.Entries)
 		t.add(s, n*table.entrySize(), table.entrySize(), owners[n])
 		if name != "" || n == 0 {
 			t.add(names, int(symbol.name), len(name)+1, owners[n])
+		}
+		if labelsExceptionTable(name) {
+			for entry := firstEntry; entry < len(t.to.Entries); entry++ {
+				t.tableLabels = append(t.tableLabels, entry)
+			}
 		}
 		if name == "__global_pointer$" {
 			t.to.Anchor = symbol.value
 		}
 	}
 	t.bySymbol[i] = owners
+}
+
+// assignTableLabels gives the label of each exception table to the table's function.
+func (t *tableReader) assignTableLabels() {
+	if len(t.tableLabels) == 0 {
+		return
+	}
+	functionOf := make(map[uint64]uint64, len(t.handlers))
+	for _, table := range t.handlers {
+		functionOf[table.Address] = table.Function
+	}
+	for _, i := range t.tableLabels {
+		entry := &t.to.Entries[i]
+		if function, ok := functionOf[entry.Owner]; ok && !entry.Import {
+			entry.Owner = function
+		}
+	}
 }
 
 func (t *tableReader) symbolOwner(s symbolEntry, name string) objfile.Entry {

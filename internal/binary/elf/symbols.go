@@ -211,6 +211,9 @@ func (e *reader) markers() map[string]uint64 {
 	return markers
 }
 
+// labelsExceptionTable recognises the name that LLVM gives to a function's exception table.
+func labelsExceptionTable(name string) bool { return strings.HasPrefix(name, "GCC_except_table") }
+
 // convertSymbol returns false for symbols that say nothing about the bytes: imports, and the labels that compilers make.
 func (e *reader) convertSymbol(s symbolEntry, name string) (objfile.Symbol, bool) {
 	section := e.file.Sections[s.section]
@@ -227,8 +230,8 @@ func (e *reader) convertSymbol(s symbolEntry, name string) (objfile.Symbol, bool
 	switch {
 	case offset > section.Size, offset == section.Size && (s.size > 0 || s.isFunction()):
 		return objfile.Symbol{}, false
-	case s.kind == elf.STT_NOTYPE && name[0] == '$', strings.HasPrefix(name, ".L"), strings.HasPrefix(name, "GCC_except_table"):
-		return objfile.Symbol{}, false // mapping symbols, local labels, and LLVM's labels for exception tables
+	case s.kind == elf.STT_NOTYPE && name[0] == '$', strings.HasPrefix(name, ".L"), labelsExceptionTable(name):
+		return objfile.Symbol{}, false // mapping symbols and local labels
 	case s.kind == elf.STT_NOTYPE && s.local && s.size == 0 && strings.Contains(name, "."):
 		return objfile.Symbol{}, false // NASM's local labels
 	case offset == section.Size:
