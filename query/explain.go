@@ -2,10 +2,8 @@ package query
 
 import (
 	"context"
-	"slices"
 
 	"github.com/binsize/binsize/format"
-	"github.com/binsize/binsize/internal/analysis/dataset"
 	"github.com/binsize/binsize/internal/analysis/explain"
 )
 
@@ -23,6 +21,8 @@ type ExplainResult struct {
 	// File, VM and Compressed are the size of the selection in those domains, whichever Total is in.
 	File, VM   int64
 	Compressed format.Optional[int64] // null if the profile lacks that domain
+	// StrippedCompressed estimates what stripping would leave of Compressed.
+	StrippedCompressed format.Optional[int64]
 	// CompressionIsEstimate says that Compressed is not a package's real size, but what DEFLATE would give.
 	CompressionIsEstimate bool
 
@@ -95,18 +95,14 @@ type Saving struct {
 
 // Explain says why a binary is as large as it is, and what some build settings would save. It leaves out what is below 0.1%.
 func (p *Profile) Explain(ctx context.Context, opts ExplainOptions) (*ExplainResult, error) {
-	columns := explain.Columns
-	if !opts.Selection.options().Whole() {
-		columns = slices.Concat(columns, dataset.DomainColumns(format.DomainCompressed))
-	}
-	selected, err := p.selectBytes(ctx, opts.Selection, columns...)
+	selected, err := p.selectBytes(ctx, opts.Selection, explain.Columns...)
 	if err != nil {
 		return nil, err
 	}
 	report := explain.Explain(selected, max(0, opts.Limit))
 	result := &ExplainResult{
 		Total: report.Total, Stripped: report.Stripped, Matches: publicMatches(selected.Matches),
-		File: selected.TotalIn(format.DomainFile), VM: selected.TotalIn(format.DomainVM),
+		File: selected.TotalIn(format.DomainFile), VM: selected.TotalIn(format.DomainVM), StrippedCompressed: report.StrippedDownload,
 	}
 	if tables := selected.Profile; tables.Has(format.DomainCompressed) {
 		result.Compressed = format.Some(selected.TotalIn(format.DomainCompressed))

@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -86,6 +87,16 @@ func TestExplainOfAStrippedLibrary(t *testing.T) {
 	info, err := p.Info(t.Context())
 	testenv.Must(t, err)
 	testenv.Equal(t, "the sizes", []int64{result.File, result.VM, result.Compressed.Value}, []int64{info.File, info.VM, info.Compressed.Value})
+}
+
+func TestExplainEstimatesTheStrippedDownload(t *testing.T) {
+	stripped := filepath.Join(t.TempDir(), "stripped")
+	testenv.Run(t, "llvm-strip", testenv.Fixture(t, "elf/wordcount"), "-o", stripped)
+	want := int64(len(testenv.Gzipped(string(testenv.ReadFile(t, stripped)))))
+	got := explainFile(t, testenv.Fixture(t, "elf/wordcount"), query.Selection{}).StrippedCompressed.Value
+	if 10*max(got-want, want-got) > want {
+		t.Errorf("the estimate is %d bytes, but gzip gives %d", got, want)
+	}
 }
 
 func TestExplainNamesWhatAnOldProfileLacks(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 var Columns = slices.Concat(
 	duplicates.Columns,
 	group.Dependency.Reads(true), group.File.Reads(true), group.Function.Reads(true), group.Generic.Reads(true), group.Feature.Reads(true),
-	[]column.Name{column.SymbolReach, column.Roots, column.Payloads},
+	[]column.Name{column.SymbolReach, column.Roots, column.Payloads, column.Costs},
 )
 
 // Topic names a kind of finding or saving.
@@ -44,6 +44,9 @@ const (
 type Report struct {
 	Total    int64
 	Stripped int64 // what stripping leaves of Total; all but the topic [Strip] is about these bytes
+	// StrippedDownload is the compressed size of what stripping leaves. It is null if the profile lacks that domain.
+	StrippedDownload format.Optional[int64]
+
 	Findings []Finding
 	Savings  []Saving // largest first
 	Missing  []Topic  // those that the profile is too old to have
@@ -105,7 +108,7 @@ func Explain(s *selection.Selection, limit int) Report {
 	}
 	savings := a.savings(s.Bytes, whole)
 	return Report{
-		Total: s.Total, Stripped: a.total, Missing: a.missingTopics(),
+		Total: s.Total, Stripped: a.total, StrippedDownload: strippedDownload(s, whole), Missing: a.missingTopics(),
 		Findings: slices.DeleteFunc(findings, func(f Finding) bool { return a.isNegligible(f.Bytes) }),
 		Savings:  slices.DeleteFunc(savings, func(s Saving) bool { return a.isNegligible(s.Bytes) }),
 	}

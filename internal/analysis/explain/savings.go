@@ -55,7 +55,7 @@ func (a *analysis) remedies() []remedy {
 			offer:  (*build).relrOffer, price: p.relr, noise: 1,
 		},
 		{
-			Saving: Saving{Topic: ICF, Title: "Fold identical functions", Details: Details{By: group.Symbol}},
+			Saving: Saving{Topic: ICF, Title: "Fold identical functions, with their unwind entries", Details: Details{By: group.Symbol}},
 			offer:  (*build).icfOffer, price: p.icf, noise: 5,
 		},
 		{

@@ -35,3 +35,19 @@ func strip(s *selection.Selection, stripped []int64) (Finding, []int64) {
 		{Name: "their section headers", Bytes: headers},
 	}), left
 }
+
+// strippedDownload estimates the selection's compressed size after stripping, if the profile has that domain.
+func strippedDownload(s *selection.Selection, stripped []int64) format.Optional[int64] {
+	p := s.Profile
+	if !p.Has(format.DomainCompressed) {
+		return format.Optional[int64]{}
+	}
+	var total int64
+	selected := s.Marks()
+	for i, n := range p.RangeBytes(format.DomainCompressed) {
+		if selected[i] {
+			total += n - share.Of(n, p.Ranges.Size[i]-stripped[i], p.Ranges.Size[i])
+		}
+	}
+	return format.Some(total)
+}

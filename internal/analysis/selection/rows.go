@@ -124,7 +124,7 @@ func (x *Index) lastReading(c *clause) rowMatch {
 	if len(c.path) == 0 { // "." or "/"
 		return x.rows(group.Dir, c.text)
 	}
-	if match := x.firstRows(c.text, group.Segment, group.Region, group.Reach, group.Dependency, group.Type); match.marks != nil {
+	if match := x.firstRows(c.text, group.Segment, group.Region, group.Reach, group.Feature, group.Dependency, group.Type); match.marks != nil {
 		return match
 	}
 	if x.isUnit(c.text) {

@@ -117,7 +117,9 @@ func (e *explanation) missing() []string {
 func (e *explanation) headline() string {
 	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(e.path), ".zip"), ".binsize")
 	download := humanize.Size(e.Compressed.Value) + " to download"
-	if e.CompressionIsEstimate {
+	if e.selection.Domain == format.DomainStripped {
+		download = "about " + humanize.Size(e.StrippedCompressed.Value) + " to download"
+	} else if e.CompressionIsEstimate {
 		download = "about " + download
 	}
 	var size string
@@ -150,6 +152,9 @@ func (e *explanation) headline() string {
 		others = append(others, humanize.Size(e.VM)+" in memory")
 	}
 	if e.selection.Domain != format.DomainCompressed && e.Compressed.Valid {
+		if e.hasStripFinding() {
+			download += " (" + humanize.Size(e.StrippedCompressed.Value) + " stripped)"
+		}
 		others = append(others, download)
 	}
 	if len(others) > 0 {
