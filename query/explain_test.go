@@ -90,10 +90,11 @@ func TestExplainOfAStrippedLibrary(t *testing.T) {
 }
 
 func TestExplainEstimatesTheStrippedDownload(t *testing.T) {
-	stripped := filepath.Join(t.TempDir(), "stripped")
-	testenv.Run(t, "llvm-strip", testenv.Fixture(t, "elf/wordcount"), "-o", stripped)
+	// In a file of a few kilobytes, the code shares DEFLATE's blocks with the debug info, and so costs more.
+	program, stripped := testenv.GoProgram(t, "linux/amd64"), filepath.Join(t.TempDir(), "stripped")
+	testenv.Run(t, "llvm-strip", program, "-o", stripped)
 	want := int64(len(testenv.Gzipped(string(testenv.ReadFile(t, stripped)))))
-	got := explainFile(t, testenv.Fixture(t, "elf/wordcount"), query.Selection{}).StrippedCompressed.Value
+	got := explainFile(t, program, query.Selection{}).StrippedCompressed.Value
 	if 10*max(got-want, want-got) > want {
 		t.Errorf("the estimate is %d bytes, but gzip gives %d", got, want)
 	}
