@@ -179,7 +179,7 @@ func TestSamplyShowsSourceAndInstructions(t *testing.T) {
 	}{
 		"Rust": {[][]string{
 			{"rustc", "-O", "-g", "-Cpanic=abort", "-Zunstable-options", "-Csymbol-mangling-version=legacy", "--crate-type=cdylib", rust},
-		}, "libtwins.so", "twins::total", "wrapping_mul", 2, false},
+		}, "libtwins.so", "twins::both::total", "wrapping_mul", 2, false},
 		"ELF with a debug file": {[][]string{
 			compile("--target=x86_64-linux-gnu"),
 			{"ld.lld", "-e", "start", "--build-id", "a.o", "-o", "a"},

@@ -1,4 +1,4 @@
-// Two monomorphizations that have one name once their hashes are gone.
+// Two functions that have one name once their hashes are gone.
 #![no_std]
 
 #[panic_handler]
@@ -6,17 +6,21 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
     loop {}
 }
 
-#[inline(never)]
-fn total<T: Copy + Into<u64>>(a: T, b: T) -> u64 {
-    a.into().wrapping_mul(a.into()) ^ b.into()
-}
-
 #[no_mangle]
-pub extern "C" fn narrow(a: u8, b: u8) -> u64 {
-    total(a, b) + 1
-}
-
-#[no_mangle]
-pub extern "C" fn wide(a: u64, b: u64) -> u64 {
-    total(a, b) + 1
+pub extern "C" fn both(a: u64, b: u64) -> u64 {
+    let narrow = {
+        #[inline(never)]
+        fn total(a: u8, b: u8) -> u64 {
+            u64::from(a).wrapping_mul(a.into()) ^ u64::from(b)
+        }
+        total(a as u8, b as u8)
+    };
+    let wide = {
+        #[inline(never)]
+        fn total(a: u64, b: u64) -> u64 {
+            a.wrapping_mul(a) ^ b
+        }
+        total(a, b)
+    };
+    narrow + wide
 }
