@@ -38,6 +38,7 @@ type homes struct {
 	inlined   bool
 	rows      []group.Row
 	functions []int32 // the id of each row's function
+	first     []int32 // for each function, the one that stands for it
 	moveOf    []int32 // for each function, an index in Moves.List, or None
 }
 
@@ -72,7 +73,7 @@ func FindMoves(before, after *format.Profile, opts MoveOptions) *Moves {
 }
 
 func homesOf(p *format.Profile, opts MoveOptions) homes {
-	h := homes{profile: p, inlined: opts.Inlined, moveOf: slices.Repeat([]int32{format.None}, p.Functions.Len())}
+	h := homes{profile: p, inlined: opts.Inlined, first: group.FirstOfEach(&p.Functions), moveOf: slices.Repeat([]int32{format.None}, p.Functions.Len())}
 	bytes := make([]int64, p.Functions.Len())
 	unitOf := slices.Repeat([]int32{format.None}, p.Functions.Len())
 	for i, size := range p.RangeBytes(opts.Domain) {
@@ -111,14 +112,17 @@ func (h *homes) owner(i int) int32 {
 	case symbol == format.None:
 		return format.None
 	case h.inlined:
-		return group.InlinedOwner(p, p.Ranges.StackID[i])
+		return h.first[group.InlinedOwner(p, p.Ranges.StackID[i])]
 	default:
-		return p.Symbols.FunctionID[symbol]
+		return h.first[p.Symbols.FunctionID[symbol]]
 	}
 }
 
 // OfFunction returns the index in List of a function of build b, which is 0 or 1, or None if it did not move.
-func (m *Moves) OfFunction(b int, function int32) int32 { return m.builds[b].moveOf[function] }
+func (m *Moves) OfFunction(b int, function int32) int32 {
+	h := &m.builds[b]
+	return h.moveOf[h.first[function]]
+}
 
 // OfRange is [Moves.OfFunction] for the owner of range i.
 func (m *Moves) OfRange(b, i int) int32 {

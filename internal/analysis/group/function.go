@@ -23,14 +23,30 @@ func functionKeys(p *format.Profile, of func(i int) int32) keys {
 	}
 }
 
-// hasRepeats reports whether several rows have one name and file, as those of a constant in several modules do.
+// isRepeat reports whether a function has the name and file of the one before it, as a constant in several modules does.
+func isRepeat(t *format.Functions, f int) bool {
+	return f > 0 && t.NameID[f] == t.NameID[f-1] && t.PathID[f] == t.PathID[f-1]
+}
+
 func hasRepeats(t *format.Functions) bool {
-	for i := 1; i < min(len(t.NameID), len(t.PathID)); i++ {
-		if t.NameID[i] == t.NameID[i-1] && t.PathID[i] == t.PathID[i-1] {
+	for f := range min(len(t.NameID), len(t.PathID)) {
+		if isRepeat(t, f) {
 			return true
 		}
 	}
 	return false
+}
+
+// FirstOfEach returns, for each function, the first that has its name and file. They all make one row.
+func FirstOfEach(t *format.Functions) []int32 {
+	first := make([]int32, t.Len())
+	for f := range first {
+		first[f] = int32(f)
+		if isRepeat(t, f) {
+			first[f] = first[f-1]
+		}
+	}
+	return first
 }
 
 func bySymbol(p *format.Profile, _ Options) keys {

@@ -69,6 +69,9 @@ func pairFunctions(sides ...*side) {
 		for row, function := range functions[b] {
 			s.pairs[function] = into[b][row]
 		}
+		for function, first := range group.FirstOfEach(&s.Profile.Functions) {
+			s.pairs[function] = s.pairs[first]
+		}
 	}
 }
 
@@ -77,14 +80,14 @@ func (t *Tree) functionRows() (rows []group.Row, functions []int32) {
 	p := t.Profile
 	bytes := make([]int64, p.Functions.Len())
 	hasNode := make([]bool, p.Functions.Len())
-	sizes := t.Total
+	first, sizes := group.FirstOfEach(&p.Functions), t.Total
 	if t.GroupBy == ByDominator {
 		sizes = t.Self
 	}
 	for n, kind := range t.Kind {
 		if kind == KindFunction {
-			bytes[t.Ref[n]] += sizes[n]
-			hasNode[t.Ref[n]] = true
+			bytes[first[t.Ref[n]]] += sizes[n]
+			hasNode[first[t.Ref[n]]] = true
 		}
 	}
 	for f, n := range bytes {
