@@ -43,12 +43,12 @@ func checkSaving(t *testing.T, topic query.Topic, before string, rebuild func(se
 	find := func(r *query.ExplainResult) int {
 		return slices.IndexFunc(r.Savings, func(s query.Saving) bool { return s.Topic == topic })
 	}
-	without := explainFile(t, before, query.Selection{})
+	without := explainFile(t, before)
 	if find(without) < 0 {
 		t.Fatalf("%s is not among %+v", topic, without.Savings)
 	}
 	saving := without.Savings[find(without)]
-	with := explainFile(t, rebuild(saving.Setting), query.Selection{})
+	with := explainFile(t, rebuild(saving.Setting))
 	saved := without.Stripped - with.Stripped
 	if topic == query.TopicStrip {
 		saved = without.Total - with.Total

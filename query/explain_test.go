@@ -19,9 +19,9 @@ func extractFile(t *testing.T, path string) *query.Profile {
 	return openStored(t, tables)
 }
 
-func explainFile(t *testing.T, path string, s query.Selection) *query.ExplainResult {
+func explainFile(t *testing.T, path string) *query.ExplainResult {
 	t.Helper()
-	result, err := extractFile(t, path).Explain(t.Context(), query.ExplainOptions{Selection: s})
+	result, err := extractFile(t, path).Explain(t.Context(), query.ExplainOptions{})
 	testenv.Must(t, err)
 	return result
 }
@@ -94,7 +94,7 @@ func TestExplainEstimatesTheStrippedDownload(t *testing.T) {
 	program, stripped := testenv.GoProgram(t, "linux/amd64"), filepath.Join(t.TempDir(), "stripped")
 	testenv.Run(t, "llvm-strip", program, "-o", stripped)
 	want := int64(len(testenv.Gzipped(string(testenv.ReadFile(t, stripped)))))
-	got := explainFile(t, program, query.Selection{}).StrippedCompressed.Value
+	got := explainFile(t, program).StrippedCompressed.Value
 	if 10*max(got-want, want-got) > want {
 		t.Errorf("the estimate is %d bytes, but gzip gives %d", got, want)
 	}
@@ -114,7 +114,7 @@ func TestExplainNamesWhatAnOldProfileLacks(t *testing.T) {
 
 func TestExplainOffersOnlyWhatApplies(t *testing.T) {
 	settings := func(path string) string {
-		result := explainFile(t, path, query.Selection{})
+		result := explainFile(t, path)
 		var all []string
 		for _, f := range result.Findings {
 			all = append(all, f.Advice)
