@@ -56,6 +56,8 @@ var splits = []struct{ name, scope, base string }{
 	{"a::{impl#2}::f<b::T>", "a::{impl#2}", "f<b::T>"},
 
 	{"main.main.func1", "main", "main.func1"},
+	{"unicode.map.init.2", "unicode", "map.init.2"},
+	{"time.Zone.init.func1", "time", "Zone.init.func1"},
 	{"net/http.(*Server).Serve", "net/http", "(*Server).Serve"},
 	{"example.com/a.F[example.com/b.T]", "example.com/a", "F[example.com/b.T]"},
 	{"type:*net/http.Server", "net/http", "type:*net/http.Server"},

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/internal/names/swift"
@@ -110,8 +111,9 @@ func isSwiftMember(parts []string, suffix string) bool {
 	case len(parts) == 1:
 		return strings.HasPrefix(suffix, " : ") || strings.HasPrefix(suffix, " [one-time ")
 	}
-	// Only a variable has accessors, and functions that initialize it.
-	return swift.IsPartOfVariable(parts[1]) && (len(parts) > 2 || suffix != "" || strings.Contains(parts[1], " "))
+	// Only a variable has accessors, and functions that initialize it. Go's "unicode.map.init.2" has no space.
+	hasSpace := slices.ContainsFunc(parts[1:], func(part string) bool { return strings.Contains(part, " ") })
+	return swift.IsPartOfVariable(parts[1]) && (suffix != "" || hasSpace)
 }
 
 // scope returns the module and the types with "::" between them, which keeps them apart from a Go import path.

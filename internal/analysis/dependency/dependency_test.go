@@ -153,6 +153,8 @@ func TestGoModules(t *testing.T) {
 		inPackage("example.com/a/bc", "F", "example.com/a@v1.0.0/bc/f.go", "example.com/a v1.0.0"),
 		inPackage("example.com/a/b", "F", "example.com/fork@v0.2.0/f.go", "example.com/fork v0.2.0"),
 		inPackage("net/http", "Get", "net/http/client.go", standard),
+		inPackage("unicode", "map.init.2", "unicode/tables.go", standard),
+		function{name: "constant#f36738c9", unit: format.Unit{Source: "unicode", Language: "go"}, want: standard},
 		function{name: "hashInternal", path: vendored + "/a.s", unit: format.Unit{Source: vendored, Language: "go"}, want: standard},
 		function{name: "sync.lock", path: "runtime/sema.go", unit: format.Unit{Source: "runtime", Language: "go"}, want: standard},
 		function{name: "slices.Sort[...]", path: "slices/sort.go", unit: format.Unit{Source: "app/store", Language: "go"}, want: standard, cause: own + ": app/store"},

@@ -29,6 +29,9 @@ func (p *program) placeSwiftUnits(mainUnit int32) (mine format.Dependency) {
 	counts, most := map[share]int{}, map[int32]int{}
 	for _, s := range p.symbols {
 		d := p.definition(s.function, s.unit)
+		if p.goModules != nil && isGoFunction(d) { // its name may read like Swift's
+			continue
+		}
 		module := ofSwiftModule(d)
 		if module == unknown || module == standard || names.Generic(d.name) != d.name {
 			continue
