@@ -3,6 +3,7 @@ package tree
 import (
 	"testing"
 
+	"github.com/binsize/binsize/extract"
 	"github.com/binsize/binsize/internal/analysis/selection"
 	"github.com/binsize/binsize/internal/testing/profiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
@@ -35,4 +36,16 @@ func TestDiffFollowsARenamedFolder(t *testing.T) {
 	testenv.Equal(t, "the tree", outline(tree, tree.Within(0, 0)), `
 app-1.1.info 64 from 64
  app-1.1.info/NOTES-1.2 64 from 64`)
+}
+
+func TestDiffPairsAConstantOfSeveralModules(t *testing.T) {
+	p, err := extract.Files(t.Context(), []string{testenv.Fixture(t, "owners")}, extract.Options{})
+	testenv.Must(t, err)
+	all := selected(t, p, selection.Options{})
+	tree := Diff(all, all, ByPath)
+	for n := range int32(tree.Len()) {
+		if tree.Total[n] != tree.Base.Total[n] {
+			t.Fatalf("%s has %d bytes, and had %d", tree.Name(n), tree.Total[n], tree.Base.Total[n])
+		}
+	}
 }
