@@ -94,7 +94,15 @@ func (k *check) run(c *call) error {
 		return adviseOnBudget(err)
 	}
 	k.warn(c)
-	return k.report(c, result)
+	verdicts := verdictTable(result.Verdicts, opts.Base != nil)
+	if opts.Base != nil && c.format == table.Markdown { // a comment on a pull request starts as that of diff does
+		whole, err := query.Diff(c.ctx, opts.Base, p, query.DiffOptions{By: query.BySection})
+		if err != nil {
+			return err
+		}
+		verdicts.Warnings, verdicts.Title = whole.Warnings, diffHeadline(whole)
+	}
+	return k.report(c, verdicts, result)
 }
 
 // budgets returns the budget that the flags make, if any, and those of the file.
@@ -182,8 +190,7 @@ func adviseOnBudget(err error) error {
 
 // report writes the table of all budgets, and then the causes for each that is
 // exceeded. It returns an error if any is.
-func (k *check) report(c *call, result *query.CheckResult) error {
-	t := verdictTable(result.Verdicts, k.basePath != "")
+func (k *check) report(c *call, t *table.Table, result *query.CheckResult) error {
 	tables, rows := []*table.Table{t}, t.Objects()
 	var excesses []string
 	for i, v := range result.Verdicts {

@@ -108,7 +108,12 @@ func (w *wasmModule) place(address uint64) (objfile.Place, bool) {
 // translate returns metadata about the memory in terms of the file.
 func (w *wasmModule) translate(found findings) findings {
 	var t findings
+	// Few entries span segments, and few of those overlap. Only a damaged table has many more pieces than this.
+	limit := 2 * (len(found.entries) + len(w.segments))
 	for _, e := range found.entries {
+		if len(t.entries) > limit {
+			break
+		}
 		owner, ok := w.place(e.Owner)
 		if !ok && e.Kind == format.RangeContent {
 			continue
