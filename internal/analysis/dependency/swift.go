@@ -33,7 +33,7 @@ func (p *program) placeSwiftUnits(mainUnit int32) (mine format.Dependency) {
 			continue
 		}
 		module := ofSwiftModule(d)
-		if module == unknown || module == standard || names.Generic(d.name) != d.name {
+		if module == unknown || module == standard || d.kind == format.FunctionImport || names.Generic(d.name) != d.name {
 			continue
 		}
 		if module.Name == path.Base(p.module.Name) {

@@ -45,11 +45,12 @@ func Parse(data []byte) (*Map, error) {
 		return nil, ErrNotSourceMap
 	}
 	var file struct {
-		Version    int
-		SourceRoot string
-		Sources    []string
-		Mappings   *string
-		Sections   json.RawMessage
+		Version        int
+		SourceRoot     string
+		Sources        []string
+		SourcesContent []string
+		Mappings       *string
+		Sections       json.RawMessage
 	}
 	switch err := json.Unmarshal(data, &file); {
 	case err != nil:
@@ -67,6 +68,10 @@ func Parse(data []byte) (*Map, error) {
 	if err != nil {
 		return nil, fmt.Errorf("damaged source map: %w", err)
 	}
+	// Tools put a few mappings past the end of a file. Many show that sources were taken from the middle of the list.
+	if n := countPastEnd(mappings, file.SourcesContent); 100*n > len(mappings) {
+		return nil, fmt.Errorf("damaged source map: %d of its %d mappings are past the end of their source, so its list of sources is out of order", n, len(mappings))
+	}
 	m := &Map{mappings: mappings, sources: make([]string, len(file.Sources)+1)}
 	for i, source := range file.Sources {
 		if source != "" && file.SourceRoot != "" && !srcpath.IsAbs(source) && !strings.Contains(source, "://") {
@@ -78,6 +83,21 @@ func Parse(data []byte) (*Map, error) {
 		}
 	}
 	return m, nil
+}
+
+// countPastEnd counts the mappings to a line that their source does not have, of the sources whose text is known.
+func countPastEnd(mappings []mapping, texts []string) int {
+	lines := make([]int, len(texts))
+	for i, text := range texts {
+		lines[i] = strings.Count(text, "\n") + 1
+	}
+	count := 0
+	for _, at := range mappings {
+		if at.source != debuginfo.None && int(at.source) < len(texts) && texts[at.source] != "" && int(at.line) > lines[at.source] {
+			count++
+		}
+	}
+	return count
 }
 
 // PathOf returns the path in a URL, or the text itself if that is not a URL.

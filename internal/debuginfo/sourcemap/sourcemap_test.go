@@ -41,8 +41,9 @@ func TestParseErrors(t *testing.T) {
 		`{"version": 3, "mappings": "gggggggggA"}`: "malformed number",
 		`{"version": 3, "mappings": "AA"}`:         "wrong number of fields",
 		`{"version": 3, "mappings": "AAAAAA"}`:     "wrong number of fields",
-		`{"name": "app"}`:                          ErrNotSourceMap.Error(),
-		"    Addr      Off     Size Out     In":    ErrNotSourceMap.Error(), // the map of wasm-ld
+		`{"version": 3, "sources": ["a.c"], "sourcesContent": ["int a;"], "mappings": "AACA"}`: "past the end",
+		`{"name": "app"}`:                       ErrNotSourceMap.Error(),
+		"    Addr      Off     Size Out     In": ErrNotSourceMap.Error(), // the map of wasm-ld
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
