@@ -29,12 +29,13 @@ func Stable(name string) string {
 	}
 	name, _, _ = strings.Cut(name, " [clone .")
 	name = trimLambdaPlaces(trimClone(name))
-	var out []byte
+	var out strings.Builder
 	kept := 0 // name[:kept] has been copied to out or dropped
 	for i := span(name, 0, isNoDigit); i < len(name); i = span(name, i, isNoDigit) {
 		start, end, ok := unstableAround(name, kept, i)
 		if ok {
-			out = append(out, name[kept:start]...)
+			out.Grow(len(name) - kept) // it allocates only the first time
+			out.WriteString(name[kept:start])
 			kept = end
 		}
 		i = end
@@ -42,7 +43,8 @@ func Stable(name string) string {
 	if kept == 0 {
 		return name
 	}
-	return string(append(out, name[kept:]...))
+	out.WriteString(name[kept:])
+	return out.String()
 }
 
 func isNoDigit(c byte) bool { return !isDigit(c) }

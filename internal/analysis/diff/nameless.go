@@ -59,7 +59,8 @@ func namelessOf(p *format.Profile) *nameless {
 		name := p.Text(p.Functions.NameID[function])
 		isMinified := minified[p.Sections[p.Symbols.SectionID[symbol]].ModuleID] && p.Functions.Kind[function] == format.FunctionCode
 		constant := strings.HasPrefix(name, names.ConstantPrefix)
-		if nodeOf[function] != format.None || !(constant || names.IsNameless(name) || isMinified && names.MayBeMinified(name)) {
+		isNameless := constant || names.IsNameless(name) || isMinified && names.MayBeMinified(name)
+		if !isNameless || nodeOf[function] != format.None {
 			continue
 		}
 		s := namelessSymbol{name: strings.Clone(name), size: p.Symbols.Size[symbol], sketch: format.None, constant: constant}
