@@ -27,41 +27,29 @@ type mapSection struct {
 	index int32
 }
 
-// assignMap stores a linker map in linked, for the first binary that it matches and that has none yet.
-func assignMap(linked []linkerOutput, binaries []binary, m linkmap.Map) error {
-	whyUnused := errors.New("every binary has a linker map already")
-	for i, bin := range binaries {
-		if linked[i].sections != nil {
-			continue
-		}
-		sections, err := matchSections(bin.Binary, m.Sections)
-		if err != nil {
-			whyUnused = fmt.Errorf("is not the map of this build of %s: %w", bin.file.path, err)
-			continue
-		}
-		linked[i].sections = sections
-		if len(m.Regions) > 0 {
-			linked[i].regions = m.Regions
-		}
-		return nil
+// useMap takes what a linker map says, if it is that of the binary.
+func (linked *linkerOutput) useMap(bin binary, m linkmap.Map) error {
+	if linked.sections != nil {
+		return errors.New("every binary has a linker map already")
 	}
-	return whyUnused
+	sections, err := matchSections(bin.Binary, m.Sections)
+	if err != nil {
+		return fmt.Errorf("is not the map of this build of %s: %w", bin.file.path, err)
+	}
+	linked.sections = sections
+	if len(m.Regions) > 0 {
+		linked.regions = m.Regions
+	}
+	return nil
 }
 
-// assignScript stores the regions of a linker script in linked, for each binary that lies in them and has none yet.
-func assignScript(linked []linkerOutput, binaries []binary, declared []linkmap.Region) error {
-	used := false
-	for i, bin := range binaries {
-		if !regions.Holds(declared, bin.Binary) {
-			continue
-		}
-		used = true
-		if linked[i].regions == nil {
-			linked[i].regions = declared
-		}
+// useScript takes the regions of a linker script, if the binary lies in them and has none yet.
+func (linked *linkerOutput) useScript(bin binary, declared []linkmap.Region) error {
+	if !regions.Holds(declared, bin.Binary) {
+		return fmt.Errorf("is not the linker script of %s: most of the binary lies outside its memory regions", bin.file.path)
 	}
-	if !used {
-		return fmt.Errorf("is not the linker script of %s: most of the binary lies outside its memory regions", binaries[0].file.path)
+	if linked.regions == nil {
+		linked.regions = declared
 	}
 	return nil
 }

@@ -24,9 +24,12 @@ import (
 // largeMember is the size from which a member's stages are worth showing as progress.
 const largeMember = 4 << 20
 
-// walk adds the members of one input, which is a package, a folder or a binary's payload, each as a module. It
-// reads one member at a time and keeps nothing that points into it, so its memory
-// follows the largest member.
+// walk adds the members of one input, each as a module. The input is a package, a
+// folder, or a binary with a payload. The walk reads one member at a time and keeps
+// nothing that points into it, so its memory follows the largest member.
+//
+// Compressed sizes are measured for each member first. Wherever the real size of a
+// stream is known, those of the modules in it are then scaled to that, innermost first.
 type walk struct {
 	*extraction
 	input    *file

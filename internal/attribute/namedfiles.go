@@ -79,15 +79,15 @@ func (named *namedFiles) match(ctx context.Context, bin binary, disk mapped.FS, 
 // matchMaps returns what the maps and scripts say about a binary. A map describes
 // only one binary, and a script any number.
 func (named *namedFiles) matchMaps(bin binary) linkerOutput {
-	linked, binaries := make([]linkerOutput, 1), []binary{bin}
+	var linked linkerOutput
 	for i := range named.maps {
 		m := &named.maps[i]
 		var err error
 		switch {
 		case len(m.Sections) == 0:
-			err = assignScript(linked, binaries, m.Regions)
+			err = linked.useScript(bin, m.Regions)
 		case !m.used:
-			err = assignMap(linked, binaries, m.Map)
+			err = linked.useMap(bin, m.Map)
 		}
 		if err != nil {
 			m.whyUnused = fmt.Errorf("%s: %w", m.path, err)
@@ -95,7 +95,7 @@ func (named *namedFiles) matchMaps(bin binary) linkerOutput {
 			m.used = true
 		}
 	}
-	return linked[0]
+	return linked
 }
 
 // checkUsed returns an error if a file has suited no binary.

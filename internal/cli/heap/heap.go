@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 
 	"github.com/binsize/binsize/internal/base/memory"
 )
@@ -40,12 +41,19 @@ func Tune() {
 	}, struct{}{})
 }
 
-// Collect runs the collector if the heap is large. Between two stages of work,
-// it lets the second reuse the memory that the first has left behind.
+// allocatedAtCollect is how much the program had allocated in all when Collect last ran the collector.
+var allocatedAtCollect atomic.Uint64
+
+// Collect runs the collector if the heap is large. Between two stages of work, it lets the second
+// reuse the memory that the first has left behind. It skips stages that allocated
+// little, or else thousands of small binaries would take quadratic time.
 func Collect() {
-	size := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(size)
-	if size[0].Value.Uint64() > 2*firstCollection {
+	const worthCollecting = 16 // as a fraction of the heap
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(samples)
+	size, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	if size > 2*firstCollection && allocated-allocatedAtCollect.Load() > size/worthCollecting {
+		allocatedAtCollect.Store(allocated)
 		runtime.GC()
 	}
 }
