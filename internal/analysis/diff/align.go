@@ -19,25 +19,20 @@ type Build struct {
 	Inventory Inventory
 }
 
-// Align pairs the rows of builds, oldest first. Each build's cells add up to its
-// rows. The order of the result has no meaning, but depends only on the builds.
-func Align(by group.Dimension, builds []Build) []Row {
-	rows, _ := Pair(by, builds)
-	return rows
-}
-
 // shards is how many sets of rows are paired in parallel. The length of a row's key picks its set.
 const shards = 16
 
-// Pair is [Align], and also says what became of each row: row i of build b is
-// part of rows[into[b][i]]. All pairing of builds goes through it.
+// Pair pairs the rows of builds, oldest first. Each build's cells add up to its rows: row i of build b
+// is part of rows[into[b][i]]. The order of the result has no meaning, but depends only on the builds.
 func Pair(by group.Dimension, builds []Build) (rows []Row, into [][]int32) {
 	assigned := assignedKeys(by, builds)
-	withoutTypes := by.OfFunctions() && onlySomeHaveTypeArguments(builds)
+	if by.OfFunctions() {
+		assignBareKeys(builds, assigned)
+	}
 	keys := make([]buildKeys, len(builds))
 	into = make([][]int32, len(builds))
 	parallel.For(len(builds), func(b int) {
-		keys[b] = keysOf(by, builds, b, assigned[b], withoutTypes)
+		keys[b] = keysOf(by, builds, b, assigned[b])
 		into[b] = make([]int32, len(builds[b].Rows))
 	})
 	rowsOfShard := make([][]Row, shards)
@@ -90,7 +85,7 @@ func (p *pairing) run(members []member) []Row {
 	p.rows = make([]Row, 0, len(members)/len(p.keys))
 	for namesakes := range partition(members) {
 		slices.SortFunc(namesakes, compareMembers)
-		if !inSeveralFiles(namesakes) {
+		if !inSeveralFiles(namesakes) || lacksFiles(namesakes) {
 			p.add(namesakes) // a function is the same wherever it moved
 			continue
 		}
@@ -227,4 +222,13 @@ func inSeveralFiles(namesakes []member) bool {
 		}
 	}
 	return false
+}
+
+// lacksFiles reports whether a build has the name without any file, as one without debug info does.
+func lacksFiles(namesakes []member) bool {
+	hasFile := map[int32]bool{}
+	for _, m := range namesakes {
+		hasFile[m.build] = hasFile[m.build] || m.Path != ""
+	}
+	return slices.ContainsFunc(namesakes, func(m member) bool { return !hasFile[m.build] })
 }

@@ -56,6 +56,11 @@ func TestOneMovedFileIsAChange(t *testing.T) {
 	}
 }
 
+func align(by group.Dimension, builds []Build) []Row {
+	rows, _ := Pair(by, builds)
+	return rows
+}
+
 func TestAlign(t *testing.T) {
 	type rows = []group.Row
 	row := func(name, path string, bytes int64) group.Row { return group.Row{Name: name, Path: path, Bytes: bytes} }
@@ -98,17 +103,20 @@ func TestAlign(t *testing.T) {
 			[]string{"rand 0.8.5  5 2", "rand 0.9.0  0 5"},
 		},
 		"only one build has type arguments": {
-			group.Symbol, rows{row("Vec<T>::push", "", 9)}, rows{row("Vec<T>::push::<u8>", "", 5), row("Vec<T>::push::<char>", "", 4)},
-			[]string{"Vec<T>::push::<u8>  9 9"},
+			group.Symbol, rows{row("Vec<T>::push", "", 9), row("f::<u8>", "", 1)}, rows{row("f::<u8>", "", 1), row("Vec<T>::push::<u8>", "", 5), row("Vec<T>::push::<char>", "", 4)},
+			[]string{"Vec<T>::push::<u8>  9 9", "f::<u8>  1 1"},
 		},
 		"both builds have type arguments": {
 			group.Symbol, rows{row("Vec<T>::push::<u8>", "", 5)}, rows{row("Vec<T>::push::<u8>", "", 5), row("Vec<T>::push::<char>", "", 4)},
 			[]string{"Vec<T>::push::<char>  0 4", "Vec<T>::push::<u8>  5 5"},
 		},
+		"only one build has files": {
+			group.Symbol, rows{row("init", "", 9)}, rows{row("init", "a.c", 5), row("init", "b.c", 4)}, []string{"init a.c 9 9"},
+		},
 		"modules": {group.Module, rows{row("app-1.9", "", 2)}, rows{row("app-1.10", "", 3)}, []string{"app-1.10  2 3"}},
 	} {
 		var got []string
-		for _, r := range Align(c.by, []Build{{Rows: c.before}, {Rows: c.after}}) {
+		for _, r := range align(c.by, []Build{{Rows: c.before}, {Rows: c.after}}) {
 			got = append(got, fmt.Sprint(r.Name, " ", r.Path, " ", r.Cells[0].Bytes, " ", r.Cells[1].Bytes))
 		}
 		slices.Sort(got)
@@ -137,7 +145,7 @@ func TestAlignKeepsEveryByte(t *testing.T) {
 			}
 		}
 		sum := Row{Cells: make([]Cell, len(builds))}
-		for _, r := range Align(by, builds) {
+		for _, r := range align(by, builds) {
 			sum.Add(&r)
 		}
 		if !slices.Equal(sum.Cells, want) {
@@ -152,7 +160,7 @@ func TestAlignKeepsEveryByte(t *testing.T) {
 		if slices.ContainsFunc(rows, func(r Row) bool { return r.Largest() != 0 }) {
 			t.Error("a row's bytes are not in the row that it is said to be part of")
 		}
-		for _, r := range Align(by, []Build{builds[0], builds[0]}) {
+		for _, r := range align(by, []Build{builds[0], builds[0]}) {
 			if r.Delta() != 0 {
 				t.Errorf("%s differs from itself", r.Name)
 			}

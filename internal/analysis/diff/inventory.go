@@ -5,6 +5,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
+	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/store/column"
 )
 
@@ -107,6 +108,33 @@ func ownKeys(by group.Dimension, build *Build, b int) map[string]string {
 		}
 	}
 	return keys
+}
+
+// assignBareKeys gives the instances of a Rust function the key of its name without type arguments, if
+// a build has that name. Legacy symbols get those arguments from DWARF, and had none in older releases.
+func assignBareKeys(builds []Build, keys []map[string]string) {
+	type instance struct {
+		build int
+		name  string
+	}
+	instances := map[string][]instance{}
+	for b := range builds {
+		for i := range builds[b].Rows {
+			name := builds[b].Rows[i].Name
+			if bare := names.WithoutTypeArguments(name); len(bare) < len(name) {
+				instances[bare] = append(instances[bare], instance{b, name})
+			}
+		}
+	}
+	for b := range builds {
+		for i := 0; i < len(builds[b].Rows) && len(instances) > 0; i++ {
+			bare := builds[b].Rows[i].Name
+			for _, in := range instances[bare] {
+				keys[in.build][in.name] = NameKey(bare)
+			}
+			delete(instances, bare)
+		}
+	}
 }
 
 // textKey returns the key of a name that is not a path.

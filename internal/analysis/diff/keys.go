@@ -1,14 +1,11 @@
 package diff
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/memory"
-	"github.com/binsize/binsize/internal/names"
 )
 
 // buildKeys is what the rows of one build are paired by. Keys are in terms of the newest build.
@@ -18,14 +15,10 @@ type buildKeys struct {
 }
 
 // keysOf returns the keys of build b. assigned has those of the names that are not paired by their own text.
-// withoutTypes leaves the type arguments of Rust's functions out of them.
-func keysOf(by group.Dimension, builds []Build, b int, assigned map[string]string, withoutTypes bool) buildKeys {
+func keysOf(by group.Dimension, builds []Build, b int, assigned map[string]string) buildKeys {
 	rows := builds[b].Rows
 	keys := buildKeys{rows: memory.Zeros[string](len(rows)), file: fileKey(by, builds, b)}
 	keyOf := rowKey(by, keys.file)
-	if withoutTypes {
-		keyOf = func(r *group.Row) string { return NameKey(names.WithoutTypeArguments(r.Name)) }
-	}
 	longest := 0 // most names of functions are longer than all that are assigned, and need not be hashed
 	for name := range assigned {
 		longest = max(longest, len(name))
@@ -42,21 +35,6 @@ func keysOf(by group.Dimension, builds []Build, b int, assigned map[string]strin
 		}
 	}
 	return keys
-}
-
-// onlySomeHaveTypeArguments reports whether Rust's functions have their type arguments in one build
-// and lack them in another. Legacy symbols get them from DWARF, and had none in older releases.
-func onlySomeHaveTypeArguments(builds []Build) bool {
-	const rarer = 10 // a library that was built with v0 symbols has them in any case
-	counts := make([]int, len(builds))
-	for b := range builds {
-		for i := range builds[b].Rows {
-			if name := builds[b].Rows[i].Name; strings.HasSuffix(name, ">") && strings.Contains(name, "::<") {
-				counts[b]++
-			}
-		}
-	}
-	return rarer*slices.Min(counts) < slices.Max(counts)
 }
 
 func rowKey(by group.Dimension, fileKey func(string) string) func(*group.Row) string {

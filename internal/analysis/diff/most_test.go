@@ -11,7 +11,7 @@ func TestMostTakesTheLargerOfEquals(t *testing.T) {
 	build := func(growth int64) diff.Build {
 		return diff.Build{Rows: []group.Row{{Name: ".got", Bytes: 100 + growth}, {Name: ".rodata", Bytes: 9000 + growth}, {Name: ".text", Bytes: 99000}}}
 	}
-	rows := diff.Align(group.Section, []diff.Build{build(0), build(16)})
+	rows, _ := diff.Pair(group.Section, []diff.Build{build(0), build(16)})
 	if got := diff.Most(rows, (*diff.Row).Delta); got == nil || got.Name != ".rodata" {
 		t.Errorf("got %v", got)
 	}
