@@ -185,6 +185,15 @@ func TestDebugDirServesMembers(t *testing.T) {
 	}
 }
 
+func TestDebugFileOfAnAppBundle(t *testing.T) {
+	const symbols = "BUNDLE-METADATA/com.android.tools.build.debugsymbols/"
+	input := packtest.Write(t, "app.aab", packtest.Zip(t, zip.Deflate, fixtureFile(t, "base/lib/x86/libapp.so", "locate/walk"),
+		fixtureFile(t, symbols+"arm64-v8a/libapp.so.dbg", "locate/stale.debug"), fixtureFile(t, symbols+"x86/libapp.so.dbg", "locate/walk.debug")))
+	p, warnings := unpack(t, attribute.Options{}, input)
+	testenv.Equal(t, "warnings", warnings, []string(nil))
+	testenv.Equal(t, "debug file", p.Modules[0].DebugPath, "app.aab/"+symbols+"x86/libapp.so.dbg")
+}
+
 func TestRepeatedWarningsComeOnce(t *testing.T) {
 	var files []packtest.File
 	for i := range 30 {
@@ -237,7 +246,6 @@ func TestMembersDoNotStayInMemory(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	files = nil
 	before := heap()
 	var kept int64
 	unpack(t, attribute.Options{Progress: func(stage string, _, _ int64) {

@@ -19,5 +19,9 @@ with tempfile.TemporaryDirectory() as folder:
         [(name, path, "PYMODULE") for name, (path, _) in SOURCES.items()],
         {name: compile(text, path, "exec") for name, (path, text) in SOURCES.items()},
     )
-    entries = [("data/notes.txt", str(notes), True, "x"), ("PYZ.pyz", str(pyz), False, "z"), ("u", "", False, "o")]
+    entries = [
+        ("data/notes.txt", str(notes), True, "x"),
+        ("PYZ.pyz", str(pyz), False, "z"),
+        ("u", "", False, "o"),
+    ]
     CArchiveWriter("pyinstaller.pkg", entries, "libpython3.so")

@@ -36,13 +36,11 @@ func run(t testing.TB, dir string, line ...string) outcome {
 }
 
 // succeed is run for a command that must not fail.
-func succeed(t testing.TB, dir string, line ...string) outcome {
+func succeed(t testing.TB, dir string, line ...string) {
 	t.Helper()
-	o := run(t, dir, line...)
-	if !o.Success() {
+	if o := run(t, dir, line...); !o.Success() {
 		t.Fatalf("%q: %v\n%s", line, o.ProcessState, o.stderr)
 	}
-	return o
 }
 
 // refused reports whether the command failed with a last line of its own that has all the words.
