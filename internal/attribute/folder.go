@@ -32,9 +32,9 @@ func (w *walk) addFolder(top location) error {
 	if err != nil {
 		return patherr.Cause(err)
 	}
-	index := new(locate.Index)
+	w.b.ReserveModules(len(files))
+	index := locate.NewIndex(len(files), func(i int) string { return filepath.Join(w.input.path, files[i].name) })
 	for _, entry := range files {
-		index.Add(filepath.Join(w.input.path, entry.name))
 		w.unpacker.AddInputSize(entry.info.Size())
 	}
 	for i, entry := range files {

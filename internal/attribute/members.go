@@ -100,11 +100,10 @@ func (w *walk) addPackage(p *pack.Package, f *file, at location) error {
 		return pack.ErrTooDeep
 	}
 	start := w.mark()
+	w.b.ReserveModules(len(p.Members) + 1)
 	compressedWhole := p.Solid || !f.stored
-	neighbours, index := w.unpacker.FS(p), new(locate.Index)
-	for i := range p.Members {
-		index.Add(filepath.FromSlash(p.Members[i].Name))
-	}
+	neighbours := w.unpacker.FS(p)
+	index := locate.NewIndex(len(p.Members), func(i int) string { return filepath.FromSlash(p.Members[i].Name) })
 	for i := range p.Members {
 		m := &p.Members[i]
 		w.opts.Progress("Reading "+w.memberOf, int64(i), int64(len(p.Members)))

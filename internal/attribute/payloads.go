@@ -53,7 +53,7 @@ func (w *walk) openPayload(outer binary, found payload.Payload, at location) (ad
 	at.name = at.folder + found.Kind
 	f := &file{
 		path: outer.file.path + "[payload]", data: found.Data, neighbours: outer.file.neighbours,
-		member: &locate.Member{Name: found.Kind, Index: new(locate.Index)}, stored: outer.file.stored,
+		member: &locate.Member{Name: found.Kind, Index: locate.NewIndex(0, nil)}, stored: outer.file.stored,
 	}
 	switch found.Kind {
 	case format.PayloadZip, format.PayloadTar:

@@ -9,7 +9,6 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/intern"
 	"github.com/binsize/binsize/internal/base/parallel"
-	"github.com/binsize/binsize/internal/base/radix"
 	"github.com/binsize/binsize/internal/store/column"
 )
 
@@ -89,24 +88,42 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 		d := summarized[i]
 		parts[i] = s.rows(d, d.keys(&runs, Options{}))
 	})
-	summary := append(slices.Concat(parts...), s.rows(Attribution, byAttribution(&runs))...)
-	// A package has many modules with few rows each, so comparing their names would take most of the time.
-	ranks := moduleRanks(p)
-	return radix.Sorted(summary, func(r *format.SummaryRow) uint64 { return ranks[r.Module] }, func(a, b *format.SummaryRow) int {
-		return cmp.Or(strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
-	})
+	return inOrder(p, append(parts, s.rows(Attribution, byAttribution(&runs))))
 }
 
-// moduleRanks numbers the names of the modules in order.
-func moduleRanks(p *format.Profile) map[string]uint64 {
-	ranks := make(map[string]uint64, len(p.Modules))
+// inOrder joins lists of summary rows, and orders them. A package has many modules
+// with few rows each, so it first puts the rows of each module together by counting.
+func inOrder(p *format.Profile, parts [][]format.SummaryRow) []format.SummaryRow {
+	type place struct{ start, end int }
+	places := make(map[string]*place, len(p.Modules))
 	for i := range p.Modules {
-		ranks[p.Modules[i].Name] = 0
+		places[p.Modules[i].Name] = new(place)
 	}
-	for rank, name := range slices.Sorted(maps.Keys(ranks)) {
-		ranks[name] = uint64(rank)
+	for _, rows := range parts {
+		for i := range rows {
+			places[rows[i].Module].end++
+		}
 	}
-	return ranks
+	total := 0
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		count := places[name].end
+		*places[name] = place{total, total}
+		total += count
+	}
+	summary := make([]format.SummaryRow, total)
+	for _, rows := range parts {
+		for i := range rows {
+			at := places[rows[i].Module]
+			summary[at.end] = rows[i]
+			at.end++
+		}
+	}
+	for _, at := range places {
+		slices.SortFunc(summary[at.start:at.end], func(a, b format.SummaryRow) int {
+			return cmp.Or(strings.Compare(a.Dimension, b.Dimension), strings.Compare(a.Name, b.Name))
+		})
+	}
+	return summary
 }
 
 // summarizer has the size of each range of a profile in the domains that the summary stores.

@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/binsize/binsize/format"
@@ -8,6 +9,12 @@ import (
 
 // ModuleCount returns how many modules there are, which is the id of the next one.
 func (b *Builder) ModuleCount() int32 { return int32(len(b.profile.Modules)) }
+
+// ReserveModules makes room for n more modules with a section each.
+func (b *Builder) ReserveModules(n int) {
+	p := b.profile
+	p.Modules, p.Sections = slices.Grow(p.Modules, n), slices.Grow(p.Sections, n)
+}
 
 // AddPayload records data that was added to a module after linking.
 func (b *Builder) AddPayload(p format.Payload) {

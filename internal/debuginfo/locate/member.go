@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // maxNamesakes is how many files of one name in a package are tried for a binary.
@@ -16,22 +17,26 @@ type Member struct {
 	Index *Index
 }
 
-// Index finds the files of a package by the ends of their paths. The zero value is ready for use.
+// Index finds the files of a package by the ends of their paths. It does its work when first asked, since many packages have no binary.
 type Index struct {
-	paths map[string][]string // by the name of the file, and by that of its folder with it
+	byEnding func() map[string][]string // by the name of the file, and by that of its folder with it
 }
 
-// Add adds a path in the file system of the package.
-func (x *Index) Add(path string) {
-	if x.paths == nil {
-		x.paths = map[string][]string{}
-	}
-	name := filepath.Base(path)
-	for _, key := range []string{name, filepath.Join(folderName(path), name)} {
-		if len(x.paths[key]) < maxNamesakes {
-			x.paths[key] = append(x.paths[key], path)
+// NewIndex returns the index of some paths in the file system of a package. The function gives each by its number.
+func NewIndex(count int, path func(i int) string) *Index {
+	return &Index{sync.OnceValue(func() map[string][]string {
+		paths := map[string][]string{}
+		for i := range count {
+			whole := path(i)
+			name := filepath.Base(whole)
+			for _, key := range []string{name, filepath.Join(folderName(whole), name)} {
+				if len(paths[key]) < maxNamesakes {
+					paths[key] = append(paths[key], whole)
+				}
+			}
 		}
-	}
+		return paths
+	})}
 }
 
 func folderName(path string) string { return filepath.Base(filepath.Dir(path)) }
@@ -54,7 +59,7 @@ func (s *search) inPackage(ctx context.Context) error {
 		keys = append(keys, filepath.Join(folderName(s.self.path), name), name)
 	}
 	for _, key := range keys {
-		for _, path := range s.member.Index.paths[key] {
+		for _, path := range s.member.Index.byEnding()[key] {
 			s.tryAll(ctx, []place{s.self.at(path)})
 		}
 	}
