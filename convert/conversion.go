@@ -189,7 +189,8 @@ func (c *conversion) fit(ctx context.Context, w io.Writer, out output) (downsamp
 		plan := downsample.Plan{Detail: out.finest}
 		return plan, writePlan(w, plan)
 	}
-	plan, err := downsample.Fit(w, out.ladder(), downsample.Target{Limit: limit, Write: writePlan, TrustEstimates: c.opts.Format == Firefox})
+	hasOwnEstimates := c.opts.Format == Firefox || c.opts.Format == HTML
+	plan, err := downsample.Fit(w, out.ladder(), downsample.Target{Limit: limit, Write: writePlan, TrustEstimates: hasOwnEstimates})
 	if noFit, ok := errors.AsType[*downsample.NoFitError](err); ok {
 		return plan, &LimitError{Format: c.opts.Format, Limit: limit, Needed: noFit.Needed}
 	}

@@ -1,4 +1,4 @@
-// The figures at the top of the page, and the notes at its foot.
+// The figures at the top of the page, and the notes below the map.
 import { legend } from "./colors.js";
 import { isDiff, page } from "./data.js";
 import { byId, make } from "./dom.js";
