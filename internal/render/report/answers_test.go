@@ -188,6 +188,7 @@ func testChanges(t *testing.T, b *browser) {
 		b.wantTexts("#status", "2 symbols · 9,000 bytes · −900 B")
 		b.click("#overview button", "large0.cc")
 		b.wantTexts("#left .line", "Old bytes that moved away900 B", "small::lex900 B")
+		b.wantTexts("#unmoved .figure", "9.00 kB", "−900 B")
 	})
 }
 

@@ -93,12 +93,14 @@ export function movedFrom(call) {
  * @param {Subject} subject @param {string[]} path of the file or folder
  */
 export function movesOf(subject, path) {
+  const moduleOf = outlines.module.nodeOfPiece;
   const here = new Set(subject.pieces.map((piece) => pieces.call[piece]));
   const moved = calls.roots.filter(movedFrom).flatMap((call) => {
     const from = partsOfPath(movedFrom(call));
     const wasHere = path.every((step, i) => step === from[i]);
-    if (wasHere === here.has(call)) return [];
-    const { old } = bytesOf({ pieces: piecesOfCall(call), call });
+    const some = piecesOfCall(call);
+    if (wasHere === here.has(call) || moduleOf[some[0]] !== moduleOf[subject.pieces[0]]) return [];
+    const { old } = bytesOf({ pieces: some, call });
     return [{ name: nameOf(calls.name[call]), call, wasHere, size: old, old }];
   });
   return { arrived: largestFirst(moved.filter(({ wasHere }) => !wasHere)), left: largestFirst(moved.filter(({ wasHere }) => wasHere)) };

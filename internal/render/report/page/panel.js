@@ -35,12 +35,12 @@ function figuresOf({ size, old }) {
  * @template T
  * @param {string} id @param {(Node | string)[]} heading @param {T[]} list @param {(value: T) => HTMLElement} lineOf
  */
-function part(id, heading, list, lineOf) {
+function part(id, heading, list, lineOf, first = FIRST_LINES) {
   if (list.length === 0) return [];
   const lines = make("div");
   const showMore = () => {
     const shown = lines.children.length;
-    lines.append(...list.slice(shown, shown === 0 ? FIRST_LINES : 5 * shown).map(lineOf));
+    lines.append(...list.slice(shown, shown === 0 ? first : 5 * shown).map(lineOf));
     more.textContent = `Show more (${countText(list.length - lines.children.length)} left)`;
     more.hidden = lines.children.length === list.length;
   };
@@ -110,16 +110,24 @@ function moveParts(item, subject, { show }) {
     part(id, [headingText(title), sizeFigure(sumOfBytes(list).old)], list, ({ name, call, old }) =>
       symbolLine(name, [sizeFigure(old)], () => show(findCall(topOf(item.view), call))),
     );
-  return [...movePart("arrived", "Old bytes that moved here", arrived), ...movePart("left", "Old bytes that moved away", left)];
+  const { size, old } = bytesOf(subject);
+  const unmoved = { size, old: old - sumOfBytes(arrived).old + sumOfBytes(left).old };
+  const isKnown = arrived.length + left.length > 0 && !page.note; // a folded function may have moved too
+  return [
+    ...part("unmoved", [headingText("Without following moves")], isKnown ? [unmoved] : [], (bytes) => line(headingText("As in diff --by file"), figuresOf(bytes))),
+    ...movePart("arrived", "Old bytes that moved here", arrived),
+    ...movePart("left", "Old bytes that moved away", left),
+  ];
 }
 
 /** @param {Item} item @param {number} call @param {Actions} actions */
 function routePart(item, call, { show }) {
   const route = routeTo(functionOf(call));
   const title = route[0]?.kind === "unreached" ? "No root reaches it" : "Path from a root";
-  return part("route", [headingText(title)], route, ({ name, kind }) =>
-    symbolLine(nameOf(name), [make("span", "figure muted", kind)], () => show(findFunction(topOf(item.view), nameOf(name), fileOfName(name)))),
-  );
+  /** @param {(typeof route)[0]} step */
+  const stepLine = ({ name, kind }) =>
+    symbolLine(nameOf(name), [make("span", "figure muted", kind)], () => show(findFunction(topOf(item.view), nameOf(name), fileOfName(name))));
+  return part("route", [headingText(title)], route, stepLine, 3 * FIRST_LINES);
 }
 
 /** @param {Item} item @param {Subject} subject @param {Actions} actions */
@@ -127,7 +135,9 @@ function retentionParts(item, subject, { show }) {
   const retained = retainedBy(item, subject);
   if (retained === 0) return [];
   const heading = [headingText("Retains, with itself"), sizeFigure(retained)];
-  const keeper = subject.call < 0 ? undefined : findCall(topOf(viewById("keepers")), subject.call);
+  // In a diff, the old bytes may have another keeper.
+  const current = subject.pieces.filter((piece) => bytesOf({ pieces: [piece], call: -1 }).size > 0);
+  const keeper = subject.call < 0 || current.length === 0 ? undefined : findCall(topOf(viewById("keepers")), subject.call, current);
   const kept = (keeper?.nameID === item.nameID ? keeper.children : []).filter((child) => child.whole.size > 0);
   kept.sort((a, b) => b.whole.size - a.whole.size);
   if (kept.length === 0) return [Object.assign(make("section", "", make("h3", "line", ...heading)), { id: "retains" })];

@@ -51,6 +51,8 @@ function nameCell(item, scene) {
 
 /** @param {Item} item @param {Scene} scene */
 function shareCell(item, scene) {
+  // Changes within a box may cancel out, and are then no share of its change.
+  if (scene.byChange && (item.kind === "inlined" || item.weight > scene.root.weight)) return make("td", "wide");
   const bar = paint(make("i"), colorOf(item));
   bar.style.width = `${(100 * item.weight) / (scene.root.weight || 1)}%`;
   return make("td", "wide muted", make("span", "meter", bar), shareText(item.weight, scene.root.weight));
