@@ -91,7 +91,7 @@ func (b *browser) call(method string, params object) object {
 		case "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening":
 			b.problems = append(b.problems, string(line))
 		case "Network.requestWillBeSent":
-			if !strings.HasPrefix(url, "data:") && (!strings.HasPrefix(url, "file:") || !strings.HasSuffix(url, "report.html")) {
+			if !strings.HasPrefix(url, "data:") && (!strings.HasPrefix(url, "file:") || !strings.HasSuffix(url, ".html")) {
 				b.problems = append(b.problems, "request for "+url)
 			}
 		}
@@ -137,7 +137,7 @@ func (b *browser) openFile(t testing.TB, path string) *page {
 // openInFrame shows a file as CI systems show an artifact. The page then has no origin, and so no storage.
 func (b *browser) openInFrame(t testing.TB, path string) *page {
 	t.Helper()
-	outer := filepath.Join(filepath.Dir(path), "framed-report.html")
+	outer := filepath.Join(filepath.Dir(path), "frame.html")
 	testenv.Must(t, os.WriteFile(outer, []byte(`<!doctype html><iframe sandbox="allow-scripts" width=1200 height=900 src="report.html"></iframe>`), 0o666))
 	b.navigate(t, outer)
 	frame := b.call("Page.getFrameTree", nil)["frameTree"].(object)["childFrames"].([]any)[0].(object)["frame"].(object)

@@ -197,8 +197,8 @@ func (e *encoder) encodeSteps(calls []int32) []int32 {
 		}
 	}
 	table := &e.tables.Steps
-	for i := 0; i < len(symbols.Values()); i++ { // the loop adds the symbols that come before
-		step := e.retention.steps[symbols.Values()[i]]
+	for len(table.Name) < len(symbols.Values()) { // the loop adds the symbols that come before
+		step := e.retention.steps[symbols.Values()[len(table.Name)]]
 		if step.from != format.None {
 			step.from = symbols.ID(step.from)
 		}

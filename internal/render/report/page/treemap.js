@@ -178,7 +178,8 @@ export class Treemap {
       const letters = (w - 8) / LETTER;
       // Neighbours tend to share a scope, so the scope is dropped first.
       if (!isGroup(item) && label.length > letters * Math.max(1, lines - 1)) label = label.replace(/^[\w: ]+::/, "");
-      element.append(make("b", "", ...(lines > 1 ? withBreaks(label, letters) : [label])));
+      const words = lines > 1 ? withBreaks(label, letters) : [label];
+      element.append(make("b", words.length > 1 ? "wraps" : "", ...words));
       const room = LETTER * figure.length + 8 + (group ? LETTER * Math.min(label.length, 20) + 6 : 0);
       if (w >= room && h >= 32) element.append(make("span", "", figure));
     }
