@@ -45,7 +45,7 @@ func (r *Reader) openZip() (opener, error) {
 		dirs = slices.DeleteFunc(dirs[:min(len(dirs), maxCandidates)], func(dir string) bool { return !hasTable(folders[dir].open) })
 	}
 	switch {
-	case len(dirs) == 0, isNamedAsPackage(r.name) && hasOtherFiles(archive):
+	case len(dirs) == 0, isPackage(r.name, archive):
 		return nil, ErrNotProfile
 	case len(dirs) > 1:
 		return nil, fmt.Errorf("holds several profiles, such as %q and %q; unzip it first", dirs[0], dirs[1])
@@ -72,17 +72,34 @@ func foldersWithTables(archive *zip.Reader) map[string]zipFolder {
 	return folders
 }
 
-// isNamedAsPackage reports whether a zip file is a wheel, a jar or the like. Such a file may ship a profile as data.
-func isNamedAsPackage(name string) bool {
-	return !slices.Contains([]string{"", ".zip", ".binsize"}, strings.ToLower(filepath.Ext(name)))
-}
-
-// hasOtherFiles reports whether a zip file has files of a kind that no profile has.
-func hasOtherFiles(archive *zip.Reader) bool {
+// isPackage reports whether a zip file that has a profile ships it along with other things.
+// A plain zip file may have reports and notes beside its profile, as an artifact of CI does.
+func isPackage(name string, archive *zip.Reader) bool {
+	isPlain := slices.Contains([]string{"", ".zip", ".binsize"}, strings.ToLower(filepath.Ext(name)))
 	return slices.ContainsFunc(archive.File, func(f *zip.File) bool {
 		_, name := splitZipName(f)
-		return name != "" && path.Ext(name) != ".parquet" && path.Ext(name) != ".sql"
+		if name == "" || path.Ext(name) == ".parquet" || path.Ext(name) == ".sql" {
+			return false
+		}
+		return !isPlain || !isReportOrNote(name, f)
 	})
+}
+
+// isReportOrNote recognises text, the other outputs of binsize-convert, and hidden files such as .DS_Store.
+func isReportOrNote(name string, f *zip.File) bool {
+	isSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+	if strings.HasPrefix(name, ".") || slices.ContainsFunc([]string{".json.gz", ".pb.gz", ".pprof", ".arrow"}, isSuffix) {
+		return true
+	}
+	entry, err := f.Open()
+	if err != nil {
+		return false
+	}
+	defer entry.Close()
+	const sniffedBytes = 512
+	start, err := io.ReadAll(io.LimitReader(entry, sniffedBytes))
+	isUTF16 := bytes.HasPrefix(start, []byte("\xff\xfe")) // as PowerShell writes it
+	return err == nil && (isUTF16 || !bytes.Contains(start, []byte{0}))
 }
 
 func (folder zipFolder) open(name string) (io.ReaderAt, int64, error) {

@@ -161,6 +161,12 @@ func (s *settings) profile(ctx context.Context, status *cli.Status, inputs []str
 			return p, err
 		}
 	}
+	for _, input := range inputs {
+		if r, err := reader.Open(input); err == nil {
+			r.Close()
+			return nil, fmt.Errorf("%s: is a profile already", input)
+		}
+	}
 	return s.extraction.Run(ctx, status, inputs...)
 }
 
