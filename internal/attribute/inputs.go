@@ -12,6 +12,7 @@ import (
 
 	"github.com/binsize/binsize/internal/attribute/costs"
 	"github.com/binsize/binsize/internal/attribute/dartsnapshot"
+	"github.com/binsize/binsize/internal/base/decompress"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/binary/container"
@@ -148,6 +149,9 @@ func (x *extraction) openInput(f *file) (input, error) {
 	if errors.Is(err, objfile.ErrUnknownFormat) {
 		if pack.EndsAsZip(f.data) {
 			return input{file: f, kind: packageInput}, nil
+		}
+		if decompress.Recognize(f.data) != nil {
+			return input{}, fmt.Errorf("%s: is compressed, and holds no tar file with files in it; if it is a binary, decompress it first", f.path)
 		}
 		err = fmt.Errorf("%w, nor a zip, tar or Debian package", err)
 	}

@@ -110,6 +110,8 @@ func TestPackages(t *testing.T) {
 		{name: "app.pyz", data: append([]byte("#!/usr/bin/env python3\n"), deflated...), isCompressed: true},
 		{name: "app.tar", data: tar},
 		{name: "app.tar.gz", data: packtest.Compress(t, "gz", tar), isCompressed: true},
+		{name: "padded.tgz", data: append(packtest.Compress(t, "gz", tar), '\n'), isCompressed: true},
+		{name: "streams.tgz", data: append(packtest.Compress(t, "gz", tar[:9000]), packtest.Compress(t, "gz", tar[9000:])...), isCompressed: true},
 		{name: "app.tar.xz", data: packtest.Compress(t, "xz", tar), isCompressed: true},
 		{name: "app.tar.zst", data: packtest.Compress(t, "zst", tar), isCompressed: true},
 		{name: "app.deb", data: packtest.Deb(t, files...), isCompressed: true, others: map[string]int64{"debian-binary": 4, "DEBIAN/control": 13}},

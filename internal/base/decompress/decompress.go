@@ -24,6 +24,8 @@ const (
 	maxDictionary = 256 << 20
 	// dictionaryPerByte allows for Android, whose blocks of 64 KiB each ask for 8 MiB.
 	dictionaryPerByte = 1 << 13
+
+	gzipMagic = "\x1f\x8b\x08"
 )
 
 // Decoder returns a reader of what a stream decompresses to.
@@ -32,7 +34,7 @@ type Decoder func(packed []byte) (io.ReadCloser, error)
 // Recognize returns the decoder for a stream with a magic number, or nil.
 func Recognize(packed []byte) Decoder {
 	switch {
-	case bytes.HasPrefix(packed, []byte("\x1f\x8b\x08")):
+	case bytes.HasPrefix(packed, []byte(gzipMagic)):
 		return Gzip
 	case bytes.HasPrefix(packed, []byte("\xfd7zXZ\x00")):
 		return XZ
@@ -60,22 +62,29 @@ func (r deflateReader) Close() error {
 	return nil
 }
 
-// Gzip decodes a .gz file.
+// Gzip decodes a .gz file, which may be several streams.
 func Gzip(packed []byte) (io.ReadCloser, error) {
-	r, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
-	}
-	return gzipReader{r}, nil
+	r := &gzipReader{packed: packed, source: bytes.NewReader(packed)}
+	return io.NopCloser(r), r.startStream()
 }
 
 // gzipReader ignores what follows the last stream, as gzip does. Some tar programs pad their output there.
-type gzipReader struct{ io.ReadCloser }
+type gzipReader struct {
+	stream gzip.Reader
+	packed []byte
+	source *bytes.Reader // of packed
+}
 
-func (r gzipReader) Read(p []byte) (int, error) {
-	n, err := r.ReadCloser.Read(p)
-	if errors.Is(err, gzip.ErrHeader) {
-		return n, io.EOF
+func (r *gzipReader) startStream() error {
+	err := r.stream.Reset(r.source)
+	r.stream.Multistream(false)
+	return err
+}
+
+func (r *gzipReader) Read(p []byte) (int, error) {
+	n, err := r.stream.Read(p)
+	if rest := r.packed[len(r.packed)-r.source.Len():]; errors.Is(err, io.EOF) && bytes.HasPrefix(rest, []byte(gzipMagic)) {
+		err = r.startStream()
 	}
 	return n, err
 }

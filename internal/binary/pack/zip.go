@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -68,6 +69,7 @@ func (u *Unpacker) openZip(data []byte) (*Package, error) {
 		return nil, errTooManyMembers
 	}
 	p := &Package{Format: format.FormatZip, data: data}
+	isLastPart := isLastOfParts(data)
 	for _, f := range r.File {
 		name := zipName(f)
 		if strings.HasSuffix(name, "/") && f.UncompressedSize64 == 0 {
@@ -77,11 +79,25 @@ func (u *Unpacker) openZip(data []byte) (*Package, error) {
 			return nil, err
 		}
 		m := zipMember(f, name, int64(len(data)))
+		if isLastPart && m.offset == unknownOffset {
+			return nil, errors.New("is the last part of a split zip file; join the parts with zip -s 0")
+		}
 		p.Members = append(p.Members, m)
 		u.disk.Passed(m.PackedSize)
 	}
 	slices.SortStableFunc(p.Members, func(a, b Member) int { return cmp.Compare(a.offset, b.offset) })
 	return p, p.checkExtents()
+}
+
+// isLastOfParts reports whether the end record of a zip file says that other parts precede it (APPNOTE.TXT, 4.3.16).
+func isLastOfParts(data []byte) bool {
+	const signature, inZip64Record = "PK\x05\x06", 0xffff
+	at := bytes.LastIndex(data, []byte(signature)) + len(signature)
+	if at < len(signature) || at+2 > len(data) {
+		return false
+	}
+	part := binary.LittleEndian.Uint16(data[at:])
+	return part != 0 && part != inZip64Record
 }
 
 // zipName returns a member's name in UTF-8 and with slashes, whatever program wrote it.
