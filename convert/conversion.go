@@ -78,22 +78,27 @@ func (c *conversion) wantsInstructions() bool {
 
 // openBinaries checks the binaries that Firefox output has an assembly view of,
 // and gives the content those that it needs to split code into instructions.
-func (c *conversion) openBinaries(content *view.Content) error {
+func (c *conversion) openBinaries(ctx context.Context, content *view.Content) error {
 	if !c.wantsInstructions() && !c.hasAssemblyView() {
 		return nil
 	}
+	binaries := code.NewOpener(content.Profile, &c.files, content.LocalPath)
 	for _, id := range content.Modules() {
-		if err := c.openBinary(content, id); err != nil {
+		if err := c.openBinary(ctx, binaries, content, id); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *conversion) openBinary(content *view.Content, id int32) error {
+func (c *conversion) openBinary(ctx context.Context, binaries *code.Opener, content *view.Content, id int32) error {
 	m := &content.Profile.Modules[id]
 	required := c.opts.PerInstruction == InstructionsAlways
-	binary, err := code.Open(&c.files, m, content.LocalPath(m.Path))
+	isPacked := m.MemberOf != "" && m.Path == "" // so the profiler can show no assembly of it
+	if !m.IsBinary() || isPacked && !required {
+		return nil
+	}
+	binary, _, err := binaries.Open(ctx, m)
 	mismatch, mismatched := errors.AsType[*code.MismatchError](err)
 	switch {
 	case err != nil && required:
@@ -124,7 +129,7 @@ func (c *conversion) openBinary(content *view.Content, id int32) error {
 // writeTree writes the content in any format but HTML.
 func (c *conversion) writeTree(ctx context.Context, w io.Writer, content *view.Content) error {
 	c.result.describeLimits(content)
-	if err := c.openBinaries(content); err != nil {
+	if err := c.openBinaries(ctx, content); err != nil {
 		return err
 	}
 	sources := map[downsample.Plan]view.SourceFiles{}

@@ -58,7 +58,7 @@ func (c *call) disassemble(p *query.Profile, name string, opts query.AnnotateOpt
 	for _, m := range opts.PathMap {
 		mappings = append(mappings, checkout.Mapping(m))
 	}
-	listing, err := assembly.List(selected, name, mappings)
+	listing, err := assembly.List(c.ctx, selected, name, mappings)
 	if _, ok := errors.AsType[*assembly.BinaryError](err); ok {
 		return nil, fmt.Errorf("--asm needs the binary of %s: %w; name that binary in place of the profile, or try --path-map FROM=TO", p.Name, err)
 	} else if err != nil {

@@ -4,6 +4,7 @@ package assembly
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -63,7 +64,7 @@ func (e *BinaryError) Unwrap() error { return e.Err }
 var ErrNoCode = errors.New("no function with code of its own is called")
 
 // List disassembles the selected functions that have a name. The selection's profile must be whole.
-func List(s *selection.Selection, name string, mappings []checkout.Mapping) (*Listing, error) {
+func List(ctx context.Context, s *selection.Selection, name string, mappings []checkout.Mapping) (*Listing, error) {
 	p := s.Profile
 	functions := functionsCalled(p, name)
 	symbols := selectedSymbols(s, functions)
@@ -74,9 +75,10 @@ func List(s *selection.Selection, name string, mappings []checkout.Mapping) (*Li
 		profile: p, mappings: mappings, files: new(mapped.Files), listing: new(Listing),
 		listers: map[int32]*disasm.Lister{}, texts: map[string][]string{},
 	}
+	r.binaries = code.NewOpener(p, r.files, func(path string) string { return checkout.Path(mappings, path) })
 	err := r.files.During(func() error {
 		for _, symbol := range symbols {
-			if err := r.add(symbol); err != nil {
+			if err := r.add(ctx, symbol); err != nil {
 				return err
 			}
 		}
@@ -140,18 +142,18 @@ type reader struct {
 	profile  *format.Profile
 	mappings []checkout.Mapping
 	files    *mapped.Files
+	binaries *code.Opener
 	listing  *Listing
 	listers  map[int32]*disasm.Lister // by module
 	texts    map[string][]string      // the lines of each source file
 }
 
-func (r *reader) lister(module int32) (*disasm.Lister, error) {
+func (r *reader) lister(ctx context.Context, module int32) (*disasm.Lister, error) {
 	if l := r.listers[module]; l != nil {
 		return l, nil
 	}
 	m := &r.profile.Modules[module]
-	path := checkout.Path(r.mappings, m.Path)
-	bin, err := code.Open(r.files, m, path)
+	bin, path, err := r.binaries.Open(ctx, m)
 	if err != nil {
 		return nil, &BinaryError{err}
 	}
@@ -164,10 +166,10 @@ func (r *reader) lister(module int32) (*disasm.Lister, error) {
 }
 
 // add lists one symbol.
-func (r *reader) add(symbol int32) error {
+func (r *reader) add(ctx context.Context, symbol int32) error {
 	p := r.profile
 	b := newBody(p, symbol)
-	lister, err := r.lister(b.section.ModuleID)
+	lister, err := r.lister(ctx, b.section.ModuleID)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package code
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -23,21 +24,44 @@ type MismatchError struct {
 
 func (e *MismatchError) Error() string { return e.Path + " is not the build that was profiled" }
 
-// Open opens a module's binary at a local path. If that is another build, or
-// has changed since it was profiled, the error is a [*MismatchError].
-func Open(files *mapped.Files, m *format.Module, path string) (*objfile.Binary, error) {
+// An Opener opens the binaries of one profile, also those within a package.
+type Opener struct {
+	profile   *format.Profile
+	files     *mapped.Files
+	localPath func(recorded string) string
+	packages  map[string]*openPackage // by [format.Module.MemberOf]
+}
+
+// NewOpener returns an Opener whose binaries are valid until files is closed.
+// localPath says where a file is now, given the path that the profile has for it.
+func NewOpener(p *format.Profile, files *mapped.Files, localPath func(recorded string) string) *Opener {
+	return &Opener{profile: p, files: files, localPath: localPath, packages: map[string]*openPackage{}}
+}
+
+// Open returns a module's binary, and the path of the file that holds it. If that is another
+// build, or has changed since it was profiled, the error is a [*MismatchError].
+func (o *Opener) Open(ctx context.Context, m *format.Module) (bin *objfile.Binary, path string, err error) {
+	var data []byte
 	switch {
 	case m.Format == format.FormatDart:
-		return nil, errors.New(m.Name + " lists a Dart snapshot's objects, but not their bytes")
-	case path == "" && m.MemberOf != "":
-		return nil, fmt.Errorf("%s must be unpacked from %s", m.Name, m.MemberOf)
-	case path == "":
-		return nil, errors.New("the profile has no path for " + m.Name)
+		err = errors.New(m.Name + " lists a Dart snapshot's objects, but not their bytes")
+	case m.Path != "":
+		path = o.localPath(m.Path)
+		data, err = o.files.Open(path)
+	case m.MemberOf != "":
+		data, path, err = o.readMember(ctx, m)
+	default:
+		err = errors.New("the profile has no path for " + m.Name)
 	}
-	data, err := files.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
+	bin, err = binaryOf(m, data, path)
+	return bin, path, err
+}
+
+// binaryOf finds a module's binary in the contents of its file, which come from the given path.
+func binaryOf(m *format.Module, data []byte, path string) (*objfile.Binary, error) {
 	binaries, err := container.Open(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
