@@ -8,9 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/binsize/binsize/format"
+	"github.com/binsize/binsize/internal/analysis/detail"
 	"github.com/binsize/binsize/internal/attribute"
 	"github.com/binsize/binsize/internal/names"
 	"github.com/binsize/binsize/internal/testing/extracttest"
+	"github.com/binsize/binsize/internal/testing/profiletest"
 	"github.com/binsize/binsize/internal/testing/testenv"
 	"github.com/binsize/binsize/query"
 	"github.com/binsize/binsize/writer"
@@ -69,6 +72,27 @@ func TestSQLGivesTheRowsOfTop(t *testing.T) {
 	}
 	selects = append(selects, "SELECT 'column|' || dependency, size FROM bytes_of("+sqlText(dir)+") WHERE dependency IS NOT NULL")
 	testenv.Equal(t, "rows", sqlSums(t, dir, strings.Join(selects, " UNION ALL ")), want)
+}
+
+func TestSQLTellsTheSlicesOfABinaryApart(t *testing.T) {
+	dir, p := storedFixture(t, "macho/zoo-universal")
+	top, err := p.Top(t.Context(), query.TopOptions{By: query.ByModule})
+	testenv.Must(t, err)
+	want := map[string]int64{}
+	for _, row := range top.Rows {
+		want[row.Name] = row.Bytes
+	}
+	testenv.Equal(t, "rows", sqlSums(t, dir, "SELECT name AS key, bytes AS n FROM top_of("+sqlText(dir)+", 'module')"), want)
+}
+
+func TestSQLTakesNoLossOfDetailForAChange(t *testing.T) {
+	p := extracttest.Profile(t, testenv.Fixture(t, "elf/shapes-gcc-dwarf5"), attribute.Options{})
+	full, reduced := profiletest.Write(t, p), profiletest.Write(t, detail.Reduce(p, format.DetailSymbols))
+	diffOf := "FROM diff_of(" + sqlText(full) + ", " + sqlText(reduced)
+	testenv.Equal(t, "by symbol", sqlSums(t, full, "SELECT 'rows' AS key, count(*) AS n "+diffOf+", 'symbol')"), map[string]int64{"rows": 0})
+	if output, err := duckDB(t, full, diffOf+", 'function')").CombinedOutput(); err == nil || !strings.Contains(string(output), "has inlined calls") {
+		t.Errorf("by function gave %s", output)
+	}
 }
 
 func TestSQLGivesTheChangesOfDiff(t *testing.T) {

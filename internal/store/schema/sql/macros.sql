@@ -34,9 +34,12 @@ LEFT JOIN strings_of(profile) p ON p.id = k.call_path_id;
 
 -- The bytes in the file by a dimension, as binsize-query top gives them. file is set by symbol and function.
 CREATE OR REPLACE TEMP MACRO top_of(profile, by_dimension) AS TABLE
-WITH of_ranges AS (
-    SELECT CASE WHEN by_dimension = 'module' THEN module
-                WHEN section_kind = 'debug' THEN '[debug info]'
+WITH of_modules AS (
+    SELECT name || CASE WHEN count(*) OVER (PARTITION BY name) > 1 THEN coalesce(' (' || arch || ')', '') ELSE '' END AS name,
+           NULL AS file, file_size AS size
+    FROM modules_of(profile) WHERE by_dimension = 'module'
+), of_ranges AS (
+    SELECT CASE WHEN section_kind = 'debug' THEN '[debug info]'
                 WHEN symbol IS NULL AND kind <> 'content' THEN '[' || kind || ']'
                 WHEN symbol IS NULL AND module_format = 'file' THEN '[plain files]'
                 WHEN symbol IS NULL THEN '[unowned]'
@@ -47,11 +50,11 @@ WITH of_ranges AS (
                 WHEN by_dimension = 'symbol' THEN symbol_file
                 WHEN by_dimension = 'function' THEN function_file END AS file,
            size
-    FROM bytes_of(profile) WHERE by_dimension IN ('module', 'symbol', 'function', 'generic')
+    FROM bytes_of(profile) WHERE by_dimension IN ('symbol', 'function', 'generic')
 ), of_summary AS (
     SELECT name, NULL AS file, file_bytes AS size FROM summary_of(profile) WHERE dimension = by_dimension
 ), found AS (
-    SELECT name, file, sum(size)::BIGINT AS bytes FROM (FROM of_ranges UNION ALL FROM of_summary)
+    SELECT name, file, sum(size)::BIGINT AS bytes FROM (FROM of_modules UNION ALL FROM of_ranges UNION ALL FROM of_summary)
     GROUP BY ALL HAVING bytes > 0
 )
 FROM found
@@ -78,6 +81,10 @@ WITH sides AS (
     SELECT name, bytes AS old, 0 AS new FROM top_of(old_profile, by_dimension)
     UNION ALL
     SELECT name, 0, bytes FROM top_of(new_profile, by_dimension)
+    UNION ALL
+    SELECT error('Only one of these profiles has inlined calls. Compare them by symbol, or store both with --detail symbols.'), 0, 0
+    WHERE by_dimension = 'function'
+      AND EXISTS (FROM modules_of(old_profile) WHERE detail = 'symbols') <> EXISTS (FROM modules_of(new_profile) WHERE detail = 'symbols')
 ), paired AS (
     SELECT arg_max(name, (new, old)) AS name, sum(old)::BIGINT AS old, sum(new)::BIGINT AS new FROM sides
     GROUP BY CASE WHEN by_dimension = 'dependency' THEN regexp_replace(sides.name, ' v?\d\S*$', '')
