@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/escape"
@@ -31,6 +32,25 @@ func profiledFiles(profile string, modules []format.Module) []string {
 // beside returns the path that file would have in the folder that holds the profile.
 func beside(profile, file string) string {
 	return filepath.Join(filepath.Dir(filepath.Clean(profile)), filepath.Base(file))
+}
+
+// profiledFolderOf returns the name of the profiled folder in which path is one of the files, or "".
+// A profile has the paths of only a folder's binaries, so this goes by the end of the path.
+func profiledFolderOf(path string, modules []format.Module) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return ""
+	}
+	absolute, _ := filepath.Abs(resolved)
+	absolute = filepath.ToSlash(absolute)
+	for _, m := range modules {
+		folder := m.MemberOf + "/"
+		// In a profile of several inputs, the name starts with the folder's.
+		if m.MemberOf != "" && strings.HasSuffix(absolute, "/"+folder+strings.TrimPrefix(m.Name, folder)) {
+			return m.MemberOf
+		}
+	}
+	return ""
 }
 
 func isBinaryOrDebugFile(path string) bool {

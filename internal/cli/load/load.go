@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/patherr"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/extraction"
@@ -27,8 +28,9 @@ type Opener struct {
 	// Extraction says how to read an argument that is a binary.
 	Extraction extraction.Flags
 
-	opened []*query.Profile
-	inputs []string
+	opened  []*query.Profile
+	inputs  []string
+	modules []format.Module
 }
 
 // Open opens a PROFILE argument, which may be empty. The profile's Name is its
@@ -51,6 +53,7 @@ func (o *Opener) Open(ctx context.Context, path string, stderr io.Writer) (*quer
 		return nil, err
 	}
 	o.inputs = append(append(o.inputs, path), profiledFiles(path, modules)...)
+	o.modules = append(o.modules, modules...)
 	if chosen {
 		if err := checkCurrent(path, modules); err != nil {
 			return nil, err
@@ -100,6 +103,9 @@ func onlyProfile() (string, error) {
 func (o *Opener) CheckOutput(output string, others ...string) error {
 	if err := cli.CheckOutput(output, slices.Concat(others, o.inputs, o.Extraction.DebugFiles, o.Extraction.Maps)...); err != nil {
 		return err
+	}
+	if folder := profiledFolderOf(output, o.modules); folder != "" {
+		return cli.Usagef("-o %s would overwrite a file of the input %s; name a file outside that folder", output, folder)
 	}
 	// A profile doesn't record all of its debug info, such as .dwo files, so no such file is replaced.
 	if output != "-" && isBinaryOrDebugFile(output) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/dependency"
+	"github.com/binsize/binsize/internal/analysis/group"
 	"github.com/binsize/binsize/internal/base/humanize"
 	"github.com/binsize/binsize/internal/cli"
 	"github.com/binsize/binsize/internal/cli/table"
@@ -79,7 +80,7 @@ func setupDiff(flags *pflag.FlagSet) func(*call) error {
 				cli.Warnf(c.stderr, "%s", warning)
 			}
 		}
-		t.Notes = append(causeNotes(result.Rows), tallyNote(result.Tally))
+		t.Notes = slices.Concat(causeNotes(result.Rows), []string{tallyNote(result.Tally)}, t.Notes)
 		if most := result.MostInlined; most != nil { // it may have few bytes of its own, if it only calls others
 			t.Notes = append(t.Notes, fmt.Sprintf("Most growth by inlining: %s in %s of %s",
 				humanize.Change(most.Inlined.Delta()), humanize.Counted(most.CallSites.New, "copy", "copies"), table.Shorten(most.Name, 60)))
@@ -133,7 +134,11 @@ func diffResultTable(result *query.DiffResult, f table.Format) *table.Table {
 	if result.Sort == query.MeasureRetained && f == table.JSON {
 		l.details = []field[query.DiffRow]{{Column: table.Column{Key: "paths"}, cell: func(r *query.DiffRow) any { return pathsJSON(r.Paths) }}}
 	}
-	return l.table(result.Rows, f, leading)
+	t := l.table(result.Rows, f, leading)
+	if slices.ContainsFunc(result.Rows, func(row query.DiffRow) bool { return row.Name == group.Files }) {
+		t.Notes = append(t.Notes, plainFilesNote)
+	}
+	return t
 }
 
 func withChange(o table.Object, prefix string, c query.Change) table.Object {

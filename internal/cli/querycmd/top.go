@@ -146,10 +146,16 @@ var measureColumns = []struct {
 	},
 }
 
+// plainFilesNote goes with the one row that stands for all the other files of a package.
+const plainFilesNote = group.Files + " are the files that are not binaries; --by module lists them."
+
 func topResultTable(result *query.TopResult, f table.Format) *table.Table {
 	t := topLayout(result).table(result.Rows, f, groupFields(result.By, result.ThenBy, result.Domain).With("total", result.Total))
 	if root := usedRoot(result.Rows); root != "" {
 		t.Notes = []string{"Relative paths start at " + root}
+	}
+	if slices.ContainsFunc(result.Rows, func(row query.TopRow) bool { return row.Name == group.Files }) {
+		t.Notes = append(t.Notes, plainFilesNote)
 	}
 	return t
 }
