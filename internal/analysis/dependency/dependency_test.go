@@ -45,6 +45,7 @@ func link(module string, declared []format.Dependency, functions []function) *fo
 		p.Symbols.FunctionID = append(p.Symbols.FunctionID, int32(i))
 		p.Ranges.SymbolID = append(p.Ranges.SymbolID, int32(i))
 		p.Ranges.UnitID = append(p.Ranges.UnitID, unit)
+		p.Ranges.SectionID = append(p.Ranges.SectionID, 0)
 	}
 	p.Strings, p.Units = texts.Values, units.Values
 	return p

@@ -77,11 +77,12 @@ func newPrograms(p *format.Profile, references *format.References) []*program {
 	return programs
 }
 
-// symbolUnits returns the unit of each symbol: the first that one of its ranges has, or None.
+// symbolUnits returns the unit of each symbol: the first that one of its ranges has, or None. Only the
+// symbol's own section counts, since the unit of a constant elsewhere may be a guess from its neighbours.
 func symbolUnits(p *format.Profile) []int32 {
 	units := slices.Repeat([]int32{format.None}, p.Symbols.Len())
 	for i, symbol := range p.Ranges.SymbolID {
-		if symbol != format.None && units[symbol] == format.None {
+		if symbol != format.None && units[symbol] == format.None && p.Ranges.SectionID[i] == p.Symbols.SectionID[symbol] {
 			units[symbol] = p.Ranges.UnitID[i]
 		}
 	}

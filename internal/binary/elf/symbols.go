@@ -162,22 +162,15 @@ func (e *reader) namedSymbols(warn func(error)) []objfile.Symbol {
 		return nil
 	}
 	symbols := make([]objfile.Symbol, 0, table.len())
-	file, unnamed := "", 0
+	files, unnamed := e.fileTracker(), 0
 	for _, s := range table.all() {
 		name := table.name(s)
-		if s.kind == elf.STT_FILE {
-			file = name
-			if name == "go.go" { // the Go linker's name for all of a program
-				file = ""
-			}
-		}
+		file := files.next(s, name)
 		if uint64(s.name) >= uint64(len(table.strings)) && s.name != 0 {
 			unnamed++
 		}
 		if symbol, ok := e.convertSymbol(s, name); ok {
-			if s.local {
-				symbol.File = file
-			}
+			symbol.File = file
 			symbols = append(symbols, symbol)
 		}
 	}
