@@ -9,6 +9,7 @@ import (
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/binary/objfile"
 	"github.com/binsize/binsize/internal/debuginfo"
+	"github.com/binsize/binsize/internal/names/srcpath"
 )
 
 // buildEvidence is what shows how a binary was compiled and linked.
@@ -83,10 +84,14 @@ func (e buildEvidence) usesLTO(isRust bool) format.Optional[bool] {
 	return format.Some(hasThinLTO)
 }
 
-// recordedSizeOptimization goes by the flags in the debug info, if it has them for most of its code.
+// recordedSizeOptimization goes by the flags in the debug info, if it has them for most
+// of its code. The toolchain's libraries don't count, since the build did not compile them.
 func (e buildEvidence) recordedSizeOptimization() format.Optional[bool] {
 	var total, recorded, forSize uint64
 	for _, u := range e.units {
+		if srcpath.IsToolchain(srcpath.Clean(u.Source)) {
+			continue
+		}
 		var code uint64
 		for i := range u.Bodies {
 			if !u.Bodies[i].Data {
@@ -131,6 +136,7 @@ func (e buildEvidence) inferredSizeOptimization(isRust bool) format.Optional[boo
 	case functions < fewFunctions:
 	case 2*unaligned > functions && isLLVM:
 		return format.Some(true)
+	case e.bin.Standalone: // the aligned functions may be those of the C library
 	case 5*unaligned < functions && (!isRust || functions > standardFunctions):
 		return format.Some(false)
 	}

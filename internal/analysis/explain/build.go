@@ -120,11 +120,14 @@ func addSymbols(p *format.Profile, builds []build) {
 	for symbol, function := range p.Symbols.FunctionID {
 		b := buildOf(int32(symbol))
 		b.traits |= traitOfName[p.Functions.NameID[function]]
-		switch p.Functions.Kind[function] {
-		case format.FunctionImport:
-			b.traits |= hasImports
-		case format.FunctionCode:
+		if p.Functions.Kind[function] == format.FunctionCode {
 			b.functions++
+		}
+	}
+	// A static program may have undefined symbols too, but only in the table that is not loaded.
+	for i, symbol := range p.Ranges.SymbolID {
+		if symbol != format.None && p.Functions.Kind[p.Symbols.FunctionID[symbol]] == format.FunctionImport && p.Sections[p.Ranges.SectionID[i]].Loaded {
+			buildOf(symbol).traits |= hasImports
 		}
 	}
 	for i, symbol := range p.Roots.SymbolID {
@@ -192,10 +195,10 @@ func (b *build) findToolchain() toolchain {
 }
 
 // hidesSymbols reports whether the build chose its exports. Without a symbol table, it goes by their share.
-// A program exports almost nothing by default.
+// A program exports almost nothing by default, and its hidden functions are not counted at extraction.
 func (b *build) hidesSymbols() bool {
 	if b.has(hasInterpreter) {
-		return b.HidesSymbols.Or(5*b.exports < b.functions)
+		return 20*b.exports < b.functions || b.HidesSymbols.Or(5*b.exports < b.functions)
 	}
 	return b.HidesSymbols.Or(2*b.exports < b.functions)
 }

@@ -27,9 +27,18 @@ func (a *analysis) missingDebugInfo() Finding {
 		return Finding{}
 	}
 	f := Finding{Topic: DebugInfo, Title: "Debug info is missing, so this has no known source file", Details: Details{By: group.File}}
-	f.Advice = "extract it again with its debug info"
-	if setting := a.main.advice().debugInfo; setting != "" {
-		f.Advice += ", or build with " + setting
-	}
+	f.Advice = a.main.debugInfoAdvice()
 	return f.withRows([]Row{{Name: codeRow, Bytes: codeWithoutSource}, {Name: "data and metadata", Bytes: restWithoutSource}})
+}
+
+func (b *build) debugInfoAdvice() string {
+	const again = "extract it again with its debug info"
+	setting := b.advice().debugInfo
+	switch {
+	case setting == "":
+		return again
+	case b.toolchain == gnu && b.linked && !b.has(hasImports) && b.byLanguage["c"]+b.byLanguage["c++"] > 0:
+		return "link with -Wl,-Map=FILE and extract with --map FILE, which names the static libraries that have no debug info"
+	}
+	return again + ", or build with " + setting
 }

@@ -95,6 +95,8 @@ func (b *build) stripOffer() offer {
 		return offer{"strip", "only on the snapshot itself: it would cut that out of what dart compile exe wrote"}
 	case b.toolchain == wasm:
 		return offer{"-Wl,--strip-all", caveat}
+	case b.Format == "macho" && !b.has(hasEntry): // without a flag, Apple's strip refuses a library that has imports
+		return offer{"strip -x", caveat}
 	case b.toolchain == gnu:
 		return offer{"strip, or link with -s", caveat}
 	}

@@ -88,7 +88,7 @@ func (e *reader) hidesSymbols() format.Optional[bool] {
 	}
 	global, exported := e.countGlobalFunctions(elf.SHT_SYMTAB), e.countGlobalFunctions(elf.SHT_DYNSYM)
 	// A few hidden functions may come from a static library.
-	return format.Some(20*(global-exported) > exported)
+	return format.Some(exported == 0 || 20*(global-exported) > exported)
 }
 
 // countGlobalFunctions counts the functions in a symbol table that were global in their object files.
