@@ -24,6 +24,19 @@ func TestNamesStayInsideThePackage(t *testing.T) {
 	}
 }
 
+func TestZipNamesInOtherEncodings(t *testing.T) {
+	const unicodePath = "\x75\x70\x0d\x00\x01\x1d\x9b\xc7\xd2" + "пр.txt" // for the first name below, which is in code page 866
+	var out bytes.Buffer
+	z := zip.NewWriter(&out)
+	for _, name := range []string{"\xaf\xe0.txt", "caf\x82.txt"} {
+		_, err := z.CreateHeader(&zip.FileHeader{Name: name, NonUTF8: true, Extra: []byte(unicodePath)})
+		testenv.Must(t, err)
+	}
+	testenv.Must(t, z.Close())
+	p, _ := unpack(t, attribute.Options{}, packtest.Write(t, "app.zip", out.Bytes()))
+	testenv.Equal(t, "names", memberSizes(p, format.DomainFile), map[string]int64{"пр.txt": 0, "café.txt": 0})
+}
+
 func TestLinksAreNotFollowed(t *testing.T) {
 	outside := testenv.Fixture(t, "locate/walk.debug")
 	binary := fixtureFile(t, "walk", "locate/walk")

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"slices"
 	"strings"
@@ -103,10 +104,31 @@ func isLastOfParts(data []byte) bool {
 // zipName returns a member's name in UTF-8 and with slashes, whatever program wrote it.
 func zipName(f *zip.File) string {
 	name := f.Name
-	if !utf8.ValidString(name) {
+	if unicode := unicodeName(f); unicode != "" {
+		name = unicode
+	} else if !utf8.ValidString(name) {
 		name, _ = charmap.CodePage437.NewDecoder().String(name) // every byte has a character
 	}
 	return strings.ReplaceAll(name, `\`, "/")
+}
+
+// unicodeName returns the name in UTF-8 that some programs add to one in a local code page, or "" (APPNOTE.TXT, 4.6.9).
+func unicodeName(f *zip.File) string {
+	const unicodePathField, headerSize = 0x7075, 4
+	for rest := f.Extra; len(rest) >= headerSize; {
+		id, size := binary.LittleEndian.Uint16(rest), int(binary.LittleEndian.Uint16(rest[2:]))
+		field := rest[headerSize:min(headerSize+size, len(rest))]
+		rest = rest[headerSize+len(field):]
+		if id != unicodePathField {
+			continue
+		}
+		// The field starts with its version and the checksum of the name that it stands for.
+		start := binary.LittleEndian.AppendUint32([]byte{1}, crc32.ChecksumIEEE([]byte(f.Name)))
+		if name, isCurrent := bytes.CutPrefix(field, start); isCurrent {
+			return string(name)
+		}
+	}
+	return ""
 }
 
 func zipMember(f *zip.File, name string, packageSize int64) Member {
