@@ -6,13 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/base/escape"
 	"github.com/binsize/binsize/internal/base/mapped"
 	"github.com/binsize/binsize/internal/binary/container"
 	"github.com/binsize/binsize/internal/binary/objfile"
+	"github.com/binsize/binsize/internal/binary/pack"
 )
 
 // profiledFiles returns the binaries and debug files that a profile was made
@@ -34,30 +34,12 @@ func beside(profile, file string) string {
 	return filepath.Join(filepath.Dir(filepath.Clean(profile)), filepath.Base(file))
 }
 
-// profiledFolderOf returns the name of the profiled folder in which path is one of the files, or "".
-// A profile has the paths of only a folder's binaries, so this goes by the end of the path.
-func profiledFolderOf(path string, modules []format.Module) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return ""
-	}
-	absolute, _ := filepath.Abs(resolved)
-	absolute = filepath.ToSlash(absolute)
-	for _, m := range modules {
-		folder := m.MemberOf + "/"
-		// In a profile of several inputs, the name starts with the folder's.
-		if m.MemberOf != "" && strings.HasSuffix(absolute, "/"+folder+strings.TrimPrefix(m.Name, folder)) {
-			return m.MemberOf
-		}
-	}
-	return ""
-}
-
-func isBinaryOrDebugFile(path string) bool {
+// isBuildProduct reports whether a file is a binary, a debug file or a package.
+func isBuildProduct(path string) bool {
 	var files mapped.Files
 	err := files.During(func() error {
 		data, err := files.Open(path)
-		if err != nil {
+		if err != nil || pack.Is(data) {
 			return err
 		}
 		_, err = container.OpenBinary(data)
@@ -70,6 +52,10 @@ func isBinaryOrDebugFile(path string) bool {
 // checkCurrent returns an error if one of a profile's binaries has been rebuilt
 // since the profile was made. A binary that is gone proves nothing.
 func checkCurrent(profile string, modules []format.Module) error {
+	if path := changedInFolders(profile, modules); path != "" {
+		return fmt.Errorf("%s: is out of date, because %s has changed since\n  run binsize-extract again, or name the folder; to use the old profile, name %s",
+			profile, path, escape.Shell(profile))
+	}
 	for _, m := range modules {
 		if m.Path == "" {
 			continue

@@ -108,8 +108,8 @@ func (o *Opener) CheckOutput(output string, others ...string) error {
 		return cli.Usagef("-o %s would overwrite a file of the input %s; name a file outside that folder", output, folder)
 	}
 	// A profile doesn't record all of its debug info, such as .dwo files, so no such file is replaced.
-	if output != "-" && isBinaryOrDebugFile(output) {
-		return cli.Usagef("-o %s would overwrite a binary or debug info; name another file", output)
+	if output != "-" && isBuildProduct(output) {
+		return cli.Usagef("-o %s would overwrite a binary or debug info, or a package; name another file", output)
 	}
 	return nil
 }
