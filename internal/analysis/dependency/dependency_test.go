@@ -85,7 +85,7 @@ func TestCrates(t *testing.T) {
 	check(t, "app", nil, main, newer, older,
 		inCrate("miniz_oxide::inflate", registry+"miniz_oxide-0.8.0/src/lib.rs", "miniz_oxide 0.8.0"),
 		inCrate("miniz_oxide::inflate", "/rust/deps/miniz_oxide-0.7.4/src/lib.rs", standard),
-		inCrate("sibling::f", "/work/sibling/src/lib.rs", own),
+		inCrate("sibling::f", "/build/sibling/src/lib.rs", own),
 		function{name: "regex_syntax::TABLE", unit: older.unit, want: "regex-syntax 0.6.29"},
 		function{name: "app::Flags::bits", path: registry + "bitflags-2.6.0/src/lib.rs", unit: main.unit, want: own},
 		function{name: "core::mem::swap::<u8>", path: "/rustc/0123/library/core/src/mem.rs", unit: newer.unit, want: standard, cause: "regex-syntax 0.8.4: regex_syntax"},

@@ -111,7 +111,7 @@ func TestShortenedCellsKeepWhereTheyDiffer(t *testing.T) {
 			[]string{"handle_…ind_one_without…", "handle_…ind_two_without…"},
 		},
 		{
-			Path, 24, []string{"/work/crates/regex/src/very/deep/down/lib.rs", "/work/crates/serde/src/very/deep/down/lib.rs"},
+			Path, 24, []string{"/repo/crates/regex/src/very/deep/down/lib.rs", "/repo/crates/serde/src/very/deep/down/lib.rs"},
 			[]string{"…tes/regex/s…down/lib.rs", "…tes/serde/s…down/lib.rs"},
 		},
 	} {
