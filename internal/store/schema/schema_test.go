@@ -3,6 +3,7 @@ package schema_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,11 @@ func withOptionalParts() *format.Profile {
 	}
 	p.Regions = []format.Region{{Name: "RAM", Origin: 1 << 63, Size: 4096, Used: 416}}
 	p.Sources = []format.Source{format.NewSource("/src/app/main.cpp", nil)}
+	p.Payloads = []format.Payload{{Kind: format.PayloadZip, Size: 8, Section: data.Name}}
+	p.Dependencies, p.Generics = []format.Dependency{{Name: "geo", Version: "1.2.0"}}, []string{"geo::area"}
+	p.Symbols.DependencyID, p.Functions.GenericID = make([]int32, p.Symbols.Len()), make([]int32, p.Functions.Len())
+	p.Symbols.Sketch = slices.Repeat([]int64{format.None}, p.Symbols.Len())
+	p.Symbols.Sketch[1] = 1 << 62
 	return p
 }
 
