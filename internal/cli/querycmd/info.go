@@ -81,7 +81,10 @@ func moduleTable(info *query.Info, modules []query.ModuleInfo) *table.Table {
 		return field[module]{table.Column{Key: key, Title: title, Kind: table.Bytes}, func(m *module) any { return of(m.Sizes) }, of(info.Sizes)}
 	}
 	download := func(key, title string) field[module] {
-		column := table.Column{Key: key, Title: title, Kind: table.Bytes}
+		column := table.Column{Key: key, Kind: table.Bytes}
+		if info.Compressed.Valid {
+			column.Title = title
+		}
 		return field[module]{column, func(m *module) any { return optionalCell(m.Compressed) }, optionalCell(info.Compressed)}
 	}
 	fields = append(fields,
