@@ -23,7 +23,7 @@ func selectAll(t *testing.T, binary string) *selection.Selection {
 
 func list(t *testing.T, binary, name string) []Function {
 	t.Helper()
-	listing, err := List(selectAll(t, binary), name, nil)
+	listing, err := List(t.Context(), selectAll(t, binary), name, nil)
 	testenv.Must(t, err)
 	return listing.Functions
 }
@@ -119,7 +119,7 @@ func TestCompareFunctionsOfOneBuild(t *testing.T) {
 }
 
 func TestInlinedFunctionNamesItsHost(t *testing.T) {
-	_, err := List(selectAll(t, testenv.Fixture(t, "elf/shapes-gcc-dwarf5")), "square", nil)
+	_, err := List(t.Context(), selectAll(t, testenv.Fixture(t, "elf/shapes-gcc-dwarf5")), "square", nil)
 	if !errors.Is(err, ErrNoCode) || !strings.Contains(err.Error(), "inlined, for example into") {
 		t.Errorf("got %v", err)
 	}
