@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +53,14 @@ func TestExplainOffersNoSettingThatIsInUse(t *testing.T) {
 			t.Errorf("%q is offered after %q:\n%s", c.not, c.commands, offers)
 		}
 	}
+}
+
+func TestExplainKeepsTheTablesThatBacktracesNeed(t *testing.T) {
+	offersUnwind := func(command string) bool {
+		return slices.ContainsFunc(explainBuild(t, command).Savings, func(s query.Saving) bool { return s.Topic == query.TopicUnwind })
+	}
+	testenv.Equal(t, "without backtrace()", offersUnwind("gcc newlib/f.c -O2 -fPIC -shared -o out"), true)
+	testenv.Equal(t, "with backtrace()", offersUnwind("gcc newlib/f.c -O2 -fPIC -shared -Wl,-u,backtrace -o out"), false)
 }
 
 func TestExplainStripsAMachOLibraryWithAFlag(t *testing.T) {

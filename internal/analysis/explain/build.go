@@ -50,6 +50,7 @@ const (
 	catches // by a type
 	endsCatch
 	raises // it can start unwinding, which Rust does only with panic = "unwind"
+	walksStack
 	hasCXX
 	hasObjC
 	hasRustMain
@@ -65,8 +66,8 @@ func (b *build) has(t trait) bool { return b.traits&t != 0 }
 var traitOfSymbol = map[string]trait{
 	"__gxx_personality_v0": hasCleanups, "__gxx_personality_seh0": hasCleanups,
 	"__cxa_throw": throws, "__cxa_rethrow": rethrows, "__cxa_end_catch": endsCatch, "typeinfo for std::exception": catches,
-	"_Unwind_RaiseException": raises,
-	"__cxa_pure_virtual":     hasCXX, "__cxa_guard_acquire": hasCXX, "operator delete(void*)": hasCXX,
+	"_Unwind_RaiseException": raises, "backtrace": walksStack, "_Unwind_Backtrace": walksStack,
+	"__cxa_pure_virtual": hasCXX, "__cxa_guard_acquire": hasCXX, "operator delete(void*)": hasCXX,
 	"std::rt::lang_start_internal": fromRust | hasRustMain, "rust_eh_personality": fromRust, "runtime.goexit": fromGo,
 	"_kDartIsolateSnapshotInstructions": fromDart, "_kDartSnapshotText": fromDart,
 }

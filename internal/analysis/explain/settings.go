@@ -170,14 +170,14 @@ func (b *build) exportsOffer() offer {
 	return offer{"-Wl,--version-script=FILE that lists only the API", "this is for a small API: each symbol in it keeps its share"}
 }
 
-// unwindOffer has nothing for a program that throws or catches exceptions, since it needs its tables.
+// unwindOffer has nothing for a program that throws, catches or takes backtraces, since it needs its tables.
 func (b *build) unwindOffer() offer {
-	const noTables, noBacktraces = "-fno-asynchronous-unwind-tables -fno-unwind-tables", "profilers and backtrace() need frame pointers"
+	const noTables, noBacktraces = "-fno-asynchronous-unwind-tables -fno-unwind-tables", "profilers need frame pointers"
 	switch {
 	case b.Format != "elf" || !b.linked || !b.LandingPadBytes.Valid:
 	case b.toolchain == rust && b.has(raises) && b.LTO.Valid: // which shows that it has the symbols that the price needs
 		return offer{abortOnPanic + inCargo, abortCaveat}
-	case b.toolchain != gnu || b.Runtime != "" || b.has(throws|raises|catches):
+	case b.toolchain != gnu || b.Runtime != "" || b.has(throws|raises|catches|walksStack):
 	case b.has(endsCatch) && !b.has(rethrows): // the standard library's own handlers all throw again
 	case b.has(hasCleanups):
 		return offer{"-fno-exceptions " + noTables, "a library's exception then ends the process, and " + noBacktraces}
