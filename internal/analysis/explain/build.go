@@ -43,8 +43,9 @@ const (
 	hasInterpreter                   // it is an ELF program, and not a library
 	hasEntry                         // it has an entry point
 	hasPayload
-	isLoader    // it is a tool's own binary, which runs the user's program from its payload
-	hasCleanups // it has C++ that was compiled with exceptions
+	namesArchives // the static libraries that it was linked from are known
+	isLoader      // it is a tool's own binary, which runs the user's program from its payload
+	hasCleanups   // it has C++ that was compiled with exceptions
 	throws
 	rethrows
 	catches // by a type
@@ -157,6 +158,9 @@ func addLanguages(p *format.Profile, builds []build, bytes []int64) {
 			b.byLanguage = map[string]int64{}
 		}
 		b.byLanguage[p.Units[unit].Language] += n
+		if p.Units[unit].Archive != "" {
+			b.traits |= namesArchives
+		}
 	}
 }
 

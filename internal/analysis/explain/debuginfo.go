@@ -34,10 +34,14 @@ func (a *analysis) missingDebugInfo() Finding {
 func (b *build) debugInfoAdvice() string {
 	const again = "extract it again with its debug info"
 	setting := b.advice().debugInfo
+	// It is then the static libraries that lack debug info.
+	isStaticWithSome := b.toolchain == gnu && b.linked && !b.has(hasImports) && b.byLanguage["c"]+b.byLanguage["c++"] > 0
 	switch {
 	case setting == "":
 		return again
-	case b.toolchain == gnu && b.linked && !b.has(hasImports) && b.byLanguage["c"]+b.byLanguage["c++"] > 0:
+	case isStaticWithSome && b.has(namesArchives):
+		return "link static libraries that have debug info"
+	case isStaticWithSome:
 		return "link with -Wl,-Map=FILE and extract with --map FILE, which names the static libraries that have no debug info"
 	}
 	return again + ", or build with " + setting

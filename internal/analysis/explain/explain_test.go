@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -114,6 +115,22 @@ func TestOrigins(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, bytesOf(explainAll(t, p, format.DomainFile, 0), Origin)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestALinkerMapIsAskedForOnlyOnce(t *testing.T) {
+	for archive, want := range map[string]bool{"": true, "/usr/lib/libc.a": false} {
+		var b profiletest.Builder
+		b.Module(format.Module{Name: "app", Format: "elf"})
+		b.Section(format.Section{Name: "[program headers]", Kind: format.SectionHeaders, Pseudo: true, Loaded: true})
+		b.Fill(56, format.RangeHeaders)
+		b.Section(format.Section{Name: ".text", Kind: format.SectionCode, Loaded: true})
+		b.Unit(format.Unit{Source: "/app/main.c", Language: "c"})
+		b.Bytes(10, profiletest.Frame{Name: "main", Path: "/app/main.c"})
+		b.Unit(format.Unit{Archive: archive, Object: "puts.o"})
+		b.Bytes(500, profiletest.Frame{Name: "puts"})
+		advice := explainAll(t, b.Profile(), format.DomainFile, 0).Findings[0].Advice
+		testenv.Equal(t, advice, strings.Contains(advice, "--map"), want)
 	}
 }
 
