@@ -115,8 +115,12 @@ func TestReadme(t *testing.T) {
 	got := strings.Fields(testenv.Run(t, words[0], words[1:]...))
 	// How far a name is shortened depends on the terminal, but the sizes do not.
 	size := regexp.MustCompile(`[\d.]+ k?B\b`)
-	sizes, want := size.FindAllString(strings.Join(got, " "), -1), size.FindAllString(testenv.Blocks(t, "README.md", "text")[0], -1)
-	if len(want) == 0 || len(sizes) < len(want) || !slices.Equal(sizes[:len(want)], want) {
-		t.Errorf("the command prints the sizes %q, but the README shows %q", sizes, want)
+	sizes := strings.Join(size.FindAllString(strings.Join(got, " "), -1), ", ") + ", "
+	var parts []string // a line with three dots stands for any lines
+	for part := range strings.SplitSeq(testenv.Blocks(t, "README.md", "text")[0], "\n...\n") {
+		parts = append(parts, regexp.QuoteMeta(strings.Join(size.FindAllString(part, -1), ", ")))
+	}
+	if parts[0] == "" || !regexp.MustCompile("^"+strings.Join(parts, ", (.*, )?")+", ").MatchString(sizes) {
+		t.Errorf("the command prints the sizes %s but the README shows %q", sizes, parts)
 	}
 }
