@@ -104,8 +104,7 @@ func (b *bench) contests(binary string) (contests [][]program, debugFile string,
 	}
 	debugFile, jobs := p.Modules[0].DebugPath, strconv.Itoa(b.jobs)
 	gsym, sym := b.path("out.gsym"), b.path("out.sym")
-	dump := func(input string) program { return peer("dump_syms", sym, "--inlines", "-j", jobs, "-o", sym, input) }
-	dumper := dump(debugFile)
+	dumper := peer("dump_syms", sym, "--inlines", "-j", jobs, "-o", sym, debugFile)
 	switch {
 	case p.Modules[0].MemberOf != "" && !b.alone:
 		// No other tool profiles a package. This one only inflates and checks it.
@@ -113,7 +112,6 @@ func (b *bench) contests(binary string) (contests [][]program, debugFile string,
 	case debugFile == "" || filepath.Ext(debugFile) == ".sym" || b.alone:
 		return [][]program{{ours}}, debugFile, nil
 	case filepath.Ext(debugFile) == ".pdb":
-		dumper = dump(binary) // it finds the PDB, and takes the unwind tables from the binary
 		symbolizer, err := b.symbolizer(binary, p)
 		if err != nil {
 			return nil, "", err
