@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/explain"
@@ -25,6 +26,8 @@ type ExplainResult struct {
 	StrippedCompressed format.Optional[int64]
 	// CompressionIsEstimate says that Compressed is not a package's real size, but what DEFLATE would give.
 	CompressionIsEstimate bool
+	// Unpacked says that File counts a package, or a payload of a program, as it is once unpacked.
+	Unpacked bool
 
 	Findings []Finding
 	Savings  []Saving // largest first
@@ -103,6 +106,7 @@ func (p *Profile) Explain(ctx context.Context, opts ExplainOptions) (*ExplainRes
 	result := &ExplainResult{
 		Total: report.Total, Stripped: report.Stripped, Matches: publicMatches(selected.Matches),
 		File: selected.TotalIn(format.DomainFile), VM: selected.TotalIn(format.DomainVM), StrippedCompressed: report.StrippedDownload,
+		Unpacked: slices.ContainsFunc(selected.Profile.Modules, func(m format.Module) bool { return m.IsStructure() }),
 	}
 	if tables := selected.Profile; tables.Has(format.DomainCompressed) {
 		result.Compressed = format.Some(selected.TotalIn(format.DomainCompressed))

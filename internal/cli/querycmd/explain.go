@@ -126,7 +126,7 @@ func (e *explanation) headline() string {
 	switch domain := e.selection.Domain; domain {
 	case format.DomainFile:
 		size = humanize.Size(e.Total)
-		if e.Compressed.Valid && !e.CompressionIsEstimate {
+		if e.Unpacked {
 			size += " unpacked"
 		}
 	case format.DomainStripped:
