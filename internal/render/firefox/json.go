@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/binsize/binsize/internal/base/escape"
+	"github.com/binsize/binsize/internal/base/parallel"
 )
 
 // An encoder streams the members of JSON objects whose values are long arrays.
@@ -14,7 +15,15 @@ import (
 //
 // Each member is written with a comma before it. The bufio.Writer keeps its
 // first error, which the caller gets from Flush.
-type encoder struct{ w *bufio.Writer }
+type encoder struct {
+	w       *bufio.Writer
+	batches [][]byte // buffers for the parts of a column that are formatted at once
+}
+
+func newEncoder(w *bufio.Writer) encoder {
+	const batchesAtOnce = 16
+	return encoder{w, make([][]byte, batchesAtOnce)}
+}
 
 func (e encoder) raw(text string) { _, _ = e.w.WriteString(text) }
 
@@ -25,23 +34,28 @@ func (e encoder) beginTable(name string, length int) {
 
 func (e encoder) endTable() { e.raw("}") }
 
-// column writes an array of n values. appendValue appends the JSON of one of them.
+// column writes an array of n values. appendValue appends the JSON of one of them, and is called concurrently.
 func (e encoder) column(name string, n int, appendValue func(b []byte, i int) []byte) {
-	const chunk = 1 << 12
-	b := append(make([]byte, 0, 2*chunk), `,"`+name+`":[`...)
-	for i := range n {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = appendValue(b, i)
-		if len(b) > chunk {
+	const valuesPerBatch = 1 << 12
+	e.raw(`,"` + name + `":[`)
+	for first := 0; first < n; first += len(e.batches) * valuesPerBatch {
+		parallel.For(len(e.batches), func(batch int) {
+			b, start := e.batches[batch][:0], first+batch*valuesPerBatch
+			for i := start; i < min(n, start+valuesPerBatch); i++ {
+				if i > 0 {
+					b = append(b, ',')
+				}
+				b = appendValue(b, i)
+			}
+			e.batches[batch] = b
+		})
+		for _, b := range e.batches {
 			if _, err := e.w.Write(b); err != nil {
 				return
 			}
-			b = b[:0]
 		}
 	}
-	e.raw(string(b) + "]")
+	e.raw("]")
 }
 
 func (e encoder) numbers(name string, n int, value func(i int) int64) {

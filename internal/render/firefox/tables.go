@@ -29,7 +29,7 @@ func (p *profile) encode(w *bufio.Writer) error {
 	if err != nil {
 		return err
 	}
-	e := encoder{w}
+	e := newEncoder(w)
 	e.raw(string(escape.AppendJSON(nil, bytes.TrimSuffix(head, []byte("}")))))
 	e.raw(sharedStart)
 	p.encodeFrames(e)
@@ -144,7 +144,7 @@ func (p *profile) encodeResources(e encoder) {
 	modules := p.Profile.Modules
 	n := len(modules)
 	e.beginTable("resourceTable", n)
-	e.numbers("name", n, func(i int) int64 { return int64(p.strings.ID(modules[i].Name)) })
+	e.ids("name", p.stringIDs(n, func(i int) string { return modules[i].Name }))
 	e.constants(n, libraryType, "type")
 	e.constants(n, "null", "host")
 	e.endTable()
@@ -158,11 +158,19 @@ func (p *profile) encodeSymbols(e encoder) {
 	e.numbers("libIndex", n, func(i int) int64 { return int64(section(i).ModuleID) })
 	e.numbers("address", n, func(i int) int64 { return int64(section(i).Address) + symbols.Start[ids[i]] })
 	e.numbers("functionSize", n, func(i int) int64 { return symbols.Size[ids[i]] })
-	e.numbers("name", n, func(i int) int64 {
-		name := p.Profile.Functions.NameID[symbols.FunctionID[ids[i]]]
-		return int64(p.strings.ID(p.Profile.Text(name)))
-	})
+	e.ids("name", p.stringIDs(n, func(i int) string {
+		return p.Profile.Text(p.Profile.Functions.NameID[symbols.FunctionID[ids[i]]])
+	}))
 	e.endTable()
+}
+
+// stringIDs adds n texts to the strings, and returns their ids.
+func (p *profile) stringIDs(n int, text func(i int) string) []int32 {
+	ids := make([]int32, n)
+	for i := range ids {
+		ids[i] = p.strings.ID(text(i))
+	}
+	return ids
 }
 
 func (p *profile) encodeSources(e encoder) {
