@@ -2,15 +2,14 @@ package group
 
 import "github.com/binsize/binsize/format"
 
-// Runs merges the consecutive ranges that have the same section, symbol, unit and kind, and if
-// inlined is set also the same stack. Otherwise that leaves about one range for each symbol.
-// Only [Line] and [Function] can tell the merged ranges apart.
+// Runs merges the consecutive ranges that have the same section, symbol, unit and kind.
+// A run also ends where the stack changes, if differ is not nil and tells the two stacks apart.
 //
 // starts has the index of the first range of each run, and then the number of ranges.
-func Runs(r *format.Ranges, inlined bool) (runs format.Ranges, starts []int32) {
+func Runs(r *format.Ranges, differ func(a, b int32) bool) (runs format.Ranges, starts []int32) {
 	for i, section := range r.SectionID {
 		isNew := i == 0 || section != r.SectionID[i-1] || r.SymbolID[i] != r.SymbolID[i-1] || r.UnitID[i] != r.UnitID[i-1] || r.Kind[i] != r.Kind[i-1]
-		if isNew || inlined && r.StackID[i] != r.StackID[i-1] {
+		if isNew || differ != nil && r.StackID[i] != r.StackID[i-1] && differ(r.StackID[i-1], r.StackID[i]) {
 			starts = append(starts, int32(i))
 		}
 	}

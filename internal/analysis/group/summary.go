@@ -81,7 +81,7 @@ func Summarize(p *format.Profile) []format.SummaryRow {
 		summarized = append(summarized, auxiliary[i].name)
 	}
 	runs := *p
-	runs.Ranges, _ = Runs(&p.Ranges, false)
+	runs.Ranges, _ = Runs(&p.Ranges, nil)
 	s := newSummarizer(&runs)
 	parts := make([][]format.SummaryRow, len(summarized))
 	parallel.For(len(summarized), func(i int) {

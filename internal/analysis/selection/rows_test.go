@@ -82,6 +82,22 @@ func TestNamesThatCouldBeMisread(t *testing.T) {
 	}
 }
 
+// The literals of one function are consecutive ranges of one symbol, and each has a feature of its own.
+func TestFeatureOfAdjacentLiterals(t *testing.T) {
+	var b profiletest.Builder
+	user := profiletest.Frame{Name: "app::run"}
+	b.Module(format.Module{Name: "app", Format: "elf"})
+	b.Section(format.Section{Name: ".rodata", Kind: format.SectionData, Loaded: true})
+	b.Bytes(1, user, profiletest.Frame{Name: `"hello"`, Kind: format.FunctionString})
+	b.Bytes(2, user, profiletest.Frame{Name: `"src/main.rs"`, Kind: format.FunctionString})
+	b.Bytes(4, user, profiletest.Frame{Name: `"goodbye"`, Kind: format.FunctionString})
+	s, err := selection.Apply(b.Profile(), selection.Options{Subtrees: []string{"feature:panic strings"}})
+	testenv.Must(t, err)
+	if s.Total != 2 {
+		t.Errorf("takes %03b, want 010", s.Total)
+	}
+}
+
 func TestRegionNeedsRegions(t *testing.T) {
 	_, err := selection.Apply(profiletest.Small(), selection.Options{Subtrees: []string{"region:FLASH"}})
 	if !errors.Is(err, group.ErrNoRegions) {

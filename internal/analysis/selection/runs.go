@@ -3,13 +3,14 @@ package selection
 import (
 	"slices"
 
+	"github.com/binsize/binsize/format"
 	"github.com/binsize/binsize/internal/analysis/group"
 )
 
 // runs is an index whose ranges each stand for consecutive ranges of the real profile.
 //
 // Most selectors cannot tell the ranges of one function apart. Testing one for each run
-// takes a fifteenth of the time in optimised C++, which matters when there are many selectors.
+// takes a fifth of the time in optimised C++, which matters when there are many selectors.
 type runs struct {
 	*Index
 	starts []int32 // the first real range of each run, and then their number; nil if each run is one range
@@ -36,9 +37,15 @@ func (x *Index) runsFor(clauses []clause) *runs {
 }
 
 func (x *Index) findRuns() *runs {
-	merged := *x.Profile
+	p := x.Profile
+	// A string or a table is the innermost frame of the function that uses it, and has its own feature.
+	isData := func(stack int32) bool {
+		return stack != format.None && p.Functions.Kind[p.Stacks.FunctionID[stack]] != format.FunctionCode
+	}
+	differ := func(a, b int32) bool { return x.Inlined || isData(a) || isData(b) }
+	merged := *p
 	r := &runs{Index: x.With(&merged)}
-	merged.Ranges, r.starts = group.Runs(&x.Profile.Ranges, x.Inlined)
+	merged.Ranges, r.starts = group.Runs(&p.Ranges, differ)
 	r.indexRanges()
 	return r
 }
