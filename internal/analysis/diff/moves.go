@@ -107,15 +107,11 @@ func homesOf(p *format.Profile, opts MoveOptions) homes {
 
 // owner returns the function that range i is charged to, or None.
 func (h *homes) owner(i int) int32 {
-	p := h.profile
-	switch symbol := p.Ranges.SymbolID[i]; {
-	case symbol == format.None:
+	function := group.Owner(h.profile, i, h.inlined)
+	if function == format.None {
 		return format.None
-	case h.inlined:
-		return h.first[group.InlinedOwner(p, p.Ranges.StackID[i])]
-	default:
-		return h.first[p.Symbols.FunctionID[symbol]]
 	}
+	return h.first[function]
 }
 
 // OfFunction returns the index in List of a function of build b, which is 0 or 1, or None if it did not move.

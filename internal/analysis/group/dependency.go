@@ -34,7 +34,7 @@ func inlinedDependencies(p *format.Profile, assignment *dependency.Assignment) [
 	r := &p.Ranges
 	ids := make([]int32, r.Len())
 	for i, symbol := range r.SymbolID {
-		if function := owner(p, i, true); function != owner(p, i, false) {
+		if function := Owner(p, i, true); function != Owner(p, i, false) {
 			ids[i] = assignment.OfInlined(function, symbol, r.UnitID[i])
 		} else {
 			ids[i] = assignment.OfSymbol(symbol)

@@ -50,7 +50,7 @@ func FirstOfEach(t *format.Functions) []int32 {
 }
 
 func bySymbol(p *format.Profile, _ Options) keys {
-	k := functionKeys(p, func(i int) int32 { return owner(p, i, false) })
+	k := functionKeys(p, func(i int) int32 { return Owner(p, i, false) })
 	k.detail = func(bytes []int64, rowOf func(int32) *Row) { addAliases(p, bytes, rowOf) }
 	return k
 }

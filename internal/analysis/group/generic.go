@@ -24,7 +24,7 @@ func GenericOf(p *format.Profile, function int32) string {
 }
 
 func byGeneric(p *format.Profile, opts Options) keys {
-	k := functionKeys(p, func(i int) int32 { return owner(p, i, opts.Inlined) })
+	k := functionKeys(p, func(i int) int32 { return Owner(p, i, opts.Inlined) })
 	k.distinct = false
 	k.row = func(key int32) Row { return Row{Name: GenericOf(p, key)} }
 	k.detail = func(bytes []int64, rowOf func(int32) *Row) { countBodies(p, opts, bytes, rowOf) }
@@ -44,7 +44,7 @@ func countBodies(p *format.Profile, opts Options, bytes []int64, rowOf func(int3
 		if symbol == format.None || bytes[i] == 0 || isDebugInfo(p, i) {
 			continue
 		}
-		body := functionInUnit{owner(p, i, opts.Inlined), r.UnitID[i]}
+		body := functionInUnit{Owner(p, i, opts.Inlined), r.UnitID[i]}
 		isOutermost := body.function == p.Symbols.FunctionID[symbol]
 		if isOutermost && seenSymbol[symbol] || !isOutermost && body == last {
 			continue

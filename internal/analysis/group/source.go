@@ -31,8 +31,8 @@ func InlinedOwner(p *format.Profile, stack int32) int32 {
 	return function
 }
 
-// owner returns the function that range i is charged to, or None.
-func owner(p *format.Profile, i int, inlined bool) int32 {
+// Owner returns the function that range i is charged to, or None.
+func Owner(p *format.Profile, i int, inlined bool) int32 {
 	symbol := p.Ranges.SymbolID[i]
 	switch {
 	case symbol == format.None:
@@ -79,7 +79,7 @@ func homeUnits(p *format.Profile) func(i int) int32 {
 		}
 	}
 	return func(i int) int32 {
-		if function := owner(p, i, true); function != format.None {
+		if function := Owner(p, i, true); function != format.None {
 			return homes[function]
 		}
 		return format.None
@@ -92,7 +92,7 @@ func byFile(p *format.Profile, opts Options) keys {
 	return keys{
 		count: len(p.Strings) + len(p.Units),
 		of: func(i int) int32 {
-			if function := owner(p, i, opts.Inlined); function != format.None && p.Functions.PathID[function] != format.None {
+			if function := Owner(p, i, opts.Inlined); function != format.None && p.Functions.PathID[function] != format.None {
 				return p.Functions.PathID[function]
 			}
 			if unit := p.Ranges.UnitID[i]; unit != format.None && p.Units[unit].Source != "" {
@@ -122,7 +122,7 @@ func byPackage(p *format.Profile, opts Options) keys {
 	return keys{
 		count: len(p.Strings),
 		of: func(i int) int32 {
-			if function := owner(p, i, opts.Inlined); function != format.None && p.Functions.PackageID[function] != format.None {
+			if function := Owner(p, i, opts.Inlined); function != format.None && p.Functions.PackageID[function] != format.None {
 				return p.Functions.PackageID[function]
 			}
 			if unit := p.Ranges.UnitID[i]; unit != format.None {
@@ -176,7 +176,7 @@ func byScope(p *format.Profile, opts Options) keys {
 	return keys{
 		count: len(p.Strings) + 1,
 		of: func(i int) int32 {
-			function := owner(p, i, opts.Inlined)
+			function := Owner(p, i, opts.Inlined)
 			switch {
 			case function == format.None || p.Functions.Kind[function] == format.FunctionString:
 				return remainder(p, i, keyUnowned)
