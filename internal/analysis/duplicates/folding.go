@@ -13,22 +13,18 @@ type Folded struct {
 // Bytes returns the whole saving.
 func (f Folded) Bytes() int64 { return f.Code + f.Unwind + f.Data }
 
-// Folding estimates what lld's --icf=safe and --icf=all would remove, if each function is in
-// a section of its own. bytes has the size of each range. It reads [Columns].
-func Folding(p *format.Profile, bytes []int64) (safe, all Folded) {
+// Folding estimates what lld's --icf=all would remove, if each function is in
+// a section of its own: the copies that follow the first of their group. bytes has
+// the size of each range. It reads [Columns].
+func Folding(p *format.Profile, bytes []int64) Folded {
 	l := &locator{Profile: p, bytes: bytes}
-	return l.fold(p.Duplicates.SafeFold), l.fold(p.Duplicates.Fold)
-}
-
-// fold adds up the copies that follow the first of their group.
-func (l *locator) fold(groups []int32) Folded {
 	var f Folded
 	removed := make([]bool, l.Symbols.Len())
 	kept := map[int32]bool{}
 	for lo, hi := range classRows(&l.Duplicates) {
 		clear(kept)
 		for row := lo; row < hi; row++ {
-			switch group := groups[row]; {
+			switch group := l.Duplicates.Fold[row]; {
 			case group == format.None:
 			case !kept[group]:
 				kept[group] = true

@@ -94,8 +94,7 @@ func (p *pricer) relr(bytes []int64) int64 {
 }
 
 func (p *pricer) icf(bytes []int64) int64 {
-	_, all := duplicates.Folding(p.Profile, bytes)
-	return all.Bytes()
+	return duplicates.Folding(p.Profile, bytes).Bytes()
 }
 
 // gc counts the symbols that no root reaches, with their entries in all tables.
