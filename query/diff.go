@@ -172,7 +172,7 @@ func (g grouping) diff(builds []*grouped, ofRows, ofParts ranking) *DiffResult {
 // headline returns a result that has all but its rows.
 func (g grouping) headline(before, after *grouped) *DiffResult {
 	changeIn := func(domain format.Domain) Change {
-		return Change{before.sizeIn(domain).Value, after.sizeIn(domain).Value}
+		return Change{before.sizeIn(domain), after.sizeIn(domain)}
 	}
 	result := &DiffResult{
 		By: Dimension(g.by), ThenBy: Dimension(g.thenBy), Sort: MeasureSize, Domain: g.selection.Domain,

@@ -34,15 +34,15 @@ func (g grouping) takeInventory(build *grouped) {
 	}
 }
 
-// sizeIn returns the size of a build's selection in any domain, or null if its profile lacks the domain.
-func (b *grouped) sizeIn(domain format.Domain) format.Optional[int64] {
+// sizeIn returns the size of a build's selection in any domain, or 0 if its profile lacks the domain.
+func (b *grouped) sizeIn(domain format.Domain) int64 {
 	switch {
 	case !b.tables.Has(domain):
-		return format.Optional[int64]{}
+		return 0
 	case b.selected == nil:
-		return format.Some(b.tables.Total(domain))
+		return b.tables.Total(domain)
 	}
-	return format.Some(b.selected.TotalIn(domain))
+	return b.selected.TotalIn(domain)
 }
 
 // ofProfiles groups several profiles in parallel. A selector need match in only one of them.
